@@ -1,0 +1,242 @@
+"""Any number of games of one kind, stepped in one call. Every interface is a thin layer over this."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from . import checks
+from .chance import streams_for
+from .engine import engine_for
+from .events import Event, new_log, read_log
+from .game import PLAYING, Game
+from .kernels import REFUSE, RESTART, WAIT
+from .records import pack
+from .threads import Pacer
+
+MAX_ENVS = 2**24
+_NO_LIMIT = 2**63 - 1
+_WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
+_INT16, _FLOAT64, _BOOL, _INT8, _INT64 = map(np.dtype, "hd?bq")
+
+Seeds = int | Sequence[int | None] | np.ndarray | None
+
+
+class Step(NamedTuple):
+    """New arrays, with a row for each env."""
+
+    seen: np.ndarray
+    """The cells in row order, then the game's extras."""
+    rewards: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+    masks: np.ndarray
+    scores: np.ndarray
+    won: np.ndarray
+
+
+class Afterstates(NamedTuple):
+    """Where each action leads before chance acts. An illegal action leaves the board as it is."""
+
+    boards: np.ndarray
+    rewards: np.ndarray
+    legal: np.ndarray
+    spawn_cells: np.ndarray | None
+    """For each action, the odds that the new tile lands in each cell."""
+    spawn_values: np.ndarray | None
+    """For each action, the odds of each value of the new tile."""
+
+
+class Batch:
+    """`when_over` says what a step does with a finished game: "restart" it, "wait" or "refuse"."""
+
+    def __init__(
+        self,
+        game: Game,
+        num_envs: int = 1,
+        *,
+        illegal_reward: float = 0.0,
+        illegal_move: str = "ignore",
+        max_episode_steps: int | None = None,
+        when_over: str = "restart",
+    ) -> None:
+        self.game = game
+        self.num_envs = checks.whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        if max_episode_steps is None or max_episode_steps == -1:
+            max_episode_steps = _NO_LIMIT
+        self.settings = pack(
+            illegal_reward=checks.finite_number("illegal_reward", illegal_reward),
+            illegal_terminates=checks.one_of("illegal_move", illegal_move, ("ignore", "terminate")) != "ignore",
+            max_steps=min(checks.whole_number("max_episode_steps", max_episode_steps, 1), _NO_LIMIT),
+            when_over=_WHEN_OVER[checks.one_of("when_over", when_over, _WHEN_OVER)],
+        )
+        self.states = np.zeros(self.num_envs, game.state_type)
+        self.started = False
+        self._prepare()
+
+    def _prepare(self) -> None:
+        self._blank = np.zeros(1, self.game.state_type)
+        self._engine = engine_for(self.game)
+        self._stepper = Pacer(self._engine) if self.num_envs > 1 and self.game.compiled else self._engine
+        self._seen_shape = (self.num_envs, len(self.game.value_counts))
+        self._mask_shape = (self.num_envs, len(self.game.action_names))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def __setstate__(self, public: dict[str, Any]) -> None:
+        vars(self).update(public)
+        self.states = self.states.copy()  # An unpickled array can be read-only or unaligned.
+        self._prepare()
+
+    def _new_step(self, rewards: Any = np.zeros) -> Step:
+        empty, count = np.empty, self.num_envs
+        return Step(
+            empty(self._seen_shape, _INT16),
+            rewards(count, _FLOAT64),
+            empty(count, _BOOL),
+            empty(count, _BOOL),
+            empty(self._mask_shape, _INT8),
+            empty(count, _INT64),
+            empty(count, _BOOL),
+        )
+
+    def require_started(self) -> None:
+        if not self.started:
+            raise ResetNeeded("there is no game yet: call reset() first")
+
+    def reset(self, seed: Seeds = None, board: Any = None, envs: np.ndarray | None = None) -> Step:
+        """Start new games in `envs`, or in all. Env i takes `seed + i`; with no seed its stream goes on."""
+        if envs is None:
+            chosen = np.arange(self.num_envs)
+        else:
+            self.require_started()
+            chosen = checks.integer_array("envs", envs, (np.size(envs),)).astype(np.int64)
+            checks.within("envs", chosen, 0, self.num_envs - 1)
+        blank = self._blank if board is None else self._blank_with(board)
+        if seed is not None or not self.started:
+            self.states["stream"][chosen] = self._streams(seed)[chosen]
+        self.started = True
+        step = self._new_step() if envs is None else self.look()
+        self._engine.reset(self.states, blank, self.game.tables, self.settings, chosen, board is None, step)
+        return step
+
+    def restart(self, step: Step, envs: np.ndarray) -> None:
+        """Start new games in `envs`, from `np.flatnonzero`, and rewrite their rows of the last step."""
+        self._engine.reset(self.states, self._blank, self.game.tables, self.settings, envs, True, step)
+
+    def _streams(self, seed: Seeds) -> np.ndarray:
+        if seed is not None and not isinstance(seed, Sequence | np.ndarray):
+            first = np.uint64(checks.whole_number("seed", seed, 0) % 2**64)
+            return streams_for(first + np.arange(self.num_envs, dtype=np.uint64))
+        if self.started:
+            streams = self.states["stream"].copy()
+        else:
+            streams = np.random.default_rng().integers(2**64, size=self.num_envs, dtype=np.uint64)
+        if seed is not None:
+            if len(seed) != self.num_envs:
+                raise ValueError(f"seed must have one entry for each of {self.num_envs} envs, not {len(seed)}")
+            given = [env for env, each in enumerate(seed) if each is not None]
+            seeds = [checks.whole_number("seed", seed[env], 0) % 2**64 for env in given]
+            streams[given] = streams_for(np.array(seeds, np.uint64))
+        return streams
+
+    def _blank_with(self, board: Any) -> np.ndarray:
+        blank = self._blank.copy()
+        blank["cells"] = self.game.check_board(board)
+        trial = blank.copy()
+        self._engine.reset(trial, blank, self.game.tables, self.settings, np.arange(1), False, self._new_step())
+        if ending := trial["ending"][0]:
+            shown = checks.show(np.asarray(board).tolist())
+            raise ValueError(f"board must be playable, but {shown} is over: {self.game.ending_name(ending)}")
+        return blank
+
+    def step(self, actions: Any) -> Step:
+        """Play one action in each env. If any env cannot, this raises and no env moves."""
+        return self.step_array(self._action_array(actions), actions)
+
+    def step_array(self, actions: np.ndarray, given: Any) -> Step:
+        """`step`, for a caller that holds actions of the right type and shape, made from `given`."""
+        if not self.started:
+            self.require_started()
+        step = self._new_step(np.empty)
+        env = self._stepper.step(self.states, self._blank, self.game.tables, self.settings, actions, step)
+        if env >= 0:
+            self._refuse(env, actions, given)
+        return step
+
+    def _action_array(self, actions: Any) -> np.ndarray:
+        if not self.game.continuous:
+            array = checks.integer_array("actions", actions, (self.num_envs,))
+            return np.ascontiguousarray(array, _INT64)
+        array = np.asarray(actions)
+        if array.dtype.kind not in "iuf" or array.shape not in ((self.num_envs,), (self.num_envs, 1)):
+            shown = checks.show(array.tolist())
+            raise ValueError(f"actions must be numbers of shape ({self.num_envs}, 1), not {shown}")
+        aims = array.astype(_FLOAT64).reshape(-1).clip(-1.0, 1.0)
+        checks.within("actions", aims, -1, 1)
+        return aims
+
+    def _refuse(self, env: int, actions: np.ndarray, given: Any) -> NoReturn:
+        where = f" in env {env}" if self.num_envs > 1 else ""
+        if self.game.continuous or 0 <= actions[env] < len(self.game.action_names):
+            raise ResetNeeded(f"the game{where} is over: call reset() before the next step")
+        raise self.game.action_error(np.reshape(given, -1)[env].item(), where)
+
+    def look(self) -> Step:
+        """Every env as it stands, with no rewards."""
+        self.require_started()
+        step = self._new_step()
+        self._engine.review(self.states, self.game.tables, self.settings, False, step)
+        return step
+
+    def get_state(self) -> np.ndarray:
+        self.require_started()
+        return self.states.copy()
+
+    def set_state(self, states: Any) -> Step:
+        """Go on from states that `get_state` gave."""
+        if getattr(states, "dtype", None) != self.states.dtype or np.size(states) != self.num_envs:
+            raise ValueError(
+                f"the state must come from get_state() of {self.num_envs} {self.game.title} env(s) with the "
+                f"same options, not {checks.show(states)}"
+            )
+        restored = np.array(states, self.states.dtype).reshape(-1)
+        self.game.check_states(restored)
+        step = self._new_step()
+        self._engine.review(restored, self.game.tables, self.settings, True, step)
+        self.states, self.started = restored, True
+        return step
+
+    def act_every_way(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each env and action, the whole state before chance acts, and the points so far."""
+        if self.game.continuous:
+            raise ValueError("afterstates need discrete actions: make the game with continuous=False")
+        self.require_started()
+        after = np.repeat(self.states[:, None], len(self.game.action_names), axis=1)
+        points = np.zeros(after.shape)
+        self._engine.act_every_way(after, self.game.tables, points)
+        return after, points
+
+    def afterstates(self) -> Afterstates:
+        after, points = self.act_every_way()
+        shape, legal = (*after.shape, *self.game.board_shape), self.states["legal"].copy()
+        by_cell = by_value = None
+        if odds := self.game.spawn_odds(after):
+            by_cell = (odds[0] * legal[..., None]).reshape(shape)
+            by_value = odds[1] * by_cell.any(axis=(-2, -1))[..., None]
+        return Afterstates(after["cells"].astype(_INT16).reshape(shape), points, legal, by_cell, by_value)
+
+    def events(self, action: Any) -> list[Event]:
+        """What `action` is about to do in the first env. The game does not move."""
+        self.require_started()
+        actions = self._action_array([action] * self.num_envs)
+        if self.states["ending"][0] != PLAYING:
+            return []
+        if not (self.game.continuous or 0 <= actions[0] < len(self.game.action_names)):
+            raise self.game.action_error(action)
+        log = new_log(self.game.max_events)
+        state, step = self.states[:1].copy(), self._new_step()
+        self._engine.trace(state, self._blank, self.game.tables, self.settings, actions, step, log)
+        return read_log(log)

@@ -1,0 +1,45 @@
+"""An env's `render()`. The view is loaded, by name, only when the first frame is asked for."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from . import checks
+from .game import Game
+from .records import Record
+
+RENDER_MODES = ["rgb_array", "ansi"]
+RENDER_FPS = 8
+MAX_FRAME_SIDE = 4096
+_MIN_FRAME_SIDE = 16
+
+
+def frame_size(size: Any, name: str = "render_size") -> tuple[int, int]:
+    if np.shape(size) != (2,):
+        raise ValueError(f"{name} must be (width, height), not {checks.show(size)}")
+    width, height = (checks.whole_number(f"each side of {name}", n, _MIN_FRAME_SIDE, MAX_FRAME_SIDE) for n in size)
+    return width, height
+
+
+class Display:
+    def __init__(self, game: Game, render_mode: str | None, render_size: Any) -> None:
+        modes = RENDER_MODES if game.view else ["ansi"]
+        self.game = game
+        self.metadata = {"render_modes": list(modes), "render_fps": RENDER_FPS}
+        self.mode = checks.one_of("render_mode", render_mode, [None, *modes])
+        self.size = frame_size(render_size)
+        self._camera: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_camera": None}
+
+    def render(self, state: Record) -> np.ndarray | str | None:
+        if self.mode is None:
+            return None
+        if self.mode == "ansi":
+            extras = [f"{name} {value}" for name, value in self.game.status(state).items()]
+            return "   ".join([f"score {state.score}", *extras]) + f"\n{self.game.text(state)}\n"
+        if self._camera is None:
+            self._camera = import_module("swipegym.render.camera").Camera(self.game, self.size)
+        return self._camera.still(state)

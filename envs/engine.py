@@ -1,0 +1,52 @@
+"""Runs the shared kernels on one game's rules, and compiles each when it is first called."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from types import SimpleNamespace
+from typing import Any
+
+from . import kernels
+from .bits import copy_bytes
+from .compiling import compile_kernel
+from .game import Game, Rules
+
+
+def _copy_in_python(source: Any, target: Any) -> None:
+    target[: len(source)] = source
+
+
+class Engine:
+    """`engine.step(...)` is `kernels.step(rules, ...)`, and so on for every kernel."""
+
+    def __init__(self, rules: Rules, continuous: bool, compiled: bool) -> None:
+        helpers = {helper.__name__: self._runnable(helper, compiled) for helper in kernels.HELPERS}
+        self._bindings = {**rules._asdict(), **helpers, "continuous": continuous}
+        self._bindings["copy_bytes"] = copy_bytes if compiled else _copy_in_python
+        self._compiled = compiled
+
+    @staticmethod
+    def _runnable(kernel: Any, compiled: bool) -> Callable[..., Any]:
+        return kernel if compiled else kernel.__wrapped__
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        kernel = self._runnable(getattr(kernels, name), self._compiled)
+
+        def first_call(*arguments: Any) -> Any:
+            if self._compiled:
+                ready = compile_kernel(kernel, self._bindings, arguments)
+            else:
+                ready = partial(kernel, SimpleNamespace(**self._bindings))
+            setattr(self, name, ready)
+            return ready(*arguments)
+
+        return first_call
+
+
+@cache
+def _engine(rules: Rules, continuous: bool, compiled: bool, *record_types: Any) -> Engine:
+    return Engine(rules, continuous, compiled)
+
+
+def engine_for(game: Game) -> Engine:
+    """Games that differ only in the contents of their tables share their compiled code."""
+    return _engine(game.rules, game.continuous, game.compiled, game.state_type, game.tables.dtype)

@@ -1,0 +1,167 @@
+"""What a game must define to get every interface."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from . import checks
+from .records import Field, Record, record_type
+
+if TYPE_CHECKING:
+    from .observers import Observer
+
+PLAYING = 0
+ILLEGAL_MOVE, ILLEGAL_STREAK, TIME_LIMIT = -1, -2, -3
+_SHARED_ENDINGS = {ILLEGAL_MOVE: "illegal_move", ILLEGAL_STREAK: "illegal_streak", TIME_LIMIT: "time_limit"}
+
+
+class Rules(NamedTuple):
+    """Four functions on one env's `state` record and the game's `tables` record.
+
+    `log` is None unless someone wants the move's events.
+    """
+
+    start: Callable[..., None]
+    """(state, tables, deal): begin a game on a zeroed state. Unless `deal`, its cells are already set."""
+    act: Callable[..., int]
+    """(state, tables, action, log): play a legal action up to where chance comes in. Returns its points."""
+    chance: Callable[..., int]
+    """(state, tables, log): finish the move with whatever is random. Returns further points."""
+    judge: Callable[..., int]
+    """(state, tables): set `state.legal` and `state.won`. Returns 0, or 1 + an index into `endings`."""
+
+
+class Game:
+    """One game with its options fixed. It never changes, so any number of envs can share it."""
+
+    title: ClassVar[str]
+    rules: ClassVar[Rules]
+    endings: ClassVar[tuple[str, ...]]
+    """The names of the ways in which the game ends."""
+    view: ClassVar[str | None] = None
+    """The "module:Class" that draws it."""
+    compiled: ClassVar[bool] = True
+    """False where the rules are plain Python."""
+    max_events: ClassVar[int] = 512
+
+    board_shape: tuple[int, int]
+    cell_values: int
+    """A cell holds a number below this, with 0 for empty."""
+    extras: Mapping[str, int] = {}
+    """What else a player sees, as `state.extras`: each one's name and number of values."""
+    hidden_fields: tuple[Field, ...] = ()
+    action_names: tuple[str, ...]
+    continuous: bool = False
+    """Whether the action is one number from -1 to 1. It then has one name, and a mask of one entry."""
+    tables: np.ndarray
+    """The options and lookup tables that the rules read, from `records.pack`."""
+    options: dict[str, Any]
+    """The arguments that make this same game again, as plain JSON values."""
+
+    @classmethod
+    def create(cls, options: Mapping[str, Any], also_known: Sequence[str] = ()) -> Self:
+        known = [*inspect.signature(cls).parameters]
+        for name in options.keys() - known:
+            raise ValueError(f"{cls.title} has no option {name!r}; it has {', '.join([*known, *also_known])}")
+        return cls(**options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _recreate, (type(self), self.options)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    @cached_property
+    def cell_count(self) -> int:
+        return self.board_shape[0] * self.board_shape[1]
+
+    @cached_property
+    def value_counts(self) -> np.ndarray:
+        """How many values each entry of the default observation takes."""
+        return np.array([self.cell_values] * self.cell_count + list(self.extras.values()))
+
+    @cached_property
+    def state_type(self) -> np.dtype:
+        return record_type(
+            [
+                ("cells", "u1", (self.cell_count,)),
+                ("extras", "u1", (len(self.extras),)),
+                ("legal", "i1", (len(self.action_names),)),
+                ("stream", "u8"),
+                ("score", "i8"),
+                ("steps", "i8"),
+                ("illegal_streak", "u1"),
+                ("stage", "u1"),
+                ("ending", "i1"),
+                ("won", "?"),
+                *self.hidden_fields,
+            ]
+        )
+
+    def board(self, state: Record) -> np.ndarray:
+        return state.cells.reshape(self.board_shape)
+
+    def ending_name(self, code: int) -> str:
+        return self.endings[code - 1] if code > 0 else _SHARED_ENDINGS[code]
+
+    def action_error(self, action: Any, where: str = "") -> ValueError:
+        names = self.action_names
+        if self.continuous:
+            allowed = "one number from -1 to 1"
+        elif len(names) <= 4:
+            allowed = "one of " + ", ".join(f"{number} ({name})" for number, name in enumerate(names))
+        else:
+            allowed = f"a whole number from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
+        return ValueError(f"the action{where} must be {allowed}, not {checks.show(action)}")
+
+    def check_board(self, board: Any) -> np.ndarray:
+        """A user's board as cells, or a ValueError."""
+        array = checks.integer_array("board", board, self.board_shape)
+        checks.within("board", array, 0, self.cell_values - 1)
+        return array.reshape(-1)
+
+    def check_states(self, states: np.ndarray) -> None:
+        """Raise ValueError for states that the rules cannot safely run on. Extend it for hidden fields."""
+        checks.within("the state's cells", states["cells"], 0, self.cell_values - 1)
+        checks.within("the state's extras", states["extras"], 0, self.value_counts[self.cell_count :] - 1)
+        checks.within("the state's ending", states["ending"], TIME_LIMIT, len(self.endings))
+        checks.within("the state's stage", states["stage"], 0, 0)
+        for name in ("score", "steps"):
+            checks.within(f"the state's {name}", states[name], 0, 2**62)
+
+    def observers(self) -> dict[str, type["Observer"]]:
+        """Values of `obs_type` beyond those that every game has."""
+        return {}
+
+    def move_info(self, states: np.ndarray) -> dict[str, Any]:
+        """What a single env adds to `info` after a step, from its batch of one."""
+        return {}
+
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        """How far each game got, apart from its score, such as its highest tile."""
+        return {}
+
+    def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+        """Where one tile is all that chance adds: its odds by afterstate and cell, and by value."""
+        return None
+
+    def status(self, state: Record) -> dict[str, Any]:
+        """What `render_mode="ansi"` shows beside the score."""
+        return {}
+
+    def label(self, value: int) -> str:
+        """A non-empty cell as text."""
+        return str(value)
+
+    def text(self, state: Record) -> str:
+        """The board as text, for `render_mode="ansi"`."""
+        rows = [[self.label(cell) if cell else "." for cell in row] for row in self.board(state).tolist()]
+        width = max(len(label) for row in rows for label in row)
+        return "\n".join(" ".join(label.rjust(width) for label in row) for row in rows)
+
+
+def _recreate(game_class: type[Game], options: dict[str, Any]) -> Game:
+    return game_class(**options)

@@ -1,0 +1,151 @@
+"""Games in which tiles slide and merge in pairs. 2048 is one; a subclass needs no compiled code."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import ClassVar
+
+import numpy as np
+
+from . import checks, row_tables, sliding
+from .bits import at_least
+from .compiling import rule
+from .game import Game, Rules
+from .records import Record, pack
+from .sliding import DOWN, LEFT, RIGHT, UP
+
+_NO_MOVES, _STOPPED = 1, 2
+_MAX_TILES = 63
+_NO_TILE = 255
+
+
+@rule
+def _start(state: Record, tables: Record, deal: bool) -> None:
+    for _ in range(2 if deal else 0):
+        sliding.spawn(state, tables.bag, None)
+
+
+@rule
+def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+    if log is None and len(tables.slid_rows):
+        return row_tables.slide(state.cells, tables, swipe)
+    return sliding.slide(state, tables, swipe, tables, log)
+
+
+@rule
+def _chance(state: Record, tables: Record, log: Record | None) -> int:
+    sliding.spawn(state, tables.bag, log)
+    return 0
+
+
+@rule
+def _merging_swipes(state: Record, tables: Record) -> int:
+    size, cells = tables.lines.shape[1], state.cells
+    across = down = 0
+    for row in range(size):
+        for column in range(size):
+            cell = row * size + column
+            partners = tables.partners[cells[cell]]
+            if column + 1 < size:
+                across |= partners >> (cells[cell + 1] & 63)
+            if row + 1 < size:
+                down |= partners >> (cells[cell + size] & 63)
+    return (across & 1) * (1 << LEFT | 1 << RIGHT) | (down & 1) * (1 << UP | 1 << DOWN)
+
+
+@rule
+def _judge(state: Record, tables: Record) -> int:
+    if len(tables.slid_rows):
+        swipes = row_tables.legal_swipes(state.cells, tables)
+    else:
+        swipes = sliding.open_swipes(state, tables) | _merging_swipes(state, tables)
+    sliding.set_legal(state, swipes)
+    state.won = at_least(state.cells, tables.winning_tile) != 0
+    if state.won | (tables.last_tile < tables.winning_tile) and at_least(state.cells, tables.last_tile):
+        return _STOPPED
+    return 0 if swipes else _NO_MOVES
+
+
+class MergeGame(Game):
+    """A subclass gives `tile_numbers`, and may change how tiles merge, score and spawn.
+
+    A cell holds the place of its tile in `tile_numbers`, counted from 1.
+    """
+
+    rules = Rules(_start, _act, _chance, _judge)
+    endings = ("no_moves", "stop_at")
+    view = "swipegym.render.views.merging:MergeView"
+    action_names = sliding.SWIPES
+
+    spawn_weights: ClassVar[Mapping[int, int]]
+    """The number on each tile that can spawn, and its whole-number weight."""
+    winning_number: ClassVar[int]
+
+    def __init__(self, size: int = 4, stop_at: int | None = None) -> None:
+        self.size = checks.whole_number("size", size, 3, 6)
+        self.board_shape = (self.size, self.size)
+        self.numbers = (0, *self.tile_numbers())
+        self.cell_values = len(self.numbers)
+        checks.whole_number("the count of tile_numbers", self.cell_values - 1, 1, _MAX_TILES)
+        if list(self.numbers) != sorted(set(self.numbers)):
+            raise ValueError(f"tile_numbers must be positive and rising, not {self.numbers[1:]}")
+        if stop_at is not None:
+            unspawned = [number for number in self.numbers if number > max(self.spawn_weights)]
+            stop_at = int(checks.one_of("stop_at", stop_at, unspawned))
+        self.options = {"size": self.size, "stop_at": stop_at}
+        self.tables = self._make_tables(stop_at)
+
+    def tile_numbers(self) -> list[int]:
+        """The number on every tile that a board of `self.size` can hold, rising."""
+        raise NotImplementedError
+
+    def merge(self, first: int, second: int) -> int | None:
+        """The number that two tiles become, which is also their points. By default, their sum if a tile."""
+        return first + second
+
+    def _make_tables(self, stop_at: int | None) -> np.ndarray:
+        tiles = {number: tile for tile, number in enumerate(self.numbers) if tile}
+        merged = np.zeros((self.cell_values, self.cell_values), np.uint8)
+        merged[1:, 1:] = [[tiles.get(self.merge(a, b) or 0, 0) for b in tiles] for a in tiles]
+        if not np.array_equal(merged, merged.T):
+            raise ValueError("merge(a, b) must equal merge(b, a)")
+        spawns = {tiles[checks.one_of("a spawned tile", n, tiles)]: w for n, w in self.spawn_weights.items()}
+        return _tables(
+            self.size,
+            self.numbers,
+            merged.tobytes(),
+            tuple(spawns.items()),
+            tiles.get(self.winning_number, _NO_TILE),
+            tiles.get(stop_at or 0, _NO_TILE),
+        )
+
+    def label(self, value: int) -> str:
+        return str(self.numbers[value])
+
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        return {"highest_tile": self.tables["points"][0][states["cells"].max(axis=-1)]}
+
+    def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return sliding.spawn_odds(afterstates["cells"], self.tables["bag"][0], self.cell_values)
+
+
+@cache
+def _tables(
+    size: int,
+    numbers: tuple[int, ...],
+    merged_bytes: bytes,
+    spawns: tuple[tuple[int, int], ...],
+    winning_tile: int,
+    last_tile: int,
+) -> np.ndarray:
+    values = len(numbers)
+    merged = np.frombuffer(merged_bytes, np.uint8).reshape(values, values)
+    merges = {"merged": merged, "points": np.array(numbers, np.int64)}
+    return pack(
+        **sliding.grid_tables(size),
+        **merges,
+        partners=(merged != 0) @ (1 << np.arange(values)),
+        **row_tables.tabulate(size, pack(**merges)),
+        bag=sliding.bag(dict(spawns)),
+        winning_tile=np.uint8(winning_tile),
+        last_tile=np.uint8(last_tile),
+    )

@@ -1,0 +1,75 @@
+"""The values of `obs_type`: each turns what a player sees into an observation."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from . import checks
+from .compiling import compile_kernel, rule
+from .game import Game
+
+
+class Observer:
+    """`obs_type="cells"`: the cells in row order, then the game's extras."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def space(self) -> spaces.Space:
+        # With a narrower type, stable-baselines3 overflows when it sums the counts.
+        return spaces.MultiDiscrete(self.game.value_counts, dtype=np.int16)
+
+    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
+        return seen
+
+    def decode(self, observations: np.ndarray) -> np.ndarray:
+        """A batch of observations as `obs_type="cells"` would give them."""
+        return observations
+
+
+class PlaneObserver(Observer):
+    """`obs_type="planes"`: a plane for each value of a cell, then a filled plane for each extra's value."""
+
+    _kernel: Any = None
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._first_planes = np.cumsum([game.cell_values, *game.extras.values()])
+        self._shape = (int(self._first_planes[-1]), *game.board_shape)
+
+    def space(self) -> spaces.Space:
+        return spaces.MultiBinary(self._shape)
+
+    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
+        planes = np.zeros((len(seen), self._shape[0], self.game.cell_count), np.int8)
+        arguments = (np.ascontiguousarray(seen, np.int16), self._first_planes, planes)
+        if PlaneObserver._kernel is None:
+            PlaneObserver._kernel = compile_kernel(_mark_planes, {}, arguments)
+        PlaneObserver._kernel(*arguments)
+        return planes.reshape(len(seen), *self._shape)
+
+    def decode(self, observations: np.ndarray) -> np.ndarray:
+        planes = observations.reshape(len(observations), self._shape[0], -1)
+        cells, *extras = np.split(planes, self._first_planes[:-1], axis=1)
+        columns = [cells.argmax(axis=1), *(extra[:, :, :1].argmax(axis=1) for extra in extras)]
+        return np.concatenate(columns, axis=1).astype(np.int16)
+
+
+@rule
+def _mark_planes(_: Any, seen: np.ndarray, first_planes: np.ndarray, planes: np.ndarray) -> None:
+    cell_count = planes.shape[2]
+    for env in range(len(seen)):
+        for cell in range(cell_count):
+            planes[env, np.uint16(seen[env, cell]), cell] = 1
+        for extra in range(seen.shape[1] - cell_count):
+            planes[env, first_planes[extra] + seen[env, cell_count + extra]] = 1
+
+
+def observer_types(game: Game) -> dict[str, type[Observer]]:
+    return {"cells": Observer, "planes": PlaneObserver, **game.observers()}
+
+
+def make_observer(game: Game, obs_type: str) -> Observer:
+    types = observer_types(game)
+    return types[checks.one_of("obs_type", obs_type, types)](game)

@@ -1,0 +1,63 @@
+"""The options that every interface takes, and the parts that they configure."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from . import checks
+from .batch import Batch
+from .display import Display
+from .game import Game
+from .observers import Observer, make_observer
+from .registry import game_class
+
+
+class Parts(NamedTuple):
+    batch: Batch
+    observer: Observer
+    display: Display
+
+
+def assemble(
+    rules: str | type[Game],
+    batch_options: Mapping[str, Any],
+    /,
+    *,
+    obs_type: str = "cells",
+    illegal_reward: float = 0.0,
+    illegal_move: str = "ignore",
+    render_mode: str | None = None,
+    render_size: tuple[int, int] = (360, 640),
+    **game_options: Any,
+) -> Parts:
+    game = game_class(rules).create(game_options, also_known=SHARED_OPTIONS)
+    observer, display = make_observer(game, obs_type), Display(game, render_mode, render_size)
+    batch = Batch(game, illegal_reward=illegal_reward, illegal_move=illegal_move, **batch_options)
+    return Parts(batch, observer, display)
+
+
+SHARED_OPTIONS = inspect.getfullargspec(assemble).kwonlyargs
+
+
+def action_space(game: Game) -> spaces.Space:
+    if game.continuous:
+        return spaces.Box(-1.0, 1.0, (1,), np.float32)
+    return spaces.Discrete(len(game.action_names))
+
+
+def check_reset_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[str, Any]:
+    if options is not None and not isinstance(options, Mapping):
+        raise ValueError(f"options must be a dict with the keys {known}, not {checks.show(options)}")
+    for name in options or ():
+        checks.one_of("a key of options", name, known)
+    return options or {}
+
+
+def ending_infos(game: Game, states: np.ndarray) -> list[dict[str, Any]]:
+    """For each finished game, why it ended and how far it got."""
+    columns = {name: values.tolist() for name, values in game.progress(states).items()}
+    columns["cause"] = [game.ending_name(code) for code in states["ending"].tolist()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

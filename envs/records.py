@@ -1,0 +1,24 @@
+"""Numpy records, which hold a game's state and tables. Their shapes are constants to the compiler."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Record: TypeAlias = Any
+"""One element of a structured array, with its fields as attributes."""
+
+Field: TypeAlias = tuple[str, Any] | tuple[str, Any, tuple[int, ...]]
+
+
+def record_type(fields: list[Field]) -> np.dtype:
+    widest_first = sorted(fields, key=lambda field: -np.dtype(field[1]).alignment)
+    return np.dtype((np.record, np.dtype(widest_first, align=True)))
+
+
+def pack(**values: Any) -> np.ndarray:
+    """An array of one record, with a field for each value."""
+    arrays = {name: np.asarray(value) for name, value in values.items()}
+    packed = np.zeros(1, record_type([(name, array.dtype, array.shape) for name, array in arrays.items()]))
+    for name, array in arrays.items():
+        packed[name] = array
+    return packed

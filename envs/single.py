@@ -1,0 +1,85 @@
+"""The Gymnasium env: a batch of one."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from . import checks
+from .batch import Afterstates, Step
+from .display import RENDER_FPS, RENDER_MODES
+from .game import Game
+from .parts import action_space, assemble, check_reset_options, ending_infos
+
+
+class GameEnv(gym.Env):
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(self, rules: str | type[Game], **options: Any) -> None:
+        self.batch, self._observer, self._display = assemble(rules, {"when_over": "refuse"}, **options)
+        self.game = self.batch.game
+        self.metadata = self._display.metadata
+        self.render_mode = self._display.mode
+        self.observation_space = self._observer.space()
+        self.action_space = action_space(self.game)
+        choices = 0 if self.game.continuous else len(self.game.action_names)
+        self._batched_actions = {action: np.array([action], np.int64) for action in range(choices)}
+        self._describes_moves = type(self.game).move_info is not Game.move_info
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        board = check_reset_options(options, "board").get("board")
+        if seed is not None:
+            seed = checks.whole_number("seed", seed, 0)
+        first_seed = None if self.batch.started or seed is not None else self.np_random.integers(2**63)
+        step = self.batch.reset(first_seed if seed is None else seed, board)  # pyright: ignore
+        super().reset(seed=seed)
+        return self._observe(step)
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if type(action) in _WHOLE_TYPES and action in self._batched_actions:
+            step = self.batch.step_array(self._batched_actions[action], action)
+        else:
+            step = self.batch.step(self._batch_of_one(action))
+        observation, info = self._observe(step)
+        terminated, truncated = step.terminated.item(), step.truncated.item()
+        if self._describes_moves:
+            info.update(self.game.move_info(self.batch.states))
+        if terminated or truncated:
+            info.update(ending_infos(self.game, self.batch.states)[0])
+        return observation, step.rewards.item(), terminated, truncated, info
+
+    def _batch_of_one(self, action: Any) -> np.ndarray:
+        array = np.asarray(action)
+        shapes, kinds = (((), (1,)), "iuf") if self.game.continuous else (((),), "iu")
+        if array.shape not in shapes or array.dtype.kind not in kinds or array != array:
+            raise self.game.action_error(action)
+        return array.reshape(1)
+
+    def _observe(self, step: Step) -> tuple[np.ndarray, dict[str, Any]]:
+        info = {"action_mask": step.masks[0], "score": step.scores.item(), "won": step.won.item()}
+        return self._observer.encode(step.seen, self.batch.states)[0], info
+
+    def render(self) -> Any:
+        self.batch.require_started()
+        return self._display.render(self.batch.states[0])
+
+    def action_masks(self) -> np.ndarray:
+        """Which actions are legal, for MaskablePPO."""
+        self.batch.require_started()
+        return self.batch.states["legal"][0].astype(bool)
+
+    def get_state(self) -> np.ndarray:
+        """Everything about the game, its random stream included, as a structured array of no dimensions."""
+        return self.batch.get_state().reshape(())
+
+    def set_state(self, state: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
+        """Go on from a state that `get_state` gave. Returns the observation and info, as `reset` does."""
+        return self._observe(self.batch.set_state(state))
+
+    def afterstates(self) -> Afterstates:
+        return Afterstates(*(None if part is None else part[0] for part in self.batch.afterstates()))  # pyright: ignore
+
+
+_WHOLE_TYPES = frozenset({int, np.int64})

@@ -1,0 +1,108 @@
+"""Sliding and spawning on a square grid, for every game that has them."""
+
+import numpy as np
+
+from .bits import at_least, count_bits, nth_bit
+from .chance import draw_two
+from .compiling import rule
+from .events import Kind, emit
+from .records import Record
+
+UP, RIGHT, DOWN, LEFT = range(4)
+SWIPES = ("up", "right", "down", "left")
+
+
+def grid_tables(size: int) -> dict[str, np.ndarray]:
+    """`lines[swipe]` lists each line's cells from the wall that tiles slide to."""
+    cells = np.arange(size * size, dtype=np.uint8).reshape(size, size)
+    return {"lines": np.array([cells.T, cells[:, ::-1], cells.T[:, ::-1], cells])}
+
+
+def bag(weights: dict[int, int]) -> np.ndarray:
+    """Each value as many times as its weight, to draw from uniformly."""
+    return np.repeat(list(weights), list(weights.values())).astype(np.uint8)
+
+
+def spawn_odds(cells: np.ndarray, tiles: np.ndarray, cell_values: int) -> tuple[np.ndarray, np.ndarray]:
+    """The odds of `spawn` by cell for each board, and by value."""
+    empty = cells == 0
+    by_cell = empty / np.maximum(empty.sum(axis=-1, keepdims=True), 1)
+    return by_cell, np.bincount(tiles, minlength=cell_values) / len(tiles)
+
+
+@rule
+def slide_line(cells: np.ndarray, line: np.ndarray, merges: Record | None, log: Record | None) -> int:
+    """Slide one line to its first cell, and return the points. Branch-free, since boards are random.
+
+    `merges` has `merged[a, b]`, which is 0 where two tiles do not merge, and `points[tile]`:
+
+        2 . 2 2 4  ->  4 2 4 . .
+    """
+    filled = points = unmerged = 0
+    for place in range(len(line)):
+        tile = np.int64(cells[line[place]])
+        joined = 0
+        if merges is not None:
+            joined = np.int64(merges.merged[np.uint64(unmerged), tile])
+            points += merges.points[joined]
+        target = filled - (joined != 0)
+        cells[line[place]] = 0
+        cells[line[np.uint64(target)]] = joined if joined else tile
+        filled = target + (tile != 0)
+        unmerged = 0 if joined else (tile if tile else unmerged)
+        if tile:
+            emit(log, Kind.SLID, line[place], line[target], tile)
+        if joined:
+            emit(log, Kind.MERGED, 0, line[target], joined)
+    return points  # pyright: ignore[reportReturnType]
+
+
+@rule
+def slide(state: Record, tables: Record, swipe: int, merges: Record | None, log: Record | None) -> int:
+    lines = tables.lines[np.uint64(swipe)]
+    points = 0
+    for line in range(len(lines)):
+        points += slide_line(state.cells, lines[line], merges, log)
+    return points
+
+
+@rule
+def empty_cells(state: Record) -> int:
+    return ~at_least(state.cells, 1) & (1 << len(state.cells)) - 1
+
+
+@rule
+def past_first_column(size: int) -> int:
+    first_column = ((1 << size * size) - 1) // ((1 << size) - 1)
+    return first_column * ((1 << size) - 2)
+
+
+@rule
+def open_swipes(state: Record, tables: Record) -> int:
+    """Bit s is set if swipe s would move a tile into an empty cell."""
+    size = tables.lines.shape[1]
+    empty = empty_cells(state)
+    full = empty ^ (1 << size * size) - 1
+    inner = past_first_column(size)
+    return (
+        (full >> size & empty != 0) << UP
+        | (full << 1 & empty & inner != 0) << RIGHT
+        | (full << size & empty != 0) << DOWN
+        | (empty << 1 & full & inner != 0) << LEFT
+    )
+
+
+@rule
+def set_legal(state: Record, swipes: int) -> None:
+    for swipe in range(4):
+        state.legal[swipe] = swipes >> swipe & 1
+
+
+@rule
+def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
+    """Put a tile from the bag `tiles` in a uniformly chosen empty cell. There must be one."""
+    empty = empty_cells(state)
+    nth, pick = draw_two(state, count_bits(empty), len(tiles))
+    cell = nth_bit(empty, nth)
+    state.cells[np.uint64(cell)] = tiles[pick]
+    emit(log, Kind.SPAWNED, 0, cell, tiles[pick])
