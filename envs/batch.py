@@ -23,6 +23,10 @@ _INT16, _FLOAT64, _BOOL, _INT8, _INT64 = map(np.dtype, "hd?bq")
 Seeds = int | Sequence[int | None] | np.ndarray | None
 
 
+class BoardsByEnv(dict[int, Any]):
+    """A starting board for each of some envs."""
+
+
 class Step(NamedTuple):
     """New arrays, with a row for each env."""
 
@@ -67,7 +71,8 @@ class Batch:
             max_episode_steps = _NO_LIMIT
         self.settings = pack(
             illegal_reward=checks.finite_number("illegal_reward", illegal_reward),
-            illegal_terminates=checks.one_of("illegal_move", illegal_move, ("ignore", "terminate")) != "ignore",
+            illegal_terminates=checks.one_of("illegal_move", illegal_move, ("ignore", "terminate"))
+            != "ignore",
             max_steps=min(checks.whole_number("max_episode_steps", max_episode_steps, 1), _NO_LIMIT),
             when_over=_WHEN_OVER[checks.one_of("when_over", when_over, _WHEN_OVER)],
         )
@@ -107,19 +112,28 @@ class Batch:
             raise ResetNeeded("there is no game yet: call reset() first")
 
     def reset(self, seed: Seeds = None, board: Any = None, envs: np.ndarray | None = None) -> Step:
-        """Start new games in `envs`, or in all. Env i takes `seed + i`; with no seed its stream goes on."""
+        """Start new games in `envs`, or in all. Env i takes `seed + i`; with no seed its stream goes on.
+
+        `board` is one board for all of them, or a `BoardsByEnv`.
+        """
         if envs is None:
             chosen = np.arange(self.num_envs)
         else:
             self.require_started()
             chosen = checks.integer_array("envs", envs, (np.size(envs),)).astype(np.int64)
             checks.within("envs", chosen, 0, self.num_envs - 1)
-        blank = self._blank if board is None else self._blank_with(board)
+        if isinstance(board, BoardsByEnv):
+            starts = [(np.array([env]), self._blank_with(board.get(env))) for env in chosen.tolist()]
+        else:
+            starts = [(chosen, self._blank_with(board))]
         if seed is not None or not self.started:
             self.states["stream"][chosen] = self._streams(seed)[chosen]
         self.started = True
         step = self._new_step() if envs is None else self.look()
-        self._engine.reset(self.states, blank, self.game.tables, self.settings, chosen, board is None, step)
+        for group, blank in starts:
+            self._engine.reset(
+                self.states, blank, self.game.tables, self.settings, group, blank is self._blank, step
+            )
         return step
 
     def restart(self, step: Step, envs: np.ndarray) -> None:
@@ -136,17 +150,23 @@ class Batch:
             streams = np.random.default_rng().integers(2**64, size=self.num_envs, dtype=np.uint64)
         if seed is not None:
             if len(seed) != self.num_envs:
-                raise ValueError(f"seed must have one entry for each of {self.num_envs} envs, not {len(seed)}")
+                raise ValueError(
+                    f"seed must have one entry for each of {self.num_envs} envs, not {len(seed)}"
+                )
             given = [env for env, each in enumerate(seed) if each is not None]
             seeds = [checks.whole_number("seed", seed[env], 0) % 2**64 for env in given]
             streams[given] = streams_for(np.array(seeds, np.uint64))
         return streams
 
     def _blank_with(self, board: Any) -> np.ndarray:
+        if board is None:
+            return self._blank
         blank = self._blank.copy()
         blank["cells"] = self.game.check_board(board)
         trial = blank.copy()
-        self._engine.reset(trial, blank, self.game.tables, self.settings, np.arange(1), False, self._new_step())
+        self._engine.reset(
+            trial, blank, self.game.tables, self.settings, np.arange(1), False, self._new_step()
+        )
         if ending := trial["ending"][0]:
             shown = checks.show(np.asarray(board).tolist())
             raise ValueError(f"board must be playable, but {shown} is over: {self.game.ending_name(ending)}")
@@ -225,7 +245,7 @@ class Batch:
         by_cell = by_value = None
         if odds := self.game.spawn_odds(after):
             by_cell = (odds[0] * legal[..., None]).reshape(shape)
-            by_value = odds[1] * by_cell.any(axis=(-2, -1))[..., None]
+            by_value = odds[1] * odds[0].any(axis=-1, keepdims=True) * legal[..., None]
         return Afterstates(after["cells"].astype(_INT16).reshape(shape), points, legal, by_cell, by_value)
 
     def events(self, action: Any) -> list[Event]:

@@ -21,7 +21,9 @@ for _byte in range(256):
 
 def _load_field(context: Any, builder: Any, field: Any, value: Any) -> Any:
     data = context.make_array(field)(context, builder, value).data
-    return builder.load(builder.bitcast(data, ir.VectorType(ir.IntType(8), field.nitems).as_pointer()), align=1)
+    return builder.load(
+        builder.bitcast(data, ir.VectorType(ir.IntType(8), field.nitems).as_pointer()), align=1
+    )
 
 
 @intrinsic

@@ -13,7 +13,7 @@ show = reprlib.repr
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
     whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not whole or value < low or (high is not None and value > high):
+    if not whole or int(value) < low or (high is not None and int(value) > high):
         allowed = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
         raise ValueError(f"{name} must be a whole number {allowed}, not {show(value)}")
     return int(value)
@@ -26,7 +26,7 @@ def finite_number(name: str, value: Any) -> float:
 
 
 def one_of(name: str, value: Any, allowed: Collection[Any]) -> Any:
-    if not np.isscalar(value) and value is not None or value not in allowed:
+    if (not np.isscalar(value) and value is not None) or value not in allowed:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {show(value)}")
     return value
 

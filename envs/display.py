@@ -18,7 +18,9 @@ _MIN_FRAME_SIDE = 16
 def frame_size(size: Any, name: str = "render_size") -> tuple[int, int]:
     if np.shape(size) != (2,):
         raise ValueError(f"{name} must be (width, height), not {checks.show(size)}")
-    width, height = (checks.whole_number(f"each side of {name}", n, _MIN_FRAME_SIDE, MAX_FRAME_SIDE) for n in size)
+    width, height = (
+        checks.whole_number(f"each side of {name}", n, _MIN_FRAME_SIDE, MAX_FRAME_SIDE) for n in size
+    )
     return width, height
 
 

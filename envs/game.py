@@ -144,6 +144,17 @@ class Game:
         """How far each game got, apart from its score, such as its highest tile."""
         return {}
 
+    def twin(self) -> "Game":
+        """A compiled game with discrete actions and the same observations, for agents to plan with."""
+        return self
+
+    def from_twin(self, actions: np.ndarray) -> np.ndarray:
+        """The twin's actions as this game's."""
+        return actions
+
+    def guess_hidden(self, states: np.ndarray) -> None:
+        """Fill in the hidden fields of zeroed states from their cells and extras, as a player would."""
+
     def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """Where one tile is all that chance adds: its odds by afterstate and cell, and by value."""
         return None

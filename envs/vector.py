@@ -79,9 +79,18 @@ class GameVectorEnv(VectorEnv):
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         step = self.batch.step(actions)
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (over := step.terminated | step.truncated).any():
+        if (
+            self.autoreset_mode is AutoresetMode.SAME_STEP
+            and (over := step.terminated | step.truncated).any()
+        ):
             return self._restart(step, over)
-        return self.observe(step), step.rewards, step.terminated, step.truncated, _infos(step, self._every_env)
+        return (
+            self.observe(step),
+            step.rewards,
+            step.terminated,
+            step.truncated,
+            _infos(step, self._every_env),
+        )
 
     def _restart(
         self, step: Step, over: np.ndarray

@@ -1,0 +1,67 @@
+"""What all agents share: stable-baselines3's `predict`, on any type of observation."""
+
+from typing import Any
+
+import numpy as np
+
+from ..envs import checks
+from ..envs.batch import Batch
+from ..envs.game import Game
+from ..envs.observers import observer_types
+
+
+class Agent:
+    """An agent is given observations alone, so it cannot see an env's coming random draws."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.random = np.random.default_rng()
+        observers = [observer_type(game) for observer_type in observer_types(game).values()]
+        self._observers = {observer.space().shape or (): observer for observer in observers}
+        self._scratch: Batch | None = None
+
+    def seed(self, seed: int) -> None:
+        self.random = np.random.default_rng(seed)
+
+    def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """An action for each row of `obs_type="cells"` observations and boolean masks."""
+        raise NotImplementedError
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+        action_masks: Any = None,
+    ) -> tuple[np.ndarray, None]:
+        """For one observation or a batch. Without masks, the legal moves are worked out from the rules."""
+        observation = np.asarray(observation)
+        single = observation.shape in self._observers
+        batch = observation[None] if single else observation
+        if batch.shape[1:] not in self._observers:
+            shapes = " or ".join(map(str, self._observers))
+            raise ValueError(f"an observation of this game has shape {shapes}, not {observation.shape}")
+        seen = self._observers[batch.shape[1:]].decode(batch)
+        checks.within("the observation", seen, 0, self.game.value_counts - 1)
+        shape = (len(seen), len(self.game.action_names))
+        if self.game.continuous:
+            action_masks = np.ones(shape)
+        elif action_masks is None:
+            action_masks = self.imagine(seen).states["legal"]
+        elif np.size(action_masks) != shape[0] * shape[1]:
+            raise ValueError(f"action_masks must have shape {shape[single:]}, not {np.shape(action_masks)}")
+        actions = self.choose(seen, np.reshape(action_masks, shape).astype(bool))
+        return actions[0] if single else actions, None
+
+    def imagine(self, seen: np.ndarray) -> Batch:
+        """Games of the twin that look like these observations, with the agent's own random streams."""
+        twin = self.game.twin()
+        if self._scratch is None or self._scratch.num_envs != len(seen):
+            self._scratch = Batch(twin, len(seen), when_over="wait")
+        states = np.zeros(len(seen), twin.state_type)
+        states["cells"], states["extras"] = seen[:, : twin.cell_count], seen[:, twin.cell_count :]
+        states["stream"] = self.random.integers(2**64, size=len(seen), dtype=np.uint64)
+        twin.guess_hidden(states)
+        self._scratch.set_state(states)
+        return self._scratch

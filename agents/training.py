@@ -1,0 +1,45 @@
+"""The agents that can be trained, and their settings."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, Protocol
+
+from ..envs import checks
+from .loading import needs_train_extra
+from .runs import Config, Progress, Run
+
+TRAINABLE = ("ppo",)
+
+
+class Trainer(Protocol):
+    """A module of this package."""
+
+    def default_settings(self, env_id: str) -> dict[str, Any]: ...
+
+    def check(self, config: Config) -> None:
+        """Raise ValueError if it cannot be trained, before the run has a folder."""
+
+    def train(self, run: Run, keep_going: Callable[[Progress], bool]) -> None: ...
+
+
+def trainer(agent: str) -> Trainer:
+    checks.one_of("the agent to train", agent, TRAINABLE)
+    with needs_train_extra(f"training {agent}"):
+        return import_module(f".{agent}", __package__)  # pyright: ignore[reportReturnType]
+
+
+def settings_for(agent: str, env_id: str, changes: dict[str, Any]) -> dict[str, Any]:
+    settings = trainer(agent).default_settings(env_id)
+    for name, value in changes.items():
+        default = settings[checks.one_of(f"a setting of {agent}", name, settings)]
+        if isinstance(default, list):
+            if not isinstance(value, list) or not value:
+                raise ValueError(f"{name} must be a list such as {default}, not {value!r}")
+            settings[name] = [checks.whole_number(f"each of {name}", each, 1, 2**16) for each in value]
+        elif isinstance(default, int):
+            settings[name] = checks.whole_number(name, value, 1, 2**24)
+        elif checks.finite_number(name, value) < 0:
+            raise ValueError(f"{name} must not be negative, as {value} is")
+        else:
+            settings[name] = float(value)
+    return settings

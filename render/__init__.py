@@ -1,0 +1,1 @@
+"""Pictures, sound and video of the games. Nothing here touches OpenGL until a frame is drawn."""

@@ -1,0 +1,77 @@
+"""The logical screen, and the orthographic camera that looks at it."""
+
+import math
+from typing import NamedTuple, Self
+
+WIDTH, HEIGHT = 360, 640
+
+Point = tuple[float, float]
+Axes = tuple[float, float, float, float]
+UPRIGHT: Axes = (1.0, 0.0, 0.0, 1.0)
+
+
+def turned(angle: float, stretch: float = 1.0) -> Axes:
+    """Axes turned clockwise on screen."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return (cos * stretch, sin * stretch, -sin, cos)
+
+
+class Rect(NamedTuple):
+    """By its centre."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def holds(self, x: float, y: float) -> bool:
+        return abs(x - self.x) <= self.width / 2 and abs(y - self.y) <= self.height / 2
+
+
+class Letterbox(NamedTuple):
+    """Where the logical screen lies in a frame of real pixels."""
+
+    scale: float
+    left: int
+    top: int
+
+    @classmethod
+    def fit(cls, width: int, height: int) -> Self:
+        scale = min(width / WIDTH, height / HEIGHT)
+        return cls(scale, round((width - WIDTH * scale) / 2), round((height - HEIGHT * scale) / 2))
+
+    def logical(self, x: float, y: float) -> Point:
+        return (x - self.left) / self.scale, (y - self.top) / self.scale
+
+
+class Space(NamedTuple):
+    """A 3D frame of reference, as its origin and axes on screen. Its z points toward the viewer."""
+
+    origin: Point
+    axes: Axes
+    rise: Point
+
+    @classmethod
+    def seen_from(cls, origin: Point, tilt: float, turn: float = 0.0, swing: float = 0.0) -> Self:
+        """Turned about its z, leant back by `tilt` and swung about the screen's vertical, all in degrees."""
+        tilt, swing = math.radians(tilt), math.radians(swing)
+        shear = -math.sin(tilt) * math.sin(swing)
+        axes = (math.cos(swing), 0.0, shear, math.cos(tilt))
+        rise = (-math.cos(tilt) * math.sin(swing), -math.sin(tilt))
+        return cls(origin, axes, rise).turned(math.radians(turn))
+
+    def turned(self, angle: float) -> Self:
+        ux, uy, vx, vy = self.axes
+        cos, sin = math.cos(angle), math.sin(angle)
+        axes = (ux * cos + vx * sin, uy * cos + vy * sin, vx * cos - ux * sin, vy * cos - uy * sin)
+        return type(self)(self.origin, axes, self.rise)
+
+    def project(self, x: float, y: float, z: float = 0.0) -> Point:
+        (left, top), (ux, uy, vx, vy), (wx, wy) = self
+        return left + x * ux + y * vx + z * wx, top + x * uy + y * vy + z * wy
+
+    def nearness(self, x: float, y: float) -> float:
+        """Of two pieces that stand on the plane z = 0, the one with more of this may hide the other."""
+        ux, uy, vx, vy = self.axes
+        wx, wy = self.rise
+        return x * (vx * wy - vy * wx) + y * (uy * wx - ux * wy)

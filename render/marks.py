@@ -1,0 +1,123 @@
+"""One-colour pictures for the atlas: lettering and icons, drawn at the size at which they are shown."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from PIL import Image, ImageDraw, ImageFont
+
+Mark: TypeAlias = tuple[Any, ...]
+"""A function from (pixels, *arguments) to a greyscale image, then those arguments."""
+
+CAP_HEIGHT = 0.711
+_FONT = Path(__file__).parent / "fonts" / "Roboto-Bold.ttf"
+_SUPERSAMPLING = 4
+_MEASURING_SIZE = 512
+
+
+@lru_cache(maxsize=64)
+def font(pixels: float) -> ImageFont.FreeTypeFont:
+    # The basic engine is in every build of Pillow, so text is the same on every machine.
+    return ImageFont.truetype(_FONT, max(pixels, 1), layout_engine=ImageFont.Layout.BASIC)
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str) -> float:
+    """In ems."""
+    return font(_MEASURING_SIZE).getlength(text) / _MEASURING_SIZE
+
+
+def _drawn(width: int, height: int, draw: Callable[[ImageDraw.ImageDraw, int], Any]) -> Image.Image:
+    """Drawn large and reduced, which smooths shapes and frees letters from the hinting grid."""
+    zoom = _SUPERSAMPLING if height < 256 else 2
+    image = Image.new("L", (width * zoom, height * zoom))
+    draw(ImageDraw.Draw(image), zoom)
+    return image.reduce(zoom)
+
+
+def lettering(pixels: float, text: str) -> Image.Image:
+    """Text of `pixels` to the em, with its capitals centred in an image of even sides."""
+    width, height = 2 * math.ceil((text_width(text) / 2 + 0.08) * pixels), 2 * math.ceil(0.64 * pixels)
+
+    def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:
+        baseline = height / 2 + round(pixels * CAP_HEIGHT / 2)
+        pen.text((width * zoom / 2, baseline * zoom), text, 255, font(pixels * zoom), "ms")
+
+    return _drawn(width, height, draw)
+
+
+def face(pixels: float, text: str, corner_text: str = "") -> Image.Image:
+    """A tile's face, with its text as large as fits."""
+    side = math.ceil(pixels)
+
+    def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:
+        span = side * zoom
+        size = span * min(0.62, 0.8 / text_width(text))
+        shift = span * 0.045 if corner_text else 0
+        pen.text((span / 2 - shift, (span + size * CAP_HEIGHT) / 2 - shift), text, 255, font(size), "ms")
+        pen.text((span * 0.87, span * 0.86), corner_text, 205, font(span * 0.26), "rs")
+
+    return _drawn(side, side, draw)
+
+
+def _ring(count: int, *radii: float) -> list[tuple[float, float]]:
+    """Points around the centre, starting at the top, at each radius in turn."""
+    turns = [(math.tau * point / count, radii[point % len(radii)]) for point in range(count)]
+    return [(radius * math.sin(turn), -radius * math.cos(turn)) for turn, radius in turns]
+
+
+def _disc(x: float, y: float, radius: float) -> list[tuple[float, float]]:
+    return [(x + across, y + down) for across, down in _ring(48, radius)]
+
+
+def _bar(left: float, top: float, right: float, bottom: float) -> list[tuple[float, float]]:
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+_CUT = None
+_HEART = [
+    (
+        0.058 * 16 * math.sin(t) ** 3,
+        -0.058 * (13 * math.cos(t) - 5 * math.cos(2 * t) - 2 * math.cos(3 * t) - math.cos(4 * t) + 2),
+    )
+    for t in (math.tau * point / 64 for point in range(64))
+]
+
+# Polygons on a square from -1 to 1. Those after a cut are holes.
+_ICONS: dict[str, list[Any]] = {
+    "pause": [_bar(-0.62, -0.75, -0.18, 0.75), _bar(0.18, -0.75, 0.62, 0.75)],
+    "hint": [
+        _disc(0, -0.3, 0.66),
+        [(-0.5, 0.1), (0.5, 0.1), (0.3, 0.52), (-0.3, 0.52)],
+        _bar(-0.28, 0.66, 0.28, 0.92),
+    ],
+    "arrow": [[(0, -0.95), (0.85, 0), (0.33, 0), (0.33, 0.9), (-0.33, 0.9), (-0.33, 0), (-0.85, 0)]],
+    "shard": [[(0, -1), (0.7, 0.75), (-0.6, 0.3)]],
+    "sparkle": [_ring(8, 1, 0.24)],
+    "flower": [*(_disc(x, y, 0.38) for x, y in _ring(5, 0.6)), _disc(0, 0, 0.5), _CUT, _disc(0, 0, 0.21)],
+    "circle": [_disc(0, 0, 0.88), _CUT, _disc(0, 0, 0.5)],
+    "star": [[(x, y + 0.08) for x, y in _ring(10, 1.04, 0.46)]],
+    "cross": [_bar(-0.88, -0.27, 0.88, 0.27), _bar(-0.27, -0.88, 0.27, 0.88)],
+    "triangle": [[(x, y + 0.2) for x, y in _ring(3, 1.05)]],
+    "checks": [_bar(-0.78, -0.78, 0, 0), _bar(0, 0, 0.78, 0.78)],
+    "heart": [_HEART],
+    "stripes": [_bar(-0.8, y - 0.18, 0.8, y + 0.18) for y in (-0.62, 0, 0.62)],
+    "diamond": [_ring(4, 0.95)],
+}
+
+
+def icon(pixels: float, name: str, fill: float = 0.96) -> Image.Image:
+    """A square with the named shape over `fill` of its side."""
+    side = 2 * math.ceil(pixels / 2)
+
+    def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:
+        half, ink = side * zoom / 2, 255
+        for polygon in _ICONS[name]:
+            if polygon is _CUT:
+                ink = 0
+            else:
+                pen.polygon([(half * (1 + x * fill), half * (1 + y * fill)) for x, y in polygon], ink)
+
+    return _drawn(side, side, draw)

@@ -1,0 +1,83 @@
+"""A game as it looks at any moment, on a clock that is passed in. Stills, video and the window all use it."""
+
+from gymnasium.envs.registration import load_env_creator
+
+from ..envs.game import PLAYING, Game
+from ..envs.records import Record
+from ..envs.replay import Move
+from . import widgets
+from .canvas import Backdrop, Canvas
+from .colours import faded
+from .easing import ease_out, progress
+from .geometry import WIDTH, Rect
+from .view import Cue, Flourish, Motion, View
+
+_COUNT_SECONDS = 0.25
+_ENDING_DELAY, _FADE_SECONDS = 0.35, 0.35
+_LONG_AGO = -1e9
+
+
+def make_view(game: Game) -> View:
+    if game.view is None:
+        raise ValueError(f"{game.title} has no view, so it cannot be drawn")
+    return load_env_creator(game.view)(game)  # pyright: ignore
+
+
+class Stage:
+    def __init__(self, game: Game) -> None:
+        self.view = make_view(game)
+        key = (type(self.view), game.title, game.board_shape)
+        self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop)
+        self.best = 0
+
+    def show(self, state: Record) -> None:
+        """Cut to a state, with nothing in motion."""
+        self.state = self._before = state
+        self._motion: Motion | None = None
+        self._began = self.rests_at = _LONG_AGO
+        self._flourishes: list[Flourish] = []
+
+    def play(self, move: Move, now: float) -> list[Cue]:
+        """Begin a move, and return its sounds on the stage's clock."""
+        action, events, after = move
+        self._before, self.state = self.state, after
+        self._motion = motion = self.view.animate(self._before, action, events, after) if events else None
+        self._began, self.rests_at = now, now + (motion.seconds if motion else 0)
+        self._flourishes = [each for each in self._flourishes if each.start + each.seconds > now]
+        cues = []
+        if motion:
+            self._flourishes += [each._replace(start=now + each.start) for each in motion.flourishes]
+            cues = [cue._replace(time=now + cue.time) for cue in motion.cues]
+        if after.won and not self._before.won:
+            cues.append(Cue(self.rests_at, "win"))
+        elif after.ending != PLAYING:
+            cues.append(Cue(self.rests_at, "game_over"))
+        return cues
+
+    def draw(self, canvas: Canvas, now: float) -> None:
+        self.draw_play(canvas, now)
+        if self.state.ending != PLAYING and (alpha := self.ending_share(now)):
+            theme = self.view.theme
+            widgets.veil(canvas, theme, alpha)
+            widgets.card(canvas, theme, Rect(WIDTH / 2, 320, 268, 132), alpha)
+            canvas.text(self.view.ending_title(self.state), (WIDTH / 2, 300), 38, faded(theme.ink, alpha))
+            canvas.text(f"Score {self.state.score:,}", (WIDTH / 2, 346), 19, faded(theme.ink, 0.8 * alpha))
+
+    def ending_share(self, now: float) -> float:
+        return ease_out(progress(now, self.rests_at + _ENDING_DELAY, _FADE_SECONDS))
+
+    def draw_play(self, canvas: Canvas, now: float) -> None:
+        """Everything but the overlays."""
+        status, score = self.state, int(self.state.score)
+        if motion := self._motion:
+            counted = progress(now, self._began + motion.scored_at, _COUNT_SECONDS)
+            score -= round((score - int(self._before.score)) * (1 - ease_out(counted)))
+            status = self.state if counted else self._before
+        if motion and now < self.rests_at:
+            motion.draw(canvas, now - self._began)
+        else:
+            self.view.draw_board(canvas, self.state)
+        self.view.draw_status(canvas, status, score, max(score, self.best))
+        for start, seconds, draw in self._flourishes:
+            if start <= now < start + seconds:
+                draw(canvas, now - start)

@@ -1,0 +1,135 @@
+"""Turns a replay into an MP4 or a GIF, a frame at a time."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import av
+import av.filter
+import numpy as np
+
+from ..envs import checks
+from ..envs.display import frame_size
+from ..envs.files import replacing
+from ..envs.replay import Replay
+from .camera import Camera
+from .view import Cue
+
+_OPENING_SECONDS, _CLOSING_SECONDS, _ENDING_SECONDS = 0.4, 0.8, 2.5
+_PALETTE_FPS = 4
+# GIF counts time in hundredths of a second.
+_DEFAULTS = {".mp4": ((450, 800), 60), ".gif": ((270, 480), 25)}
+
+
+class Shot(NamedTuple):
+    picture: np.ndarray
+    cues: list[Cue]
+    """The sounds that were cued since the last shot, on the video's clock."""
+
+
+def film(
+    replay: Replay, size: tuple[int, int], fps: int, speed: float, on_move: Callable[[], Any] = lambda: None
+) -> Iterator[Shot]:
+    """Each move begins as the one before comes to rest."""
+    camera = Camera(replay.game, size)
+    camera.stage.show(replay.start[0])
+    frame, cues = 0, []
+
+    def shoot_until(time: float) -> Iterator[Shot]:
+        nonlocal frame, cues
+        while frame / fps * speed < time:
+            yield Shot(camera.frame(frame / fps * speed), cues)
+            frame, cues = frame + 1, []
+
+    now = _OPENING_SECONDS * speed
+    for move in replay.moves():
+        yield from shoot_until(now)
+        cues += [cue._replace(time=cue.time / speed) for cue in camera.stage.play(move, now)]
+        now = camera.stage.rests_at
+        on_move()
+    yield from shoot_until(now + speed * (_ENDING_SECONDS if camera.stage.state.ending else _CLOSING_SECONDS))
+
+
+class VideoWriter:
+    """Checks its options at once, so that a mistake shows before a long game is played."""
+
+    def __init__(
+        self, path: Path, size: tuple[int, int] | None = None, fps: int | None = None, speed: float = 1.0
+    ) -> None:
+        self.path = path
+        self._kind = checks.one_of(f"the suffix of {path.name}", path.suffix.lower(), _DEFAULTS)
+        default_size, default_fps = _DEFAULTS[self._kind]
+        self.size = frame_size(size or default_size, "size")
+        self.fps = checks.whole_number(
+            "fps", default_fps if fps is None else fps, 1, 50 if self._kind == ".gif" else 240
+        )
+        self.speed = speed
+        if not 0.05 <= speed <= 1000:
+            raise ValueError(f"speed must be from 0.05 to 1000, not {speed}")
+        if self._kind == ".mp4" and (self.size[0] % 2 or self.size[1] % 2):
+            raise ValueError(f"an MP4's width and height must be even, not {self.size}")
+
+    def write(self, replay: Replay, on_move: Callable[[], Any] = lambda: None) -> None:
+        shots = film(replay, self.size, self.fps, self.speed, on_move)
+        with replacing(self.path) as partial, av.open(str(partial.absolute()), "w") as container:
+            write = self._write_gif if self._kind == ".gif" else self._write_mp4
+            write(container, replay, shots)
+
+    def _frame(self, index: int, shot: Shot) -> av.VideoFrame:
+        frame = av.VideoFrame.from_ndarray(shot.picture, "rgb24")
+        frame.pts, frame.time_base = index, Fraction(1, self.fps)
+        return frame
+
+    def _write_mp4(self, container: Any, replay: Replay, shots: Iterator[Shot]) -> None:
+        video = container.add_stream("libx264", self.fps, {"preset": "veryfast", "crf": "20"})
+        video.width, video.height = self.size
+        # Players guess the colour matrix from the size unless it is stated. This is the converter's own.
+        video.codec_context.colorspace, video.codec_context.color_range = 6, 1
+        for index, shot in enumerate(shots):
+            container.mux(video.encode(self._frame(index, shot)))
+        container.mux(video.encode())
+
+    def _source(self, graph: av.filter.Graph) -> Any:
+        width, height = self.size
+        return graph.add_buffer(width=width, height=height, format="rgb24", time_base=Fraction(1, self.fps))  # pyright: ignore
+
+    def _palette(self, replay: Replay) -> Any:
+        """From a quick first pass: made in the same pass, it would hold every frame back in memory."""
+        graph = av.filter.Graph()
+        graph.link_nodes(self._source(graph), graph.add("palettegen"), graph.add("buffersink")).configure()
+        for index, shot in enumerate(film(replay, self.size, _PALETTE_FPS, self.speed)):
+            graph.push(self._frame(index, shot))
+        graph.push(None)
+        return graph.pull()
+
+    def _write_gif(self, container: Any, replay: Replay, shots: Iterator[Shot]) -> None:
+        palette = self._palette(replay)
+        graph = av.filter.Graph()
+        pictures = self._source(graph)
+        palettes = graph.add_buffer(
+            width=16, height=16, format=palette.format, time_base=Fraction(1, self.fps)
+        )
+        mapper, sink = graph.add("paletteuse", "dither=none:diff_mode=rectangle"), graph.add("buffersink")
+        pictures.link_to(mapper, 0, 0)
+        palettes.link_to(mapper, 0, 1)
+        mapper.link_to(sink)
+        graph.configure()
+        palette.pts = 0
+        palettes.push(palette)
+        palettes.push(None)
+        video = container.add_stream("gif", self.fps)
+        video.width, video.height, video.pix_fmt = *self.size, "pal8"
+
+        def send(frame: av.VideoFrame | None) -> None:
+            pictures.push(frame)
+            try:
+                while True:
+                    container.mux(video.encode(sink.pull()))
+            except (BlockingIOError, EOFError):
+                pass
+
+        for index, shot in enumerate(shots):
+            send(self._frame(index, shot))
+        send(None)
+        container.mux(video.encode())

@@ -1,0 +1,80 @@
+"""What a game's view must define. A view is a pure description: it holds no clock and no GL object."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from ..envs.events import Event
+from ..envs.records import Record
+from .canvas import Canvas
+from .colours import Colour
+from .geometry import Rect
+
+DrawAt = Callable[[Canvas, float], None]
+"""Draws something as it is so many seconds after it began."""
+
+
+class Theme(NamedTuple):
+    page: Colour
+    ink: Colour
+    panel: Colour
+    button: Colour
+    button_ink: Colour
+    veil: Colour
+
+
+class Cue(NamedTuple):
+    """A sound, and the vibration that goes with it."""
+
+    time: float
+    sound: str
+    variant: int = 0
+    gain: float = 1.0
+    rumble_seconds: float = 0.0
+    rumble_strength: float = 0.5
+
+
+class Flourish(NamedTuple):
+    """Something drawn over the board that may outlast its move, such as a burst of particles."""
+
+    start: float
+    seconds: float
+    draw: DrawAt
+
+
+@dataclass
+class Motion:
+    """One move, played out in time."""
+
+    seconds: float
+    """Until the board is at rest."""
+    draw: DrawAt
+    scored_at: float = 0.0
+    """When the score begins to count up."""
+    cues: list[Cue] = field(default_factory=list)
+    flourishes: list[Flourish] = field(default_factory=list)
+
+
+class View:
+    theme: ClassVar[Theme]
+    buttons: ClassVar[Mapping[str, Rect]]
+
+    def __init__(self, game: Any) -> None:
+        self.game = game
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        """What never changes."""
+        raise NotImplementedError
+
+    def draw_board(self, canvas: Canvas, state: Record) -> None:
+        """The pieces at rest."""
+        raise NotImplementedError
+
+    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        raise NotImplementedError
+
+    def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        raise NotImplementedError
+
+    def ending_title(self, state: Record) -> str:
+        return "You win!" if state.won and self.game.ending_name(state.ending) != "no_moves" else "Game over"

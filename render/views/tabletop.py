@@ -1,0 +1,146 @@
+"""The scene that 2048 and Words share: chamfered tiles in the slots of a plate."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from ...envs.events import Event, Kind
+from ...envs.records import Record
+from .. import widgets
+from ..canvas import LEFT, Canvas
+from ..colours import WHITE, Colour, colour, faded, mixed
+from ..easing import ease_in_out, overshoot, progress
+from ..flourishes import rising_text
+from ..geometry import HEIGHT, WIDTH, Point, Rect, Space
+from ..marks import Mark
+from ..view import Flourish, Theme, View
+
+PAGE, PLATE, SLOT = colour("#faf8ef"), colour("#bbada0"), colour("#cdc1b4")
+DARK_INK, LIGHT_INK = colour("#776e65"), colour("#f9f6f2")
+MUTED_INK = colour("#a2968a")
+_SHADOW = colour("#4a3826")
+
+GLIDE_SECONDS, POP_SECONDS = 0.1, 0.2
+_PLATE_SIDE, _PLATE_HEIGHT, _PLATE_RIM = 312, 20, 9
+_SLOT_DEPTH = 3.5
+_SCORE_BOX, _BEST_BOX = Rect(208, 58, 84, 56), Rect(298, 58, 84, 56)
+
+
+class Look(NamedTuple):
+    colour: Colour
+    ink: Colour
+    face: Mark
+    radiance: float = 0.0
+
+
+class Tile(NamedTuple):
+    x: float
+    y: float
+    look: Look
+    zoom: float = 1.0
+    lift: float = 0.0
+
+
+class TabletopView(View):
+    theme = Theme(PAGE, DARK_INK, PAGE, colour("#8f7a66"), LIGHT_INK, colour("#eee4da", 0.6))
+    buttons = {  # noqa: RUF012
+        "new_game": Rect(82, 126, 124, 46),
+        "hint": Rect(263, 126, 46, 46),
+        "pause": Rect(317, 126, 46, 46),
+    }
+    space = Space.seen_from((WIDTH / 2, 338), tilt=40, turn=-5)
+
+    def __init__(self, game: Any) -> None:
+        super().__init__(game)
+        size = game.board_shape[0]
+        self.pitch = (_PLATE_SIDE - 2 * _PLATE_RIM) / size
+        offsets = [(index - (size - 1) / 2) * self.pitch for index in range(size)]
+        self.places: list[Point] = [(x, y) for y in offsets for x in offsets]
+        self.tile_size = (self.pitch * 0.85, self.pitch * 0.85, self.pitch * 0.18)
+        self.looks = {value: self.look(value) for value in range(1, game.cell_values)}
+
+    def look(self, value: int) -> Look:
+        raise NotImplementedError
+
+    def face_centre(self, cell: int) -> Point:
+        """Where on screen the top of a tile in this cell is."""
+        return self.space.project(*self.places[cell], self.tile_size[2])
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        canvas.shape(
+            (WIDTH / 2, HEIGHT * 0.8, WIDTH + 4, HEIGHT * 0.4 + 4), 0, PAGE, bottom=colour("#f4efe0")
+        )
+        canvas.text(self.game.title, (20, 58), 54, DARK_INK, LEFT, max_width=136)
+        for box, label in ((_SCORE_BOX, "SCORE"), (_BEST_BOX, "BEST")):
+            canvas.shape(box, 11, PLATE)
+            canvas.text(label, (box.x, box.y - 13), 11, colour("#f3ebe1"))
+        widgets.button(canvas, self.theme, self.buttons["new_game"], "New Game")
+        for name in ("hint", "pause"):
+            widgets.icon_button(canvas, self.theme, self.buttons[name], name)
+        self._draw_plate(canvas)
+
+    def _draw_plate(self, canvas: Canvas) -> None:
+        space, side = self.space, _PLATE_SIDE
+        for offset, blur, alpha in ((16, 60, 0.2), (4, 12, 0.3)):
+            centre = space.project(offset * 0.4, offset, -_PLATE_HEIGHT)
+            canvas.shape((*centre, side, side), 24, faded(_SHADOW, alpha), blur=blur, axes=space.axes)
+        canvas.block(
+            space, (0, 0, -_PLATE_HEIGHT), (side, side, _PLATE_HEIGHT), PLATE, radius=18, chamfer=2.5
+        )
+        slot = (self.pitch * 0.845, self.pitch * 0.845, -_SLOT_DEPTH)
+        for place in self.places:
+            canvas.block(space, (*place, 0), slot, SLOT, radius=self.pitch * 0.13, chamfer=0)
+
+    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        for box, number in ((_SCORE_BOX, score), (_BEST_BOX, best)):
+            canvas.text(str(number), (box.x, box.y + 9), 22, WHITE, max_width=box.width - 12)
+
+    def draw_board(self, canvas: Canvas, state: Record) -> None:
+        self.draw_tiles(canvas, self.resting(state.cells.tolist()).values())
+
+    def resting(self, cells: list[int]) -> dict[int, Tile]:
+        return {
+            cell: Tile(*self.places[cell], self.looks[value]) for cell, value in enumerate(cells) if value
+        }
+
+    def gliding(self, events: list[Event], time: float) -> list[Tile]:
+        share = ease_in_out(progress(time, 0, GLIDE_SECONDS))
+        tiles = []
+        for event in events:
+            if event.kind is Kind.SLID:
+                (x, y), (to_x, to_y) = self.places[event.source], self.places[event.target]
+                tiles.append(Tile(x + (to_x - x) * share, y + (to_y - y) * share, self.looks[event.value]))
+        return tiles
+
+    def grow_spawned(self, tiles: dict[int, Tile], events: list[Event], age: float) -> None:
+        for event in events:
+            if event.kind is Kind.SPAWNED:
+                zoom = overshoot(progress(age, 0, POP_SECONDS))
+                tiles[event.target] = tiles[event.target]._replace(zoom=zoom)
+
+    def points_rising(self, start: float, points: int) -> Flourish:
+        return rising_text(start, (_SCORE_BOX.x, _SCORE_BOX.y + 54), f"+{points}", 19, DARK_INK, rise=16)
+
+    def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
+        space, size, pitch = self.space, self.tile_size, self.pitch
+        shown = [tile for tile in tiles if tile.zoom > 0.02]
+        shown.sort(key=lambda tile: space.nearness(tile.x, tile.y) + tile.lift + 20 * max(tile.zoom - 1, 0))
+        for x, y, look, zoom, lift in shown:
+            side, reach = size[0] * zoom, (size[2] * zoom + lift) * 0.2
+            shade = mixed(faded(_SHADOW, 0.42), colour("#ffe27a", 0.9), look.radiance)
+            blur = pitch * (0.15 + 0.15 * look.radiance) * zoom
+            centre = space.project(x + reach, y + reach * 0.8)
+            canvas.shape(
+                (*centre, side, side), side * 0.16, faded(shade, look.colour[3]), blur=blur, axes=space.axes
+            )
+        for x, y, look, zoom, lift in shown:
+            canvas.block(
+                space,
+                (x, y, lift),
+                size,
+                look.colour,
+                radius=pitch * 0.115,
+                chamfer=pitch * 0.04,
+                face=look.face,
+                ink=look.ink,
+                zoom=zoom,
+            )

@@ -1,0 +1,1 @@
+"""The `swipegym` command, with a module for each subcommand."""

@@ -1,0 +1,59 @@
+"""Arguments and output that several subcommands share."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="A name from `swipegym list`, or an id.")]
+AgentName = Annotated[str, typer.Option("--agent", help="A name from `swipegym list`, or a run's folder.")]
+GameOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", "-o", metavar="NAME=VALUE", help="A game option, such as size=5."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
+    """A value is read as JSON where it is JSON, in any letter case for the constants, and else as text."""
+    parsed = {}
+    for pair in pairs or ():
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise ValueError(f"expected NAME=VALUE, not {pair!r}")
+        try:
+            parsed[name] = json.loads(
+                {"true": "true", "false": "false", "none": "null"}.get(text.lower(), text)
+            )
+        except ValueError:
+            parsed[name] = text
+    return parsed
+
+
+def parse_size(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    width, _, height = text.lower().partition("x")
+    if not (width.isdecimal() and height.isdecimal()):
+        raise ValueError(f"size must be WIDTHxHEIGHT, such as 360x640, not {text!r}")
+    return int(width), int(height)
+
+
+def output() -> Console:
+    """Paths and names from users print as they are, never as markup."""
+    return Console(markup=False, highlight=False, emoji=False)
+
+
+def progress_bar(transient: bool = True) -> Progress:
+    """On standard error, so that standard output holds only results."""
+    label, note = (TextColumn(f"{{task.{part}}}", markup=False) for part in ("description", "fields[note]"))
+    console = Console(stderr=True)
+    return Progress(
+        *(label, BarColumn(24), TaskProgressColumn(), TimeElapsedColumn(), note),
+        console=console,
+        transient=transient,
+        refresh_per_second=2,
+        disable=not console.is_terminal,
+    )

@@ -1,0 +1,25 @@
+"""Puts the subcommands together. Each imports what is slow only when it runs."""
+
+import sys
+
+import typer
+
+from ..render.context import RenderError
+from . import bench, evaluate, listing, record, train
+
+app = typer.Typer(
+    help="Reinforcement-learning environments made from phone puzzle games.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("list")(listing.list_games)
+for command in (train.train, evaluate.evaluate, record.record, bench.bench):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="swipegym")
+    except (ValueError, OSError, ModuleNotFoundError, RenderError) as error:
+        sys.exit(f"swipegym: {error}")

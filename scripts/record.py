@@ -1,0 +1,46 @@
+"""`swipegym record`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..envs import checks
+from ..envs.registry import find_spec
+from .arguments import AgentName, GameName, GameOptions, parse_pairs, parse_size, progress_bar
+
+if TYPE_CHECKING:
+    from ..envs.replay import Replay
+    from ..render.video import VideoWriter
+
+Size = Annotated[str | None, typer.Option(metavar="WxH", help="By default 450x800, or 270x480 for a GIF.")]
+Fps = Annotated[int | None, typer.Option(help="By default 60, or 25 for a GIF.")]
+Speed = Annotated[float, typer.Option(help="How much faster than life the game plays.")]
+
+
+def record(
+    game: GameName,
+    agent: AgentName,
+    out: Annotated[Path, typer.Option(help="An .mp4 or .gif file.")],
+    seed: Annotated[int, typer.Option(help="The game's seed.")] = 0,
+    steps: Annotated[int | None, typer.Option(help="Stop after this many moves.")] = None,
+    size: Size = None,
+    fps: Fps = None,
+    speed: Speed = 1.0,
+    option: GameOptions = None,
+) -> None:
+    """Record an agent playing one game."""
+    from ..agents import load
+    from ..agents.evaluation import play_one
+    from ..render.video import VideoWriter
+
+    writer = VideoWriter(out, parse_size(size), fps, speed)
+    limit = find_spec(game).max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
+    write_video(writer, play_one(load(game, agent, **parse_pairs(option)), seed, limit))
+
+
+def write_video(writer: "VideoWriter", replay: "Replay") -> None:
+    with progress_bar() as bar:
+        task = bar.add_task("recording", total=len(replay.actions), note="")
+        writer.write(replay, lambda: bar.advance(task))
+    print(f"Recorded {len(replay.actions):,} moves in {writer.path}")

@@ -1,0 +1,57 @@
+"""What `swipegym bench` measures, and what it compares each figure with."""
+
+from typing import Any, NamedTuple
+
+from ...envs.registry import short_name
+
+_BENCH_EXTRA = 'install the "bench" extra: pip install ".[bench]" in the checkout'
+_TRAIN_EXTRA = _BENCH_EXTRA.replace("bench", "train")
+# It pins another version of Gymnasium, so it cannot be in the extra.
+_GYMNASIUM_2048 = "pip install --no-deps gymnasium-2048 pygame"
+
+
+class Case(NamedTuple):
+    subject: str
+    interface: str
+    function: str
+    arguments: dict[str, Any]
+    unit: str = "steps/s"
+    against: "Case | None" = None
+    needs: tuple[str, str] | None = None
+    """A module, and how to get it."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.subject}, {self.interface}"
+
+
+def _batched_peer(subject: str, module: str, num_envs: int) -> Case:
+    interface = f"{num_envs:,} envs" if num_envs > 1 else "1 env"
+    return Case(subject, interface, f"peers:{module}", {"num_envs": num_envs}, needs=(module, _BENCH_EXTRA))
+
+
+_PGX = {num_envs: _batched_peer("Pgx", "pgx", num_envs) for num_envs in (1, 64, 4096)}
+_OPEN_SPIEL = Case("OpenSpiel", "rl_environment", "peers:open_spiel", {}, needs=("open_spiel", _BENCH_EXTRA))
+_OTHER_PEERS = [
+    _PGX[1],
+    *(_batched_peer("EnvPool", "envpool", num_envs) for num_envs in _PGX),
+    Case("gymnasium-2048", "gym.make", "peers:gymnasium_2048", {}, needs=("gymnasium_2048", _GYMNASIUM_2048)),
+]
+
+
+def cases_for(env_id: str, game: str) -> list[Case]:
+    """`game` is how the user named it, which may say what module to import."""
+    name, is_2048 = short_name(env_id), env_id == "swipegym/2048-v0"
+
+    def ours(interface: str, function: str, against: Case | None = None, **arguments: Any) -> Case:
+        return Case(name, interface, f"ours:{function}", {"game": game, **arguments}, against=against)
+
+    cases = [
+        ours("gym.make", "single", _OPEN_SPIEL if is_2048 else None),
+        ours("gym.make_vec, 64 envs", "vector", _PGX[64] if is_2048 else None, num_envs=64),
+        ours("gym.make_vec, 4,096 envs", "vector", _PGX[4096], num_envs=4096),
+        ours("SB3 VecEnv, 512 envs", "share_of_ppo", num_envs=512)._replace(
+            unit="of PPO's time", needs=("sb3_contrib", _TRAIN_EXTRA)
+        ),
+    ]
+    return cases + [case.against for case in cases if case.against] + (_OTHER_PEERS if is_2048 else [])

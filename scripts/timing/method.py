@@ -1,0 +1,57 @@
+"""The one method by which every env is timed, ours and the peers'."""
+
+import statistics
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_MAX_STEPS = 20_000
+_MIN_PASSES = 3
+
+
+class Subject(NamedTuple):
+    """An env behind the least that the method needs. `step` must go on past endings."""
+
+    reset: Callable[[], Any]
+    """Starts the same games each time, and returns what `step` does."""
+    step: Callable[[Any], Any]
+    masks: Callable[[Any], Any]
+    prepare: Callable[[np.ndarray], Any] = lambda actions: actions
+    """Turns actions into the form that the env likes best."""
+    finish: Callable[[], Any] = lambda: None
+    """Waits for work that is still under way."""
+
+
+def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
+    """A first pass draws random legal actions, and timed ones play them again, so only `step` counts."""
+    random = np.random.default_rng(0)
+
+    def draw(result: Any) -> Any:
+        masks = np.asarray(subject.masks(result))
+        return subject.prepare((random.random(masks.shape) * masks).argmax(axis=-1))
+
+    subject.step(draw(subject.reset()))
+    result, actions, deadline = subject.reset(), [], perf_counter() + seconds
+    while perf_counter() < deadline and len(actions) < _MAX_STEPS:
+        actions.append(draw(result))
+        result = subject.step(actions[-1])
+
+    step, passes, deadline = subject.step, [], perf_counter() + seconds
+    while len(passes) < _MIN_PASSES or perf_counter() < deadline:
+        subject.reset()
+        began = perf_counter()
+        for action in actions:
+            step(action)
+        subject.finish()
+        passes.append(perf_counter() - began)
+    return num_envs * len(actions) / statistics.median(passes)
+
+
+def single_env(env: Any, masks: Callable[[Any], Any]) -> Subject:
+    def step(action: int) -> Any:
+        result = env.step(action)
+        return env.reset() if result[2] or result[3] else result
+
+    return Subject(lambda: env.reset(seed=0), step, masks, int)

@@ -1,0 +1,77 @@
+"""Other libraries' 2048, each through its fastest documented per-step interface."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from .method import Subject, single_env, steps_per_second
+
+
+def pgx(num_envs: int, seconds: float) -> float:
+    jax, env = import_module("jax"), import_module("pgx").make("2048")
+    step_all = jax.vmap(import_module("pgx.experimental").auto_reset(env.step, env.init))
+    start = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), num_envs))
+    first_key = jax.random.PRNGKey(1)
+    carried: Any = None
+
+    @jax.jit
+    def advance(state: Any, key: Any, actions: Any) -> Any:
+        keys = jax.random.split(key, num_envs + 1)
+        return step_all(state, actions, keys[1:]), keys[0]
+
+    def reset() -> Any:
+        nonlocal carried
+        carried = (start, first_key)
+        return start
+
+    def step(actions: Any) -> Any:
+        nonlocal carried
+        carried = advance(*carried, actions)
+        return carried[0]
+
+    subject = Subject(
+        reset,
+        step,
+        lambda state: state.legal_action_mask,
+        jax.numpy.int32,
+        lambda: jax.block_until_ready(carried),
+    )
+    return steps_per_second(subject, num_envs, seconds)
+
+
+def envpool(num_envs: int, seconds: float) -> float:
+    env: Any = None
+
+    def reset() -> Any:
+        nonlocal env
+        env = import_module("envpool").make("Play2048-v1", "gymnasium", num_envs=num_envs, seed=0)
+        return env.reset()
+
+    subject = Subject(
+        reset, lambda actions: env.step(actions), lambda result: result[-1]["legal_action_mask"], np.int32
+    )
+    return steps_per_second(subject, num_envs, seconds)
+
+
+def open_spiel(seconds: float) -> float:
+    env = import_module("open_spiel.python.rl_environment").Environment("2048")
+
+    def reset() -> Any:
+        env.seed(0)
+        return env.reset()
+
+    def step(action: list[int]) -> Any:
+        result = env.step(action)
+        return env.reset() if result.last() else result
+
+    def masks(result: Any) -> np.ndarray:
+        return np.isin(np.arange(4), result.observations["legal_actions"][0])
+
+    return steps_per_second(Subject(reset, step, masks, lambda action: [int(action)]), 1, seconds)
+
+
+def gymnasium_2048(seconds: float) -> float:
+    """It has no masks, so some of its actions are cheap illegal ones."""
+    env = import_module("gymnasium").make("gymnasium_2048:gymnasium_2048/TwentyFortyEight-v0")
+    return steps_per_second(single_env(env, lambda result: np.ones(4)), 1, seconds)

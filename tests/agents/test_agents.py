@@ -1,0 +1,79 @@
+"""The scripted agents, evaluation and weights files."""
+
+import json
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from harness import every_case, every_id, play
+from safetensors.numpy import save
+
+from swipegym.agents import load
+from swipegym.agents.evaluation import evaluate
+from swipegym.agents.weights import Weights, read_weights, write_weights
+
+ID = "swipegym/2048-v0"
+
+
+@every_case
+@pytest.mark.parametrize("name", ["random", "greedy"])
+def test_agents_play_legal_moves_with_or_without_masks(env_id, options, name):
+    env = gym.make(env_id, **options)
+    agent = load(env_id, name, **env.unwrapped.game.options)
+    seen = [(result[0], result[4]["action_mask"]) for _, result in play(env, 60) if not result[2]]
+    observations, masks = map(np.array, zip(*seen, strict=True))
+    for given in (masks, None):
+        actions, _ = agent.predict(observations, action_masks=given)
+        assert all(action in env.action_space for action in actions)
+        assert agent.game.continuous or masks[np.arange(len(masks)), actions].all()
+    assert agent.predict(observations[0], action_masks=masks[0])[0] in env.action_space
+
+
+@every_id
+def test_greedy_takes_the_best_afterstate(env_id):
+    env, agent = gym.make(env_id).unwrapped, load(env_id, "greedy")
+    for _, (observation, _, terminated, _, _) in play(env, 60):
+        if not terminated:
+            rewards = agent.imagine(observation[None]).afterstates().rewards[0]
+            assert rewards[agent.predict(observation)[0]] == rewards.max()
+            assert not env.game.compiled or (rewards == env.afterstates().rewards).all()
+
+
+def test_evaluation_plays_the_same_games_as_a_plain_loop():
+    agent = load(ID, "greedy")
+    agent.choose = lambda seen, masks: masks.argmax(axis=1)
+    env, scores = gym.make(ID), []
+    for seed in range(50, 70):
+        (_, info), over = env.reset(seed=seed), False
+        while not over:
+            _, _, over, _, info = env.step(info["action_mask"].argmax())
+        scores.append(info["score"])
+    result = evaluate(agent, 20, seed=50)
+    assert (result["mean_score"], result["max_score"]) == (np.mean(scores), max(scores))
+    assert result["margin_95"] == pytest.approx(1.96 * np.std(scores, ddof=1) / 20**0.5)
+    assert result["cause_shares"] == {"no_moves": 1.0}
+
+
+def test_wrong_observations_and_names_are_refused():
+    with pytest.raises(ValueError, match=r"has shape \(16,\) or \(18, 4, 4\), not \(4, 4\)"):
+        load(ID, "random").predict(np.zeros((4, 4), int))
+    with pytest.raises(ValueError, match="observation has 2048"):
+        load(ID, "greedy").predict(np.full(16, 2048))
+    with pytest.raises(ValueError, match="no agent 'best': give one of random, greedy"):
+        load(ID, "best")
+
+
+def test_weights_are_refused_with_the_cause(tmp_path):
+    path = tmp_path / "weights.safetensors"
+    write_weights(path, Weights(ID, {}, "ppo", {}, {"bias": np.arange(3.0)}))
+    assert read_weights(path, ID).arrays["bias"].tolist() == [0, 1, 2]
+    with pytest.raises(ValueError, match="trained on swipegym/2048-v0, not swipegym/2048-v1"):
+        read_weights(path, "swipegym/2048-v1")
+    for content, message in [
+        (path.read_bytes()[:-5], "is damaged"),
+        (save({"bias": np.zeros(1)}), "not a swipegym weights file"),
+        (save({}, {"swipegym": json.dumps({"format_version": 9})}), "format version 9"),
+    ]:
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match=message):
+            read_weights(path, ID)

@@ -1,0 +1,31 @@
+import os
+import subprocess
+
+import hypothesis
+import pytest
+
+# Tests draw through EGL unless they start a display of their own, and share two cores among their workers.
+os.environ.pop("DISPLAY", None)
+os.environ["OMP_NUM_THREADS"] = "1"
+
+pytest.register_assert_rewrite("harness", "references")
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """No test reads or writes the user's own saves."""
+    for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
+        os.environ[name] = str(tmp_path_factory.mktemp(name))
+
+
+@pytest.fixture(scope="session")
+def display():
+    """The name of a virtual X display."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1700x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()

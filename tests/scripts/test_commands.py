@@ -1,0 +1,136 @@
+"""The `swipegym` command, as users run it."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import av
+import pytest
+from harness import CASES, environment, over_games, run
+from PIL import Image
+from sb3_contrib import MaskablePPO
+
+from swipegym.agents import load
+from swipegym.scripts.main import main
+
+QUICK = ["--set", "n_envs=8", "--set", "n_steps=16", "--set", "batch_size=64", "--episodes", "4"]
+
+
+@pytest.fixture
+def swipegym(monkeypatch, capsys, tmp_path):
+    """Runs the command in this process, and gives its output, or its error when `fails`."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["swipegym", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        assert bool(stop.value.code) == fails, stop.value.code
+        return stop.value.code if fails else capsys.readouterr().out
+
+    return call
+
+
+def test_list_names_each_game(swipegym):
+    assert ["2048", "swipegym/2048-v0"] in [line.split()[:2] for line in swipegym("list").splitlines()]
+
+
+def test_evaluate_prints_one_repeatable_json_object(swipegym):
+    first, second = (swipegym("evaluate", "2048", "--agent", "random", "--json") for _ in range(2))
+    assert first == second
+    assert json.loads(first)["mean_score"] == pytest.approx(1095, rel=0.05)
+
+
+@over_games(case for case in CASES if "obs_type" not in case[1])
+def test_every_game_trains_and_its_run_loads(swipegym, env_id, options):
+    pairs = [part for name, value in options.items() for part in ("-o", f"{name}={value}")]
+    assert "mean score" in swipegym(
+        "train", env_id, "--steps", 256, "--out", "run", "--no-video", *pairs, *QUICK
+    )
+    agent = load(env_id, "run")
+    assert options.items() <= agent.game.options.items()
+
+
+def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
+    swipegym("train", "2048", "--steps", 512, "-o", "size=3", *QUICK)
+    folder = Path("runs/2048-ppo-1")
+    config = json.loads((folder / "config.json").read_text())
+    assert (config["options"]["size"], config["settings"]["n_envs"], config["steps"]) == (3, 8, 512)
+    assert MaskablePPO.load(folder / "checkpoint.zip").num_timesteps == 512
+    assert list(folder.glob("tensorboard/events.*"))
+    with Image.open(folder / "learning_curve.png") as curve, av.open(folder / "play.mp4") as video:
+        assert curve.width > 500
+        assert video.streams.video[0].frames > 30
+
+    weights = (folder / "weights.safetensors").read_bytes()
+    assert "is not empty" in swipegym("train", "2048", "--steps", 128, "--out", folder, fails=True)
+    assert (folder / "weights.safetensors").read_bytes() == weights
+    assert "does not fit" in swipegym("evaluate", "2048", "--agent", folder, "-o", "size=4", fails=True)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_run_resumes(swipegym, stop):
+    command = [sys.executable, "-m", "swipegym.scripts", "train", "2048", "--out", "run", *QUICK]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment()) as process:
+        assert "0 steps" in process.stderr.readline()
+        process.send_signal(stop)
+        assert "--resume" in process.stderr.read()
+    steps = MaskablePPO.load("run/checkpoint.zip").num_timesteps
+    swipegym(
+        "train", "2048", "--out", "run", "--resume", "--steps", steps + 256, "--no-video", "--episodes", 4
+    )
+    assert MaskablePPO.load("run/checkpoint.zip").num_timesteps == steps + 256
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("evaluate chess --agent random", "unknown game 'chess'; the games are 2048"),
+        ("evaluate 2048 --agent nobody", "no agent 'nobody'"),
+        ("evaluate 2048 --agent random --episodes 0", "episodes must be"),
+        ("evaluate 2048 --agent random -o size", "expected NAME=VALUE"),
+        ("evaluate 2048 --agent random -o size=9", "from 3 to 6, not 9"),
+        ("record 2048 --agent random --out game.avi", "one of '.mp4', '.gif', not '.avi'"),
+        ("record 2048 --agent random --out game.mp4 --size 101x200", "must be even"),
+        ("train 2048 --minutes 1 --steps 5", "either minutes or steps"),
+        ("train 2048 --minutes -1", "above 0"),
+        ("train 2048 --set gama=0.9", "'gamma'.* not 'gama'"),
+        ("train 2048 --set gamma=2", "from 0 to 1"),
+        ("train 2048 --agent best", "must be one of 'ppo'"),
+        ("train 2048 --resume --out nowhere", "not a run's folder"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_leaves_no_file(swipegym, arguments, message):
+    error = swipegym(*arguments.split(), fails=True)
+    assert re.fullmatch(f"swipegym: .*{message}.*", error)
+    assert not list(Path().iterdir())
+
+
+def test_bench_times_a_row_and_accounts_for_its_peer(swipegym):
+    result = json.loads(
+        swipegym("bench", "2048", "--only", "vec, 64", "--rounds", 1, "--seconds", 0.02, "--json")
+    )
+    ours, *peers = result["rows"]
+    assert (ours["interface"], ours["unit"], ours["value"] > 0) == ("gym.make_vec, 64 envs", "steps/s", True)
+    assert [f"{row['subject']}, {row['interface']}" for row in peers] + result["skipped"] == ["Pgx, 64 envs"]
+
+
+def test_every_package_is_installed():
+    root = Path(__file__).parents[2]
+    setup = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["setuptools"]
+    folders = [
+        path.parent for top in setup["package-dir"].values() for path in (root / top).rglob("__init__.py")
+    ]
+    assert {".".join(("swipegym", *path.relative_to(root).parts)) for path in folders} == set(
+        setup["packages"]
+    )
+
+
+@pytest.mark.slow
+def test_three_minutes_of_training_reach_4000(tmp_path):
+    run("-m", "swipegym.scripts", "train", "2048", "--minutes", 3, "--out", tmp_path, OMP_NUM_THREADS=2)
+    assert json.loads((tmp_path / "evaluation.json").read_text())["mean_score"] >= 4000

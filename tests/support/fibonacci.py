@@ -1,0 +1,19 @@
+"""A second sliding game, defined outside the package: neighbouring Fibonacci numbers merge."""
+
+from swipegym.envs import register
+from swipegym.envs.merging import MergeGame
+
+
+class Fibonacci(MergeGame):
+    title = "2584"
+    spawn_weights = {1: 9, 2: 1}
+    winning_number = 2584
+
+    def tile_numbers(self):
+        numbers = [1, 2]
+        while len(numbers) < 24:
+            numbers.append(numbers[-1] + numbers[-2])
+        return numbers
+
+
+register("tests/Fibonacci-v0", "fibonacci:Fibonacci")
