@@ -5,3 +5,13 @@ from .registry import register
 __all__ = ["register"]
 
 register("swipegym/2048-v0", f"{__name__}.twenty48:Twenty48")
+register("swipegym/Words-v0", f"{__name__}.words:Words", max_episode_steps=10_000)
+register(
+    "swipegym/BlackToWhite-v0", f"{__name__}.black_to_white.physics:BlackToWhite", max_episode_steps=10_000
+)
+register(
+    "swipegym/BlackToWhiteGrid-v0",
+    f"{__name__}.black_to_white.grid:BlackToWhiteGrid",
+    max_episode_steps=10_000,
+)
+register("swipegym/BubbleShooter-v0", f"{__name__}.bubble_shooter:BubbleShooter", max_episode_steps=10_000)

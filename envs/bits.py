@@ -50,6 +50,16 @@ def lowest_bit(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), build
 
 
+@intrinsic(prefer_literal=True)
+def stack_bytes(_: Any, length: Any) -> Any:
+    """Uninitialised room for a constant number of bytes, which lasts until the calling function returns."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, ir.IntType(8), size=length.literal_value)
+
+    return (types.CPointer(types.uint8)(length), build) if isinstance(length, types.IntegerLiteral) else None
+
+
 @intrinsic
 def copy_bytes(_: Any, source: Any, target: Any) -> Any:
     """Copy a record's field of bytes to the start of an array of integers, in a few vector instructions."""

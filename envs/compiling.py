@@ -71,24 +71,42 @@ class _Bindings(ModuleType):
 
 
 def compile_kernel(
-    kernel: Callable[..., Any], bindings: Mapping[str, Any], arguments: tuple[Any, ...]
+    kernel: Callable[..., Any], bindings: Mapping[str, Any] | None, arguments: tuple[Any, ...]
 ) -> Callable[..., Any]:
-    """Compile `kernel(rules, *arguments)`, where `rules` has `bindings` as its attributes.
+    """Compile `kernel(rules, *arguments)`, where `rules` has `bindings` as its attributes, or
+    `kernel(*arguments)` where there are none.
 
     The result takes the arguments alone. It skips numba's dispatch, which costs more than a move does, so
     it must be given exactly the types that it was compiled for.
     """
     signature = tuple(map(numba.typeof, arguments))
-    described = b"\0".join(_describe((kernel, *bindings.items(), *_OPTIONS.items(), str(signature)), set()))
+    attributes = {**(bindings or {}), "kernel": kernel}
+    described = b"\0".join(_describe((*attributes.items(), *_OPTIONS.items(), str(signature)), set()))
     rules: Any = _Bindings(f"{kernel.__name__}_{hashlib.sha256(described).hexdigest()[:20]}")
-    vars(rules).update(bindings, kernel=kernel)
+    vars(rules).update(attributes)
 
-    def bound(*arguments: Any) -> Any:
+    def with_rules(*arguments: Any) -> Any:
         return rules.kernel(rules, *arguments)
 
+    def alone(*arguments: Any) -> Any:
+        return rules.kernel(*arguments)
+
+    bound = alone if bindings is None else with_rules
     bound.__qualname__ = rules.__name__
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(bound)
     with contextlib.suppress(RuntimeError):  # No folder is writable, so every process compiles.
         compiled.enable_caching()
     entry_point = compiled.compile((numba.types.StarArgTuple.from_types(signature),))
     return lambda *arguments: entry_point(arguments)
+
+
+def from_python(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A rule for Python to call, through the disk cache, always with the types of its first call."""
+    compiled = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        compiled = compiled or compile_kernel(function, None, arguments)
+        return compiled(*arguments)
+
+    return call

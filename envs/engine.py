@@ -21,6 +21,7 @@ class Engine:
     def __init__(self, rules: Rules, continuous: bool, compiled: bool) -> None:
         helpers = {helper.__name__: self._runnable(helper, compiled) for helper in kernels.HELPERS}
         self._bindings = {**rules._asdict(), **helpers, "continuous": continuous}
+        self._bindings["preview"] = rules.preview or rules.act
         self._bindings["copy_bytes"] = copy_bytes if compiled else _copy_in_python
         self._compiled = compiled
 

@@ -16,6 +16,28 @@ class Kind(IntEnum):
     """Two tiles became `value` in cell `target`."""
     SPAWNED = 2
     """The tile `value` appeared in cell `target`."""
+    WORD = 3
+    """A word worth `value` runs from cell `source` to cell `target`."""
+    TURNED = 4
+    """The box made `value` quarter turns clockwise. Later cells and places are in its new frame."""
+    POSED = 5
+    """After `target` substeps of a fall, body `source`, of pattern `value`, is at `x`, `y` and `angle`."""
+    HIT = 6
+    """After `target` substeps of a fall, something changed the speed of body `source` by `x`."""
+    RESTED = 7
+    """A fall is over."""
+    POPPED = 8
+    """The piece `value` in cell or body `target` matched, at place `source` in its chain or cluster."""
+    FLEW = 9
+    """The shot turned or stopped at `x`, `y`."""
+    STUCK = 10
+    """The shot, of colour `value`, came to rest in cell `target`."""
+    DROPPED = 11
+    """The bubble `value` in cell `target` lost its hold."""
+    PUSHED = 12
+    """Every row went down by one, and a new one came in on top."""
+    CLEARED = 13
+    """The board was cleared, for a bonus of `value`."""
 
 
 class Event(NamedTuple):

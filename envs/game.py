@@ -19,7 +19,7 @@ _SHARED_ENDINGS = {ILLEGAL_MOVE: "illegal_move", ILLEGAL_STREAK: "illegal_streak
 
 
 class Rules(NamedTuple):
-    """Four functions on one env's `state` record and the game's `tables` record.
+    """Functions on one env's `state` record and the game's `tables` record.
 
     `log` is None unless someone wants the move's events.
     """
@@ -32,6 +32,8 @@ class Rules(NamedTuple):
     """(state, tables, log): finish the move with whatever is random. Returns further points."""
     judge: Callable[..., int]
     """(state, tables): set `state.legal` and `state.won`. Returns 0, or 1 + an index into `endings`."""
+    preview: Callable[..., int] | None = None
+    """Takes `act`'s place in afterstates, for a game whose `act` finds it cheaper to play the whole move."""
 
 
 class Game:

@@ -196,7 +196,7 @@ def act_every_way(rules: Any, afterstates: Array, tables: Array, points: Array) 
         for action in range(afterstates.shape[1]):
             state = afterstates[env, action]
             if state.legal[action]:
-                points[env, action] = rules.act(state, tables[0], action, None)
+                points[env, action] = rules.preview(state, tables[0], action, None)
 
 
 @rule

@@ -1,12 +1,10 @@
 """The values of `obs_type`: each turns what a player sees into an observation."""
 
-from typing import Any
-
 import numpy as np
 from gymnasium import spaces
 
 from . import checks
-from .compiling import compile_kernel, rule
+from .compiling import from_python, rule
 from .game import Game
 
 
@@ -31,8 +29,6 @@ class Observer:
 class PlaneObserver(Observer):
     """`obs_type="planes"`: a plane for each value of a cell, then a filled plane for each extra's value."""
 
-    _kernel: Any = None
-
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self._first_planes = np.cumsum([game.cell_values, *game.extras.values()])
@@ -43,10 +39,7 @@ class PlaneObserver(Observer):
 
     def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
         planes = np.zeros((len(seen), self._shape[0], self.game.cell_count), np.int8)
-        arguments = (np.ascontiguousarray(seen, np.int16), self._first_planes, planes)
-        if PlaneObserver._kernel is None:
-            PlaneObserver._kernel = compile_kernel(_mark_planes, {}, arguments)
-        PlaneObserver._kernel(*arguments)
+        _mark_planes(np.ascontiguousarray(seen, np.int16), self._first_planes, planes)
         return planes.reshape(len(seen), *self._shape)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
@@ -56,8 +49,9 @@ class PlaneObserver(Observer):
         return np.concatenate(columns, axis=1).astype(np.int16)
 
 
+@from_python
 @rule
-def _mark_planes(_: Any, seen: np.ndarray, first_planes: np.ndarray, planes: np.ndarray) -> None:
+def _mark_planes(seen: np.ndarray, first_planes: np.ndarray, planes: np.ndarray) -> None:
     cell_count = planes.shape[2]
     for env in range(len(seen)):
         for cell in range(cell_count):

@@ -3,8 +3,6 @@
 The tables are generated from `sliding.slide_line`. The board is two words of two rows each.
 """
 
-from typing import Any
-
 import numpy as np
 
 from . import sliding
@@ -34,13 +32,13 @@ def tabulate(size: int, merges: np.ndarray) -> dict[str, np.ndarray]:
     if rows:
         ways = sliding.grid_tables(_SIZE)["lines"][[LEFT, RIGHT], 0].copy()
         arguments = (merges, ways, np.zeros(8, np.uint8), slid_rows, row_swipes)
-        compile_kernel(_fill, {}, arguments)(*arguments)
+        compile_kernel(_fill, None, arguments)(*arguments)
     return {"slid_rows": slid_rows, "row_swipes": row_swipes}
 
 
 @rule
 def _fill(
-    _: Any, merges: np.ndarray, ways: np.ndarray, cells: np.ndarray, slid: np.ndarray, swipes: np.ndarray
+    merges: np.ndarray, ways: np.ndarray, cells: np.ndarray, slid: np.ndarray, swipes: np.ndarray
 ) -> None:
     base = len(merges[0].points)
     for row in range(len(slid)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .bits import at_least, count_bits, nth_bit
+from .bits import at_least, count_bits, lowest_bit, nth_bit
 from .chance import draw_two
 from .compiling import rule
 from .events import Kind, emit
@@ -106,3 +106,10 @@ def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
     cell = nth_bit(empty, nth)
     state.cells[np.uint64(cell)] = tiles[pick]
     emit(log, Kind.SPAWNED, 0, cell, tiles[pick])
+
+
+@rule
+def remove(state: Record, cells: int) -> None:
+    while cells:
+        state.cells[lowest_bit(cells)] = 0
+        cells &= cells - 1

@@ -15,7 +15,12 @@ from swipegym.envs.registry import registered_ids, short_name
 
 IDS = registered_ids()
 # Options that change the spaces, so that the adapters take other paths.
-VARIANTS = [("swipegym/2048-v0", {"size": 3, "obs_type": "planes"})]
+VARIANTS = [
+    ("swipegym/2048-v0", {"size": 3, "obs_type": "planes"}),
+    ("swipegym/BlackToWhite-v0", {"start_level": 6, "obs_type": "bodies"}),
+    ("swipegym/BubbleShooter-v0", {"continuous": True}),
+    ("swipegym/BubbleShooter-v0", {"start_level": 5, "obs_type": "planes"}),
+]
 
 
 def over_games(cases):

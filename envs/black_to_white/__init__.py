@@ -1,0 +1,1 @@
+"""Black To White: turn the box, and touching tiles of one pattern vanish."""

@@ -1,0 +1,83 @@
+"""Black To White with tiles on cells: the fast twin of the physics game."""
+
+from .. import sliding
+from ..bits import count_bits
+from ..compiling import rule
+from ..events import Kind, emit
+from ..game import Rules
+from ..records import Record
+from .levels import QUARTER_TURNS, SIZE, BoxGame, judge, open_game, plan_drops, score_match
+
+_CELLS = SIZE * SIZE
+
+
+@rule
+def _matched(state: Record) -> int:
+    """The tiles that have a neighbour of their own pattern."""
+    cells = state.cells
+    like_left = like_above = 0
+    for cell in range(1, _CELLS):
+        like_left |= (cells[cell] == cells[cell - 1]) << cell
+    for cell in range(SIZE, _CELLS):
+        like_above |= (cells[cell] == cells[cell - SIZE]) << cell
+    like_left &= sliding.past_first_column(SIZE)
+    return (like_left | like_left >> 1 | like_above | like_above >> SIZE) & ~sliding.empty_cells(state)
+
+
+@rule
+def _fall(state: Record, tables: Record, log: Record | None) -> None:
+    sliding.slide(state, tables, sliding.DOWN, None, log)
+    emit(log, Kind.RESTED, 0, 0, 0)
+
+
+@rule
+def _run_chain(state: Record, tables: Record, log: Record | None) -> int:
+    """Of tiles that are at rest."""
+    points = place = 0
+    while True:
+        matched = _matched(state)
+        if not matched:
+            return points
+        place += 1
+        points += score_match(state, tables, count_bits(matched), place)
+        if log is not None:
+            for cell in range(_CELLS):
+                if matched >> cell & 1:
+                    emit(log, Kind.POPPED, place, cell, state.cells[cell])
+        sliding.remove(state, matched)
+        _fall(state, tables, log)
+
+
+@rule
+def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+    turns, cells = QUARTER_TURNS[swipe], state.cells
+    for index in range(len(tables.orbits)):
+        orbit = tables.orbits[index]
+        tiles = (cells[orbit[0]], cells[orbit[1]], cells[orbit[2]], cells[orbit[3]])
+        for place in range(4):
+            cells[orbit[place + turns & 3]] = tiles[place]
+    emit(log, Kind.TURNED, 0, 0, turns)
+    _fall(state, tables, log)
+    return _run_chain(state, tables, log)
+
+
+@rule
+def _chance(state: Record, tables: Record, log: Record | None) -> int:
+    for lane in range(SIZE):
+        room = 0
+        for row in range(SIZE):
+            room += state.cells[row * SIZE + lane] == 0
+        state.room[lane] = room
+    # The last to drop lands highest, just below the room that is left.
+    for drop in range(plan_drops(state, tables) - 1, -1, -1):
+        lane = state.drop_lanes[drop]
+        cell = state.room[lane] * SIZE + lane
+        state.room[lane] += 1
+        state.cells[cell] = state.drop_patterns[drop]
+        emit(log, Kind.SPAWNED, 0, cell, state.cells[cell])
+    emit(log, Kind.RESTED, 0, 0, 0)
+    return 0 if state.overflowed else _run_chain(state, tables, log)
+
+
+class BlackToWhiteGrid(BoxGame):
+    rules = Rules(open_game, _act, _chance, judge)

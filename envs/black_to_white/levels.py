@@ -1,0 +1,114 @@
+"""The levels, spawning and scoring that the physics game and its grid twin share."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import checks, sliding
+from ..bits import count_bits, nth_bit
+from ..chance import draw, draw_two
+from ..compiling import rule
+from ..game import Game
+from ..records import Record, pack
+
+SIZE = 5
+PATTERNS = ("flower", "circle", "star", "cross", "triangle", "checks", "heart", "stripes")
+# For each level: how many patterns are in play, and how many tiles drop after a move.
+LEVELS = ((3, 1), (4, 1), (4, 2), (5, 2), (6, 2), (7, 2), (7, 3), (8, 3))
+TILES_PER_LEVEL = 20
+TILE_POINTS = 10
+# Quarter turns clockwise that make each swipe's wall the floor.
+QUARTER_TURNS = (2, 1, 0, 3)
+
+_LEVEL = 0
+_MOST_DROPS = max(drops for _, drops in LEVELS)
+
+
+@rule
+def open_game(state: Record, tables: Record, deal: bool) -> None:
+    """Four tiles on the floor, no two neighbours alike."""
+    state.extras[_LEVEL] = tables.first_level
+    if deal:
+        patterns = np.int64(tables.levels[tables.first_level, 0])
+        gap, pattern = draw_two(state, SIZE, patterns)
+        for lane in range(SIZE):
+            if lane != gap:
+                pattern = (pattern + 1 + draw(state, patterns - 1)) % patterns
+                state.cells[SIZE * (SIZE - 1) + lane] = pattern + 1
+
+
+@rule
+def score_match(state: Record, tables: Record, tiles: int, place_in_chain: int) -> int:
+    state.cleared += tiles
+    state.extras[_LEVEL] = min(
+        tables.first_level + state.cleared // tables.tiles_per_level, len(tables.levels) - 1
+    )
+    return tiles * TILE_POINTS * place_in_chain
+
+
+@rule
+def plan_drops(state: Record, tables: Record) -> int:
+    """Choose the new tiles' lanes and patterns, given `state.room` for each lane. Returns how many fit."""
+    patterns, count = tables.levels[state.extras[_LEVEL]]
+    for drop in range(np.int64(count)):
+        lanes = 0
+        for lane in range(SIZE):
+            lanes |= (state.room[lane] > 0) << lane
+        if not lanes:
+            state.overflowed = True
+            return drop
+        nth, pattern = draw_two(state, count_bits(lanes), patterns)
+        lane = nth_bit(lanes, nth)
+        state.room[lane] -= 1
+        state.drop_lanes[drop], state.drop_patterns[drop] = lane, pattern + 1
+    return np.int64(count)  # pyright: ignore[reportReturnType]
+
+
+@rule
+def judge(state: Record, tables: Record) -> int:
+    for swipe in range(4):
+        state.legal[swipe] = 1
+    return 1 if state.overflowed else 0
+
+
+class BoxGame(Game):
+    title = "Black To White"
+    endings = ("no_room",)
+    action_names = sliding.SWIPES
+    board_shape = (SIZE, SIZE)
+    cell_values = len(PATTERNS) + 1
+    extras = {"level": len(LEVELS)}  # noqa: RUF012
+    hidden_fields = (
+        ("cleared", "u4"),
+        ("overflowed", "?"),
+        ("room", "u1", (SIZE,)),
+        ("drop_lanes", "u1", (_MOST_DROPS,)),
+        ("drop_patterns", "u1", (_MOST_DROPS,)),
+    )
+
+    def __init__(self, start_level: int = 1) -> None:
+        start_level = checks.whole_number("start_level", start_level, 1, len(LEVELS))
+        self.options = {"start_level": start_level}
+        cells = np.arange(SIZE * SIZE, dtype=np.uint8).reshape(SIZE, SIZE)
+        # Each orbit lists where a cell goes in one, two and three quarter turns.
+        orbits = [np.rot90(cells, turns)[: SIZE // 2, : (SIZE + 1) // 2].ravel() for turns in range(4)]
+        self.tables = pack(
+            **sliding.grid_tables(SIZE),
+            orbits=np.transpose(orbits),
+            levels=np.array(LEVELS, np.uint8),
+            first_level=start_level - 1,
+            tiles_per_level=TILES_PER_LEVEL,
+        )
+
+    def guess_hidden(self, states: np.ndarray) -> None:
+        levels_gained = np.maximum(states["extras"][:, _LEVEL] - self.tables["first_level"], 0)
+        states["cleared"] = levels_gained * TILES_PER_LEVEL
+
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        return {"level": states["extras"][..., _LEVEL].astype(int) + 1}
+
+    def status(self, state: Record) -> dict[str, Any]:
+        return {"level": state.extras[_LEVEL] + 1}
+
+    def label(self, value: int) -> str:
+        return "@o*+^#v="[value - 1]

@@ -1,0 +1,97 @@
+"""A pymunk space for one move. It is built from the state's arrays, and written back to them."""
+
+import math
+
+import numpy as np
+import pymunk
+
+from ..events import Kind, emit
+from ..records import Record
+from .bodies import BOX, CORNER_RADIUS
+
+SUBSTEP_SECONDS = 1 / 120
+GRAVITY = 48.0
+MAX_SUBSTEPS = 360
+
+_MASS, _MOMENT = 1.0, 1 / 6
+# Pymunk multiplies the values of the two shapes in contact.
+_FRICTION, _ELASTICITY = 0.45, 0.45
+_WALL_RADIUS = 2.0
+_QUIETEST_HIT = 2.5
+_CORE = [
+    (x * (0.5 - CORNER_RADIUS), y * (0.5 - CORNER_RADIUS)) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+]
+_CORNERS = [
+    (x * (BOX / 2 + _WALL_RADIUS), y * (BOX / 2 + _WALL_RADIUS))
+    for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+]
+
+note = emit.__wrapped__  # pyright: ignore[reportFunctionMemberAccess]
+
+
+class World:
+    def __init__(self, patterns: np.ndarray, poses: np.ndarray, log: Record | None) -> None:
+        self._patterns, self._poses, self._log = patterns, poses, log
+        self._tiles: dict[int, tuple[pymunk.Body, pymunk.Shape]] = {}
+        self._space = space = pymunk.Space()
+        space.gravity = (0, GRAVITY)
+        space.damping = 0.3
+        space.collision_slop = 0.004
+        space.collision_bias = 0.75 ** (1 / SUBSTEP_SECONDS)
+        space.idle_speed_threshold = 0.35
+        space.sleep_time_threshold = 4.5 * SUBSTEP_SECONDS
+        walls = [
+            pymunk.Segment(space.static_body, _CORNERS[side - 1], _CORNERS[side], _WALL_RADIUS)
+            for side in range(4)
+        ]
+        for wall in walls:
+            wall.friction, wall.elasticity = _FRICTION, _ELASTICITY
+        space.add(*walls)
+        for index in np.flatnonzero(patterns).tolist():
+            self.add(index)
+
+    def add(self, index: int, speed: float = 0.0) -> None:
+        x, y, angle = self._poses[index].tolist()
+        body = pymunk.Body(_MASS, _MOMENT)
+        body.position, body.angle = (x, y), angle
+        if speed:
+            body.velocity = (0, speed)
+        shape = pymunk.Poly(body, _CORE, radius=CORNER_RADIUS)
+        shape.friction, shape.elasticity = _FRICTION, _ELASTICITY
+        self._space.add(body, shape)
+        self._tiles[index] = (body, shape)
+
+    def remove(self, index: int) -> None:
+        self._space.remove(*self._tiles.pop(index))
+        self._patterns[index], self._poses[index] = 0, 0
+
+    def wake(self) -> None:
+        for body, _ in self._tiles.values():
+            body.activate()
+
+    def settle(self, substeps: int) -> int:
+        """Step until every tile is at rest or the fall has had `MAX_SUBSTEPS`. Returns its new count."""
+        step, bodies = self._space.step, [body for body, _ in self._tiles.values()]
+        awake = 0
+        while bodies and substeps < MAX_SUBSTEPS:
+            if self._log is None:
+                step(SUBSTEP_SECONDS)
+            else:
+                self._step_and_note(substeps + 1)
+            substeps += 1
+            if bodies[awake].is_sleeping:
+                awake = next((index for index, body in enumerate(bodies) if not body.is_sleeping), -1)
+                if awake < 0:
+                    break
+        for index, (body, _) in self._tiles.items():
+            self._poses[index] = (*body.position, math.remainder(body.angle, math.tau))
+        return substeps
+
+    def _step_and_note(self, substep: int) -> None:
+        before = {index: body.velocity for index, (body, _) in self._tiles.items()}
+        self._space.step(SUBSTEP_SECONDS)
+        for index, (body, _) in self._tiles.items():
+            if not body.is_sleeping:
+                note(self._log, Kind.POSED, index, substep, self._patterns[index], *body.position, body.angle)
+                if (change := (body.velocity - before[index]).length) > _QUIETEST_HIT:
+                    note(self._log, Kind.HIT, index, substep, self._patterns[index], change)

@@ -1,0 +1,71 @@
+"""Words: 2048 crossed with Scrabble, after Daniel Janus's "words oh so great". A cell holds 1 for A to 26."""
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .. import checks, sliding
+from ..game import Game
+from ..records import Record, pack
+from .dictionary import default_words, read_words
+from .rules import RULES, spell, word_tables
+
+LETTER_VALUES = (0, 1, 3, 3, 2, 1, 4, 2, 4, 1, 8, 5, 1, 3, 1, 1, 3, 10, 1, 1, 1, 1, 4, 4, 8, 4, 10)
+_LETTER_WEIGHTS = (9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 2, 2, 6, 8, 2, 1, 6, 4, 6, 4, 2, 2, 1, 2, 1)
+_LENGTH_BONUS = (0, 0, 0, 0, 10, 30)
+
+
+class Words(Game):
+    title = "Words"
+    rules = RULES
+    endings = ("board_full",)
+    action_names = sliding.SWIPES
+    cell_values = 27
+
+    def __init__(self, size: int = 5, words: str | os.PathLike[str] | Iterable[str] | None = None) -> None:
+        size = checks.whole_number("size", size, 4, 6)
+        own_words = None if words is None else read_words(words)
+        self.options = {"size": size, "words": own_words and list(own_words)}
+        self.board_shape = (size, size)
+        self.tables = _tables(size, own_words)
+        most_in_a_move = 2 * size * (size - 2)
+        self.hidden_fields = (
+            ("spawn_due", "?"),
+            ("words_in_move", "u1"),
+            ("words_in_game", "u4"),
+            ("recent_words", "u4", (most_in_a_move,)),
+            ("recent_points", "u1", (most_in_a_move,)),
+        )
+
+    def recent_words(self, state: Record, count: int) -> list[tuple[str, int]]:
+        """The latest words with their points, newest first."""
+        codes, points, total = state["recent_words"], state["recent_points"], int(state["words_in_game"])
+        places = [(total - 1 - age) % len(codes) for age in range(min(count, total, len(codes)))]
+        return [(spell(int(codes[place])), int(points[place])) for place in places]
+
+    def move_info(self, states: np.ndarray) -> dict[str, Any]:
+        made = states["words_in_move"].item()
+        if not made or states["illegal_streak"].item():
+            return {"words": ()}
+        return {"words": tuple(word for word, _ in reversed(self.recent_words(states[0], made)))}
+
+    def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        by_cell, by_value = sliding.spawn_odds(afterstates["cells"], self.tables["bag"][0], self.cell_values)
+        return by_cell * afterstates["spawn_due"][..., None], by_value
+
+    def label(self, value: int) -> str:
+        return chr(ord("A") + value - 1)
+
+
+@lru_cache(maxsize=8)
+def _tables(size: int, words: tuple[str, ...] | None) -> np.ndarray:
+    return pack(
+        **sliding.grid_tables(size),
+        **word_tables(words or default_words()),
+        bag=sliding.bag(dict(enumerate(_LETTER_WEIGHTS, 1))),
+        letter_values=np.array(LETTER_VALUES, np.uint8),
+        length_bonus=np.array(_LENGTH_BONUS, np.uint8),
+    )

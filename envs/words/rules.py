@@ -1,0 +1,130 @@
+"""The compiled rules of Words.
+
+A word's code has five bits for each letter, with the first letter highest. Two tables answer for the whole
+dictionary. `stems[abc]` has bit d set if a word begins with abcd, and `tails[abcd]` has bit e set if abcde is
+a word. In both, the top bit says that the index is itself a word.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import sliding
+from ..bits import lowest_bit
+from ..compiling import rule
+from ..events import Kind, emit
+from ..game import Rules
+from ..records import Record
+
+_IS_WORD = 31
+
+
+def word_tables(words: Sequence[str]) -> dict[str, np.ndarray]:
+    letters = (np.array(words, "S5").view(np.uint8).reshape(-1, 5) & 31).astype(np.uint32)
+    stem = letters[:, 0] << 10 | letters[:, 1] << 5 | letters[:, 2]
+    next_bits = np.uint32(1) << np.where(letters > 0, letters, _IS_WORD)
+    stems, tails = np.zeros(27 << 10, np.uint32), np.zeros(27 << 15, np.uint32)
+    np.bitwise_or.at(stems, stem, next_bits[:, 3])
+    longer = letters[:, 3] > 0
+    np.bitwise_or.at(tails, (stem << 5 | letters[:, 3])[longer], next_bits[longer, 4])
+    return {"stems": stems, "tails": tails}
+
+
+def spell(code: int) -> str:
+    return "".join(chr(96 + letter) for shift in (20, 15, 10, 5, 0) if (letter := code >> shift & 31))
+
+
+@rule
+def _longest(state: Record, tables: Record, start: int, stride: int, room: int) -> int:
+    """The length of the longest word from a cell, or 0. There are `room` cells before the edge."""
+    cells, first, step = state.cells, np.uint64(start), np.uint64(stride)
+    stem = cells[first] << 10 | cells[first + step] << 5 | cells[first + step + step]
+    entry = np.int64(tables.stems[stem])
+    length = 3 * (entry >> _IS_WORD)
+    if room > 3:
+        fourth = cells[np.uint64(start + 3 * stride)]
+        entry = np.int64(tables.tails[np.uint64((stem << 5 | fourth) * (entry >> fourth & 1))])
+        length = max(length, 4 * (entry >> _IS_WORD))
+        if room > 4:
+            length = max(length, 5 * (entry >> cells[np.uint64(start + 4 * stride)] & 1))
+    return length  # pyright: ignore[reportReturnType]
+
+
+@rule
+def _word_starts(state: Record, tables: Record) -> tuple[int, int]:
+    """The cells where a word starts across, and those where one starts down."""
+    size = tables.lines.shape[1]
+    across = down = 0
+    for line in range(size):
+        for place in range(size - 2):
+            in_row, in_column = line * size + place, place * size + line
+            across |= (_longest(state, tables, in_row, 1, size - place) > 0) << in_row
+            down |= (_longest(state, tables, in_column, size, size - place) > 0) << in_column
+    return across, down
+
+
+@rule
+def _take_word(
+    state: Record, tables: Record, start: int, stride: int, length: int, log: Record
+) -> tuple[int, int]:
+    """Note a word. Returns its points and its cells."""
+    points, code, used = np.int64(tables.length_bonus[length]), 0, 0
+    for cell in range(start, start + length * stride, stride):
+        points += tables.letter_values[state.cells[cell]]
+        code = code << 5 | state.cells[cell]
+        used |= 1 << cell
+    place = state.words_in_game % len(state.recent_words)
+    state.recent_words[place], state.recent_points[place] = code, points
+    state.words_in_game += 1
+    state.words_in_move += 1
+    emit(log, Kind.WORD, start, start + (length - 1) * stride, points)
+    return points, used  # pyright: ignore[reportReturnType]
+
+
+@rule
+def _start(state: Record, tables: Record, deal: bool) -> None:
+    for _ in range(2 if deal else 0):
+        sliding.spawn(state, tables.bag, None)
+
+
+@rule
+def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+    size = tables.lines.shape[1]
+    slides = sliding.open_swipes(state, tables) >> swipe & 1
+    sliding.slide(state, tables, swipe, None, log)
+    state.words_in_move = total = vanishing = 0
+    starts = _word_starts(state, tables)
+    for way in range(2):
+        left, stride = starts[way], size if way else 1
+        while left:
+            start = lowest_bit(left)
+            left &= left - 1
+            length = _longest(state, tables, start, stride, size - start // stride % size)
+            points, used = _take_word(state, tables, start, stride, length, log)
+            total += points
+            vanishing |= used
+    # The original freezes when a swipe that slides nothing empties the board.
+    state.spawn_due = slides or sliding.empty_cells(state) | vanishing == (1 << size * size) - 1
+    sliding.remove(state, vanishing)
+    return total
+
+
+@rule
+def _chance(state: Record, tables: Record, log: Record | None) -> int:
+    if state.spawn_due:
+        sliding.spawn(state, tables.bag, log)
+    return 0
+
+
+@rule
+def _judge(state: Record, tables: Record) -> int:
+    if not sliding.empty_cells(state):
+        return 1
+    swipes = sliding.open_swipes(state, tables)
+    if swipes != 15 and _word_starts(state, tables) != (0, 0):
+        swipes = 15
+    sliding.set_legal(state, swipes)
+    return 0
+
+
+RULES = Rules(_start, _act, _chance, _judge)
