@@ -13,12 +13,15 @@ from ..compiling import rule
 from .levels import SIZE
 
 BODIES = SIZE * SIZE
-BOX = 5.2
-CORNER_RADIUS = 0.1
+BOX = 5.25
+CORNER_RADIUS = 0.12
 LANE = BOX / SIZE
-TOUCHING_GAP = 0.15
+# More than the slack, so that neighbours in a row match wherever the slack has ended up.
+TOUCHING_GAP = 0.3
 # Tiles that meet only corner to corner are √2 apart, and do not look as if they touch.
 _TOUCHING_REACH = 1.3
+# A new tile may start this far into the side of another, which it pushes away.
+_NUDGE = 0.14
 _CORE = 0.5 - CORNER_RADIUS
 
 
@@ -74,7 +77,7 @@ def measure_room(patterns: np.ndarray, poses: np.ndarray, room: np.ndarray) -> N
         clear = BOX
         for body in range(BODIES):
             reach = _half_extent(poses[body, 2])
-            if patterns[body] and abs(poses[body, 0] - cell_centre(lane)[0]) < 0.45 + reach:
+            if patterns[body] and abs(poses[body, 0] - cell_centre(lane)[0]) < 0.5 + reach - _NUDGE:
                 clear = min(clear, poses[body, 1] - reach + BOX / 2)
         room[lane] = max(clear + 0.02, 0.0)
 

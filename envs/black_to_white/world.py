@@ -15,7 +15,7 @@ MAX_SUBSTEPS = 360
 
 _MASS, _MOMENT = 1.0, 1 / 6
 # Pymunk multiplies the values of the two shapes in contact.
-_FRICTION, _ELASTICITY = 0.45, 0.45
+_FRICTION, _ELASTICITY = 0.45, 0.42
 _WALL_RADIUS = 2.0
 _QUIETEST_HIT = 2.5
 _CORE = [

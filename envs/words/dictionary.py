@@ -44,7 +44,7 @@ def read_words(source: Any) -> tuple[str, ...]:
         raise ValueError(f"{name} has no word of 3 to 5 letters from a to z: {found}")
     if name != "words" and entries[0].lower() in _HEADINGS and entries[0].lower() != words[0]:
         raise ValueError(
-            f"{name} begins with {entries[0]!r}: delete that line if it is a title, or move it down if it is a word"
+            f"{name} begins with {entries[0]!r}: delete that line if it is a title, or else move it down"
         )
     return tuple(words)
 

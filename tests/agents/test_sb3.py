@@ -76,10 +76,10 @@ def test_native_vec_env_matches_dummy_vec_env(env_id, options, limit):
 
 @every_id
 def test_evaluate_policy_works_without_a_warning(env_id):
-    env = make_vec_env(env_id, 2, seed=0, max_episode_steps=20)
+    env = make_vec_env(env_id, 2, seed=0, max_episode_steps=5)
     _, lengths = evaluate_policy(MaskablePPO("MlpPolicy", env, **SMALL), env, 4, return_episode_rewards=True)
     assert len(lengths) == 4
-    assert max(lengths) == 20
+    assert max(lengths) == 5
 
 
 def test_each_env_takes_its_own_board():

@@ -92,7 +92,7 @@ def test_files_as_people_save_them_read_like_a_clean_one(tmp_path, content):
     ("content", "message"),
     [
         (b"", "no word of 3 to 5 letters from a to z: it is empty"),
-        ("кот\nдом".encode(), "no word .* begins with 'кот'"),
+        ("猫\n犬".encode(), "no word .* begins with '猫'"),
         (b"cat, dog, heart", "one word to a line, not 'cat, dog, heart'"),
         (b"hen\ncat\t12\ndog\t7\nrat\t3\nfox\t1\n", "one word to a line"),
         (b"Word\ncat\ndog\n", "begins with 'Word': delete that line if it is a title"),

@@ -1,4 +1,4 @@
-"""Slow, plain versions of the rules, written from their descriptions and sharing only settings with the package.
+"""Slow, plain versions of the rules, which share only their settings with the package.
 
 A reference's `check(before, action, after, reward)` asserts that a legal move went as the rules say, and
 `legal(state)` gives the mask.
@@ -187,16 +187,16 @@ class BoxPhysics(BoxGrid):
             if pattern:
                 body = pymunk.Body(1, 1)
                 body.position, body.angle = (x, y), angle
-                # Swollen by 0.07, two tiles meet when they are 0.14 apart.
-                shape = pymunk.Poly.create_box(body, (1 - 2 * CORNER_RADIUS,) * 2, CORNER_RADIUS + 0.07)
+                # Swollen by 0.145, two tiles meet when they are 0.29 apart.
+                shape = pymunk.Poly.create_box(body, (1 - 2 * CORNER_RADIUS,) * 2, CORNER_RADIUS + 0.145)
                 space.add(body, shape)
-                assert max(map(abs, shape.cache_bb())) - 0.07 < BOX / 2 + 0.03, "a tile is outside the box"
+                assert max(map(abs, shape.cache_bb())) - 0.145 < BOX / 2 + 0.03, "a tile is outside the box"
                 tiles.append((pattern, body, shape))
         owners = {shape: (pattern, body) for pattern, body, shape in tiles}
         for pattern, body, shape in tiles:
             for meeting in space.shape_query(shape):
                 other_pattern, other = owners[meeting.shape]
-                assert min(point.distance for point in meeting.contact_point_set.points) > -0.14 - 0.03, (
+                assert min(point.distance for point in meeting.contact_point_set.points) > -0.29 - 0.03, (
                     "overlap"
                 )
                 beside = (body.position - other.position).length < 1.3
