@@ -25,12 +25,13 @@ def frame_size(size: Any, name: str = "render_size") -> tuple[int, int]:
 
 
 class Display:
-    def __init__(self, game: Game, render_mode: str | None, render_size: Any) -> None:
+    def __init__(self, game: Game, render_mode: str | None, render_size: Any, symbols: bool) -> None:
         modes = RENDER_MODES if game.view else ["ansi"]
         self.game = game
         self.metadata = {"render_modes": list(modes), "render_fps": RENDER_FPS}
         self.mode = checks.one_of("render_mode", render_mode, [None, *modes])
         self.size = frame_size(render_size)
+        self.symbols = checks.one_of("render_symbols", symbols, (False, True))
         self._camera: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -43,5 +44,5 @@ class Display:
             extras = [f"{name} {value}" for name, value in self.game.status(state).items()]
             return "   ".join([f"score {state.score}", *extras]) + f"\n{self.game.text(state)}\n"
         if self._camera is None:
-            self._camera = import_module("swipegym.render.camera").Camera(self.game, self.size)
+            self._camera = import_module("swipegym.render.camera").Camera(self.game, self.size, self.symbols)
         return self._camera.still(state)

@@ -31,10 +31,11 @@ def assemble(
     illegal_move: str = "ignore",
     render_mode: str | None = None,
     render_size: tuple[int, int] = (360, 640),
+    render_symbols: bool = False,
     **game_options: Any,
 ) -> Parts:
     game = game_class(rules).create(game_options, also_known=SHARED_OPTIONS)
-    observer, display = make_observer(game, obs_type), Display(game, render_mode, render_size)
+    observer, display = make_observer(game, obs_type), Display(game, render_mode, render_size, render_symbols)
     batch = Batch(game, illegal_reward=illegal_reward, illegal_move=illegal_move, **batch_options)
     return Parts(batch, observer, display)
 

@@ -25,8 +25,8 @@ def photograph(size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndar
 
 
 class Camera:
-    def __init__(self, game: Game, size: tuple[int, int]) -> None:
-        self.stage = Stage(game)
+    def __init__(self, game: Game, size: tuple[int, int], symbols: bool = False) -> None:
+        self.stage = Stage(game, symbols)
         self.size = size
 
     def frame(self, now: float) -> np.ndarray:

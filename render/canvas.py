@@ -109,6 +109,8 @@ class Canvas:
         ink: Colour = BLACK,
         zoom: float = 1.0,
         angle: float = 0.0,
+        contrast: float = 1.0,
+        edge: float = 0.0,
     ) -> None:
         """A lit block that stands on `base`. With a negative height, it is a recess below `base`."""
         width, depth, height = size
@@ -124,8 +126,17 @@ class Canvas:
                 *(red / alpha, green / alpha, blue / alpha, alpha),
                 *(*ink[:3], chamfer * zoom),
                 *region[:4],
+                *(contrast, edge, 0.0, 0.0),
             )
         )
+
+    def sphere(
+        self, at: Point, radius: float, colour: Colour, symbol: Mark | None = None, zoom: Point = (1.0, 1.0)
+    ) -> None:
+        region = self.atlas.find(symbol, 2 * radius * self.scale) if symbol else self.atlas.blank
+        red, green, blue, alpha = colour
+        solid = (red / alpha, green / alpha, blue / alpha, alpha)
+        self._run("sphere").extend((*at, radius * zoom[0], radius * zoom[1], *solid, *region[:4]))
 
 
 Draw = Callable[[Canvas], None]

@@ -38,7 +38,7 @@ def burst(
                 reach = spread + travel * pace
                 place = (at[0] + reach * math.cos(heading), at[1] + reach * math.sin(heading) + fall)
                 spin = heading + age * 24 * (pace - 0.72)
-                axes = turned(spin, math.cos(age * 14 * bulk) if icon == "shard" else 1.0)
+                axes = turned(spin, 0.6 + 0.4 * math.cos(age * 22 * bulk) if icon == "shard" else 1.0)
                 canvas.icon(icon, place, size, faded(colour, min(1.0, 3 * left)), bulk * left**0.4, axes)
 
     return Flourish(start, seconds, draw)

@@ -77,13 +77,6 @@ def _bar(left: float, top: float, right: float, bottom: float) -> list[tuple[flo
 
 
 _CUT = None
-_HEART = [
-    (
-        0.058 * 16 * math.sin(t) ** 3,
-        -0.058 * (13 * math.cos(t) - 5 * math.cos(2 * t) - 2 * math.cos(3 * t) - math.cos(4 * t) + 2),
-    )
-    for t in (math.tau * point / 64 for point in range(64))
-]
 
 # Polygons on a square from -1 to 1. Those after a cut are holes.
 _ICONS: dict[str, list[Any]] = {
@@ -95,16 +88,23 @@ _ICONS: dict[str, list[Any]] = {
     ],
     "arrow": [[(0, -0.95), (0.85, 0), (0.33, 0), (0.33, 0.9), (-0.33, 0.9), (-0.33, 0), (-0.85, 0)]],
     "shard": [[(0, -1), (0.7, 0.75), (-0.6, 0.3)]],
+    "dot": [_disc(0, 0, 1)],
     "sparkle": [_ring(8, 1, 0.24)],
-    "flower": [*(_disc(x, y, 0.38) for x, y in _ring(5, 0.6)), _disc(0, 0, 0.5), _CUT, _disc(0, 0, 0.21)],
-    "circle": [_disc(0, 0, 0.88), _CUT, _disc(0, 0, 0.5)],
-    "star": [[(x, y + 0.08) for x, y in _ring(10, 1.04, 0.46)]],
-    "cross": [_bar(-0.88, -0.27, 0.88, 0.27), _bar(-0.27, -0.88, 0.27, 0.88)],
     "triangle": [[(x, y + 0.2) for x, y in _ring(3, 1.05)]],
-    "checks": [_bar(-0.78, -0.78, 0, 0), _bar(0, 0, 0.78, 0.78)],
-    "heart": [_HEART],
-    "stripes": [_bar(-0.8, y - 0.18, 0.8, y + 0.18) for y in (-0.62, 0, 0.62)],
-    "diamond": [_ring(4, 0.95)],
+    # These look the same after a quarter turn, as patterns on tumbling tiles should.
+    "flower": [
+        *(_disc(x, y, 0.43) for x, y in _ring(8, 0.62)[1::2]),
+        _disc(0, 0, 0.4),
+        _CUT,
+        _disc(0, 0, 0.2),
+    ],
+    "circle": [_disc(0, 0, 0.9), _CUT, _disc(0, 0, 0.54)],
+    "star": [_ring(16, 1.08, 0.36, 0.68, 0.36)],
+    "cross": [_bar(-0.9, -0.25, 0.9, 0.25), _bar(-0.25, -0.9, 0.25, 0.9)],
+    "square": [_bar(-0.7, -0.7, 0.7, 0.7)],
+    "dots": [_disc(x * 0.6, y * 0.6, 0.24) for x, y in ((0, 0), (-1, -1), (1, -1), (-1, 1), (1, 1))],
+    "diamond": [_ring(4, 1.04), _CUT, _ring(4, 0.5)],
+    "pinwheel": [[(0, 0), *_ring(8, 0.82, 1.16)[n : n + 2]] for n in (0, 2, 4, 6)],
 }
 
 

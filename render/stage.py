@@ -24,8 +24,9 @@ def make_view(game: Game) -> View:
 
 
 class Stage:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, symbols: bool = False) -> None:
         self.view = make_view(game)
+        self.view.symbols = symbols
         key = (type(self.view), game.title, game.board_shape)
         self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop)
         self.best = 0
@@ -51,7 +52,7 @@ class Stage:
         if after.won and not self._before.won:
             cues.append(Cue(self.rests_at, "win"))
         elif after.ending != PLAYING:
-            cues.append(Cue(self.rests_at, "game_over"))
+            cues.append(Cue(self.rests_at, self.view.game_over_sound))
         return cues
 
     def draw(self, canvas: Canvas, now: float) -> None:
@@ -70,9 +71,11 @@ class Stage:
         """Everything but the overlays."""
         status, score = self.state, int(self.state.score)
         if motion := self._motion:
-            counted = progress(now, self._began + motion.scored_at, _COUNT_SECONDS)
-            score -= round((score - int(self._before.score)) * (1 - ease_out(counted)))
-            status = self.state if counted else self._before
+            time = now - self._began
+            for start, points in motion.awards:
+                score -= round(points * (1 - ease_out(progress(time, start, _COUNT_SECONDS))))
+            if time < (motion.awards[-1][0] if motion.awards else motion.seconds / 2):
+                status = self._before
         if motion and now < self.rests_at:
             motion.draw(canvas, now - self._began)
         else:

@@ -14,10 +14,14 @@ from ..envs.display import frame_size
 from ..envs.files import replacing
 from ..envs.replay import Replay
 from .camera import Camera
+from .sound.mixer import Mixer
+from .sound.synthesis import RATE
+from .stage import make_view
 from .view import Cue
 
-_OPENING_SECONDS, _CLOSING_SECONDS, _ENDING_SECONDS = 0.4, 0.8, 2.5
-_PALETTE_FPS = 4
+OPENING_SECONDS, CLOSING_SECONDS, ENDING_SECONDS = 0.4, 0.8, 2.5
+_PALETTE_FPS = 7
+_FADE_SAMPLES = RATE // 2
 # GIF counts time in hundredths of a second.
 _DEFAULTS = {".mp4": ((450, 800), 60), ".gif": ((270, 480), 25)}
 
@@ -28,35 +32,18 @@ class Shot(NamedTuple):
     """The sounds that were cued since the last shot, on the video's clock."""
 
 
-def film(
-    replay: Replay, size: tuple[int, int], fps: int, speed: float, on_move: Callable[[], Any] = lambda: None
-) -> Iterator[Shot]:
-    """Each move begins as the one before comes to rest."""
-    camera = Camera(replay.game, size)
-    camera.stage.show(replay.start[0])
-    frame, cues = 0, []
-
-    def shoot_until(time: float) -> Iterator[Shot]:
-        nonlocal frame, cues
-        while frame / fps * speed < time:
-            yield Shot(camera.frame(frame / fps * speed), cues)
-            frame, cues = frame + 1, []
-
-    now = _OPENING_SECONDS * speed
-    for move in replay.moves():
-        yield from shoot_until(now)
-        cues += [cue._replace(time=cue.time / speed) for cue in camera.stage.play(move, now)]
-        now = camera.stage.rests_at
-        on_move()
-    yield from shoot_until(now + speed * (_ENDING_SECONDS if camera.stage.state.ending else _CLOSING_SECONDS))
-
-
 class VideoWriter:
     """Checks its options at once, so that a mistake shows before a long game is played."""
 
     def __init__(
-        self, path: Path, size: tuple[int, int] | None = None, fps: int | None = None, speed: float = 1.0
+        self,
+        path: Path,
+        size: tuple[int, int] | None = None,
+        fps: int | None = None,
+        speed: float = 1.0,
+        symbols: bool = False,
     ) -> None:
+        self.symbols = symbols
         self.path = path
         self._kind = checks.one_of(f"the suffix of {path.name}", path.suffix.lower(), _DEFAULTS)
         default_size, default_fps = _DEFAULTS[self._kind]
@@ -70,8 +57,30 @@ class VideoWriter:
         if self._kind == ".mp4" and (self.size[0] % 2 or self.size[1] % 2):
             raise ValueError(f"an MP4's width and height must be even, not {self.size}")
 
+    def film(self, replay: Replay, fps: int, on_move: Callable[[], Any] = lambda: None) -> Iterator[Shot]:
+        """Each move begins as the one before comes to rest."""
+        camera, speed = Camera(replay.game, self.size, self.symbols), self.speed
+        camera.stage.show(replay.start[0])
+        frame, cues = 0, []
+
+        def shoot_until(time: float) -> Iterator[Shot]:
+            nonlocal frame, cues
+            while frame / fps * speed < time:
+                yield Shot(camera.frame(frame / fps * speed), cues)
+                frame, cues = frame + 1, []
+
+        now = OPENING_SECONDS * speed
+        for move in replay.moves():
+            yield from shoot_until(now)
+            cues += [cue._replace(time=cue.time / speed) for cue in camera.stage.play(move, now)]
+            now = camera.stage.rests_at
+            on_move()
+        yield from shoot_until(
+            now + speed * (ENDING_SECONDS if camera.stage.state.ending else CLOSING_SECONDS)
+        )
+
     def write(self, replay: Replay, on_move: Callable[[], Any] = lambda: None) -> None:
-        shots = film(replay, self.size, self.fps, self.speed, on_move)
+        shots = self.film(replay, self.fps, on_move)
         with replacing(self.path) as partial, av.open(str(partial.absolute()), "w") as container:
             write = self._write_gif if self._kind == ".gif" else self._write_mp4
             write(container, replay, shots)
@@ -86,9 +95,26 @@ class VideoWriter:
         video.width, video.height = self.size
         # Players guess the colour matrix from the size unless it is stated. This is the converter's own.
         video.codec_context.colorspace, video.codec_context.color_range = 6, 1
+        audio, mixer = container.add_stream("aac", RATE, layout="stereo"), Mixer(make_view(replay.game).music)
+
+        def sound_until(end: int, fade: bool = False) -> None:
+            first, samples = mixer.position, mixer.read(end - mixer.position)
+            if len(samples):
+                samples *= np.linspace(1, 0, len(samples))[:, None] if fade else 1
+                frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "flt", "stereo")
+                frame.sample_rate, frame.pts, frame.time_base = RATE, first, Fraction(1, RATE)
+                container.mux(audio.encode(frame))
+
+        # The sound lags the pictures, so that every cue is known in time and the last stretch can fade out.
+        index = 0
         for index, shot in enumerate(shots):
             container.mux(video.encode(self._frame(index, shot)))
+            for cue in shot.cues:
+                mixer.add(cue)
+            sound_until(max(index * RATE // self.fps - _FADE_SAMPLES, 0))
+        sound_until((index + 1) * RATE // self.fps, fade=True)
         container.mux(video.encode())
+        container.mux(audio.encode())
 
     def _source(self, graph: av.filter.Graph) -> Any:
         width, height = self.size
@@ -98,7 +124,7 @@ class VideoWriter:
         """From a quick first pass: made in the same pass, it would hold every frame back in memory."""
         graph = av.filter.Graph()
         graph.link_nodes(self._source(graph), graph.add("palettegen"), graph.add("buffersink")).configure()
-        for index, shot in enumerate(film(replay, self.size, _PALETTE_FPS, self.speed)):
+        for index, shot in enumerate(self.film(replay, _PALETTE_FPS)):
             graph.push(self._frame(index, shot))
         graph.push(None)
         return graph.pull()

@@ -49,15 +49,19 @@ class Motion:
     seconds: float
     """Until the board is at rest."""
     draw: DrawAt
-    scored_at: float = 0.0
-    """When the score begins to count up."""
     cues: list[Cue] = field(default_factory=list)
+    awards: list[tuple[float, int]] = field(default_factory=list)
+    """When points are won, and how many. The score counts up from each."""
     flourishes: list[Flourish] = field(default_factory=list)
 
 
 class View:
     theme: ClassVar[Theme]
     buttons: ClassVar[Mapping[str, Rect]]
+    music: ClassVar[str]
+    game_over_sound: ClassVar[str] = "game_over"
+    symbols = False
+    """Whether to mark colours with shapes too, for colour-blind players."""
 
     def __init__(self, game: Any) -> None:
         self.game = game
@@ -77,4 +81,4 @@ class View:
         raise NotImplementedError
 
     def ending_title(self, state: Record) -> str:
-        return "You win!" if state.won and self.game.ending_name(state.ending) != "no_moves" else "Game over"
+        return "You win!" if state.won else "Game over"

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="By default 450x800, or 270x480 for a GIF.")]
 Fps = Annotated[int | None, typer.Option(help="By default 60, or 25 for a GIF.")]
+Symbols = Annotated[bool, typer.Option("--symbols", help="Mark colours with shapes too.")]
 Speed = Annotated[float, typer.Option(help="How much faster than life the game plays.")]
 
 
@@ -27,6 +28,7 @@ def record(
     size: Size = None,
     fps: Fps = None,
     speed: Speed = 1.0,
+    symbols: Symbols = False,
     option: GameOptions = None,
 ) -> None:
     """Record an agent playing one game."""
@@ -34,7 +36,7 @@ def record(
     from ..agents.evaluation import play_one
     from ..render.video import VideoWriter
 
-    writer = VideoWriter(out, parse_size(size), fps, speed)
+    writer = VideoWriter(out, parse_size(size), fps, speed, symbols)
     limit = find_spec(game).max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
     write_video(writer, play_one(load(game, agent, **parse_pairs(option)), seed, limit))
 

@@ -15,6 +15,7 @@ from .levels import SIZE
 BODIES = SIZE * SIZE
 BOX = 5.25
 CORNER_RADIUS = 0.12
+GRAVITY = 48.0
 LANE = BOX / SIZE
 # More than the slack, so that neighbours in a row match wherever the slack has ended up.
 TOUCHING_GAP = 0.3

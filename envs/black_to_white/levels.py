@@ -12,7 +12,7 @@ from ..game import Game
 from ..records import Record, pack
 
 SIZE = 5
-PATTERNS = ("flower", "circle", "star", "cross", "triangle", "checks", "heart", "stripes")
+PATTERNS = ("flower", "circle", "star", "cross", "square", "dots", "diamond", "pinwheel")
 # For each level: how many patterns are in play, and how many tiles drop after a move.
 LEVELS = ((3, 1), (4, 1), (4, 2), (5, 2), (6, 2), (7, 2), (7, 3), (8, 3))
 TILES_PER_LEVEL = 20
@@ -73,6 +73,7 @@ def judge(state: Record, tables: Record) -> int:
 
 class BoxGame(Game):
     title = "Black To White"
+    view = "swipegym.render.views.black_to_white:BoxView"
     endings = ("no_room",)
     action_names = sliding.SWIPES
     board_shape = (SIZE, SIZE)
@@ -111,4 +112,4 @@ class BoxGame(Game):
         return {"level": state.extras[_LEVEL] + 1}
 
     def label(self, value: int) -> str:
-        return "@o*+^#v="[value - 1]
+        return "@o*+#:^%"[value - 1]

@@ -7,10 +7,9 @@ import pymunk
 
 from ..events import Kind, emit
 from ..records import Record
-from .bodies import BOX, CORNER_RADIUS
+from .bodies import BOX, CORNER_RADIUS, GRAVITY
 
 SUBSTEP_SECONDS = 1 / 120
-GRAVITY = 48.0
 MAX_SUBSTEPS = 360
 
 _MASS, _MOMENT = 1.0, 1 / 6

@@ -32,6 +32,7 @@ _count_loose = from_python(drop_loose)
 class BubbleShooter(Game):
     title = "Bubble Shooter"
     rules = RULES
+    view = "swipegym.render.views.bubble_shooter:BubbleView"
     endings = ENDINGS
     board_shape = (ROWS, COLUMNS)
     cell_values = len(COLOURS) + 1
@@ -64,6 +65,10 @@ class BubbleShooter(Game):
         super().check_states(states)
         checks.within("the state's shots", states["shots"], 0, SHOTS_PER_LEVEL)
         checks.within("the state's loaded colours", states["extras"][:, [LOADED, NEXT]], 1, len(COLOURS))
+
+    def aim_of(self, action: float) -> float:
+        """From -1 at the left to 1 at the right."""
+        return float(np.clip(action, -1, 1)) if self.continuous else action / _STEPS_TO_THE_SIDE - 1
 
     def twin(self) -> Game:
         return BubbleShooter(False, self.options["start_level"]) if self.continuous else self

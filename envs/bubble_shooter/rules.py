@@ -27,8 +27,7 @@ _CLUMPING = 3
 
 
 @rule
-def _spread(cells: Any, neighbours: np.ndarray, found: Any, count: int, lowest: int, highest: int
-) -> int:
+def _spread(cells: Any, neighbours: np.ndarray, found: Any, count: int, lowest: int, highest: int) -> int:
     """Mark and add to `found` all that its first `count` cells reach through a range of colours."""
     done = 0
     while done < count:

@@ -21,6 +21,7 @@ _LENGTH_BONUS = (0, 0, 0, 0, 10, 30)
 class Words(Game):
     title = "Words"
     rules = RULES
+    view = "swipegym.render.views.words:WordsView"
     endings = ("board_full",)
     action_names = sliding.SWIPES
     cell_values = 27

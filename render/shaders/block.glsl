@@ -4,9 +4,9 @@ PASS vec2 point;        // where the ray crosses the plane of the top face
 PASS vec2 texel;
 flat PASS vec4 box;     // inner half size, radius, chamfer
 flat PASS vec4 ray;     // sideways travel for each unit of depth, height, sharpness
-flat PASS vec4 lamp;    // in the block's frame, and the inverse of the light on its top
+flat PASS vec4 lamp;    // in the block's frame, and its strength
 flat PASS vec4 paint;
-flat PASS vec3 ink;
+flat PASS vec4 ink;     // and the darkening of the sides
 flat PASS vec4 bounds;
 
 #ifdef VERTEX
@@ -16,6 +16,7 @@ layout(location = 2) in vec4 solid;     // its z on screen, height, radius
 layout(location = 3) in vec4 colour;
 layout(location = 4) in vec4 finish;    // ink, chamfer
 layout(location = 5) in vec4 region;    // the face's mark in the atlas
+layout(location = 6) in vec4 lighting;  // contrast, and how much darker than the top the sides are
 
 void main() {
     vec2 travel = inverse(mat2(axes)) * solid.xy;
@@ -28,16 +29,16 @@ void main() {
 
     vec3 across = vec3(axes.xz, solid.x), down = vec3(axes.yw, solid.y);
     lamp.xyz = mat3(across, down, cross(across, down)) * LAMP;
-    lamp.w = 1.0 / (0.8 + 0.2 * lamp.z);
+    lamp.w = 0.21 * lighting.x;
     box = vec4(frame.zw - solid.w, solid.w, finish.w);
     ray = vec4(travel + vec2(1e-5), solid.z, 0.8 / pixel);
     paint = colour;
-    ink = finish.rgb;
+    ink = vec4(finish.rgb, lighting.y);
 }
 #else
 // Shade deepens a colour as well as darkening it, as light that bounces between surfaces does.
 vec3 lit(float facing) {
-    float light = (0.8 + 0.2 * facing) * lamp.w;
+    float light = 1.0 + (facing - lamp.z) * lamp.w;
     float shade = max(1.0 - light, 0.0);
     float warmth = clamp((paint.r - paint.b) * 6.0, 0.0, 1.0);
     vec3 shaded = paint.rgb * (light + shade * warmth * vec3(0.3, 0.1, 0.0)) * mix(vec3(1.0), paint.rgb, shade * 0.7);
@@ -70,11 +71,11 @@ void main() {
     vec2 entries = (-sign(travel) * (inner + 0.8 * radius) - point) / travel;
     float depth = clamp(max(entries.x, entries.y), chamfer, height);
     float facing = dot(outward(point + travel * depth, inner), lamp.xy);
-    vec3 colour = lit(facing) * (1.0 - 0.08 * depth / height);
+    vec3 colour = lit(facing) * (1.0 - 0.08 * depth / height - ink.a * (0.75 - 0.3 * depth / height));
 
     float on_chamfer = dot(outward(mix(point, rim, 0.5), inner), lamp.xy) * 0.8 + lamp.z * 0.85;
     colour = mix(colour, lit(on_chamfer), cover(from_rim, ray.w));
-    vec3 face = mix(paint.rgb, ink, texture(image, clamp(texel, bounds.xy, bounds.zw)).r);
+    vec3 face = mix(paint.rgb, ink.rgb, texture(image, clamp(texel, bounds.xy, bounds.zw)).r);
     colour = mix(colour, face, cover(from_top, ray.w));
     result = vec4(colour, 1.0) * (paint.a * cover(min(from_top, min(from_rim, from_side)), ray.w));
 }

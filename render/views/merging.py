@@ -20,6 +20,7 @@ _LADDER_Y, _LADDER_LEFT, _LADDER_WIDTH = 572, 20, 320
 
 class MergeView(TabletopView):
     game: MergeGame
+    music = "lo_fi"
 
     def look(self, value: int) -> Look:
         radiance = 0.12 * (value - 6) if 7 <= value <= 11 else 0.0
@@ -63,10 +64,10 @@ class MergeView(TabletopView):
                 tiles[merge.target] = tile._replace(look=look, zoom=1 + 0.2 * share)
             self.draw_tiles(canvas, tiles.values())
 
-        motion = Motion(GLIDE_SECONDS + POP_SECONDS, draw, GLIDE_SECONDS, [Cue(0, "slide")])
+        motion = Motion(GLIDE_SECONDS + POP_SECONDS, draw, [Cue(0, "slide")])
         if merges:
             motion.cues.append(Cue(GLIDE_SECONDS, "merge", max(e.value for e in merges), rumble_seconds=0.05))
-            motion.flourishes.append(self.points_rising(GLIDE_SECONDS, after.score - before.score))
+            self.award(motion, GLIDE_SECONDS, int(after.score - before.score))
         for merge in merges:
             if merge.value >= _FIRST_SPARKLING:
                 at, reach = self.face_centre(merge.target), self.pitch * 0.42

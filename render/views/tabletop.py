@@ -12,7 +12,7 @@ from ..easing import ease_in_out, overshoot, progress
 from ..flourishes import rising_text
 from ..geometry import HEIGHT, WIDTH, Point, Rect, Space
 from ..marks import Mark
-from ..view import Flourish, Theme, View
+from ..view import Motion, Theme, View
 
 PAGE, PLATE, SLOT = colour("#faf8ef"), colour("#bbada0"), colour("#cdc1b4")
 DARK_INK, LIGHT_INK = colour("#776e65"), colour("#f9f6f2")
@@ -117,8 +117,10 @@ class TabletopView(View):
                 zoom = overshoot(progress(age, 0, POP_SECONDS))
                 tiles[event.target] = tiles[event.target]._replace(zoom=zoom)
 
-    def points_rising(self, start: float, points: int) -> Flourish:
-        return rising_text(start, (_SCORE_BOX.x, _SCORE_BOX.y + 54), f"+{points}", 19, DARK_INK, rise=16)
+    def award(self, motion: Motion, start: float, points: int) -> None:
+        motion.awards.append((start, points))
+        at = (_SCORE_BOX.x - 14, _SCORE_BOX.y + 66)
+        motion.flourishes.append(rising_text(start, at, f"+{points}", 20, DARK_INK, rise=22))
 
     def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         space, size, pitch = self.space, self.tile_size, self.pitch

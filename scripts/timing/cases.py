@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ...envs.registry import short_name
+from ...envs.registry import find_spec, game_class, short_name
 
 _BENCH_EXTRA = 'install the "bench" extra: pip install ".[bench]" in the checkout'
 _TRAIN_EXTRA = _BENCH_EXTRA.replace("bench", "train")
@@ -46,12 +46,22 @@ def cases_for(env_id: str, game: str) -> list[Case]:
     def ours(interface: str, function: str, against: Case | None = None, **arguments: Any) -> Case:
         return Case(name, interface, f"ours:{function}", {"game": game, **arguments}, against=against)
 
-    cases = [
-        ours("gym.make", "single", _OPEN_SPIEL if is_2048 else None),
-        ours("gym.make_vec, 64 envs", "vector", _PGX[64] if is_2048 else None, num_envs=64),
-        ours("gym.make_vec, 4,096 envs", "vector", _PGX[4096], num_envs=4096),
-        ours("SB3 VecEnv, 512 envs", "share_of_ppo", num_envs=512)._replace(
-            unit="of PPO's time", needs=("sb3_contrib", _TRAIN_EXTRA)
-        ),
-    ]
+    rules = game_class(find_spec(game).kwargs["rules"])
+    cases = [ours("gym.make", "single", _OPEN_SPIEL if is_2048 else None)]
+    if rules.compiled:
+        in_ppo = ours("SB3 VecEnv, 512 envs", "share_of_ppo", num_envs=512)
+        cases += [
+            ours("gym.make_vec, 64 envs", "vector", _PGX[64] if is_2048 else None, num_envs=64),
+            ours("gym.make_vec, 4,096 envs", "vector", _PGX[4096], num_envs=4096),
+            in_ppo._replace(unit="of PPO's time", needs=("sb3_contrib", _TRAIN_EXTRA)),
+        ]
+    else:
+        one_worker = ours("AsyncVectorEnv, 1 worker", "workers", count=1)
+        cases += [
+            ours("pymunk's stepping", "share_of_pymunk")._replace(unit="of a step's time"),
+            one_worker,
+            ours("AsyncVectorEnv, 2 workers", "workers", one_worker, count=2),
+        ]
+    for size in ((360, 640), (84, 84)) if rules.view else ():
+        cases.append(ours("rgb_array, {} × {}".format(*size), "frames", size=size)._replace(unit="frames/s"))
     return cases + [case.against for case in cases if case.against] + (_OTHER_PEERS if is_2048 else [])

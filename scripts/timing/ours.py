@@ -4,9 +4,29 @@ from time import perf_counter
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
+from ...envs.batch import Batch
+from ...envs.game import Game
 from ...envs.registry import find_spec
 from .method import Subject, single_env, steps_per_second
+
+
+class _Stopwatch:
+    """Adds up the time spent in some methods."""
+
+    seconds = 0.0
+
+    def time(self, owner: Any, name: str) -> None:
+        method = getattr(owner, name)
+
+        def timed(*args: Any, **kwargs: Any) -> Any:
+            began = perf_counter()
+            result = method(*args, **kwargs)
+            self.seconds += perf_counter() - began
+            return result
+
+        setattr(owner, name, timed)
 
 
 def _masks(result: Any) -> Any:
@@ -33,23 +53,58 @@ def share_of_ppo(game: str, num_envs: int, seconds: float) -> float:
     env_id = find_spec(game).id
     config = Config(env_id, {}, "ppo", ppo.default_settings(env_id) | {"n_envs": num_envs}, 0, None, 1)
     env = ppo.make_env(config)
-    inside = 0.0
-
-    def timed(method: Any) -> Any:
-        def call(*args: Any, **kwargs: Any) -> Any:
-            nonlocal inside
-            began = perf_counter()
-            result = method(*args, **kwargs)
-            inside += perf_counter() - began
-            return result
-
-        return call
-
+    model, watch = ppo.new_model(config, env), _Stopwatch()
     for name in ("step_async", "step_wait", "env_method"):
-        setattr(env.unwrapped, name, timed(getattr(env.unwrapped, name)))
-    model = ppo.new_model(config, env)
+        watch.time(env.unwrapped, name)
     for duration in (seconds, 4 * seconds):  # The first spell is a warm-up.
-        inside, began = 0.0, perf_counter()
+        watch.seconds, began = 0.0, perf_counter()
         while perf_counter() - began < duration:
             model.learn(1, reset_num_timesteps=False)
-    return inside / (perf_counter() - began)  # pyright: ignore[reportPossiblyUnbound]
+    return watch.seconds / (perf_counter() - began)  # pyright: ignore[reportPossiblyUnbound]
+
+
+def _full_states(game: Game, count: int) -> list[np.ndarray]:
+    """The fullest boards that come up in random play."""
+    batch, random = Batch(game, 512 if game.compiled else 4), np.random.default_rng(0)
+    step, states = batch.reset(0), []
+    for _ in range(300):
+        step = batch.step((random.random(step.masks.shape) * step.masks).argmax(axis=1))
+        fullest = (np.count_nonzero(batch.states["cells"], axis=1) * ~step.terminated).argmax()
+        states.append(batch.states[[fullest]])
+    return sorted(states, key=lambda state: np.count_nonzero(state["cells"]) * (state["ending"][0] == 0))[
+        -count:
+    ]
+
+
+def frames(game: str, size: list[int], seconds: float) -> float:
+    env: Any = gym.make(find_spec(game), render_mode="rgb_array", render_size=size)
+    env.reset(seed=0)
+    states = _full_states(env.unwrapped.game, 20)
+    for duration in (seconds / 4, seconds):  # The first spell is a warm-up.
+        drawn, spent = 0, 0.0
+        while spent < duration:
+            env.unwrapped.set_state(states[drawn % len(states)])
+            began = perf_counter()
+            env.render()
+            drawn, spent = drawn + 1, spent + perf_counter() - began
+    return drawn / spent  # pyright: ignore[reportPossiblyUnbound]
+
+
+def share_of_pymunk(game: str, seconds: float) -> float:
+    """The part of a single env's `step` that is spent in `pymunk.Space.step`."""
+    import pymunk
+
+    env, random, watch = gym.make(find_spec(game)), np.random.default_rng(0), _Stopwatch()
+    env.reset(seed=0)
+    env.step(0)
+    watch.time(pymunk.Space, "step")
+    began = perf_counter()
+    while perf_counter() - began < 2 * seconds:
+        if env.step(random.integers(4))[2]:
+            env.reset()
+    return watch.seconds / (perf_counter() - began)
+
+
+def workers(game: str, count: int, seconds: float) -> float:
+    """`AsyncVectorEnv`, with one env in each worker."""
+    return vector(game, count, 2 * seconds, vectorization_mode="async")

@@ -1,0 +1,1 @@
+"""Music and effects, all synthesised. Only `speaker` opens a sound device."""

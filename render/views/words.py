@@ -1,0 +1,100 @@
+"""Words: the 2048 scene with letter tiles, and the latest words below it."""
+
+from ...envs.events import Event, Kind
+from ...envs.records import Record
+from ...envs.words import LETTER_VALUES, Words
+from .. import marks
+from ..canvas import LEFT, RIGHT, Canvas
+from ..colours import WHITE, colour, mixed
+from ..easing import ease_out, progress
+from ..flourishes import burst
+from ..geometry import WIDTH
+from ..view import Cue, Motion
+from .tabletop import GLIDE_SECONDS, MUTED_INK, POP_SECONDS, Look, TabletopView
+
+CREAM, LIT = colour("#fbeed2"), colour("#ffc233")
+_INK = colour("#5c4b3a")
+_CHIP = {3: colour("#eee4da"), 4: colour("#f7d9a8"), 5: colour("#f8cd5a")}
+_LIGHT_SECONDS, _VANISH_SECONDS = 0.34, 0.14
+_CHIP_COLUMNS, _CHIP_ROWS, _CHIP_WIDTH, _CHIP_HEIGHT, _CHIPS_TOP = 3, 2, 102, 32, 560
+
+
+class WordsView(TabletopView):
+    game: Words
+    music = "waltz"
+
+    def look(self, value: int) -> Look:
+        return Look(CREAM, _INK, (marks.face, self.game.label(value), str(LETTER_VALUES[value])))
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        super().draw_backdrop(canvas)
+        canvas.text("RECENT WORDS", (WIDTH / 2, _CHIPS_TOP - 32), 11, MUTED_INK)
+        for index in range(_CHIP_COLUMNS * _CHIP_ROWS):
+            canvas.shape(self._chip(index), 10, colour("#e3dacb"), outline=1.5)
+
+    def _chip(self, index: int) -> tuple[float, float, float, float]:
+        row, column = divmod(index, _CHIP_COLUMNS)
+        x, y = WIDTH / 2 + (column - 1) * (_CHIP_WIDTH + 7), _CHIPS_TOP + row * (_CHIP_HEIGHT + 7)
+        return x, y, _CHIP_WIDTH, _CHIP_HEIGHT
+
+    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        recent = list(enumerate(self.game.recent_words(state, _CHIP_COLUMNS * _CHIP_ROWS)))
+        for index, (word, _) in recent:
+            canvas.shape(self._chip(index), 10, _CHIP[len(word)])
+        for index, (word, points) in recent:
+            x, y, width, _ = self._chip(index)
+            canvas.text(word.upper(), (x - width / 2 + 10, y), 15, _INK, LEFT, max_width=62)
+            canvas.text(str(points), (x + width / 2 - 9, y), 14, colour("#c2571f"), RIGHT)
+        super().draw_status(canvas, state, score, best)
+
+    def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        size = self.game.board_shape[0]
+        slid = [event for event in events if event.kind is Kind.SLID]
+        words = [
+            range(event.source, event.target + 1, 1 if event.target - event.source < size else size)
+            for event in events
+            if event.kind is Kind.WORD
+        ]
+        landed, final = [0] * size**2, after.cells.tolist()
+        for event in slid:
+            landed[event.target] = event.value
+        # Letters light up one after another, in reading order.
+        delays = {cell: 0.03 * place for word in words for place, cell in enumerate(word)}
+        lights_at = GLIDE_SECONDS if any(event.source != event.target for event in slid) else 0.0
+        vanishes_at = lights_at + _LIGHT_SECONDS
+        spawns_at = vanishes_at + _VANISH_SECONDS if words else lights_at
+
+        def draw(canvas: Canvas, time: float) -> None:
+            if time < lights_at:
+                return self.draw_tiles(canvas, self.gliding(events, time))
+            tiles = self.resting(landed if time < spawns_at else final)
+            if time >= spawns_at:
+                self.grow_spawned(tiles, events, time - spawns_at)
+            else:
+                zoom = 1 - progress(time, vanishes_at, _VANISH_SECONDS) ** 2
+                for cell, delay in delays.items():
+                    share = ease_out(progress(time, lights_at + delay, 0.12))
+                    look = tiles[cell].look._replace(colour=mixed(CREAM, LIT, share), radiance=0.8 * share)
+                    tiles[cell] = tiles[cell]._replace(look=look, zoom=zoom, lift=9 * share)
+            self.draw_tiles(canvas, tiles.values())
+
+        motion = Motion(spawns_at + POP_SECONDS, draw, [Cue(0, "slide")] if lights_at else [])
+        if words:
+            motion.cues.append(Cue(lights_at, "word", max(map(len, words)), rumble_seconds=0.05))
+            self.award(motion, lights_at, int(after.score - before.score))
+        for cell in delays:
+            at, paint = self.face_centre(cell), mixed(LIT, WHITE, 0.25 * (cell % 3))
+            motion.flourishes.append(
+                burst(
+                    vanishes_at + 0.05,
+                    at,
+                    paint,
+                    icon="sparkle",
+                    count=6,
+                    speed=200,
+                    size=20,
+                    spread=8,
+                    gravity=80,
+                )
+            )
+        return motion

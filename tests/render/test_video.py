@@ -1,0 +1,152 @@
+"""Recorded videos, decoded again."""
+
+import av
+import numpy as np
+import pytest
+from harness import run_python
+from PIL import Image
+
+from swipegym.agents import load
+from swipegym.agents.evaluation import play_one
+from swipegym.envs.batch import Batch
+from swipegym.envs.registry import make_game
+from swipegym.envs.replay import Replay
+from swipegym.render.camera import Camera
+from swipegym.render.sound import library
+from swipegym.render.sound.effects import EFFECTS
+from swipegym.render.sound.music import PIECES
+from swipegym.render.sound.synthesis import RATE
+from swipegym.render.stage import make_view
+from swipegym.render.video import VideoWriter
+
+
+def scripted(name, rows, actions, **options):
+    game = make_game(name, **options)
+    board = np.zeros(game.board_shape, int)
+    board[: len(rows)] = rows
+    batch = Batch(game)
+    batch.reset(0, board)
+    return Replay(game, batch.get_state(), actions)
+
+
+def decode(path):
+    """The frames, and the left channel with its first sample at time 0."""
+    with av.open(path) as file:
+        frames = [frame.to_ndarray(format="rgb24").astype(int) for frame in file.decode(video=0)]
+    with av.open(path) as file:
+        return frames, np.concatenate([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
+
+
+def effects_heard(sound, game):
+    music = library.music(make_view(game).music)[:, 0]
+    return sound - music.take(np.arange(len(sound)), mode="wrap") / library.FULL_SCALE
+
+
+def find(effect, sound, near, within=0.02):
+    """When an effect is best heard near a time, and how loud it is there."""
+    first, effect = max(round((near - within) * RATE), 0), effect[: RATE // 8]
+    match = np.correlate(sound[first : round((near + within) * RATE) + len(effect)], effect) / (
+        effect @ effect
+    )
+    return (first + match.argmax()) / RATE, match.max()
+
+
+def test_an_mp4_has_every_frame_upright_and_its_sound_in_step(tmp_path):
+    replay = scripted("2048", [[5, 0, 0, 5]], [3, 2, 1])
+    VideoWriter(path := tmp_path / "new" / "game.mp4", (360, 640)).write(replay)
+    frames, sound = decode(path)
+    seconds = 0.4 + 3 * 0.3 + 0.8
+    assert len(frames) == pytest.approx(seconds * 60, abs=1)
+    assert len(sound) / RATE == pytest.approx(seconds, abs=0.04)
+
+    camera = Camera(replay.game, (360, 640))
+    for frame, state in ((frames[0], replay.start[0]), (frames[-1], list(replay.moves())[-1].after)):
+        assert (
+            np.abs(frame - camera.still(state)).mean() < 3 < np.abs(frame[::-1] - camera.still(state)).mean()
+        )
+
+    x, y = map(round, camera.stage.view.face_centre(0))
+    merged_at = next(index for index, frame in enumerate(frames) if frame[y - 16, x, 2] < 90) / 60
+    heard_at, _ = find(library.effect("merge", 6), effects_heard(sound, replay.game), merged_at, within=0.2)
+    assert heard_at == pytest.approx(merged_at, abs=1.1 / 60)
+
+
+def replays():
+    yield scripted("2048", [[10, 10, 0, 0]], [3])
+    yield scripted("2048", [[0, 3, 4], [5, 6, 7], [8, 3, 5]], [3], size=3)
+    yield scripted("words", [[0, 3, 1, 20, 0], [17, 0, 0, 0, 0]], [3])
+    yield scripted("black-to-white", [[1, 0, 0, 0, 1]], [1])
+    yield scripted("black-to-white-grid", np.arange(25).reshape(5, 5) % 8 + 1, [1])
+    yield play_one(load("bubble-shooter", "greedy", start_level=8), 6, 14)
+
+
+def test_each_kind_of_effect_is_audible_at_its_event(tmp_path):
+    heard = set()
+    for replay in replays():
+        writer = VideoWriter(tmp_path / "game.mp4", (36, 64), fps=10)
+        writer.write(replay)
+        sound = effects_heard(decode(writer.path)[1], replay.game)
+        for cue in (cue for shot in writer.film(replay, 10) for cue in shot.cues):
+            time, gain = find(library.effect(cue.sound, cue.variant), sound, cue.time)
+            if abs(time - cue.time) < 0.002 and gain > 0.7 * cue.gain:
+                heard.add(cue.sound)
+    assert heard == EFFECTS.keys() - {"tap"}
+
+
+def test_a_gif_keeps_its_colours_and_its_pace(tmp_path):
+    replay = scripted("2048", [[5, 0, 0, 5]], [3, 2, 1])
+    VideoWriter(path := tmp_path / "game.GIF").write(replay)
+    with Image.open(path) as gif:
+        assert (gif.n_frames, gif.info["duration"], gif.info["loop"]) == (53, 40, 0)
+        gif.seek(52)
+        last = np.asarray(gif.convert("RGB"), int)
+    assert np.abs(last - Camera(replay.game, (270, 480)).still(list(replay.moves())[-1].after)).mean() < 1
+
+
+def test_a_failed_recording_leaves_the_old_file(tmp_path):
+    (path := tmp_path / "game.mp4").write_bytes(b"old")
+    with pytest.raises(ValueError, match="not 9"):
+        VideoWriter(path, (36, 64)).write(scripted("2048", [[5, 0, 0, 5]], [3, 9]))
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("name", PIECES)
+def test_music_is_a_long_varied_loop_that_neither_clips_nor_clicks(name):
+    music = library.music(name) / library.FULL_SCALE
+    assert len(music) / RATE >= 20
+    assert 0.2 < np.abs(music).max() < 0.6
+    seconds = music[: len(music) // RATE * RATE, 0].reshape(-1, RATE)
+    assert seconds.std(axis=1).min() > 0.01, "no silent stretch"
+    pitches = np.abs(np.fft.rfft(seconds, axis=1))[:, 250:1500].argmax(axis=1) + 250
+    assert len(set(np.round(12 * np.log2(pitches / 440)))) >= 7, "a tune"
+    # A click is a jump in the slope, so it stands out in the second difference.
+    kinks = np.abs(np.diff(np.concatenate([music[-2000:], music[:2000]]), 2, axis=0)).max(axis=1)
+    assert kinks[1997:2001].max() <= np.delete(kinks, range(1997, 2001)).max()
+
+
+def test_cached_music_is_reused_and_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    made = []
+    monkeypatch.setitem(PIECES, "tone", lambda: made.append(1) or np.full((9, 2), 0.5))
+    load_tone = library.music.__wrapped__
+    assert (load_tone("tone") == load_tone("tone")).all() and len(made) == 1
+    next(tmp_path.rglob("*.npy")).write_bytes(b"")
+    assert load_tone("tone").shape == (9, 2) and len(made) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", ["mp4", "gif"])
+def test_recording_takes_constant_memory(tmp_path, suffix):
+    code = f"""
+        import pathlib
+        from swipegym.agents import load
+        from swipegym.agents.evaluation import play_one
+        from swipegym.render.video import VideoWriter
+        for moves in (25, 250):
+            replay = play_one(load("words", "greedy"), 2, moves)
+            assert len(replay.actions) == moves
+            VideoWriter(pathlib.Path("game.{suffix}"), (360, 640), 25).write(replay)
+            print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+    """
+    short, long = map(int, run_python(code, cwd=tmp_path).split())
+    assert long - short < 60_000, "kilobytes, where the extra frames alone would take over a gigabyte"
