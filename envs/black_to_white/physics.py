@@ -1,6 +1,8 @@
 """Black To White on pymunk. Its rules are plain Python, around compiled geometry."""
 
 import math
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 from gymnasium import spaces
@@ -83,18 +85,13 @@ def _drop(state: Record, tables: Record, world: World, log: Record | None) -> No
         world.add(body, DROP_SPEED)
 
 
-def _preview(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
-    points = _run_chain(state, tables, _turn(state, swipe, log), log)
-    _assign_cells(state.patterns, state.poses, state.cells)
-    return points
-
-
-def _play(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+def _play(state: Record, tables: Record, swipe: int, log: Record | None, drops: bool = True) -> int:
     """The whole move, so that one world serves both of its halves."""
-    world = _turn(state, swipe, log)
-    points = _run_chain(state, tables, world, log)
-    _drop(state, tables, world, log)
-    points += _run_chain(state, tables, world, log)
+    with closing(_turn(state, swipe, log)) as world:
+        points = _run_chain(state, tables, world, log)
+        if drops:
+            _drop(state, tables, world, log)
+            points += _run_chain(state, tables, world, log)
     _assign_cells(state.patterns, state.poses, state.cells)
     return points
 
@@ -121,7 +118,7 @@ class BodyObserver(Observer):
 
 
 class BlackToWhite(BoxGame):
-    rules = Rules(_start, _play, lambda *_: 0, from_python(levels.judge), _preview)
+    rules = Rules(_start, _play, lambda *_: 0, from_python(levels.judge), partial(_play, drops=False))
     compiled = False
     # Each fall but the last of a chain clears two tiles or more.
     max_events = 2 * BODIES * MAX_SUBSTEPS * (BODIES // 2 + 4)

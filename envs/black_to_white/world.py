@@ -28,10 +28,26 @@ _CORNERS = [
 note = emit.__wrapped__  # pyright: ignore[reportFunctionMemberAccess]
 
 
+Tile = tuple[pymunk.Body, pymunk.Shape]
+# Making a tile costs as much as several substeps, so worlds hand theirs on.
+_spare_tiles: list[Tile] = []
+
+
+def _spare_tile() -> Tile:
+    try:
+        body, shape = _spare_tiles.pop()
+    except IndexError:
+        body = pymunk.Body(_MASS, _MOMENT)
+        shape = pymunk.Poly(body, _CORE, radius=CORNER_RADIUS)
+        shape.friction, shape.elasticity = _FRICTION, _ELASTICITY
+    pymunk.Body.update_position(body, 0)  # Clears the push out of an overlap that the solver left in it.
+    return body, shape
+
+
 class World:
     def __init__(self, patterns: np.ndarray, poses: np.ndarray, log: Record | None) -> None:
         self._patterns, self._poses, self._log = patterns, poses, log
-        self._tiles: dict[int, tuple[pymunk.Body, pymunk.Shape]] = {}
+        self._tiles: dict[int, Tile] = {}
         self._space = space = pymunk.Space()
         space.gravity = (0, GRAVITY)
         space.damping = 0.3
@@ -51,18 +67,20 @@ class World:
 
     def add(self, index: int, speed: float = 0.0) -> None:
         x, y, angle = self._poses[index].tolist()
-        body = pymunk.Body(_MASS, _MOMENT)
-        body.position, body.angle = (x, y), angle
-        if speed:
-            body.velocity = (0, speed)
-        shape = pymunk.Poly(body, _CORE, radius=CORNER_RADIUS)
-        shape.friction, shape.elasticity = _FRICTION, _ELASTICITY
+        body, shape = self._tiles[index] = _spare_tile()
+        body.position, body.angle, body.velocity, body.angular_velocity = (x, y), angle, (0, speed), 0
         self._space.add(body, shape)
-        self._tiles[index] = (body, shape)
 
     def remove(self, index: int) -> None:
-        self._space.remove(*self._tiles.pop(index))
+        self._release([self._tiles.pop(index)])
         self._patterns[index], self._poses[index] = 0, 0
+
+    def _release(self, tiles: list[Tile]) -> None:
+        self._space.remove(*(part for tile in tiles for part in tile))
+        _spare_tiles.extend(tiles)
+
+    def close(self) -> None:
+        self._release([*self._tiles.values()])
 
     def wake(self) -> None:
         for body, _ in self._tiles.values():

@@ -173,5 +173,5 @@ class BoxMotion:
 
 
 def _entering(cubes: Cubes, new: Cubes, time: float) -> Cubes:
-    zoom = 0.3 + 0.7 * ease_out(progress(time, 0, _ENTRY_SECONDS))
+    zoom = 0.02 + 0.98 * ease_out(progress(time, 0, _ENTRY_SECONDS))
     return cubes | {key: cubes[key]._replace(zoom=zoom) for key in new}
