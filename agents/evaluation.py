@@ -82,11 +82,11 @@ def summarise(game: Game, finals: np.ndarray) -> dict[str, Any]:
 
 def play_one(agent: Agent, seed: int, max_steps: int | None) -> Replay:
     agent.seed(checks.whole_number("seed", seed, 0))
-    batch = Batch(agent.game, max_episode_steps=max_steps, when_over="refuse")
+    batch = Batch(agent.game, when_over="refuse")
     step = batch.reset(seed)
     replay = Replay(agent.game, batch.get_state())
-    while batch.states["ending"][0] == PLAYING:
+    while batch.states["ending"][0] == PLAYING and len(replay.actions) != max_steps:
         action = agent.choose(step.seen, step.masks.astype(bool)).item()
-        replay.actions.append(action)
         step = batch.step([action])
+        replay.add(action, batch.states)
     return replay

@@ -8,6 +8,7 @@ from typing import Any
 
 from gymnasium.envs.registration import load_env_creator
 
+from ..envs.game import Game
 from ..envs.registry import find_spec, make_game
 from .agent import Agent
 
@@ -46,3 +47,8 @@ def load(env_id: str, agent: str | os.PathLike[str], **options: Any) -> Agent:
         from .network_agent import load_network
 
     return load_network(path, env_id, options)
+
+
+def best_agent(game: Game) -> Agent:
+    """The strongest that ships for a game and needs no torch. It gives the in-game hint."""
+    return load_env_creator(f"{__package__}.{_BUILT_IN['greedy']}")(game)  # pyright: ignore

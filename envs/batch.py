@@ -204,6 +204,9 @@ class Batch:
             raise ResetNeeded(f"the game{where} is over: call reset() before the next step")
         raise self.game.action_error(np.reshape(given, -1)[env].item(), where)
 
+    def close(self) -> None:
+        """A plain batch holds nothing to release."""
+
     def look(self) -> Step:
         """Every env as it stands, with no rewards."""
         self.require_started()

@@ -9,7 +9,7 @@ from . import checks
 from .game import Game
 from .records import Record
 
-RENDER_MODES = ["rgb_array", "ansi"]
+RENDER_MODES = ["human", "rgb_array", "ansi"]
 RENDER_FPS = 8
 MAX_FRAME_SIDE = 4096
 _MIN_FRAME_SIDE = 16
@@ -38,7 +38,7 @@ class Display:
         return {**vars(self), "_camera": None}
 
     def render(self, state: Record) -> np.ndarray | str | None:
-        if self.mode is None:
+        if self.mode in (None, "human"):  # A window draws itself as the game is played.
             return None
         if self.mode == "ansi":
             extras = [f"{name} {value}" for name, value in self.game.status(state).items()]

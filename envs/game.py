@@ -14,8 +14,14 @@ if TYPE_CHECKING:
     from .observers import Observer
 
 PLAYING = 0
-ILLEGAL_MOVE, ILLEGAL_STREAK, TIME_LIMIT = -1, -2, -3
-_SHARED_ENDINGS = {ILLEGAL_MOVE: "illegal_move", ILLEGAL_STREAK: "illegal_streak", TIME_LIMIT: "time_limit"}
+# Every game can also end in these ways. The first terminates it, and the others truncate it.
+ILLEGAL_MOVE, ILLEGAL_STREAK, TIME_LIMIT, ABANDONED = -1, -2, -3, -4
+_SHARED_ENDINGS = {
+    ILLEGAL_MOVE: "illegal_move",
+    ILLEGAL_STREAK: "illegal_streak",
+    TIME_LIMIT: "time_limit",
+    ABANDONED: "new_game",
+}
 
 
 class Rules(NamedTuple):
@@ -69,6 +75,11 @@ class Game:
         for name in options.keys() - known:
             raise ValueError(f"{cls.title} has no option {name!r}; it has {', '.join([*known, *also_known])}")
         return cls(**options)
+
+    @classmethod
+    def from_saved(cls, options: Mapping[str, Any]) -> Self:
+        """From the `options` in a file, which may be a stranger's."""
+        return cls.create(options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _recreate, (type(self), self.options)
@@ -129,7 +140,7 @@ class Game:
         """Raise ValueError for states that the rules cannot safely run on. Extend it for hidden fields."""
         checks.within("the state's cells", states["cells"], 0, self.cell_values - 1)
         checks.within("the state's extras", states["extras"], 0, self.value_counts[self.cell_count :] - 1)
-        checks.within("the state's ending", states["ending"], TIME_LIMIT, len(self.endings))
+        checks.within("the state's ending", states["ending"], ABANDONED, len(self.endings))
         checks.within("the state's stage", states["stage"], 0, 0)
         for name in ("score", "steps"):
             checks.within(f"the state's {name}", states[name], 0, 2**62)

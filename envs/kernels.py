@@ -56,7 +56,7 @@ def report(rules: Any, state: Record, settings: Record, row: int, outputs: Outpu
     rules.copy_bytes(state.extras, seen[row, len(state.cells) :])
     rules.copy_bytes(state.legal, masks[row])
     terminated[row] = (state.ending > PLAYING) | (state.ending == ILLEGAL_MOVE)
-    truncated[row] = (state.ending == ILLEGAL_STREAK) | (state.steps >= settings.max_steps)
+    truncated[row] = (state.ending <= ILLEGAL_STREAK) | (state.steps >= settings.max_steps)
     scores[row] = state.score
     won[row] = state.won
 

@@ -13,6 +13,7 @@ from .display import Display
 from .game import Game
 from .observers import Observer, make_observer
 from .registry import game_class
+from .watched import WatchedBatch
 
 
 class Parts(NamedTuple):
@@ -36,7 +37,10 @@ def assemble(
 ) -> Parts:
     game = game_class(rules).create(game_options, also_known=SHARED_OPTIONS)
     observer, display = make_observer(game, obs_type), Display(game, render_mode, render_size, render_symbols)
-    batch = Batch(game, illegal_reward=illegal_reward, illegal_move=illegal_move, **batch_options)
+    batch_type = WatchedBatch if render_mode == "human" else Batch
+    batch = batch_type(game, illegal_reward=illegal_reward, illegal_move=illegal_move, **batch_options)
+    if isinstance(batch, WatchedBatch):
+        batch.symbols = render_symbols
     return Parts(batch, observer, display)
 
 

@@ -1,7 +1,7 @@
 """A game as its first state and its actions, from which every move can be played again."""
 
+import copy
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -25,15 +25,32 @@ def play_move(batch: Batch, action: float) -> Move:
     return Move(action, events, batch.get_state()[0])
 
 
-@dataclass
 class Replay:
-    game: Game
-    start: np.ndarray
-    """The states of a batch of one."""
-    actions: list[float] = field(default_factory=list)
+    def __init__(self, game: Game, start: np.ndarray) -> None:
+        """`start` is the states of a batch of one."""
+        self.game = game
+        self.start = self.last = start
+        self.actions: list[float] = []
+        self.rests: list[np.ndarray] = []
+        """Physics is exact only on one platform, so its states after each move are kept too."""
+
+    def add(self, action: float, after: np.ndarray) -> None:
+        self.actions.append(action)
+        self.last = after.copy()
+        if not self.game.compiled:
+            self.rests.append(self.last)
+
+    def snapshot(self) -> "Replay":
+        """A copy that later moves leave alone."""
+        frozen = copy.copy(self)
+        frozen.actions, frozen.rests = [*self.actions], [*self.rests]
+        return frozen
 
     def moves(self) -> Iterator[Move]:
         batch = Batch(self.game, when_over="refuse")
         batch.set_state(self.start)
-        for action in self.actions:
-            yield play_move(batch, action)
+        for index, action in enumerate(self.actions):
+            move = play_move(batch, action)
+            if self.rests:
+                batch.set_state(self.rests[index])
+            yield move._replace(after=batch.get_state()[0])

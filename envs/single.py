@@ -10,6 +10,7 @@ from .batch import Afterstates, Step
 from .display import RENDER_FPS, RENDER_MODES
 from .game import Game
 from .parts import action_space, assemble, check_reset_options, ending_infos
+from .watched import WatchedBatch
 
 
 class GameEnv(gym.Env):
@@ -64,6 +65,17 @@ class GameEnv(gym.Env):
     def render(self) -> Any:
         self.batch.require_started()
         return self._display.render(self.batch.states[0])
+
+    def close(self) -> None:
+        self.batch.close()
+
+    def wait_for_action(self) -> Any:
+        """In "human" mode, the person's next swipe or shot, or None once the window is closed."""
+        if not isinstance(self.batch, WatchedBatch):
+            raise ValueError(f'wait_for_action() needs render_mode="human", not {self.render_mode!r}')
+        self.batch.require_started()
+        action = self.batch.screen().wait_for_action()
+        return np.array([action], np.float32) if self.game.continuous and action is not None else action
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal, for MaskablePPO."""

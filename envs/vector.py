@@ -115,6 +115,9 @@ class GameVectorEnv(VectorEnv):
         self.batch.require_started()
         return tuple(self._display.render(state) for state in self.batch.states[: self._render_envs])
 
+    def close_extras(self, **kwargs: Any) -> None:
+        self.batch.close()
+
     def action_masks(self) -> np.ndarray:
         self.batch.require_started()
         return self.batch.states["legal"].astype(bool)

@@ -4,7 +4,7 @@ import math
 import random
 
 from .canvas import Canvas
-from .colours import Colour, faded
+from .colours import Colour, colour, faded
 from .easing import ease_out, overshoot, progress
 from .geometry import Point, turned
 from .view import Flourish
@@ -64,3 +64,22 @@ def rising_text(
         canvas.text(text, (x, y), size, faded(colour, alpha), zoom=zoom)
 
     return Flourish(start, seconds, draw)
+
+
+def confetti(start: float) -> list[Flourish]:
+    codes = ("#edc22e", "#f65e3b", "#14c0ea", "#ff45b5", "#74d010")
+    places = ((180, 200), (80, 280), (280, 270), (130, 170), (240, 160))
+    return [
+        burst(
+            start + 0.12 * n,
+            at,
+            colour(code),
+            icon="shard",
+            count=22,
+            speed=620,
+            size=18,
+            gravity=330,
+            seconds=1.5,
+        )
+        for n, (code, at) in enumerate(zip(codes, places, strict=True))
+    ]

@@ -104,6 +104,10 @@ class _Program:
         )
         gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(data) // (4 * self._inputs))
 
+    def delete(self) -> None:
+        gl.glDeleteBuffers(1, gl.GLuint(self._buffer))
+        self._program.delete()
+
 
 class Painter:
     """Make it and use it while its context is current."""
@@ -127,6 +131,17 @@ class Painter:
             0, 0, width, height, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, ctypes.c_void_p(pixels.ctypes.data)
         )
         return pixels
+
+    def present(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> None:
+        """Draw into the window's back buffer."""
+        self._paint(size, backdrop, draw).copy_to(0, flipped=True)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+
+    def delete(self) -> None:
+        """Pyglet's contexts share their textures and buffers, which would outlive this one."""
+        for owned in (*self._targets.values(), *self._programs.values()):
+            owned.delete()
+        gl.glDeleteTextures(1, gl.GLuint(self._atlas_texture))
 
     def _paint(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> _Target:
         drawn = (backdrop.key, size) in self._targets

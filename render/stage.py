@@ -9,6 +9,7 @@ from . import widgets
 from .canvas import Backdrop, Canvas
 from .colours import faded
 from .easing import ease_out, progress
+from .flourishes import confetti
 from .geometry import WIDTH, Rect
 from .view import Cue, Flourish, Motion, View
 
@@ -48,9 +49,10 @@ class Stage:
         cues = []
         if motion:
             self._flourishes += [each._replace(start=now + each.start) for each in motion.flourishes]
-            cues = [cue._replace(time=now + cue.time) for cue in motion.cues]
+            cues = sorted(cue._replace(time=now + cue.time) for cue in motion.cues)
         if after.won and not self._before.won:
             cues.append(Cue(self.rests_at, "win"))
+            self._flourishes += confetti(self.rests_at)
         elif after.ending != PLAYING:
             cues.append(Cue(self.rests_at, self.view.game_over_sound))
         return cues
@@ -61,7 +63,7 @@ class Stage:
             theme = self.view.theme
             widgets.veil(canvas, theme, alpha)
             widgets.card(canvas, theme, Rect(WIDTH / 2, 320, 268, 132), alpha)
-            canvas.text(self.view.ending_title(self.state), (WIDTH / 2, 300), 38, faded(theme.ink, alpha))
+            canvas.text(self.view.ending_title(self.state), (WIDTH / 2, 300), 34, faded(theme.ink, alpha))
             canvas.text(f"Score {self.state.score:,}", (WIDTH / 2, 346), 19, faded(theme.ink, 0.8 * alpha))
 
     def ending_share(self, now: float) -> float:

@@ -13,6 +13,14 @@ from .geometry import Rect
 DrawAt = Callable[[Canvas, float], None]
 """Draws something as it is so many seconds after it began."""
 
+_ENDING_TITLES = {
+    "no_moves": "No moves left",
+    "board_full": "Board full",
+    "no_room": "No room left",
+    "danger_line": "Over the line",
+    "out_of_shots": "Out of shots",
+}
+
 
 class Theme(NamedTuple):
     page: Colour
@@ -60,6 +68,14 @@ class View:
     buttons: ClassVar[Mapping[str, Rect]]
     music: ClassVar[str]
     game_over_sound: ClassVar[str] = "game_over"
+    how_to: ClassVar[str]
+    """One line for a first-time player."""
+    note_height: ClassVar[float]
+    """Where such a line covers nothing important."""
+    controls: ClassVar[str] = "swipe"
+    hesitation_action: ClassVar[int | None] = None
+    """What timed play does for a player who waits too long, if the game has timed play."""
+    has_symbols: ClassVar[bool] = False
     symbols = False
     """Whether to mark colours with shapes too, for colour-blind players."""
 
@@ -81,4 +97,6 @@ class View:
         raise NotImplementedError
 
     def ending_title(self, state: Record) -> str:
-        return "You win!" if state.won else "Game over"
+        return _ENDING_TITLES.get(
+            self.game.ending_name(state.ending), "You win!" if state.won else "Game over"
+        )

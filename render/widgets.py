@@ -1,5 +1,6 @@
 """Buttons and panels, in a view's theme."""
 
+from . import marks
 from .canvas import Canvas
 from .colours import BLACK, WHITE, Colour, faded, mixed
 from .geometry import HEIGHT, WIDTH, Rect
@@ -38,3 +39,10 @@ def card(canvas: Canvas, theme: Theme, rect: Rect, alpha: float) -> None:
     canvas.shape((x, y + 10, width, height), 26, faded(BLACK, 0.2 * alpha), blur=36)
     canvas.shape(rect, 22, faded(theme.panel, alpha))
     canvas.shape(rect, 22, faded(theme.ink, 0.22 * alpha), outline=1.2)
+
+
+def note(canvas: Canvas, theme: Theme, text: str, y: float, alpha: float) -> None:
+    """A line of text on a pill."""
+    width = min(marks.text_width(text) * 14, WIDTH - 44)
+    canvas.shape((WIDTH / 2, y, width + 24, 32), 16, faded(theme.ink, 0.95 * alpha))
+    canvas.text(text, (WIDTH / 2, y), 14, faded(theme.panel, alpha), max_width=WIDTH - 44)

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..render.context import RenderError
-from . import bench, evaluate, listing, record, train
+from . import bench, evaluate, listing, play, record, replay, train, watch
 
 app = typer.Typer(
     help="Reinforcement-learning environments made from phone puzzle games.",
@@ -14,7 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("list")(listing.list_games)
-for command in (train.train, evaluate.evaluate, record.record, bench.bench):
+for command in (
+    play.play,
+    watch.watch,
+    train.train,
+    evaluate.evaluate,
+    record.record,
+    replay.replay,
+    bench.bench,
+):
     app.command()(command)
 
 

@@ -17,12 +17,13 @@ Size = Annotated[str | None, typer.Option(metavar="WxH", help="By default 450x80
 Fps = Annotated[int | None, typer.Option(help="By default 60, or 25 for a GIF.")]
 Symbols = Annotated[bool, typer.Option("--symbols", help="Mark colours with shapes too.")]
 Speed = Annotated[float, typer.Option(help="How much faster than life the game plays.")]
+_SUFFIXES = (".mp4", ".gif", ".replay")
 
 
 def record(
     game: GameName,
     agent: AgentName,
-    out: Annotated[Path, typer.Option(help="An .mp4 or .gif file.")],
+    out: Annotated[Path, typer.Option(help="An .mp4, .gif or .replay file.")],
     seed: Annotated[int, typer.Option(help="The game's seed.")] = 0,
     steps: Annotated[int | None, typer.Option(help="Stop after this many moves.")] = None,
     size: Size = None,
@@ -34,11 +35,18 @@ def record(
     """Record an agent playing one game."""
     from ..agents import load
     from ..agents.evaluation import play_one
+    from ..envs.replay_file import write_replay
     from ..render.video import VideoWriter
 
-    writer = VideoWriter(out, parse_size(size), fps, speed, symbols)
-    limit = find_spec(game).max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
-    write_video(writer, play_one(load(game, agent, **parse_pairs(option)), seed, limit))
+    spec, kind = find_spec(game), checks.one_of(f"the suffix of {out.name}", out.suffix.lower(), _SUFFIXES)
+    writer = None if kind == ".replay" else VideoWriter(out, parse_size(size), fps, speed, symbols)
+    limit = spec.max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
+    replay = play_one(load(game, agent, **parse_pairs(option)), seed, limit)
+    if writer:
+        write_video(writer, replay)
+    else:
+        write_replay(out, spec.id, replay)
+        print(f"Recorded {len(replay.actions):,} moves in {out}")
 
 
 def write_video(writer: "VideoWriter", replay: "Replay") -> None:

@@ -70,6 +70,10 @@ class BubbleShooter(Game):
         """From -1 at the left to 1 at the right."""
         return float(np.clip(action, -1, 1)) if self.continuous else action / _STEPS_TO_THE_SIDE - 1
 
+    def action_for(self, aim: float) -> float:
+        """The action nearest to an aim, exactly as an env will read it."""
+        return float(np.float32(aim)) if self.continuous else round((aim + 1) * _STEPS_TO_THE_SIDE)
+
     def twin(self) -> Game:
         return BubbleShooter(False, self.options["start_level"]) if self.continuous else self
 

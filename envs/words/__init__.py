@@ -1,9 +1,9 @@
 """Words: 2048 crossed with Scrabble, after Daniel Janus's "words oh so great". A cell holds 1 for A to 26."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,6 +40,12 @@ class Words(Game):
             ("recent_words", "u4", (most_in_a_move,)),
             ("recent_points", "u1", (most_in_a_move,)),
         )
+
+    @classmethod
+    def from_saved(cls, options: Mapping[str, Any]) -> Self:
+        if isinstance(options.get("words"), str):
+            raise ValueError("saved options must hold their words, and may not name a file to read")
+        return cls.create(options)
 
     def recent_words(self, state: Record, count: int) -> list[tuple[str, int]]:
         """The latest words with their points, newest first."""

@@ -7,6 +7,7 @@ from ...envs.black_to_white.bodies import BOX, CORNER_RADIUS
 from ...envs.black_to_white.levels import LEVELS, PATTERNS, TILE_POINTS, TILES_PER_LEVEL
 from ...envs.events import Event
 from ...envs.records import Record
+from ...envs.sliding import DOWN
 from .. import marks
 from ..canvas import LEFT, RIGHT, Canvas
 from ..colours import BLACK, WHITE, Colour, faded, glow, mixed
@@ -32,6 +33,9 @@ _SECONDS_BETWEEN_CLACKS = 0.035
 class BoxView(View):
     theme = Theme(BLACK, WHITE, _grey(0.04), WHITE, BLACK, faded(BLACK, 0.66))
     buttons = {"hint": Rect(38, 42, 46, 46), "pause": Rect(322, 42, 46, 46)}  # noqa: RUF012
+    how_to = "Swipe at a wall to make it the floor. Match tiles."
+    note_height = 164
+    hesitation_action = DOWN
     music = "pulse"
     game_over_sound = "drone"
     space = Space.seen_from((WIDTH / 2 + 4, 352), tilt=-11, swing=10)

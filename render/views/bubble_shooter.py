@@ -35,6 +35,7 @@ _FLOOR = 566.0
 _SHOT_SPEED = 46.0
 _POP_SECONDS, _POP_STAGGER, _PUSH_SECONDS, _DEAL_SECONDS, _RELOAD_SECONDS = 0.09, 0.025, 0.28, 0.7, 0.16
 _DANGER_ROWS = 2
+_MUZZLE, _DOT_SPACING = 50, 15
 
 
 def on_screen(x: float, y: float) -> Point:
@@ -73,6 +74,10 @@ class BubbleView(View):
     game: BubbleShooter
     theme = Theme(LAVENDER, _DEEP, colour("#f6f2ff"), _VIOLET, WHITE, faded(_DEEP, 0.5))
     buttons = {"hint": Rect(37, 603, 46, 46), "pause": Rect(323, 603, 46, 46)}  # noqa: RUF012
+    how_to = "Drag to aim, let go to shoot. Join 3 of a colour."
+    note_height = 418
+    controls = "aim"
+    has_symbols = True
     music = "bossa"
 
     aim = 0.0
@@ -151,6 +156,22 @@ class BubbleView(View):
                 self._bubble(canvas, at, value)
         self._draw_cannon(canvas, self.aim)
         self._draw_loaded(canvas, state)
+
+    def aim_toward(self, x: float, y: float) -> float:
+        return min(max(math.atan2(x - CANNON[0], CANNON[1] - y) / WIDEST_AIM, -1.0), 1.0)
+
+    def draw_guide(self, canvas: Canvas, state: Record, events: list[Event], time: float) -> None:
+        """Dots along the real flight, through its first bounce. A shot that ends by then shows its cell."""
+        path, paint = Path(events), CANDY[int(state.extras[LOADED])]
+        shown = path.lengths[:3][-1]
+        for dot in range(int((shown - _MUZZLE) / _DOT_SPACING)):
+            at = path.at(_MUZZLE + (dot + time * 1.5 % 1) * _DOT_SPACING)
+            canvas.dot(at, 4.2, faded(WHITE, 0.9))
+            canvas.dot(at, 2.9, paint)
+        if len(path.lengths) <= 3:
+            cell = next(event.target for event in events if event.kind is Kind.STUCK)
+            canvas.dot(PLACES[state.extras[STAGGER]][cell], _RADIUS - 1, faded(paint, 0.25))
+            canvas.dot(PLACES[state.extras[STAGGER]][cell], _RADIUS - 1, faded(paint, 0.9), outline=2)
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         of_kind = {kind: [event for event in events if event.kind is kind] for kind in Kind}

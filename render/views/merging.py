@@ -20,6 +20,7 @@ _LADDER_Y, _LADDER_LEFT, _LADDER_WIDTH = 572, 20, 320
 
 class MergeView(TabletopView):
     game: MergeGame
+    how_to = "Swipe to slide the tiles. Matching ones merge."
     music = "lo_fi"
 
     def look(self, value: int) -> Look:

@@ -47,6 +47,7 @@ class TabletopView(View):
         "hint": Rect(263, 126, 46, 46),
         "pause": Rect(317, 126, 46, 46),
     }
+    note_height = 183
     space = Space.seen_from((WIDTH / 2, 338), tilt=40, turn=-5)
 
     def __init__(self, game: Any) -> None:

@@ -21,6 +21,7 @@ _CHIP_COLUMNS, _CHIP_ROWS, _CHIP_WIDTH, _CHIP_HEIGHT, _CHIPS_TOP = 3, 2, 102, 32
 
 class WordsView(TabletopView):
     game: Words
+    how_to = "Swipe to spell words of 3 to 5 letters."
     music = "waltz"
 
     def look(self, value: int) -> Look:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...envs.registry import find_spec, game_class, short_name
+from ...render.context import has_display
 
 _BENCH_EXTRA = 'install the "bench" extra: pip install ".[bench]" in the checkout'
 _TRAIN_EXTRA = _BENCH_EXTRA.replace("bench", "train")
@@ -64,4 +65,6 @@ def cases_for(env_id: str, game: str) -> list[Case]:
         ]
     for size in ((360, 640), (84, 84)) if rules.view else ():
         cases.append(ours("rgb_array, {} × {}".format(*size), "frames", size=size)._replace(unit="frames/s"))
+    if rules.view and has_display():
+        cases.append(ours("human, 405 × 720", "window")._replace(unit="frames/s"))
     return cases + [case.against for case in cases if case.against] + (_OTHER_PEERS if is_2048 else [])

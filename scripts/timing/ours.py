@@ -1,5 +1,6 @@
 """Swipegym, through the interfaces that users call."""
 
+from importlib import import_module
 from time import perf_counter
 from typing import Any
 
@@ -15,7 +16,7 @@ from .method import Subject, single_env, steps_per_second
 class _Stopwatch:
     """Adds up the time spent in some methods."""
 
-    seconds = 0.0
+    seconds, calls = 0.0, 0
 
     def time(self, owner: Any, name: str) -> None:
         method = getattr(owner, name)
@@ -24,6 +25,7 @@ class _Stopwatch:
             began = perf_counter()
             result = method(*args, **kwargs)
             self.seconds += perf_counter() - began
+            self.calls += 1
             return result
 
         setattr(owner, name, timed)
@@ -108,3 +110,17 @@ def share_of_pymunk(game: str, seconds: float) -> float:
 def workers(game: str, count: int, seconds: float) -> float:
     """`AsyncVectorEnv`, with one env in each worker."""
     return vector(game, count, 2 * seconds, vectorization_mode="async")
+
+
+def window(game: str, seconds: float) -> float:
+    """Frames a second in a real window, at its default size, while moves play on full boards."""
+    env: Any = gym.make(find_spec(game), render_mode="human", max_episode_steps=-1).unwrapped
+    states, random, watch = _full_states(env.game, 20), np.random.default_rng(0), _Stopwatch()
+    env.reset(seed=0)
+    watch.time(import_module("swipegym.render.play.window").Window, "show")
+    for duration in (seconds, 3 * seconds):  # The first spell is a warm-up.
+        watch.calls, began = 0, perf_counter()
+        while perf_counter() - began < duration:
+            _, info = env.set_state(states[random.integers(len(states))])
+            env.step(random.choice(np.flatnonzero(info["action_mask"])))
+    return watch.calls / (perf_counter() - began)  # pyright: ignore[reportPossiblyUnbound]

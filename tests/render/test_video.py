@@ -26,7 +26,9 @@ def scripted(name, rows, actions, **options):
     board[: len(rows)] = rows
     batch = Batch(game)
     batch.reset(0, board)
-    return Replay(game, batch.get_state(), actions)
+    replay = Replay(game, batch.get_state())
+    replay.actions = actions
+    return replay
 
 
 def decode(path):

@@ -94,7 +94,7 @@ def test_a_stopped_run_resumes(swipegym, stop):
         ("evaluate 2048 --agent random --episodes 0", "episodes must be"),
         ("evaluate 2048 --agent random -o size", "expected NAME=VALUE"),
         ("evaluate 2048 --agent random -o size=9", "from 3 to 6, not 9"),
-        ("record 2048 --agent random --out game.avi", "one of '.mp4', '.gif', not '.avi'"),
+        ("record 2048 --agent random --out game.avi", "one of '.mp4', '.gif', '.replay', not '.avi'"),
         ("record 2048 --agent random --out game.mp4 --size 101x200", "must be even"),
         ("train 2048 --minutes 1 --steps 5", "either minutes or steps"),
         ("train 2048 --minutes -1", "above 0"),

@@ -1,0 +1,1 @@
+"""Playing by hand: the window, its input and menus, and saves."""

@@ -1,0 +1,43 @@
+"""`swipegym replay`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .arguments import parse_size
+from .record import Fps, Size, Symbols, write_video
+from .watch import LiveSpeed
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A replay file.")],
+    out: Annotated[Path | None, typer.Option(help="Write an .mp4 or .gif, and open no window.")] = None,
+    size: Size = None,
+    fps: Fps = None,
+    speed: LiveSpeed = 1.0,
+    symbols: Symbols = False,
+) -> None:
+    """Show a replay, or turn it into a video."""
+    from ..envs.replay_file import read_replay
+    from ..envs.watched import WatchedBatch
+    from ..render.play.desk import Desk
+    from ..render.video import VideoWriter
+
+    _, recorded = read_replay(file)
+    if out:
+        return write_video(VideoWriter(out, parse_size(size), fps, speed, symbols), recorded)
+    batch = WatchedBatch(recorded.game)
+    batch.symbols = symbols
+    with closing(Desk()) as desk:
+        screen = batch.screen(desk=desk, speed=speed)
+        while not screen.closed:  # New Game starts it again.
+            batch.set_state(recorded.start)
+            screen.explain_watching()
+            for move in recorded.moves():
+                screen.play(move)
+                if screen.closed or screen.take_new_game_request():
+                    break
+            else:
+                screen.linger("The end. N plays it again.")
