@@ -9,10 +9,9 @@ import torch
 from ..envs.game import Game
 from ..envs.observers import Observer
 from ..envs.parts import action_space
-from ..envs.registry import make_game
 from .agent import Agent
 from .policies import policy_class, policy_options
-from .weights import read_weights
+from .weights import Weights
 
 
 class NetworkAgent(Agent):
@@ -27,9 +26,7 @@ class NetworkAgent(Agent):
         return self.policy.predict(seen, deterministic=True, **masking)[0]
 
 
-def load_network(path: Path, env_id: str, options: dict[str, Any]) -> NetworkAgent:
-    weights = read_weights(path, env_id)
-    game = make_game(env_id, **weights.options | options)
+def load_network(game: Game, weights: Weights, path: Path) -> NetworkAgent:
     policy = policy_class(game.continuous)(
         Observer(game).space(),
         action_space(game),

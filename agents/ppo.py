@@ -44,6 +44,8 @@ def check(config: Config) -> None:
     settings = config.settings
     checks.whole_number("n_envs × n_steps", settings["n_envs"] * settings["n_steps"], 2, 2**24)
     checks.whole_number("batch_size", settings["batch_size"], 2)
+    for width in settings["layers"]:
+        checks.whole_number("each of layers", width, 1, 2**14)
     for name in ("gamma", "gae_lambda"):
         if settings[name] > 1:
             raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}")

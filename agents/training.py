@@ -8,7 +8,7 @@ from ..envs import checks
 from .loading import needs_train_extra
 from .runs import Config, Progress, Run
 
-TRAINABLE = ("ppo",)
+TRAINABLE = {"ppo": "ppo", "ntuple": "ntuple.trainer"}
 
 
 class Trainer(Protocol):
@@ -25,17 +25,19 @@ class Trainer(Protocol):
 def trainer(agent: str) -> Trainer:
     checks.one_of("the agent to train", agent, TRAINABLE)
     with needs_train_extra(f"training {agent}"):
-        return import_module(f".{agent}", __package__)  # pyright: ignore[reportReturnType]
+        return import_module(f".{TRAINABLE[agent]}", __package__)  # pyright: ignore[reportReturnType]
 
 
 def settings_for(agent: str, env_id: str, changes: dict[str, Any]) -> dict[str, Any]:
     settings = trainer(agent).default_settings(env_id)
     for name, value in changes.items():
         default = settings[checks.one_of(f"a setting of {agent}", name, settings)]
-        if isinstance(default, list):
+        if isinstance(default, bool):
+            settings[name] = bool(checks.one_of(name, value, (False, True)))
+        elif isinstance(default, list):  # Its entries are for the trainer to check.
             if not isinstance(value, list) or not value:
                 raise ValueError(f"{name} must be a list such as {default}, not {value!r}")
-            settings[name] = [checks.whole_number(f"each of {name}", each, 1, 2**16) for each in value]
+            settings[name] = value
         elif isinstance(default, int):
             settings[name] = checks.whole_number(name, value, 1, 2**24)
         elif checks.finite_number(name, value) < 0:

@@ -118,3 +118,19 @@ def write_word(_: Any, cells: Any, word: Any, value: Any) -> Any:
 def _word_pointer(context: Any, builder: Any, cells: Any, arguments: Any) -> Any:
     data = context.make_array(cells)(context, builder, arguments[0]).data
     return builder.gep(builder.bitcast(data, ir.IntType(64).as_pointer()), [arguments[1]])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start to bring a row of a contiguous array into the cache. A row that does not exist does no harm."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        loaded, word = context.make_array(array)(context, builder, arguments[0]), ir.IntType(32)
+        offset = builder.mul(arguments[1], builder.extract_value(loaded.strides, 0))
+        address = builder.gep(builder.bitcast(loaded.data, cgutils.voidptr_t), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(instruction, [address, word(0), word(2), word(1)])  # To read, kept near, data.
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), build

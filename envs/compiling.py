@@ -100,13 +100,15 @@ def compile_kernel(
     return lambda *arguments: entry_point(arguments)
 
 
-def from_python(function: Callable[..., Any]) -> Callable[..., Any]:
+def from_python(
+    function: Callable[..., Any], bindings: Mapping[str, Any] | None = None
+) -> Callable[..., Any]:
     """A rule for Python to call, through the disk cache, always with the types of its first call."""
     compiled = None
 
     def call(*arguments: Any) -> Any:
         nonlocal compiled
-        compiled = compiled or compile_kernel(function, None, arguments)
+        compiled = compiled or compile_kernel(function, bindings, arguments)
         return compiled(*arguments)
 
     return call

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import kernels
 from .bits import copy_bytes
-from .compiling import compile_kernel
+from .compiling import compile_kernel, from_python
 from .game import Game, Rules
 
 
@@ -41,6 +41,11 @@ class Engine:
             return ready(*arguments)
 
         return first_call
+
+    @cache  # noqa: B019  (engines live as long as the process)
+    def bind(self, kernel: Callable[..., Any], **more_rules: Any) -> Callable[..., Any]:
+        """A kernel from elsewhere, such as an agent's, on the rules of a compiled game."""
+        return from_python(kernel, self._bindings | more_rules)
 
 
 @cache

@@ -19,12 +19,6 @@ _NO_TILE = 255
 
 
 @rule
-def _start(state: Record, tables: Record, deal: bool) -> None:
-    for _ in range(2 if deal else 0):
-        sliding.spawn(state, tables.bag, None)
-
-
-@rule
 def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
     if log is None and len(tables.slid_rows):
         return row_tables.slide(state.cells, tables, swipe)
@@ -71,7 +65,7 @@ class MergeGame(Game):
     A cell holds the place of its tile in `tile_numbers`, counted from 1.
     """
 
-    rules = Rules(_start, _act, _chance, _judge)
+    rules = Rules(sliding.deal_two, _act, _chance, _judge)
     endings = ("no_moves", "stop_at")
     view = "swipegym.render.views.merging:MergeView"
     action_names = sliding.SWIPES

@@ -113,3 +113,10 @@ def remove(state: Record, cells: int) -> None:
     while cells:
         state.cells[lowest_bit(cells)] = 0
         cells &= cells - 1
+
+
+@rule
+def deal_two(state: Record, tables: Record, deal: bool) -> None:
+    """A game's `start`, from the bag in its tables."""
+    for _ in range(2 if deal else 0):
+        spawn(state, tables.bag, None)

@@ -13,6 +13,10 @@ GameOptions = Annotated[
     list[str] | None,
     typer.Option("--option", "-o", metavar="NAME=VALUE", help="A game option, such as size=5."),
 ]
+Depth = Annotated[
+    int | None, typer.Option(help="How many moves a searching agent looks ahead; 1 is no search.")
+]
+Think = Annotated[float | None, typer.Option(help="Or how many seconds it may take for a move.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

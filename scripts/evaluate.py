@@ -1,12 +1,15 @@
 """`swipegym evaluate`."""
 
 import json
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..envs.registry import find_spec
-from .arguments import AgentName, AsJson, GameName, GameOptions, parse_pairs, progress_bar
+from .arguments import AgentName, AsJson, Depth, GameName, GameOptions, Think, parse_pairs, progress_bar
+
+if TYPE_CHECKING:
+    from ..agents.agent import Agent
 
 
 def evaluate(
@@ -16,18 +19,23 @@ def evaluate(
     seed: Annotated[
         int | None, typer.Option(help="The first game's. By default, far from any run's.")
     ] = None,
+    depth: Depth = None,
+    think: Think = None,
     option: GameOptions = None,
     as_json: AsJson = False,
 ) -> None:
     """Play whole games with an agent, and report its scores."""
-    result = score(game, agent, episodes, seed, parse_pairs(option))
+    from ..agents import load
+
+    player = load(game, agent, depth=depth, seconds=think, **parse_pairs(option))
+    result = score(game, agent, player, episodes, seed)
     print(json.dumps(result) if as_json else describe(result))
 
 
-def score(game: str, agent: str, episodes: int, seed: int | None, options: dict[str, Any]) -> dict[str, Any]:
-    from ..agents import evaluation, load
+def score(game: str, agent: str, player: "Agent", episodes: int, seed: int | None = None) -> dict[str, Any]:
+    from ..agents import evaluation
 
-    spec, player = find_spec(game), load(game, agent, **options)
+    spec = find_spec(game)
     seed = evaluation.EVALUATION_SEED if seed is None else seed
     with progress_bar() as bar:
         task = bar.add_task("evaluating", total=episodes, note="")

@@ -7,7 +7,7 @@ import typer
 
 from ..envs import checks
 from ..envs.registry import find_spec
-from .arguments import AgentName, GameName, GameOptions, parse_pairs, parse_size, progress_bar
+from .arguments import AgentName, Depth, GameName, GameOptions, Think, parse_pairs, parse_size, progress_bar
 
 if TYPE_CHECKING:
     from ..envs.replay import Replay
@@ -30,6 +30,8 @@ def record(
     fps: Fps = None,
     speed: Speed = 1.0,
     symbols: Symbols = False,
+    depth: Depth = None,
+    think: Think = None,
     option: GameOptions = None,
 ) -> None:
     """Record an agent playing one game."""
@@ -41,7 +43,7 @@ def record(
     spec, kind = find_spec(game), checks.one_of(f"the suffix of {out.name}", out.suffix.lower(), _SUFFIXES)
     writer = None if kind == ".replay" else VideoWriter(out, parse_size(size), fps, speed, symbols)
     limit = spec.max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
-    replay = play_one(load(game, agent, **parse_pairs(option)), seed, limit)
+    replay = play_one(load(game, agent, depth=depth, seconds=think, **parse_pairs(option)), seed, limit)
     if writer:
         write_video(writer, replay)
     else:

@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_LINES = 15
 
 def train(
     game: GameName,
-    agent: Annotated[str | None, typer.Option(help="What to train: ppo, the default.")] = None,
+    agent: Annotated[str | None, typer.Option(help="What to train: ppo, the default, or ntuple.")] = None,
     minutes: Annotated[float | None, typer.Option(help="Train for this long. The default is 3.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many env steps instead.")] = None,
     out: Annotated[
@@ -118,8 +118,8 @@ def _report(run: "Run", episodes: int | None, video: bool) -> None:
     from ..render.video import VideoWriter
 
     env_id = run.config.env_id
-    agent = load(env_id, run.folder)
-    result = score(env_id, str(run.weights), episodes or (1000 if agent.game.compiled else 100), None, {})
+    agent = load(env_id, run.folder, depth=1 if run.config.agent == "ntuple" else None)
+    result = score(env_id, str(run.folder), agent, episodes or (1000 if agent.game.compiled else 100))
     run.save_json("evaluation.json", result)
     print(describe(result), flush=True)
     if video and agent.game.view:

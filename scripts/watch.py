@@ -7,7 +7,7 @@ import gymnasium as gym
 import typer
 
 from ..envs.registry import find_spec
-from .arguments import AgentName, GameName, GameOptions, parse_pairs
+from .arguments import AgentName, Depth, GameName, GameOptions, Think, parse_pairs
 
 LiveSpeed = Annotated[float, typer.Option(min=0.05, max=1000, help="How much faster than life it plays.")]
 
@@ -17,13 +17,15 @@ def watch(
     agent: AgentName,
     seed: Annotated[int | None, typer.Option(min=0, help="The first game's seed.")] = None,
     speed: LiveSpeed = 1.0,
+    depth: Depth = None,
+    think: Think = None,
     option: GameOptions = None,
 ) -> None:
     """Watch an agent play. Space pauses, and the arrows or + and - change the speed."""
     from ..agents import load
     from ..render.play.desk import Desk
 
-    player = load(game, agent, **parse_pairs(option))
+    player = load(game, agent, depth=depth, seconds=think, **parse_pairs(option))
     env: Any = gym.make(find_spec(game), render_mode="human", **player.game.options)
     if seed is not None:
         player.seed(seed)

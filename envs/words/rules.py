@@ -82,12 +82,6 @@ def _take_word(
 
 
 @rule
-def _start(state: Record, tables: Record, deal: bool) -> None:
-    for _ in range(2 if deal else 0):
-        sliding.spawn(state, tables.bag, None)
-
-
-@rule
 def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
     size = tables.lines.shape[1]
     slides = sliding.open_swipes(state, tables) >> swipe & 1
@@ -127,4 +121,4 @@ def _judge(state: Record, tables: Record) -> int:
     return 0
 
 
-RULES = Rules(_start, _act, _chance, _judge)
+RULES = Rules(sliding.deal_two, _act, _chance, _judge)

@@ -16,6 +16,8 @@ from .synthesis import RATE
 
 _MAX_VOICES = 12
 _STALE_SECONDS = 0.25
+# PulseAudio does not start a stream until its buffer has filled, which a short effect never would.
+_PADDING = RATE
 
 
 class _Driver:
@@ -66,8 +68,9 @@ class _Driver:
         while self._effects and (self._effects[0][0] < now or len(self._effects) >= _MAX_VOICES):
             self._effects.pop(0)[1].delete()
         if now - cued_at < _STALE_SECONDS:
-            samples = library.to_pcm(library.effect(name, variant) * gain)[:, None]
-            self._effects.append((now + len(samples) / RATE + 0.5, self._start(samples, loops=False)))
+            sound = library.effect(name, variant) * gain
+            samples = np.pad(library.to_pcm(sound), (0, _PADDING))[:, None]
+            self._effects.append((now + len(sound) / RATE + 0.3, self._start(samples, loops=False)))
 
     def music(self, name: str | None) -> None:
         playing, voice = self._music

@@ -63,6 +63,9 @@ def cases_for(env_id: str, game: str) -> list[Case]:
             one_worker,
             ours("AsyncVectorEnv, 2 workers", "workers", one_worker, count=2),
         ]
+    if is_2048:
+        alone = ours("ntuple TD(0), 1 thread", "ntuple", threads=1)._replace(unit="moves/s")
+        cases += [alone, ours("ntuple TD(0), 2 threads", "ntuple", alone, threads=2)._replace(unit="moves/s")]
     for size in ((360, 640), (84, 84)) if rules.view else ():
         cases.append(ours("rgb_array, {} × {}".format(*size), "frames", size=size)._replace(unit="frames/s"))
     if rules.view and has_display():

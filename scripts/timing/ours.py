@@ -9,7 +9,7 @@ import numpy as np
 
 from ...envs.batch import Batch
 from ...envs.game import Game
-from ...envs.registry import find_spec
+from ...envs.registry import find_spec, make_game
 from .method import Subject, single_env, steps_per_second
 
 
@@ -124,3 +124,17 @@ def window(game: str, seconds: float) -> float:
             _, info = env.set_state(states[random.integers(len(states))])
             env.step(random.choice(np.flatnonzero(info["action_mask"])))
     return watch.calls / (perf_counter() - began)  # pyright: ignore[reportPossiblyUnbound]
+
+
+def ntuple(game: str, threads: int, seconds: float) -> float:
+    """TD(0) on the default tuples, after the same two million moves each time."""
+    from ...agents.ntuple.learning import Learner
+    from ...agents.ntuple.network import TUPLES
+
+    learner = Learner(make_game(game), TUPLES, coherence=False)
+    learner.start_games(1, 0)
+    learner.learn(2_000_000, 0.1)
+    learner.start_games(threads, 1)
+    moves, began = round(3e6 * seconds / threads) + 1, perf_counter()
+    learner.learn(moves, 0.1)
+    return moves * threads / (perf_counter() - began)

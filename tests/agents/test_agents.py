@@ -16,7 +16,7 @@ ID = "swipegym/2048-v0"
 
 
 @every_case
-@pytest.mark.parametrize("name", ["random", "greedy"])
+@pytest.mark.parametrize("name", ["random", "greedy", "search"])
 def test_agents_play_legal_moves_with_or_without_masks(env_id, options, name):
     env = gym.make(env_id, **options)
     agent = load(env_id, name, **env.unwrapped.game.options)

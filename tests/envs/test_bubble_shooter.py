@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from references import Bubbles
 
 from swipegym.agents import load
-from swipegym.agents.agent import Agent
 from swipegym.agents.evaluation import evaluate
-from swipegym.agents.scripted import best_of
+from swipegym.agents.search import SearchAgent
 from swipegym.envs.bubble_shooter.levels import formation_table
 from swipegym.envs.events import Kind
 
@@ -137,17 +136,21 @@ def test_mistakes_are_refused():
     assert (envs.get_state() == states).all()
 
 
-class Farmer(Agent):
-    """Takes the most points that it can without clearing the board."""
+class Farmer(SearchAgent):
+    """Plays well, but does not clear a level until its gauge of shots is down to `patience`."""
+
+    def __init__(self, game, patience):
+        super().__init__(game, depth=1)
+        self.patience = patience
 
     def choose(self, seen, masks):
-        after, points = self.imagine(seen).act_every_way()
-        return best_of(np.where(after["cells"].any(axis=-1), points, -1), masks, self.random)
+        keeps_it_alive = self.imagine(seen).act_every_way()[0]["cells"].any(axis=-1)
+        return super().choose(seen, keeps_it_alive | (seen[:, -1:] <= self.patience))
 
 
 def test_balance():
     greedy = load(ID, "greedy")
-    clearing, farming = evaluate(greedy, 100), evaluate(Farmer(greedy.game), 100)
-    assert clearing["win_rate"] < 0.5
+    assert evaluate(greedy, 100)["win_rate"] < 0.5
+    clearing, dawdling, farming = (evaluate(Farmer(greedy.game, patience), 30) for patience in (8, 3, 0))
     assert farming["level_shares"] == {"1": 1.0}
-    assert farming["mean_score"] < clearing["mean_score"]
+    assert farming["mean_score"] < dawdling["mean_score"] < clearing["mean_score"]

@@ -1,5 +1,6 @@
 """Live sound into a real driver, and gamepads against pyglet's controller interface."""
 
+import itertools
 import subprocess
 import time
 
@@ -12,11 +13,14 @@ from swipegym.render.sound.synthesis import RATE
 
 
 def best_match(sound, sample):
-    """Where a sample is in a recording, and how alike the two are there, from 0 to 1."""
+    """How like a sample a recording is at its likest, from 0 to 1."""
     size = len(sound) + len(sample)
     match = np.fft.irfft(np.fft.rfft(sound, size) * np.fft.rfft(sample, size).conj(), size)
-    at = match[: len(sound) - len(sample)].argmax()
-    return at, match[at] / np.linalg.norm(sample) / np.linalg.norm(sound[at : at + len(sample)])
+    energy = np.cumsum(sound**2)
+    likeness = match[: len(sound) - len(sample)] / np.sqrt(
+        energy[len(sample) :] - energy[: -len(sample)] + 1e3
+    )
+    return likeness.max() / np.linalg.norm(sample)
 
 
 def test_music_and_effects_reach_pulseaudio(display, tmp_path):
@@ -53,16 +57,16 @@ def test_music_and_effects_reach_pulseaudio(display, tmp_path):
                 try:
                     app.window("2048")
                     eventually(lambda: np.count_nonzero(heard()) > 2 * RATE)
-                    pieces = [best_match(heard(), piece)[1] for piece in np.split(music, 10)]
+                    pieces = [best_match(heard(), piece) for piece in np.split(music, 10)]
                     assert np.median(pieces) > 0.99
                     app.keys("m")
                     eventually(lambda: not heard()[-RATE // 2 :].any())
-                    silence = len(heard())
+                    silence, swipes = len(heard()), itertools.cycle(["Left", "Right"])
 
                     def swipe_is_heard():
-                        app.keys("Left", "Right")
+                        app.keys(next(swipes))
                         time.sleep(0.6)
-                        return best_match(heard()[silence:] + 1e-6, library.effect("slide", 0))[1] > 0.9
+                        return best_match(heard()[silence:], library.effect("slide", 0)) > 0.9
 
                     eventually(swipe_is_heard)
                     app.keys("Escape")

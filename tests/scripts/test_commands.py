@@ -101,6 +101,12 @@ def test_a_stopped_run_resumes(swipegym, stop):
         ("train 2048 --set gama=0.9", "'gamma'.* not 'gama'"),
         ("train 2048 --set gamma=2", "from 0 to 1"),
         ("train 2048 --agent best", "must be one of 'ppo'"),
+        ("train words --agent ntuple", "merging games of size 4, not Words"),
+        ("train 2048 --agent ntuple --set tuples=[[0,16]]", "cells from 0 to 15, not .0, 16."),
+        ("evaluate 2048 --agent greedy --depth 2", "greedy does not search"),
+        ("evaluate 2048 --agent search --depth 99", "from 1 to 12, not 99"),
+        ("replay nowhere.replay", "No such file"),
+        ("play words --timed", "no timed play"),
         ("train 2048 --resume --out nowhere", "not a run's folder"),
     ],
 )

@@ -1,0 +1,175 @@
+"""Expectimax over a game's own compiled rules.
+
+A searcher binds two more rules. `branch(rules, state, tables, model, level, index)` makes an afterstate into
+its outcome number `index`, and returns that outcome's weight, or 0 when there are no more, and its points.
+`appraise(state, model)` values an afterstate at the search's edge.
+"""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from ..envs import checks
+from ..envs.compiling import rule
+from ..envs.engine import engine_for
+from ..envs.game import Game
+from ..envs.records import Record, record_type
+from .agent import Agent
+from .scripted import best_of
+
+MAX_DEPTH = 12
+
+# What the search remembers at each level. Numba cannot cache a recursive function.
+_FRAME = record_type(
+    [
+        *((name, "i8") for name in ("action", "outcome")),
+        *((name, "f8") for name in ("best", "value", "weight", "odds")),
+    ]
+)
+_CHOOSING = -1
+
+
+@rule
+def _same_cells(first: Record, second: Record) -> bool:
+    differences = 0
+    for cell in range(len(first.cells)):
+        differences |= first.cells[cell] ^ second.cells[cell]
+    return differences == 0
+
+
+@rule
+def _enter(frame: Record, odds: float) -> None:
+    frame.action, frame.outcome, frame.best, frame.odds = -1, _CHOOSING, -np.inf, odds
+
+
+@rule
+def _search(
+    rules: Any,
+    tables: Record,
+    model: Any,
+    limits: Any,
+    nodes: np.ndarray,
+    frames: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """`nodes[level]` is a state to move in, and two afterstates. The root is `nodes[0, 0]`."""
+    depth, least_odds, loss = limits
+    level = 0
+    _enter(frames[0], 1.0)
+    while True:
+        frame, state, after = frames[level], nodes[level, 0], nodes[level, 1]
+        if frame.outcome == _CHOOSING:
+            if frame.action >= 0 and state.legal[frame.action]:
+                frame.best = max(frame.best, frame.value)
+                if level == 0:
+                    values[frame.action] = frame.value
+            frame.action += 1
+            if frame.action == len(state.legal):
+                if level == 0:
+                    return
+                level -= 1
+                frames[level].value += frames[level].weight * frame.best
+            elif state.legal[frame.action]:
+                nodes[level, 1] = state
+                points = rules.act(after, tables, frame.action, None)
+                # Neighbouring aims often land in one cell, and are then worth the same.
+                if len(state.legal) > 4 and frame.action and _same_cells(after, nodes[level, 2]):
+                    continue
+                nodes[level, 2] = after
+                if level + 1 == depth or frame.odds < least_odds:
+                    frame.value = points + rules.appraise(after, model)
+                else:
+                    frame.value, frame.outcome = points, 0
+            continue
+
+        nodes[level + 1, 0] = after
+        outcome = nodes[level + 1, 0]
+        weight, points = rules.branch(rules, outcome, tables, model, level, frame.outcome)
+        frame.outcome = frame.outcome + 1 if weight else _CHOOSING
+        if weight:
+            frame.value += weight * points
+            rules.conclude(rules, outcome, tables)
+            if outcome.ending:
+                frame.value -= weight * loss * (not outcome.won)
+            else:
+                frame.weight = weight
+                level += 1
+                _enter(frames[level], frame.odds * weight)
+
+
+@rule
+def _search_each(
+    rules: Any,
+    roots: np.ndarray,
+    tables: np.ndarray,
+    model: Any,
+    limits: Any,
+    nodes: np.ndarray,
+    frames: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    for root in range(len(roots)):
+        nodes[0, 0] = roots[root]
+        _search(rules, tables[0], model, limits, nodes, frames, values[root])
+
+
+class Searcher(Agent):
+    """Looks `depth` moves ahead, the first included, or as far as `seconds` for each move allows."""
+
+    default_depth: int
+    least_odds = 0.0
+    """A line that is less likely than this is appraised, not searched."""
+    loss = 0.0
+    """What losing costs."""
+
+    def __init__(
+        self, game: Game, branch: Any, appraise: Any, depth: int | None, seconds: float | None
+    ) -> None:
+        super().__init__(game)
+        if seconds is not None and not 0 < checks.finite_number("seconds", seconds) <= 3600:
+            raise ValueError(f"seconds must be above 0 and at most 3,600, not {seconds}")
+        if depth is None:
+            depth = self.default_depth if seconds is None else MAX_DEPTH
+        self.depth, self.seconds = checks.whole_number("depth", depth, 1, MAX_DEPTH), seconds
+        self._twin = game.twin()
+        self._kernel = engine_for(self._twin).bind(_search_each, branch=branch, appraise=appraise)
+
+    def model(self) -> Any:
+        """What `branch` and `appraise` read. Each thread gets its own."""
+        raise NotImplementedError
+
+    def _values(self, roots: np.ndarray, depth: int) -> np.ndarray:
+        values = np.full(roots["legal"].shape, -np.inf)
+        nodes, frames = np.zeros((depth + 1, 3), roots.dtype), np.zeros(depth + 1, _FRAME)
+        limits = (depth, float(self.least_odds), float(self.loss))
+        self._kernel(roots, self._twin.tables, self.model(), limits, nodes, frames, values)
+        return values
+
+    def _deepened(self, roots: np.ndarray) -> np.ndarray:
+        """A search cannot be stopped part of the way, so each is begun only if it looks as if it will fit."""
+        if self.seconds is None:
+            return self._values(roots, self.depth)
+        values, took = self._values(roots, 1), 0.0
+        deadline, growth = time.perf_counter() + self.seconds * len(roots), 1.0
+        for depth in range(2, self.depth + 1):
+            began = time.perf_counter()
+            if began + took * growth > deadline:
+                break
+            values, before = self._values(roots, depth), took
+            took = time.perf_counter() - began
+            growth = max(took / before, 8.0) if before else 50.0
+        return values
+
+    def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        roots = self.imagine(seen).states
+        threads = min(len(roots) // 2, os.cpu_count() or 1)
+        if threads < 2 or self.depth == 1:
+            values = self._deepened(roots)
+        else:
+            self._values(roots[:0], 1)  # Compiles before any thread needs it.
+            with ThreadPoolExecutor(threads) as pool:
+                values = np.concatenate([*pool.map(self._deepened, np.array_split(roots, threads))])
+        return self.game.from_twin(best_of(values, masks, self.random))

@@ -1,0 +1,116 @@
+"""TD(0) on afterstates, with temporal coherence (Jaśkowski, 2018).
+
+Every thread plays its own games and updates the same weights, with no locks.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from ...envs.batch import Batch
+from ...envs.bits import prefetch
+from ...envs.compiling import rule
+from ...envs.engine import engine_for
+from ...envs.game import Game
+from .network import layout, locate, total
+
+_SWIPES = 4
+_SPARE_ROWS = 3
+
+
+@rule
+def _update(weights: np.ndarray, coherence: np.ndarray, places: np.ndarray, error: Any, rate: Any) -> None:
+    """With coherence, a weight learns as fast as its errors agree in sign."""
+    step = error * rate / np.float32(len(places))
+    if not len(coherence):
+        for place in places:
+            weights[place] += step
+        return
+    for place in places:
+        signed, absolute = coherence[place, 0], coherence[place, 1]
+        weights[place] += step * (abs(signed) / absolute if absolute else np.float32(1))
+        coherence[place, 0], coherence[place, 1] = signed + error, absolute + abs(error)
+
+
+@rule
+def _learn(
+    rules: Any,
+    moves: int,
+    rate: np.float32,
+    network: tuple[np.ndarray, np.ndarray, np.ndarray],
+    tables: np.ndarray,
+    blank: np.ndarray,
+    states: np.ndarray,
+    afters: np.ndarray,
+    places: np.ndarray,
+    tally: np.ndarray,
+) -> None:
+    """`places[_SWIPES]` are those of the last afterstate. `tally` counts finished games and their points."""
+    matrix, weights, coherence = network
+    state, last = states[0], places[_SWIPES]
+    for _ in range(moves):
+        for swipe in range(_SWIPES):
+            if state.legal[swipe]:
+                afters[swipe] = state
+                afters[swipe].score += rules.act(afters[swipe], tables[0], swipe, None)
+                locate(afters[swipe], matrix, places[swipe])
+                for place in places[swipe]:
+                    prefetch(weights, place)
+        best, best_value = 0, np.float32(-np.inf)
+        for swipe in range(_SWIPES):
+            if state.legal[swipe]:
+                value = np.float32(afters[swipe].score - state.score) + total(weights, places[swipe])
+                best, best_value = (swipe, value) if value > best_value else (best, best_value)
+        if state.steps:
+            _update(weights, coherence, last, best_value - total(weights, last), rate)
+        for feature in range(len(last)):
+            last[feature] = places[best, feature]
+            if len(coherence):
+                prefetch(coherence, last[feature])
+        states[0] = afters[best]
+        state.steps += 1
+        rules.chance(state, tables[0], None)
+        rules.conclude(rules, state, tables[0])
+        if state.ending:
+            _update(weights, coherence, last, -total(weights, last), rate)
+            tally[0] += 1
+            tally[1] += state.score
+            rules.clear(states, 0, blank)
+            rules.start(state, tables[0], True)
+            rules.conclude(rules, state, tables[0])
+
+
+class Learner:
+    def __init__(self, game: Game, tuples: Any, coherence: bool) -> None:
+        self.matrix, size = layout(tuples)
+        self.weights = np.zeros(size, np.float32)
+        self.coherence = np.zeros((size if coherence else 0, 2), np.float32)
+        """For each weight, the sum of its errors and of their sizes."""
+        self._game, self._kernel = game, engine_for(game).bind(_learn)
+        self._players: list[tuple[np.ndarray, ...]] = []
+
+    def start_games(self, threads: int, seed: int) -> None:
+        self._players = [self._new_player(seed + thread) for thread in range(threads)]
+        self._play(self._players[0], 0, 0.0)  # Compiles before any thread needs it.
+
+    def _new_player(self, seed: int) -> tuple[np.ndarray, ...]:
+        batch = Batch(self._game)
+        batch.reset(seed)
+        # The spare rows keep this thread's cache lines apart from the next one's.
+        states = np.zeros(_SWIPES + 2 + 2 * _SPARE_ROWS, self._game.state_type)[_SPARE_ROWS:-_SPARE_ROWS]
+        states[1] = batch.states[0]
+        places = np.zeros((_SWIPES + 1 + 2 * _SPARE_ROWS, self.matrix.shape[1]), np.uint32)[_SPARE_ROWS:]
+        return self._game.tables, states[:1], states[1:2], states[2:], places
+
+    def _play(self, player: tuple[np.ndarray, ...], moves: int, rate: float) -> np.ndarray:
+        tally, network = np.zeros(2, np.int64), (self.matrix, self.weights, self.coherence)
+        self._kernel(moves, np.float32(rate), network, *player, tally)
+        return tally
+
+    def learn(self, moves_each: int, rate: float) -> tuple[int, int]:
+        """Each thread makes this many moves. Returns how many games ended, and their total score."""
+        with ThreadPoolExecutor(len(self._players)) as pool:
+            tallies = [*pool.map(lambda player: self._play(player, moves_each, rate), self._players)]
+        games, points = np.sum(tallies, axis=0).tolist()
+        return games, points

@@ -1,0 +1,117 @@
+"""The network: a board's value is the sum of one weight for each tuple of cells in each of 8 symmetries."""
+
+from typing import Any
+
+import numpy as np
+
+from ...envs.compiling import rule
+from ...envs.game import Game
+from ...envs.merging import MergeGame
+from ...envs.records import Record
+
+# The four 6-tuples of Yeh and others (2016).
+TUPLES = [[0, 1, 2, 3, 4, 5], [4, 5, 6, 7, 8, 9], [0, 1, 2, 4, 5, 6], [4, 5, 6, 8, 9, 10]]
+CELLS = 16
+WEIGHT_SCALE = 16
+"""Stored weights are half-precision floats, which must be this much smaller to fit."""
+_TUPLE_CELLS, _MAX_TUPLES = 6, 16
+_LONGEST_GAP = 255
+
+# Memory is the cost, and above all the number of pages in use. So an index interleaves its cells' bits, which
+# packs the weights of small tiles together. The padding keeps blocks out of each other's cache sets.
+_BIT_STRIDES = (1, 64, 64 * 64 + 272, 64 * (64 * 64 + 272) + 272)
+_SPREAD = np.array(
+    [
+        sum(stride for bit, stride in enumerate(_BIT_STRIDES) if min(tile, 15) >> bit & 1)
+        for tile in range(64)
+    ],
+    np.uint32,
+)
+"""Tiles past 32,768 look like it."""
+_TABLE_SIZE = 64 * _BIT_STRIDES[-1] + 272
+
+
+def check_game(game: Game) -> None:
+    if not isinstance(game, MergeGame) or game.cell_count != CELLS:
+        raise ValueError(
+            f"ntuple plays merging games of size 4, not {game.title} with {game.board_shape} cells"
+        )
+
+
+def layout(tuples: Any) -> tuple[np.ndarray, int]:
+    """A matrix from a spread board and a 1 to the places of its weights, and how many weights there are."""
+    cells = np.arange(CELLS).reshape(4, 4)
+    symmetries = [np.rot90(side, turns).ravel() for side in (cells, cells.T) for turns in range(4)]
+    if not 1 <= len(tuples) <= _MAX_TUPLES:
+        raise ValueError(f"there must be 1 to {_MAX_TUPLES} tuples, not {len(tuples)}")
+    columns = []
+    for table, chosen in enumerate(tuples):
+        whole = isinstance(chosen, list) and all(type(cell) is int for cell in chosen)
+        if not whole or not 1 <= len(set(chosen) & set(range(CELLS))) == len(chosen) <= _TUPLE_CELLS:
+            raise ValueError(f"a tuple must be up to 6 different cells from 0 to 15, not {chosen}")
+        for symmetry in symmetries:
+            columns.append(np.zeros(CELLS + 1, np.uint32))
+            columns[-1][[*symmetry[chosen], CELLS]] = [*(1 << np.arange(len(chosen))), table * _TABLE_SIZE]
+    return np.column_stack(columns), len(tuples) * _TABLE_SIZE
+
+
+@rule
+def _row(matrix: np.ndarray, first: int, tiles: Any, feature: Any) -> Any:
+    return (
+        matrix[first, feature] * tiles[0]
+        + matrix[first + 1, feature] * tiles[1]
+        + matrix[first + 2, feature] * tiles[2]
+        + matrix[first + 3, feature] * tiles[3]
+    )
+
+
+@rule
+def _tiles(state: Record, first: int) -> Any:
+    cells = state.cells
+    return (
+        _SPREAD[cells[first]],
+        _SPREAD[cells[first + 1]],
+        _SPREAD[cells[first + 2]],
+        _SPREAD[cells[first + 3]],
+    )
+
+
+@rule
+def locate(state: Record, matrix: np.ndarray, places: np.ndarray) -> None:
+    """The board is held in registers, so that the loop over features is vectorised."""
+    top, upper, lower, bottom = _tiles(state, 0), _tiles(state, 4), _tiles(state, 8), _tiles(state, 12)
+    for feature in range(np.uint64(len(places))):
+        first_half = _row(matrix, 0, top, feature) + _row(matrix, 4, upper, feature)
+        second_half = _row(matrix, 8, lower, feature) + _row(matrix, 12, bottom, feature)
+        places[feature] = first_half + second_half + matrix[CELLS, feature]
+
+
+@rule
+def total(weights: np.ndarray, places: np.ndarray) -> Any:
+    value = np.float32(0)
+    for first in range(np.uint64(0), np.uint64(len(places)), np.uint64(4)):
+        group = places[first:]
+        value += (weights[group[0]] + weights[group[1]]) + (weights[group[2]] + weights[group[3]])
+    return value
+
+
+def squeeze(places: np.ndarray, **columns: np.ndarray) -> dict[str, np.ndarray]:
+    """The entries at some rising places, each with the gap to it in one byte. Zeros bridge longer gaps."""
+    gaps = np.diff(places, prepend=-1)
+    ends = np.cumsum((gaps + _LONGEST_GAP - 1) // _LONGEST_GAP) - 1
+    count = int(ends[-1]) + 1 if len(ends) else 0
+    arrays = {"gaps": np.full(count, _LONGEST_GAP, np.uint8)}
+    arrays["gaps"][ends] = (gaps - 1) % _LONGEST_GAP + 1
+    for name, values in columns.items():
+        arrays[name] = np.zeros((count, *values.shape[1:]), values.dtype)
+        arrays[name][ends] = values
+    return arrays
+
+
+def spread(gaps: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
+    places = np.cumsum(gaps, dtype=np.int64) - 1
+    if gaps.dtype != np.uint8 or len(values) != len(gaps) or (len(gaps) and places[-1] >= size):
+        raise ValueError("its weights do not fit its tuples")
+    dense = np.zeros((size, *values.shape[1:]), np.float32)
+    dense[places] = values
+    return dense

@@ -1,0 +1,106 @@
+"""`swipegym train 2048 --agent ntuple`."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...envs import checks
+from ...envs.registry import make_game
+from ..runs import Config, Progress, Run
+from ..weights import Weights, read_weights, write_weights
+from .learning import Learner
+from .network import TUPLES, WEIGHT_SCALE, check_game, layout, spread, squeeze
+
+CHECKPOINT_FILE, COMPACT_FILE = "checkpoint.safetensors", "compact.safetensors"
+
+_COMPACT_BYTES = 11_900_000
+_MOVES_BETWEEN_REPORTS = 1_000_000
+_SECONDS_BETWEEN_CHECKPOINTS = 300
+
+
+def default_settings(env_id: str) -> dict[str, Any]:
+    return {
+        "tuples": TUPLES,
+        "coherence": True,
+        "learning_rate": 1.0,
+        "threads": os.cpu_count() or 1,
+    }
+
+
+def check(config: Config) -> None:
+    check_game(make_game(config.env_id, **config.options))
+    layout(config.settings["tuples"])
+    checks.whole_number("threads", config.settings["threads"], 1, 1024)
+    if config.settings["learning_rate"] > 1:
+        raise ValueError(f"learning_rate must be from 0 to 1, not {config.settings['learning_rate']}")
+
+
+def train(run: Run, keep_going: Callable[[Progress], bool]) -> None:
+    config, settings = run.config, run.config.settings
+    learner = Learner(make_game(config.env_id, **config.options), settings["tuples"], settings["coherence"])
+    progress = Progress()
+    if (checkpoint := run.folder / CHECKPOINT_FILE).exists():
+        progress = _restore(learner, read_weights(checkpoint, config.env_id))
+    run.history[:] = [row for row in run.history if row.steps <= progress.steps]
+    threads = settings["threads"]
+    learner.start_games(threads, (config.seed + progress.steps) % 2**32)
+    saved_at = time.monotonic()
+    began, latest = saved_at - progress.seconds, deque(maxlen=8)
+    while keep_going(progress) and (left := 1 - config.share_done(progress.steps, progress.seconds)):
+        if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            _save_checkpoint(run, learner, progress)
+            saved_at = time.monotonic()
+        moves = _MOVES_BETWEEN_REPORTS
+        if config.steps:
+            moves = min(moves, -((progress.steps - config.steps) // threads))
+        # The last third of a run lowers the rate, which averages the noise out of the weights.
+        latest.append(learner.learn(moves, settings["learning_rate"] * min(1, 0.05 + 3 * left)))
+        games, points = np.sum(latest, axis=0)
+        mean_score = round(float(points / games), 1) if games else float("nan")
+        progress = Progress(progress.steps + moves * threads, round(time.monotonic() - began, 2), mean_score)
+        run.history.append(progress)
+    _save_checkpoint(run, learner, progress)
+    _save_compact(run, learner)
+
+
+def _write(run: Run, name: str, arrays: dict[str, np.ndarray], **more: Any) -> None:
+    config = run.config
+    settings = {"tuples": config.settings["tuples"], **more}
+    write_weights(run.folder / name, Weights(config.env_id, config.options, config.agent, settings, arrays))
+
+
+def _for_play(learner: Learner, places: np.ndarray) -> dict[str, np.ndarray]:
+    return squeeze(places, weights=(learner.weights[places] / WEIGHT_SCALE).astype(np.float16))
+
+
+def _save_checkpoint(run: Run, learner: Learner, progress: Progress) -> None:
+    places = np.flatnonzero(learner.weights)
+    coherence = {"coherence": learner.coherence[places]} if len(learner.coherence) else {}
+    arrays = squeeze(places, weights=learner.weights[places], **coherence)
+    _write(run, CHECKPOINT_FILE, arrays, steps=progress.steps, seconds=progress.seconds)
+    _write(run, run.weights.name, _for_play(learner, places))
+    run.save_history()
+
+
+def _restore(learner: Learner, saved: Weights) -> Progress:
+    learner.weights = spread(saved.arrays["gaps"], saved.arrays["weights"], len(learner.weights))
+    if len(learner.coherence):
+        learner.coherence = spread(saved.arrays["gaps"], saved.arrays["coherence"], len(learner.weights))
+    return Progress(saved.settings["steps"], saved.settings["seconds"])
+
+
+def _save_compact(run: Run, learner: Learner) -> None:
+    """Only the most used weights, as told by the sum of their errors' sizes, or else the largest."""
+    places = np.flatnonzero(learner.weights)
+    use = learner.coherence[places, 1] if len(learner.coherence) else np.abs(learner.weights[places])
+    places, count = places[np.argsort(-use)], _COMPACT_BYTES // 3
+    while True:
+        arrays = _for_play(learner, np.sort(places[:count]))
+        excess = sum(array.nbytes for array in arrays.values()) - _COMPACT_BYTES
+        if excess <= 0:
+            return _write(run, COMPACT_FILE, arrays)
+        count -= excess // 3 + 1000

@@ -1,0 +1,158 @@
+"""The `search` and `ntuple` agents."""
+
+import json
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from harness import play, run_python
+from hypothesis import given
+from hypothesis import strategies as st
+from references import Twenty48
+
+from swipegym.agents import load
+from swipegym.agents.evaluation import evaluate
+from swipegym.agents.loading import SHIPPED, best_agent
+from swipegym.agents.ntuple import network, trainer
+from swipegym.agents.ntuple.learning import Learner
+from swipegym.agents.runs import Config, Run
+from swipegym.envs.registry import make_game
+
+ID = "swipegym/2048-v0"
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return load(ID, "ntuple")
+
+
+def plain_value(agent, board):
+    """The sum over tuples and symmetries, with each index interleaved bit by bit."""
+    value = 0.0
+    for table, cells in enumerate(network.TUPLES):
+        for image in (np.rot90(side, turns).ravel() for side in (board, board.T) for turns in range(4)):
+            tiles = np.minimum(image[cells], 15).tolist()
+            planes = [sum((tile >> bit & 1) << place for place, tile in enumerate(tiles)) for bit in range(4)]
+            value += agent._weights[table * network._TABLE_SIZE + np.dot(planes, network._BIT_STRIDES)]
+    return max(value, 0)
+
+
+def plain_expectimax(agent, board, depth):
+    reference, values = Twenty48(agent.game), []
+    for action in range(4):
+        after, value = reference.slide(board, action)
+        if (after == board).all():
+            value = -np.inf
+        elif depth == 1:
+            value += plain_value(agent, after)
+        else:
+            for cell in (empty := np.argwhere(after == 0)):
+                for tile, odds in ((1, 0.9), (2, 0.1)):
+                    spawned = after.copy()
+                    spawned[tuple(cell)] = tile
+                    value += odds / len(empty) * max(*plain_expectimax(agent, spawned, depth - 1), 0)
+        values.append(value)
+    return values
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_the_compiled_search_matches_a_plain_expectimax(shipped, depth, monkeypatch):
+    monkeypatch.setattr(shipped, "least_odds", 0)
+    boards = [[[16, 9, 8, 7], [3, 4, 5, 6], [2, 1, 3, 1], [1, 2, 2, 3]], [[5, 4, 3, 2], [1, 2, 4, 5], [3, 5, 2, 1], [0, 1, 3, 2]]]
+    for board in map(np.array, boards):
+        values = shipped._values(shipped.imagine(board.reshape(1, 16)).states, depth)[0]
+        assert values == pytest.approx(plain_expectimax(shipped, board, depth), rel=1e-5)
+
+
+def test_no_two_patterns_share_a_weight():
+    spread = network._SPREAD[:16].astype(np.int64)
+    places = sum(np.ix_(*[spread << cell for cell in range(6)])).ravel()
+    assert np.bincount(places).max() == 1
+    assert places.max() < network._TABLE_SIZE
+
+
+@given(st.dictionaries(st.integers(0, 3000), st.integers(1, 999)))
+def test_sparse_weights_come_back_whole(entries):
+    places = np.array(sorted(entries), int)
+    arrays = network.squeeze(places, weights=np.array([entries[place] for place in places], np.float16))
+    dense = network.spread(arrays["gaps"], arrays["weights"], 3001)
+    assert {place: dense[place] for place in np.flatnonzero(dense)} == entries
+
+
+@pytest.mark.parametrize(("coherence", "rate"), [(True, 1.0), (False, 0.1)])
+def test_it_learns_on_two_threads(coherence, rate):
+    learner = Learner(make_game(ID), network.TUPLES, coherence)
+    learner.start_games(2, 0)
+    learner.learn(700_000, rate)
+    games, points = learner.learn(100_000, rate)
+    assert points / games > 7000, "random play scores 1,095"
+
+
+def test_a_run_resumes_from_its_checkpoint_and_its_weights_play(tmp_path):
+    settings = trainer.default_settings(ID) | {"threads": 1}
+    run = Run.create(tmp_path, Config(ID, {}, "ntuple", settings, 0, None, 1_050_000))
+    trainer.train(run, lambda progress: progress.steps == 0)
+    trainer.train(resumed := Run.open(tmp_path), lambda progress: True)
+    assert [row.steps for row in resumed.history] == [1_000_000, 1_050_000]
+    assert resumed.history[1].mean_score > resumed.history[0].mean_score
+    for path in (tmp_path, tmp_path / trainer.COMPACT_FILE):
+        assert evaluate(load(ID, path, depth=1), 50)["mean_score"] > 7000
+
+
+def test_the_shipped_network_is_small_and_plays_at_its_level(shipped):
+    assert (SHIPPED / "2048.ntuple.safetensors").stat().st_size <= 12_000_000
+    assert evaluate(load(ID, "ntuple", depth=1), 40)["mean_score"] > 100_000
+    assert evaluate(shipped, 4, max_steps=1100)["win_rate"] == 1
+    assert type(best_agent(shipped.game)) is type(shipped)
+
+
+@pytest.mark.parametrize(
+    ("name", "games"),
+    [("2048", 4), ("words", 12), ("black-to-white-grid", 200), ("bubble-shooter", 4), pytest.param("black-to-white", 100, marks=pytest.mark.slow)],
+)
+def test_search_beats_greedy(name, games):
+    greedy = evaluate(load(name, "greedy"), max(games, 60), max_steps=10_000)
+    assert evaluate(load(name, "search"), games, max_steps=10_000)["mean_score"] > 1.25 * greedy["mean_score"]
+
+
+def test_an_agent_cannot_know_the_coming_draws():
+    """Its choice is the same whatever stream the env has, since it is given only what a player sees."""
+    env, agent = gym.make("swipegym/Words-v0").unwrapped, load("words", "search")
+    for _ in play(env, 30):
+        choices, state = set(), env.get_state()
+        for stream in range(3):
+            state["stream"] = stream
+            agent.seed(0)
+            choices.add(agent.predict(env.set_state(state)[0])[0].item())
+        assert len(choices) == 1
+
+
+def test_a_time_budget_deepens_until_it_is_spent(monkeypatch):
+    agent, clock, depths = load(ID, "search", seconds=1.0), [0.0], []
+
+    def search(roots, depth):
+        depths.append(depth)
+        clock[0] += 0.0002 * 10**depth
+        return np.zeros((1, 4))
+
+    monkeypatch.setattr(agent, "_values", search)
+    monkeypatch.setattr("swipegym.agents.expectimax.time.perf_counter", lambda: clock[0])
+    agent.predict(gym.make(ID).reset(seed=0)[0])
+    monkeypatch.undo()
+    assert depths == [1, 2, 3]
+
+
+def test_neither_needs_torch():
+    code = """
+        import sys, json
+        sys.modules["torch"] = None
+        from swipegym.agents import load, make_vec_env
+        print(json.dumps([load("2048", name).predict([1, 1] + [0] * 14)[0].item() for name in ("search", "ntuple")]))
+        try:
+            make_vec_env("2048")
+        except ModuleNotFoundError as error:
+            print(error)
+    """
+    actions, error = run_python(code).splitlines()
+    assert set(json.loads(actions)) <= {1, 2, 3}
+    assert 'install the "train" extra' in error
