@@ -26,7 +26,7 @@ MAX_DEPTH = 12
 _FRAME = record_type(
     [
         *((name, "i8") for name in ("action", "outcome")),
-        *((name, "f8") for name in ("best", "value", "weight", "odds")),
+        *((name, "f8") for name in ("best", "value", "weight", "odds", "floor")),
     ]
 )
 _CHOOSING = -1
@@ -41,8 +41,19 @@ def _same_cells(first: Record, second: Record) -> bool:
 
 
 @rule
-def _enter(frame: Record, odds: float) -> None:
-    frame.action, frame.outcome, frame.best, frame.odds = -1, _CHOOSING, -np.inf, odds
+def _enter(rules: Any, tables: Record, model: Any, margin: float, nodes: np.ndarray, frame: Record, odds: float) -> int:
+    """Begin on the state `nodes[0]`. Returns how many actions are worth searching, where there is a margin."""
+    frame.action, frame.outcome, frame.best, frame.odds, frame.floor = -1, _CHOOSING, -np.inf, odds, -np.inf
+    if margin == np.inf:
+        return len(nodes[0].legal)
+    best = second = -np.inf
+    for action in range(len(nodes[0].legal)):
+        if nodes[0].legal[action]:
+            nodes[1] = nodes[0]
+            value = rules.act(nodes[1], tables, action, None) + rules.appraise(nodes[1], model)
+            best, second = max(best, value), max(second, min(best, value))
+    frame.floor = best - margin
+    return 1 + (second >= frame.floor)
 
 
 @rule
@@ -56,9 +67,10 @@ def _search(
     values: np.ndarray,
 ) -> None:
     """`nodes[level]` is a state to move in, and two afterstates. The root is `nodes[0, 0]`."""
-    depth, least_odds, loss = limits
+    depth, least_odds, margin, loss = limits
     level = 0
-    _enter(frames[0], 1.0)
+    if _enter(rules, tables, model, margin if depth > 1 else np.inf, nodes[0], frames[0], 1.0) == 1:
+        depth = 1
     while True:
         frame, state, after = frames[level], nodes[level, 0], nodes[level, 1]
         if frame.outcome == _CHOOSING:
@@ -79,10 +91,12 @@ def _search(
                 if len(state.legal) > 4 and frame.action and _same_cells(after, nodes[level, 2]):
                     continue
                 nodes[level, 2] = after
-                if level + 1 == depth or frame.odds < least_odds:
-                    frame.value = points + rules.appraise(after, model)
-                else:
+                at_edge = level + 1 == depth or frame.odds < least_odds
+                frame.value = points + rules.appraise(after, model) if at_edge or margin < np.inf else np.inf
+                if not at_edge and frame.value >= frame.floor:
                     frame.value, frame.outcome = points, 0
+                elif not at_edge:
+                    frame.value = -np.inf
             continue
 
         nodes[level + 1, 0] = after
@@ -97,7 +111,9 @@ def _search(
             else:
                 frame.weight = weight
                 level += 1
-                _enter(frames[level], frame.odds * weight)
+                odds = frame.odds * weight
+                at_edge = level + 1 == depth or odds < least_odds
+                _enter(rules, tables, model, np.inf if at_edge else margin, nodes[level], frames[level], odds)
 
 
 @rule
@@ -122,6 +138,8 @@ class Searcher(Agent):
     default_depth: int
     least_odds = 0.0
     """A line that is less likely than this is appraised, not searched."""
+    margin = np.inf
+    """An action whose appraisal is this far below the best one's is not considered."""
     loss = 0.0
     """What losing costs."""
 
@@ -144,7 +162,7 @@ class Searcher(Agent):
     def _values(self, roots: np.ndarray, depth: int) -> np.ndarray:
         values = np.full(roots["legal"].shape, -np.inf)
         nodes, frames = np.zeros((depth + 1, 3), roots.dtype), np.zeros(depth + 1, _FRAME)
-        limits = (depth, float(self.least_odds), float(self.loss))
+        limits = (depth, float(self.least_odds), float(self.margin), float(self.loss))
         self._kernel(roots, self._twin.tables, self.model(), limits, nodes, frames, values)
         return values
 

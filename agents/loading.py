@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..envs.registry import find_spec, make_game, short_name
+from ..envs.registry import find_spec, game_class, make_game, short_name
 
 if TYPE_CHECKING:
     from ..envs.game import Game
@@ -26,9 +27,23 @@ def needs_train_extra(feature: str) -> Iterator[None]:
         raise ModuleNotFoundError(f"{feature} needs {error.name}; {advice}", name=error.name) from error
 
 
+def _networks() -> Any:
+    with needs_train_extra("a trained network"):
+        return import_module(".sb3.network_agent", __package__)
+
+
+def _twin_ids(env_id: str) -> list[str]:
+    """Weights from the grid also play on physics."""
+    return ["swipegym/BlackToWhiteGrid-v0"] if env_id == "swipegym/BlackToWhite-v0" else []
+
+
 def _shipped(env_id: str) -> dict[str, Path]:
-    paths = sorted(SHIPPED.glob("*.safetensors")) if env_id.startswith("swipegym/") else []
-    return {path.stem.split(".")[1]: path for path in paths if path.stem.split(".")[0] == short_name(env_id)}
+    """The files are named GAME.AGENT.safetensors."""
+    found = {}
+    for source, suffix in ((env_id, ""), *((twin, "-grid") for twin in _twin_ids(env_id))):
+        paths = SHIPPED.glob(f"{short_name(source)}.*.safetensors") if source.startswith("swipegym/") else ()
+        found |= {path.stem.partition(".")[2] + suffix: path for path in sorted(paths)}
+    return found
 
 
 def agent_names(env_id: str) -> list[str]:
@@ -43,7 +58,7 @@ def load(
     seconds: float | None = None,
     **options: Any,
 ) -> "Agent":
-    """An agent by name, or from a run's folder or its weights file.
+    """An agent by name, or from a run's folder, a weights file or a stable-baselines3 .zip that you trust.
 
     `depth`, in moves, and `seconds`, for each move, limit an agent that searches. `options` are the game's. A
     trained agent takes those of its run, unless they are given.
@@ -70,16 +85,17 @@ def load(
         raise ValueError(
             f"no agent {os.fspath(agent)!r}: give one of {names}, or a run's folder with {WEIGHTS_FILE}"
         )
-    saved = read_weights(path, env_id)
+    if path.suffix.lower() == ".zip":
+        refuse_budget()
+        return _networks().from_zip(make_game(env_id, **options), path)
+    saved = read_weights(path, env_id, *_twin_ids(env_id))
     try:
-        game = make_game(env_id, **saved.options | options)
+        trained_on = game_class(find_spec(env_id).kwargs["rules"]).from_saved(saved.options)
+        game = make_game(env_id, **trained_on.options | options)
         if saved.agent == "ntuple":
             return NTupleAgent(game, saved, depth, seconds)
         refuse_budget()
-        with needs_train_extra("a trained network"):
-            from .network_agent import load_network
-
-        return load_network(game, saved, path)
+        return _networks().from_weights(game, saved, path)
     except (KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from error
 

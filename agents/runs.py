@@ -3,7 +3,7 @@
 import csv
 import itertools
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -24,6 +24,8 @@ class Config:
     seed: int
     minutes: float | None
     steps: int | None
+    env_options: dict[str, Any] = field(default_factory=dict)
+    """Those that shape training but not the game, such as `illegal_reward`."""
 
     def __post_init__(self) -> None:
         checks.whole_number("seed", self.seed, 0, 2**32 - 1)
@@ -101,12 +103,19 @@ class Run:
         from matplotlib.figure import Figure
 
         figure = Figure((7, 4), dpi=130, layout="constrained")
-        axes = figure.subplots()
-        steps, scores = [row.steps / 1e6 for row in self.history], [row.mean_score for row in self.history]
-        axes.plot(steps, scores, color="#f65e3b", linewidth=2)
-        axes.set(xlabel="steps (millions)", ylabel="mean score of training games", xlim=0, ylim=0)
-        axes.set_title(f"{self.config.agent} on {self.config.env_id}", loc="left")
-        axes.grid(alpha=0.25)
-        axes.spines[["top", "right"]].set_visible(False)
+        plot_curve(figure.subplots(), self.history, f"{self.config.agent} on {self.config.env_id}")
         with replacing(self.folder / "learning_curve.png") as partial:
             figure.savefig(partial)
+
+
+def plot_curve(axes: Any, history: list[Progress], title: str) -> None:
+    axes.plot(
+        [row.steps / 1e6 for row in history],
+        [row.mean_score for row in history],
+        color="#f65e3b",
+        linewidth=2,
+    )
+    axes.set(xlabel="steps (millions)", ylabel="mean score of training games", xlim=0, ylim=0)
+    axes.set_title(title, loc="left")
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)

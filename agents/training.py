@@ -5,16 +5,17 @@ from importlib import import_module
 from typing import Any, Protocol
 
 from ..envs import checks
+from ..envs.game import Game
 from .loading import needs_train_extra
 from .runs import Config, Progress, Run
 
-TRAINABLE = {"ppo": "ppo", "ntuple": "ntuple.trainer"}
+TRAINABLE = {"ppo": "sb3.ppo", "dqn": "sb3.dqn", "ntuple": "ntuple.trainer"}
 
 
 class Trainer(Protocol):
     """A module of this package."""
 
-    def default_settings(self, env_id: str) -> dict[str, Any]: ...
+    def default_settings(self, game: Game) -> dict[str, Any]: ...
 
     def check(self, config: Config) -> None:
         """Raise ValueError if it cannot be trained, before the run has a folder."""
@@ -28,8 +29,8 @@ def trainer(agent: str) -> Trainer:
         return import_module(f".{TRAINABLE[agent]}", __package__)  # pyright: ignore[reportReturnType]
 
 
-def settings_for(agent: str, env_id: str, changes: dict[str, Any]) -> dict[str, Any]:
-    settings = trainer(agent).default_settings(env_id)
+def settings_for(agent: str, game: Game, changes: dict[str, Any]) -> dict[str, Any]:
+    settings = trainer(agent).default_settings(game)
     for name, value in changes.items():
         default = settings[checks.one_of(f"a setting of {agent}", name, settings)]
         if isinstance(default, bool):

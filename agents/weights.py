@@ -30,7 +30,7 @@ def write_weights(path: Path, weights: Weights) -> None:
         partial.write_bytes(save(arrays, {"swipegym": json.dumps(header)}))
 
 
-def read_weights(path: Path, env_id: str) -> Weights:
+def read_weights(path: Path, env_id: str, *also_allowed: str) -> Weights:
     try:
         with safe_open(path, "np") as file:
             header = json.loads((file.metadata() or {})["swipegym"])
@@ -41,6 +41,6 @@ def read_weights(path: Path, env_id: str) -> Weights:
         raise ValueError(f"{path} is damaged, or is not a swipegym weights file: {error!r}") from error
     if weights is None:
         raise ValueError(f"{path} has format version {version}, and this swipegym reads {FORMAT_VERSION}")
-    if weights.env_id != env_id:
+    if weights.env_id not in (env_id, *also_allowed):
         raise ValueError(f"{path} was trained on {weights.env_id}, not {env_id}")
     return weights

@@ -259,7 +259,7 @@ class Batch:
             return []
         if not (self.game.continuous or 0 <= actions[0] < len(self.game.action_names)):
             raise self.game.action_error(action)
-        log = new_log(self.game.max_events)
+        log: Any = new_log(self.game.max_events) if self.game.compiled else [[]]
         state, step = self.states[:1].copy(), self._new_step()
         self._engine.trace(state, self._blank, self.game.tables, self.settings, actions, step, log)
-        return read_log(log)
+        return read_log(log) if self.game.compiled else log[0]

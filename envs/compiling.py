@@ -9,13 +9,14 @@ import contextlib
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from enum import EnumType
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
 import numpy as np
 
-_CONSTANT_TYPES = (bool, int, float, str, bytes, np.generic, type(None))
+_CONSTANT_TYPES = (bool, int, float, str, bytes, np.generic, np.dtype, type(None))
 # Without numba's runtime there is no reference counting, which would cost more than the rules do.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -23,6 +24,10 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 def rule(function: Callable[..., Any]) -> Callable[..., Any]:
     """Mark a function as part of a game's compiled rules. It is inlined, and may not allocate arrays."""
     return numba.njit(forceinline=True, **_OPTIONS)(function)
+
+
+def _is_editable(module: str) -> bool:
+    return module.partition(".")[0] not in ("numba", "llvmlite", "numpy")
 
 
 def _describe(value: Any, seen: set[int]) -> Iterator[bytes]:
@@ -39,11 +44,13 @@ def _describe(value: Any, seen: set[int]) -> Iterator[bytes]:
         yield from _describe(value.co_consts, seen)
     elif isinstance(function := inspect.unwrap(value), FunctionType):
         yield function.__qualname__.encode()
-        if id(function) not in seen and not function.__module__.startswith(("numba", "llvmlite", "numpy")):
+        if id(function) not in seen and _is_editable(function.__module__):
             seen.add(id(function))
             enclosed = tuple(cell.cell_contents for cell in function.__closure__ or ())
             reached = _reached(_names(function.__code__), function.__globals__, set())
             yield from _describe((function.__code__, function.__defaults__, *enclosed, *reached), seen)
+    elif isinstance(value, EnumType):
+        yield repr(list(value)).encode()
     elif isinstance(value, type):
         yield value.__qualname__.encode()
 
@@ -58,7 +65,7 @@ def _reached(names: list[str], scope: Mapping[str, Any], visited: set[str]) -> I
     for value in (scope[name] for name in names if name in scope):
         if not isinstance(value, ModuleType):
             yield value
-        elif value.__name__ not in visited and not value.__name__.startswith(("numba", "llvmlite", "numpy")):
+        elif value.__name__ not in visited and _is_editable(value.__name__):
             visited.add(value.__name__)
             yield from _reached(names, vars(value), visited)
 

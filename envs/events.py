@@ -1,7 +1,7 @@
 """What happened during a move. Animation, sound and rumble all play from these."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,9 +45,9 @@ class Event(NamedTuple):
     source: int
     target: int
     value: int
-    x: float
-    y: float
-    angle: float
+    x: float = 0.0
+    y: float = 0.0
+    angle: float = 0.0
 
 
 def new_log(capacity: int) -> np.ndarray:
@@ -57,6 +57,12 @@ def new_log(capacity: int) -> np.ndarray:
 def read_log(log: np.ndarray) -> list[Event]:
     rows = log["rows"][0, : log["count"][0]].tolist()
     return [Event(Kind(int(row[0])), int(row[1]), int(row[2]), int(row[3]), *row[4:]) for row in rows]
+
+
+def note(log: list[Event] | None, *event: Any) -> None:
+    """`emit`, for rules in plain Python, whose log is a list."""
+    if log is not None:
+        log.append(Event(*event))
 
 
 @rule

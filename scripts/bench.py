@@ -72,13 +72,15 @@ def _row(case: Case, samples: dict[str, list[float]]) -> dict[str, Any]:
 def _figure(value: float, unit: str) -> str:
     if unit.startswith("of "):
         return f"{value:.1%} {unit}"
+    if unit == "s":
+        return f"{value:.2f} s"
     scale, prefix = (1e6, "M ") if value >= 1e6 else (1e3, "k ") if value >= 1e4 else (1, "")
-    return f"{value / scale:,.{1 if value / scale < 100 else 0}f} {prefix}{unit}"
+    return f"{value / scale:,.{(value / scale < 100) + (value / scale < 10)}f} {prefix}{unit}"
 
 
 def _table(rows: list[dict[str, Any]], machine: str) -> Table:
     table = Table("", "interface", Column("speed", justify="right"), "ratio", box=None, caption=machine)
     for row in rows:
-        ratio = f"{row['ratio']:.1f}× {row['against']}" if "ratio" in row else ""
+        ratio = f"{row['ratio']:.{1 if row['ratio'] > 3 else 2}f}× {row['against']}" if "ratio" in row else ""
         table.add_row(row["subject"], row["interface"], _figure(row["value"], row["unit"]), ratio)
     return table

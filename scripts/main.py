@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..render.context import RenderError
-from . import bench, evaluate, listing, play, record, replay, train, watch
+from . import bench, evaluate, leaderboard, listing, play, record, replay, train, watch
 
 app = typer.Typer(
     help="Reinforcement-learning environments made from phone puzzle games.",
@@ -22,6 +22,7 @@ for command in (
     record.record,
     replay.replay,
     bench.bench,
+    leaderboard.leaderboard,
 ):
     app.command()(command)
 

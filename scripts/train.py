@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from ..agents.runs import Progress, Run
 
 _DEFAULT_MINUTES = 3.0
+_ENV_OPTIONS = ("illegal_reward", "illegal_move", "max_episode_steps")
 _VIDEO_MOVES = 600
 _SECONDS_BETWEEN_LINES = 15
 
 
 def train(
     game: GameName,
-    agent: Annotated[str | None, typer.Option(help="What to train: ppo, the default, or ntuple.")] = None,
+    agent: Annotated[str | None, typer.Option(help="What to train: ppo, the default, dqn or ntuple.")] = None,
     minutes: Annotated[float | None, typer.Option(help="Train for this long. The default is 3.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many env steps instead.")] = None,
     out: Annotated[
@@ -58,10 +59,12 @@ def train(
             run.save_config(dataclasses.replace(run.config, minutes=minutes, steps=steps))
     else:
         agent = "ppo" if agent is None else agent
-        rules = make_game(env_id, **parse_pairs(option))
-        settings = training.settings_for(agent, env_id, parse_pairs(setting))
+        options = parse_pairs(option)
+        env_options = {name: options.pop(name) for name in _ENV_OPTIONS if name in options}
+        rules = make_game(env_id, **options)
+        settings = training.settings_for(agent, rules, parse_pairs(setting))
         minutes = _DEFAULT_MINUTES if minutes is None and steps is None else minutes
-        config = Config(env_id, rules.options, agent, settings, seed or 0, minutes, steps)
+        config = Config(env_id, rules.options, agent, settings, seed or 0, minutes, steps, env_options)
         training.trainer(agent).check(config)
         run = Run.create(out, config)
 

@@ -10,7 +10,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```python\n" in page.read_text()], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python\n" in page.read_text()], ids=lambda page: page.name
+)
 def test_examples_run(page):
     for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
         program = compile(code, str(page), "exec")

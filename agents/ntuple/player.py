@@ -39,14 +39,14 @@ class NTupleAgent(Searcher):
     """At depth 1 it plays what it learnt, with no search."""
 
     default_depth = 3
-    least_odds = 0.02
+    margin = 1000.0
 
     def __init__(
         self, game: Game, saved: Weights, depth: int | None = None, seconds: float | None = None
     ) -> None:
         check_game(game)
         super().__init__(game, _every_spawn, _appraise, depth, seconds)
-        self.least_odds /= 8 ** (self.depth - self.default_depth)
+        self.least_odds = 0.02 / 2 ** max(self.depth - 4, 0)
         self._matrix, size = layout(saved.settings["tuples"])
         self._weights = spread(
             saved.arrays["gaps"], saved.arrays["weights"].astype(np.float32) * WEIGHT_SCALE, size

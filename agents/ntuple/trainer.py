@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...envs import checks
+from ...envs.game import Game
 from ...envs.registry import make_game
 from ..runs import Config, Progress, Run
 from ..weights import Weights, read_weights, write_weights
@@ -22,7 +23,7 @@ _MOVES_BETWEEN_REPORTS = 1_000_000
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 
 
-def default_settings(env_id: str) -> dict[str, Any]:
+def default_settings(game: Game) -> dict[str, Any]:
     return {
         "tuples": TUPLES,
         "coherence": True,
@@ -33,6 +34,10 @@ def default_settings(env_id: str) -> dict[str, Any]:
 
 def check(config: Config) -> None:
     check_game(make_game(config.env_id, **config.options))
+    if config.env_options:
+        raise ValueError(
+            f"ntuple never makes an illegal move, so it takes no {', '.join(config.env_options)}"
+        )
     layout(config.settings["tuples"])
     checks.whole_number("threads", config.settings["threads"], 1, 1024)
     if config.settings["learning_rate"] > 1:

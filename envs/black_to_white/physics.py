@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from .. import checks
 from ..compiling import from_python
-from ..events import Kind
+from ..events import Kind, note
 from ..game import Game, Rules
 from ..observers import Observer
 from ..records import Record
@@ -17,7 +17,7 @@ from . import bodies, levels
 from .bodies import BODIES, BOX
 from .grid import BlackToWhiteGrid
 from .levels import LEVELS, PATTERNS, QUARTER_TURNS, BoxGame
-from .world import MAX_SUBSTEPS, World, note
+from .world import MAX_SUBSTEPS, World
 
 DROP_SPEED = 11.0
 _RESTING_OVERLAP = 0.03
@@ -58,7 +58,7 @@ def _run_chain(state: Record, tables: Record, world: World, log: Record | None) 
         points += _score_match(state, tables, matched.bit_count(), place)
         for body in range(BODIES):
             if matched >> body & 1:
-                note(log, Kind.POPPED, place, body, state.patterns[body])
+                note(log, Kind.POPPED, place, body, int(state.patterns[body]))
                 world.remove(body)
     return points
 
@@ -81,7 +81,7 @@ def _drop(state: Record, tables: Record, world: World, log: Record | None) -> No
         # The box stays shut, so tiles for one lane start in a stack under the lid.
         pose = (cell_centre(lane)[0], 0.5 - BOX / 2 + lanes[drop + 1 :].count(lane), 0.0)
         patterns[body], poses[body] = state.drop_patterns[drop], pose
-        note(log, Kind.SPAWNED, 0, body, patterns[body], *pose)
+        note(log, Kind.SPAWNED, 0, body, int(patterns[body]), *pose)
         world.add(body, DROP_SPEED)
 
 
@@ -120,8 +120,6 @@ class BodyObserver(Observer):
 class BlackToWhite(BoxGame):
     rules = Rules(_start, _play, lambda *_: 0, from_python(levels.judge), partial(_play, drops=False))
     compiled = False
-    # Each fall but the last of a chain clears two tiles or more.
-    max_events = 2 * BODIES * MAX_SUBSTEPS * (BODIES // 2 + 4)
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))
 
     def check_states(self, states: np.ndarray) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pymunk
 
-from ..events import Kind, emit
+from ..events import Kind, note
 from ..records import Record
 from .bodies import BOX, CORNER_RADIUS, GRAVITY
 
@@ -24,8 +24,6 @@ _CORNERS = [
     (x * (BOX / 2 + _WALL_RADIUS), y * (BOX / 2 + _WALL_RADIUS))
     for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
 ]
-
-note = emit.__wrapped__  # pyright: ignore[reportFunctionMemberAccess]
 
 
 Tile = tuple[pymunk.Body, pymunk.Shape]
@@ -48,6 +46,7 @@ class World:
     def __init__(self, patterns: np.ndarray, poses: np.ndarray, log: Record | None) -> None:
         self._patterns, self._poses, self._log = patterns, poses, log
         self._tiles: dict[int, Tile] = {}
+        self._velocities: dict[int, tuple[float, float]] = {}
         self._space = space = pymunk.Space()
         space.gravity = (0, GRAVITY)
         space.damping = 0.3
@@ -69,6 +68,7 @@ class World:
         x, y, angle = self._poses[index].tolist()
         body, shape = self._tiles[index] = _spare_tile()
         body.position, body.angle, body.velocity, body.angular_velocity = (x, y), angle, (0, speed), 0
+        self._velocities[index] = (0, speed)
         self._space.add(body, shape)
 
     def remove(self, index: int) -> None:
@@ -91,11 +91,10 @@ class World:
         step, bodies = self._space.step, [body for body, _ in self._tiles.values()]
         awake = 0
         while bodies and substeps < MAX_SUBSTEPS:
-            if self._log is None:
-                step(SUBSTEP_SECONDS)
-            else:
-                self._step_and_note(substeps + 1)
+            step(SUBSTEP_SECONDS)
             substeps += 1
+            if self._log is not None:
+                self._note(substeps)
             if bodies[awake].is_sleeping:
                 awake = next((index for index, body in enumerate(bodies) if not body.is_sleeping), -1)
                 if awake < 0:
@@ -104,11 +103,11 @@ class World:
             self._poses[index] = (*body.position, math.remainder(body.angle, math.tau))
         return substeps
 
-    def _step_and_note(self, substep: int) -> None:
-        before = {index: body.velocity for index, (body, _) in self._tiles.items()}
-        self._space.step(SUBSTEP_SECONDS)
+    def _note(self, substep: int) -> None:
+        patterns = self._patterns.tolist()
         for index, (body, _) in self._tiles.items():
             if not body.is_sleeping:
-                note(self._log, Kind.POSED, index, substep, self._patterns[index], *body.position, body.angle)
-                if (change := (body.velocity - before[index]).length) > _QUIETEST_HIT:
-                    note(self._log, Kind.HIT, index, substep, self._patterns[index], change)
+                note(self._log, Kind.POSED, index, substep, patterns[index], *body.position, body.angle)
+                before, self._velocities[index] = self._velocities[index], body.velocity
+                if (change := math.dist(before, self._velocities[index])) > _QUIETEST_HIT:
+                    note(self._log, Kind.HIT, index, substep, patterns[index], change)

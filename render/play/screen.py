@@ -115,7 +115,8 @@ class Screen:
         self._cues.clear()
         self._menus.open, self._menus.new_game_wanted, self._moved = None, False, False
         self._stir()
-        self._frame()
+        # Inputs wait for the next call, which tells whether a person or an agent is playing.
+        self._window.show(self.stage.backdrop, self._draw)
 
     def take_new_game_request(self) -> bool:
         wanted, self._menus.new_game_wanted = self._menus.new_game_wanted, False
@@ -155,7 +156,7 @@ class Screen:
         over = move.after.ending != PLAYING
         self._run_until(self.stage.rests_at, may_skip=not (over or just_won))
         self.stage.best = max(self.stage.best, int(move.after.score))
-        if not move.events:
+        if not move.events:  # An illegal move takes no time, but the window must still answer.
             self._frame()
         if self._by_hand and (over or just_won):
             self._run_until(self._now + _MENU_DELAY)

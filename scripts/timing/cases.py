@@ -45,29 +45,38 @@ def cases_for(env_id: str, game: str) -> list[Case]:
     name, is_2048 = short_name(env_id), env_id == "swipegym/2048-v0"
 
     def ours(interface: str, function: str, against: Case | None = None, **arguments: Any) -> Case:
-        return Case(name, interface, f"ours:{function}", {"game": game, **arguments}, against=against)
+        return Case(name, interface, function, {"game": game, **arguments}, against=against)
 
     rules = game_class(find_spec(game).kwargs["rules"])
-    cases = [ours("gym.make", "single", _OPEN_SPIEL if is_2048 else None)]
+    cases = [ours("gym.make", "ours:single", _OPEN_SPIEL if is_2048 else None)]
     if rules.compiled:
-        in_ppo = ours("SB3 VecEnv, 512 envs", "share_of_ppo", num_envs=512)
         cases += [
-            ours("gym.make_vec, 64 envs", "vector", _PGX[64] if is_2048 else None, num_envs=64),
-            ours("gym.make_vec, 4,096 envs", "vector", _PGX[4096], num_envs=4096),
-            in_ppo._replace(unit="of PPO's time", needs=("sb3_contrib", _TRAIN_EXTRA)),
+            ours("gym.make_vec, 64 envs", "ours:vector", _PGX[64] if is_2048 else None, num_envs=64),
+            ours("gym.make_vec, 4,096 envs", "ours:vector", _PGX[4096], num_envs=4096),
         ]
     else:
-        one_worker = ours("AsyncVectorEnv, 1 worker", "workers", count=1)
+        one_worker = ours("AsyncVectorEnv, 1 worker", "ours:workers", count=1)
         cases += [
-            ours("pymunk's stepping", "share_of_pymunk")._replace(unit="of a step's time"),
+            ours("pymunk's stepping", "ours:share_of_pymunk")._replace(unit="of a step's time"),
             one_worker,
-            ours("AsyncVectorEnv, 2 workers", "workers", one_worker, count=2),
+            ours("AsyncVectorEnv, 2 workers", "ours:workers", one_worker, count=2),
         ]
+    cases.append(ours("first step", "ours:first_step")._replace(unit="s"))
     if is_2048:
-        alone = ours("ntuple TD(0), 1 thread", "ntuple", threads=1)._replace(unit="moves/s")
-        cases += [alone, ours("ntuple TD(0), 2 threads", "ntuple", alone, threads=2)._replace(unit="moves/s")]
+        for stock, learner in ((True, "stock PPO"), (False, "`train`")):
+            in_ppo = ours(
+                f"SB3 VecEnv, 512 envs, in {learner}", "learners:share_of_ppo", num_envs=512, stock=stock
+            )
+            cases.append(in_ppo._replace(unit="of the time", needs=("sb3_contrib", _TRAIN_EXTRA)))
+        alone = ours("ntuple TD(0), 1 thread", "learners:ntuple", threads=1)._replace(unit="moves/s")
+        cases += [
+            alone,
+            ours("ntuple TD(0), 2 threads", "learners:ntuple", alone, threads=2)._replace(unit="moves/s"),
+        ]
     for size in ((360, 640), (84, 84)) if rules.view else ():
-        cases.append(ours("rgb_array, {} × {}".format(*size), "frames", size=size)._replace(unit="frames/s"))
+        cases.append(
+            ours("rgb_array, {} × {}".format(*size), "pictures:frames", size=size)._replace(unit="frames/s")
+        )
     if rules.view and has_display():
-        cases.append(ours("human, 405 × 720", "window")._replace(unit="frames/s"))
+        cases.append(ours("human, 405 × 720", "pictures:window")._replace(unit="frames/s"))
     return cases + [case.against for case in cases if case.against] + (_OTHER_PEERS if is_2048 else [])

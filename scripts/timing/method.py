@@ -1,4 +1,4 @@
-"""The one method by which every env is timed, ours and the peers'."""
+"""How things are timed. Every env is timed in one way, ours and the peers'."""
 
 import statistics
 from collections.abc import Callable
@@ -55,3 +55,33 @@ def single_env(env: Any, masks: Callable[[Any], Any]) -> Subject:
         return env.reset() if result[2] or result[3] else result
 
     return Subject(lambda: env.reset(seed=0), step, masks, int)
+
+
+class Stopwatch:
+    """Adds up the calls to some methods, and the time spent in them."""
+
+    seconds, calls = 0.0, 0
+
+    def time(self, owner: Any, name: str) -> None:
+        method = getattr(owner, name)
+
+        def timed(*args: Any, **kwargs: Any) -> Any:
+            began = perf_counter()
+            result = method(*args, **kwargs)
+            self.seconds += perf_counter() - began
+            self.calls += 1
+            return result
+
+        setattr(owner, name, timed)
+
+
+def repeat_for(seconds: float, work: Callable[[], Any], watch: Stopwatch) -> float:
+    """After a warm-up, which the watch forgets. Returns how long it really took."""
+    elapsed = 0.0
+    work()
+    for duration in (seconds / 3, seconds):
+        watch.seconds, watch.calls, elapsed, began = 0.0, 0, 0.0, perf_counter()
+        while elapsed < duration:
+            work()
+            elapsed = perf_counter() - began
+    return elapsed

@@ -58,10 +58,25 @@ def plain_expectimax(agent, board, depth):
 @pytest.mark.parametrize("depth", [1, 2, 3])
 def test_the_compiled_search_matches_a_plain_expectimax(shipped, depth, monkeypatch):
     monkeypatch.setattr(shipped, "least_odds", 0)
-    boards = [[[16, 9, 8, 7], [3, 4, 5, 6], [2, 1, 3, 1], [1, 2, 2, 3]], [[5, 4, 3, 2], [1, 2, 4, 5], [3, 5, 2, 1], [0, 1, 3, 2]]]
+    monkeypatch.setattr(shipped, "margin", np.inf)
+    boards = [
+        [[16, 9, 8, 7], [3, 4, 5, 6], [2, 1, 3, 1], [1, 2, 2, 3]],
+        [[5, 4, 3, 2], [1, 2, 4, 5], [3, 5, 2, 1], [0, 1, 3, 2]],
+    ]
     for board in map(np.array, boards):
         values = shipped._values(shipped.imagine(board.reshape(1, 16)).states, depth)[0]
         assert values == pytest.approx(plain_expectimax(shipped, board, depth), rel=1e-5)
+
+
+def test_the_margin_leaves_out_only_what_the_network_thinks_much_worse(shipped):
+    seen = np.array([result[0] for _, result in play(gym.make(ID), 100) if not result[2]])
+    roots = shipped.imagine(seen).states
+    glance, searched = shipped._values(roots, 1), shipped._values(roots, 3)
+    close = glance >= glance.max(axis=1, keepdims=True) - shipped.margin
+    contested = close.sum(axis=1) > 1
+    assert 0 < contested.sum() < len(seen)
+    assert (np.isfinite(searched) == close)[contested].all()
+    assert (searched == glance)[~contested].all(), "a clear choice needs no search"
 
 
 def test_no_two_patterns_share_a_weight():
@@ -89,7 +104,7 @@ def test_it_learns_on_two_threads(coherence, rate):
 
 
 def test_a_run_resumes_from_its_checkpoint_and_its_weights_play(tmp_path):
-    settings = trainer.default_settings(ID) | {"threads": 1}
+    settings = trainer.default_settings(make_game(ID)) | {"threads": 1}
     run = Run.create(tmp_path, Config(ID, {}, "ntuple", settings, 0, None, 1_050_000))
     trainer.train(run, lambda progress: progress.steps == 0)
     trainer.train(resumed := Run.open(tmp_path), lambda progress: True)
@@ -108,7 +123,13 @@ def test_the_shipped_network_is_small_and_plays_at_its_level(shipped):
 
 @pytest.mark.parametrize(
     ("name", "games"),
-    [("2048", 4), ("words", 12), ("black-to-white-grid", 200), ("bubble-shooter", 4), pytest.param("black-to-white", 100, marks=pytest.mark.slow)],
+    [
+        ("2048", 4),
+        ("words", 12),
+        ("black-to-white-grid", 200),
+        ("bubble-shooter", 4),
+        pytest.param("black-to-white", 100, marks=pytest.mark.slow),
+    ],
 )
 def test_search_beats_greedy(name, games):
     greedy = evaluate(load(name, "greedy"), max(games, 60), max_steps=10_000)
@@ -147,7 +168,8 @@ def test_neither_needs_torch():
         import sys, json
         sys.modules["torch"] = None
         from swipegym.agents import load, make_vec_env
-        print(json.dumps([load("2048", name).predict([1, 1] + [0] * 14)[0].item() for name in ("search", "ntuple")]))
+        agents = [load("2048", name) for name in ("search", "ntuple")]
+        print(json.dumps([agent.predict([1, 1] + [0] * 14)[0].item() for agent in agents]))
         try:
             make_vec_env("2048")
         except ModuleNotFoundError as error:

@@ -9,15 +9,17 @@ import tomllib
 from pathlib import Path
 
 import av
+import gymnasium as gym
 import pytest
-from harness import CASES, environment, over_games, run
+from harness import CASES, environment, every_id, over_games, run
 from PIL import Image
 from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
 
 from swipegym.agents import load
 from swipegym.scripts.main import main
 
-QUICK = ["--set", "n_envs=8", "--set", "n_steps=16", "--set", "batch_size=64", "--episodes", "4"]
+QUICK = ["--set", "n_envs=8", "--set", "n_steps=16", "--set", "batch_size=64", "--episodes", "2"]
 
 
 @pytest.fixture
@@ -53,6 +55,67 @@ def test_every_game_trains_and_its_run_loads(swipegym, env_id, options):
     )
     agent = load(env_id, "run")
     assert options.items() <= agent.game.options.items()
+
+
+@every_id
+def test_dqn_trains_on_every_game(swipegym, env_id):
+    settings = [
+        "--set",
+        "n_envs=8",
+        "--set",
+        "batch_size=16",
+        "--set",
+        "buffer_size=500",
+        "--set",
+        "layers=[8]",
+    ]
+    swipegym(
+        "train",
+        env_id,
+        "--agent",
+        "dqn",
+        "--steps",
+        256,
+        "--out",
+        "run",
+        "--no-video",
+        "--episodes",
+        2,
+        "-o",
+        "illegal_reward=-1",
+        *settings,
+    )
+    assert DQN.load("run/checkpoint.zip")._n_updates > 10
+
+
+@pytest.mark.parametrize(("algorithm", "obs_type"), [(MaskablePPO, "cells"), (PPO, "planes"), (DQN, "cells")])
+def test_a_users_own_zip_plays_legal_moves_when_named_outright(swipegym, algorithm, obs_type):
+    algorithm("MlpPolicy", gym.make("swipegym/2048-v0", obs_type=obs_type)).save("mine/model.zip")
+    result = json.loads(swipegym("evaluate", "2048", "--agent", "mine/model.zip", "--episodes", 5, "--json"))
+    assert result["cause_shares"] == {"no_moves": 1.0}
+    assert "no agent 'mine'" in swipegym("evaluate", "2048", "--agent", "mine", fails=True)
+    assert "not Words's cells" in swipegym("evaluate", "words", "--agent", "mine/model.zip", fails=True)
+    Path("broken.zip").write_bytes(b"PK")
+    assert "not a stable-baselines3 model" in swipegym(
+        "evaluate", "2048", "--agent", "broken.zip", fails=True
+    )
+
+
+def test_a_recorded_replay_becomes_a_video(swipegym):
+    swipegym("record", "words", "--agent", "search", "--steps", 3, "--out", "game.replay")
+    assert "3 moves" in swipegym("replay", "game.replay", "--out", "game.gif", "--size", "90x160")
+    with Image.open("game.gif") as gif:
+        assert (gif.size, gif.n_frames > 40) == ((90, 160), True)
+
+
+def test_the_leaderboard_lists_each_agent_and_fills_the_games_pages(swipegym, monkeypatch):
+    monkeypatch.setattr("swipegym.scripts.leaderboard.registered_ids", lambda: ["swipegym/2048-v0"])
+    Path("2048.md").write_text("Scores\n<!-- scores: 2048 -->\nstale\n<!-- end -->\n")
+    swipegym("leaderboard", "--docs", ".", "--most", 2)
+    agents = re.findall(r"^\| `([a-z 1-]+)` \| [\d,]+ ± ", Path("leaderboard.md").read_text(), re.MULTILINE)
+    assert set(agents) == {"random", "greedy", "search", "ppo", "ntuple", "ntuple --depth 1"}
+    assert re.findall("`(.*)`|stale", Path("2048.md").read_text()) == ["random", "greedy"]
+    assert Path("images/learning-curves.png").exists()
 
 
 def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
@@ -101,6 +164,8 @@ def test_a_stopped_run_resumes(swipegym, stop):
         ("train 2048 --set gama=0.9", "'gamma'.* not 'gama'"),
         ("train 2048 --set gamma=2", "from 0 to 1"),
         ("train 2048 --agent best", "must be one of 'ppo'"),
+        ("train bubble-shooter --agent dqn -o continuous=true", "dqn needs discrete actions"),
+        ("train 2048 -o illegal_move=never", "'ignore', 'terminate', not 'never'"),
         ("train words --agent ntuple", "merging games of size 4, not Words"),
         ("train 2048 --agent ntuple --set tuples=[[0,16]]", "cells from 0 to 15, not .0, 16."),
         ("evaluate 2048 --agent greedy --depth 2", "greedy does not search"),
@@ -140,3 +205,9 @@ def test_every_package_is_installed():
 def test_three_minutes_of_training_reach_4000(tmp_path):
     run("-m", "swipegym.scripts", "train", "2048", "--minutes", 3, "--out", tmp_path, OMP_NUM_THREADS=2)
     assert json.loads((tmp_path / "evaluation.json").read_text())["mean_score"] >= 4000
+
+
+@pytest.mark.slow
+def test_the_pixel_example_runs():
+    lines = run(Path(__file__).parents[2] / "examples" / "train_from_pixels.py", 512).stdout.splitlines()
+    assert [line.partition(":")[0] for line in lines] == ["after 0 steps", "after 512 steps"]

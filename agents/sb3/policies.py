@@ -1,11 +1,10 @@
-"""Stable-baselines3 policies for boards."""
+"""A plain policy on the one-hot cells."""
 
 from typing import Any
 
 import numpy as np
 import torch
 from gymnasium import spaces
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
@@ -32,19 +31,11 @@ class _RawCells(BasePolicy):
         return features_extractor(obs)
 
 
-class MaskableBoardPolicy(MaskableActorCriticPolicy, _RawCells):  # pyright: ignore
-    pass
-
-
 class BoardPolicy(ActorCriticPolicy, _RawCells):  # pyright: ignore
     pass
 
 
-def policy_class(continuous: bool) -> type[BoardPolicy | MaskableBoardPolicy]:
-    return BoardPolicy if continuous else MaskableBoardPolicy
-
-
-def policy_options(layers: list[int]) -> dict[str, Any]:
+def board_policy_options(layers: list[int]) -> dict[str, Any]:
     return {
         "features_extractor_class": CellFeatures,
         "features_extractor_kwargs": {"width": layers[0]},

@@ -1,0 +1,116 @@
+"""What training PPO and DQN share: the env, the budget, progress and checkpoints."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import configure
+from stable_baselines3.common.utils import FloatSchedule
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+
+from ...envs import checks
+from ...envs.files import replacing
+from ..runs import Config, Progress, Run
+from ..vec_env import GameVecEnv
+from ..weights import Weights, write_weights
+
+CHECKPOINT_FILE = "checkpoint.zip"
+_SECONDS_BETWEEN_CHECKPOINTS, _SECONDS_BETWEEN_ROWS = 30, 0.5
+
+
+class _ScaledRewards(VecEnvWrapper):
+    """Keeps values in a range that a network can learn. Episode statistics still count the real score."""
+
+    def __init__(self, env: VecEnv, scale: float) -> None:
+        super().__init__(env)
+        self._scale = scale
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return observations, rewards * self._scale, dones, infos
+
+
+def make_env(config: Config) -> VecEnv:
+    env = GameVecEnv(config.env_id, config.settings["n_envs"], **config.options, **config.env_options)
+    return _ScaledRewards(env, config.settings["reward_scale"])
+
+
+def check_shared(config: Config) -> None:
+    settings = config.settings
+    checks.whole_number("batch_size", settings["batch_size"], 2)
+    for width in settings["layers"]:
+        checks.whole_number("each of layers", width, 1, 2**14)
+    for name in settings.keys() & {"gamma", "gae_lambda", "final_exploration"}:
+        if settings[name] > 1:
+            raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}")
+    make_env(config).close()
+
+
+class _Coach(BaseCallback):
+    """Between updates, when the model is whole: notes progress, moves the schedules, saves and stops."""
+
+    def __init__(
+        self, run: Run, keep_going: Callable[[Progress], bool], on_share: Callable[[Any, float], None]
+    ) -> None:
+        super().__init__()
+        self._run, self._keep_going, self._on_share = run, keep_going, on_share
+        self._saved_at, self._noted_at = time.monotonic(), 0.0
+        self._began = self._saved_at - (run.history[-1].seconds if run.history else 0)
+        self._going = True
+
+    def _on_rollout_start(self) -> None:
+        run, now, steps = self._run, time.monotonic(), self.model.num_timesteps
+        share = run.config.share_done(steps, now - self._began)
+        self.model.lr_schedule = FloatSchedule(run.config.settings["learning_rate"] * (1 - share))
+        self._on_share(self.model, share)
+        if share < 1 and now - self._noted_at < _SECONDS_BETWEEN_ROWS:
+            return
+        self._noted_at, scores = now, [episode["r"] for episode in self.model.ep_info_buffer or ()]
+        mean_score = round(float(np.mean(scores)), 1) if scores else float("nan")
+        run.history.append(Progress(steps, round(now - self._began, 2), mean_score))
+        self._going = self._keep_going(run.history[-1]) and share < 1
+        if not self._going or now - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            self._saved_at = now
+            self._save()
+
+    def _on_step(self) -> bool:
+        return self._going
+
+    def _save(self) -> None:
+        run, config = self._run, self._run.config
+        with replacing(run.folder / CHECKPOINT_FILE) as partial:
+            self.model.save(partial)
+        arrays = {name: tensor.numpy() for name, tensor in self.model.policy.state_dict().items()}
+        write_weights(
+            run.weights, Weights(config.env_id, config.options, config.agent, config.settings, arrays)
+        )
+        run.save_history()
+
+
+def coach(
+    run: Run,
+    new_model: Callable[[Config, VecEnv], BaseAlgorithm],
+    keep_going: Callable[[Progress], bool],
+    on_share: Callable[[Any, float], None] = lambda model, share: None,
+    log_interval: int = 1,
+) -> None:
+    """Until the run's budget is spent or `keep_going` says no. A run with a checkpoint goes on from it."""
+    env = make_env(run.config)
+    model = new_model(run.config, env)
+    if (checkpoint := run.folder / CHECKPOINT_FILE).exists():
+        try:
+            model = type(model).load(checkpoint, env, device="cpu")
+        except Exception as error:  # A damaged pickle can raise anything.
+            raise ValueError(f"{checkpoint} cannot be resumed: {error}") from error
+        env.seed((run.config.seed + model.num_timesteps) % 2**32)  # New games, not the first ones again.
+    model.set_logger(configure(str(run.folder / "tensorboard"), ["tensorboard"]))
+    try:
+        model.learn(2**62, _Coach(run, keep_going, on_share), log_interval, reset_num_timesteps=False)
+    finally:
+        model.logger.close()

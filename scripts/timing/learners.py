@@ -1,0 +1,47 @@
+"""Training."""
+
+from time import perf_counter
+from typing import Any
+
+from ...envs.registry import find_spec, make_game
+from .method import Stopwatch, repeat_for
+
+
+def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float:
+    """The part of training's wall time that is spent inside the VecEnv, masks included.
+
+    The learner is `swipegym train`'s, or else a stock one with large batches, which leave little else to do.
+    """
+    from sb3_contrib import MaskablePPO
+
+    from ...agents.runs import Config
+    from ...agents.sb3 import coaching, ppo
+
+    settings = ppo.default_settings(make_game(game)) | {"n_envs": num_envs}
+    config = Config(find_spec(game).id, {}, "ppo", settings, 0, None, 1)
+    env, watch = coaching.make_env(config), Stopwatch()
+    options: Any = {
+        "n_steps": 16,
+        "batch_size": 2048,
+        "n_epochs": 2,
+        "policy_kwargs": {"net_arch": [256, 128]},
+    }
+    model = MaskablePPO("MlpPolicy", env, **options) if stock else ppo.new_model(config, env)
+    for name in ("step_async", "step_wait", "env_method"):
+        watch.time(env.unwrapped, name)
+    elapsed = repeat_for(3 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
+    return watch.seconds / elapsed
+
+
+def ntuple(game: str, threads: int, seconds: float) -> float:
+    """TD(0) on the default tuples, over the same stretch of learning on any number of threads."""
+    from ...agents.ntuple.learning import Learner
+    from ...agents.ntuple.network import TUPLES
+
+    learner = Learner(make_game(game), TUPLES, coherence=False)
+    learner.start_games(1, 0)
+    learner.learn(2_000_000, 0.1)
+    learner.start_games(threads, 1)
+    moves, began = round(3e6 * seconds / threads) + 1, perf_counter()
+    learner.learn(moves, 0.1)
+    return moves * threads / (perf_counter() - began)
