@@ -21,6 +21,8 @@ from .agent import Agent
 from .scripted import best_of
 
 MAX_DEPTH = 12
+# Each level of depth is taken to cost at least this many times the one before.
+_LEAST_GROWTH = 8.0
 
 # What the search remembers at each level. Numba cannot cache a recursive function.
 _FRAME = record_type(
@@ -41,8 +43,10 @@ def _same_cells(first: Record, second: Record) -> bool:
 
 
 @rule
-def _enter(rules: Any, tables: Record, model: Any, margin: float, nodes: np.ndarray, frame: Record, odds: float) -> int:
-    """Begin on the state `nodes[0]`. Returns how many actions are worth searching, where there is a margin."""
+def _enter(
+    rules: Any, tables: Record, model: Any, margin: float, nodes: np.ndarray, frame: Record, odds: float
+) -> int:
+    """Begin on the state `nodes[0]`. Returns 1 if only one action is within the margin, and else more."""
     frame.action, frame.outcome, frame.best, frame.odds, frame.floor = -1, _CHOOSING, -np.inf, odds, -np.inf
     if margin == np.inf:
         return len(nodes[0].legal)
@@ -170,16 +174,16 @@ class Searcher(Agent):
         """A search cannot be stopped part of the way, so each is begun only if it looks as if it will fit."""
         if self.seconds is None:
             return self._values(roots, self.depth)
-        values, took = self._values(roots, 1), 0.0
-        deadline, growth = time.perf_counter() + self.seconds * len(roots), 1.0
-        for depth in range(2, self.depth + 1):
-            began = time.perf_counter()
-            if began + took * growth > deadline:
-                break
-            values, before = self._values(roots, depth), took
+        deadline, took = time.perf_counter() + self.seconds * len(roots), 0.0
+        depth = 0
+        while True:
+            depth += 1
+            began, before = time.perf_counter(), took
+            values = self._values(roots, depth)
             took = time.perf_counter() - began
-            growth = max(took / before, 8.0) if before else 50.0
-        return values
+            growth = max(took / before, _LEAST_GROWTH) if before else _LEAST_GROWTH
+            if depth == self.depth or time.perf_counter() + took * growth > deadline:
+                return values
 
     def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
         roots = self.imagine(seen).states

@@ -25,7 +25,7 @@ def make_env() -> gym.Env:
 
 envs = VecNormalize(DummyVecEnv([make_env] * 8), norm_obs=False, gamma=0.9)
 model = PPO("CnnPolicy", envs, n_steps=64, batch_size=128, n_epochs=1, gamma=0.9, seed=0)
-for steps in (0, int(sys.argv[1]) if sys.argv[1:] else 30_000):
+for steps in (0, int(sys.argv[1]) if sys.argv[1:] else 20_000):
     model.learn(steps)
     envs.seed(10**10)
     mean, spread = evaluate_policy(model, model.get_env(), 200, deterministic=False)  # pyright: ignore

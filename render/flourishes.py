@@ -52,13 +52,12 @@ def rising_text(
     colour: Colour,
     edge: Colour | None = None,
     rise: float = 30,
+    seconds: float = 0.8,
 ) -> Flourish:
-    seconds = 0.8
-
     def draw(canvas: Canvas, age: float) -> None:
         x, y = at[0], at[1] - rise * ease_out(age / seconds)
-        alpha = 1 - progress(age, 0.45, seconds - 0.45)
-        zoom = 0.5 + 0.499 * overshoot(progress(age, 0, 0.18))
+        alpha = 1 - progress(age, 0.55 * seconds, 0.45 * seconds)
+        zoom = 0.5 + 0.499 * overshoot(progress(age, 0, 0.22 * seconds))
         for across, down in ((-1.2, -1), (1.2, -1), (-1.2, 1.6), (1.2, 1.6)) if edge else ():
             canvas.text(text, (x + across, y + down), size, faded(edge or colour, alpha**3), zoom=zoom)
         canvas.text(text, (x, y), size, faded(colour, alpha), zoom=zoom)

@@ -57,7 +57,9 @@ def face(pixels: float, text: str, corner_text: str = "") -> Image.Image:
         size = span * min(0.62, 0.8 / text_width(text))
         shift = span * 0.045 if corner_text else 0
         pen.text((span / 2 - shift, (span + size * CAP_HEIGHT) / 2 - shift), text, 255, font(size), "ms")
-        pen.text((span * 0.87, span * 0.86), corner_text, 205, font(span * 0.26), "rs")
+        pen.text(
+            (span * 0.88, span * 0.89), corner_text, 205, font(span * (0.29 - 0.04 * len(corner_text))), "rs"
+        )
 
     return _drawn(side, side, draw)
 

@@ -11,8 +11,8 @@ from ...envs import checks
 from ...envs.game import Game
 from ..runs import Config, Progress, Run
 from .afterstate_policy import AfterstatePolicy
+from .aim_policy import AimPolicy, aim_policy_options
 from .coaching import check_shared, coach
-from .policies import BoardPolicy, board_policy_options
 
 _SHARED: dict[str, Any] = {
     "n_envs": 512,
@@ -50,15 +50,17 @@ _TUNED: dict[str, dict[str, Any]] = {
 }
 _PHYSICS = {"n_envs": 32, "batch_size": 128, "n_epochs": 2, "learning_rate": 0.001}
 _CONTINUOUS = {
-    **{
-        "n_envs": 512,
-        "n_steps": 32,
-        "batch_size": 2048,
-        "n_epochs": 2,
-        "learning_rate": 0.001,
-        "gamma": 0.97,
-    },
-    **{"gae_lambda": 0.8, "ent_coef": 0.0, "vf_coef": 0.5, "reward_scale": 0.01, "layers": [128, 64]},
+    "n_envs": 512,
+    "n_steps": 32,
+    "batch_size": 2048,
+    "n_epochs": 2,
+    "learning_rate": 0.002,
+    "gamma": 0.9,
+    "gae_lambda": 0.8,
+    "ent_coef": 0.0,
+    "vf_coef": 0.5,
+    "reward_scale": 0.01,
+    "layers": [128, 64],
 }
 _NOT_FOR_THE_ALGORITHM = ("n_envs", "reward_scale", "sharpness", "layers")
 
@@ -78,7 +80,7 @@ def check(config: Config) -> None:
 
 def policy_for(game: Game, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     if game.continuous:
-        return BoardPolicy, board_policy_options(settings["layers"])
+        return AimPolicy, aim_policy_options(settings["layers"])
     return AfterstatePolicy, {"game": game, **{name: settings[name] for name in _NOT_FOR_THE_ALGORITHM[1:]}}
 
 

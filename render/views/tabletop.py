@@ -121,7 +121,7 @@ class TabletopView(View):
     def award(self, motion: Motion, start: float, points: int) -> None:
         motion.awards.append((start, points))
         at = (_SCORE_BOX.x - 14, _SCORE_BOX.y + 66)
-        motion.flourishes.append(rising_text(start, at, f"+{points}", 20, DARK_INK, rise=22))
+        motion.flourishes.append(rising_text(start, at, f"+{points}", 20, DARK_INK, rise=26, seconds=0.38))
 
     def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         space, size, pitch = self.space, self.tile_size, self.pitch

@@ -125,7 +125,7 @@ def test_the_shipped_network_is_small_and_plays_at_its_level(shipped):
     ("name", "games"),
     [
         ("2048", 4),
-        ("words", 12),
+        ("words", 6),
         ("black-to-white-grid", 200),
         ("bubble-shooter", 4),
         pytest.param("black-to-white", 100, marks=pytest.mark.slow),

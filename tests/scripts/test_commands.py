@@ -90,6 +90,7 @@ def test_dqn_trains_on_every_game(swipegym, env_id):
 
 @pytest.mark.parametrize(("algorithm", "obs_type"), [(MaskablePPO, "cells"), (PPO, "planes"), (DQN, "cells")])
 def test_a_users_own_zip_plays_legal_moves_when_named_outright(swipegym, algorithm, obs_type):
+    Path("mine").mkdir()
     algorithm("MlpPolicy", gym.make("swipegym/2048-v0", obs_type=obs_type)).save("mine/model.zip")
     result = json.loads(swipegym("evaluate", "2048", "--agent", "mine/model.zip", "--episodes", 5, "--json"))
     assert result["cause_shares"] == {"no_moves": 1.0}
@@ -114,7 +115,7 @@ def test_the_leaderboard_lists_each_agent_and_fills_the_games_pages(swipegym, mo
     swipegym("leaderboard", "--docs", ".", "--most", 2)
     agents = re.findall(r"^\| `([a-z 1-]+)` \| [\d,]+ ± ", Path("leaderboard.md").read_text(), re.MULTILINE)
     assert set(agents) == {"random", "greedy", "search", "ppo", "ntuple", "ntuple --depth 1"}
-    assert re.findall("`(.*)`|stale", Path("2048.md").read_text()) == ["random", "greedy"]
+    assert sorted(re.findall("`(.*)`|stale", Path("2048.md").read_text())) == ["greedy", "random"]
     assert Path("images/learning-curves.png").exists()
 
 

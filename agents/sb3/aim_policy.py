@@ -1,0 +1,46 @@
+"""A plain PPO policy for Bubble Shooter's continuous aim."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
+
+from ...envs.bubble_shooter.field import CELLS, COLUMNS, ROWS
+from ...envs.bubble_shooter.rules import LOADED
+
+
+class Underside(BaseFeaturesExtractor):
+    """For each column: how low it hangs, and which of its lowest three bubbles have the loaded colour."""
+
+    def __init__(self, observation_space: spaces.Space) -> None:
+        super().__init__(observation_space, 4 * COLUMNS)
+
+    def forward(self, seen: torch.Tensor) -> torch.Tensor:
+        board = seen[:, :CELLS].view(-1, ROWS, COLUMNS)
+        lowest = ((board > 0) * torch.arange(ROWS)[:, None]).amax(dim=1, keepdim=True)
+        bubbles = board.gather(1, (lowest - torch.arange(3)[:, None]).clamp(min=0))
+        alike = bubbles == seen[:, CELLS + LOADED, None, None]
+        return torch.cat([lowest / 3 - 2.5, alike.float()], dim=1).flatten(1)
+
+
+class _RawCells(BasePolicy):
+    """Skips the library's one-hot encoding."""
+
+    def extract_features(self, obs: Any, features_extractor: BaseFeaturesExtractor) -> torch.Tensor:
+        return features_extractor(obs)
+
+
+class AimPolicy(ActorCriticPolicy, _RawCells):  # pyright: ignore
+    pass
+
+
+def aim_policy_options(layers: list[int]) -> dict[str, Any]:
+    return {
+        "features_extractor_class": Underside,
+        "net_arch": layers,
+        "activation_fn": nn.ReLU,
+        "log_std_init": -1.2,
+    }
