@@ -1,6 +1,7 @@
 """Turns a replay into an MP4 or a GIF, a frame at a time."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -126,6 +127,8 @@ class VideoWriter:
         graph.link_nodes(self._source(graph), graph.add("palettegen"), graph.add("buffersink")).configure()
         for index, shot in enumerate(self.film(replay, _PALETTE_FPS)):
             graph.push(self._frame(index, shot))
+            with suppress(BlockingIOError):  # Frames pile up in a graph until something is asked of it.
+                graph.pull()
         graph.push(None)
         return graph.pull()
 
@@ -149,11 +152,9 @@ class VideoWriter:
 
         def send(frame: av.VideoFrame | None) -> None:
             pictures.push(frame)
-            try:
+            with suppress(BlockingIOError, EOFError):
                 while True:
                     container.mux(video.encode(sink.pull()))
-            except (BlockingIOError, EOFError):
-                pass
 
         for index, shot in enumerate(shots):
             send(self._frame(index, shot))

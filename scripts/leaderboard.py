@@ -12,17 +12,21 @@ from ..envs.registry import registered_ids, short_name
 from .evaluate import score
 
 _GAMES, _SLOW_GAMES = 1000, 100
+# Not the default seeds of `evaluate`, which end every run and so are seen in tuning.
+_SEED = 20_000_000_000
 _TILES = (2048, 4096, 8192, 16384)
 _BASELINES = ("random", "greedy")
 _PAGE = """# Leaderboard
 
 `swipegym leaderboard` writes this page. A score is the mean, with its 95% interval, of the games that \
-`swipegym evaluate GAME --agent AGENT --episodes GAMES` plays: their seeds were used in no training or \
-tuning. [Agents](agents.md) says how each agent works, and what the shipped networks use.
+`swipegym evaluate GAME --agent AGENT --episodes GAMES --seed {seed}` plays. Those seeds were used in no \
+training or tuning. [Agents](agents.md) says how each agent works, and what the shipped networks use.
 
 {tables}
 
 ## Training
+
+The minutes are wall time on two Arm cores that other work shared. Each `ppo` run had one thread.
 
 {training}
 
@@ -40,7 +44,7 @@ def leaderboard(
     results = {short_name(env_id): _evaluate_all(env_id, most) for env_id in registered_ids()}
     runs = [json.loads(path.read_text()) for path in sorted(SHIPPED.glob("*.json"))]
     tables = "\n\n".join(f"## {game}\n\n{_scores(rows, tile_rates=True)}" for game, rows in results.items())
-    _write(docs / "leaderboard.md", _PAGE.format(tables=tables, training=_training(runs)))
+    _write(docs / "leaderboard.md", _PAGE.format(seed=_SEED, tables=tables, training=_training(runs)))
     _draw_curves(runs, docs / "images" / "learning-curves.png")
 
     def baselines(block: re.Match[str]) -> str:
@@ -71,7 +75,7 @@ def _evaluate_all(env_id: str, most: int) -> list[dict[str, Any]]:
             agent = load(env_id, name, depth=depth)
             slow = getattr(agent, "depth", 1) > 1 or not agent.game.compiled
             label = f"{name} --depth {depth}" if depth else name
-            rows.append(score(env_id, label, agent, min(_SLOW_GAMES if slow else _GAMES, most)))
+            rows.append(score(env_id, label, agent, min(_SLOW_GAMES if slow else _GAMES, most), _SEED))
             print(f"{short_name(env_id)}, {label}: {rows[-1]['mean_score']:,.0f}", flush=True)
     return sorted(rows, key=lambda row: row["mean_score"])
 
@@ -104,7 +108,7 @@ def _training(runs: list[dict[str, Any]]) -> str:
         (steps, seconds, _), game = run["history"][-1], short_name(run["env_id"])
         budget = f"--steps {run['steps']}" if run["steps"] else f"--minutes {run['minutes']:g}"
         command = f"`swipegym train {game} --agent {run['agent']} {budget}`"
-        rows.append({"command": command, "steps": f"{steps / 1e6:,.1f} M", "minutes": f"{seconds / 60:.1f}"})
+        rows.append({"command": command, "steps": f"{steps / 1e6:,.2f} M", "minutes": f"{seconds / 60:.1f}"})
     return _table(rows)
 
 

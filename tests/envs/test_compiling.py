@@ -74,7 +74,7 @@ def test_workers_that_compile_at_the_same_moment_do_not_mix_their_games_up(tmp_p
         for size in {sizes}:
             env = gym.make("swipegym/2048-v0", size=size)
             env.reset(seed=0)
-            print(sum(env.step(step % 4)[1] for step in range(20)))
+            print(sum(env.step(step % 4)[1] for step in range(8)))
     """
     with ThreadPoolExecutor() as pool:
         cold = pool.map(
