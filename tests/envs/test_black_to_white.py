@@ -65,7 +65,7 @@ def test_tiles_rotate_and_bounce_and_never_pass_through_anything():
     env = gym.make(PHYSICS, start_level=4).unwrapped
     env.reset(seed=0)
     tumbles = bounces = 0
-    for move, _ in enumerate(play(env, 60, seed=1)):
+    for move, _ in enumerate(play(env, 180, seed=1)):
         heights, frames = {}, {}
         events = env.batch.events(move % 4)
         for fall, event in zip(
@@ -82,6 +82,14 @@ def test_tiles_rotate_and_bounce_and_never_pass_through_anything():
         )
     assert tumbles > 50
     assert bounces > 50
+
+
+def test_a_tile_rebounds_at_the_speed_that_its_elasticity_gives():
+    events = started(PHYSICS, [0, 0, 0, 0, 1]).batch.events(UP)
+    fall = itertools.takewhile(lambda event: event.kind is not Kind.RESTED, events)
+    speeds = np.diff([event.y for event in fall if event.kind is Kind.POSED])
+    # Tile and floor each have an elasticity of 0.42, and the solver's push out of the floor adds a little.
+    assert 0.42**2 * 0.9 < -speeds.min() / speeds.max() < 0.5
 
 
 def test_bodies_give_exact_poses_and_each_cell_is_near_its_tile():
