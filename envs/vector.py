@@ -116,7 +116,8 @@ class GameVectorEnv(VectorEnv):
         return tuple(self._display.render(state) for state in self.batch.states[: self._render_envs])
 
     def close_extras(self, **kwargs: Any) -> None:
-        self.batch.close()
+        if hasattr(self, "batch"):  # Gymnasium 1.2 also closes an env whose options were refused.
+            self.batch.close()
 
     def action_masks(self) -> np.ndarray:
         self.batch.require_started()
