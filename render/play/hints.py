@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from importlib import import_module
 from typing import Any
 
-from ...envs.game import Game
+from ...envs.game import PLAYING, Game
 from ...envs.records import Record
 
 
@@ -30,8 +30,11 @@ class Hinter:
         return self._agent.predict([*state.cells, *state.extras])[0].item()
 
     def take(self, state: Record) -> float | None:
-        """The advice, once it is ready, unless the game has moved on from `state`."""
+        """The advice for `state`, once it is ready. If the game has moved on, it is asked for again."""
         if self._asked and self._asked[0].done():
             (advice, asked_about), self._asked = self._asked, None
-            return advice.result() if asked_about is state else None
+            if asked_about is state:
+                return advice.result()
+            if state.ending == PLAYING:
+                self.ask(state)
         return None

@@ -214,7 +214,7 @@ class Screen:
                 seconds * self._speed * (_HURRY if self._actions and self._now < self.stage.rests_at else 1)
             )
         self._sound_due_cues()
-        if (advice := self._hinter.take(self.stage.state)) is not None:
+        if until_input and (advice := self._hinter.take(self.stage.state)) is not None:
             self._controls.suggest(advice, self._now)
             self._stir()
         if self._desk.saves.notices:
