@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .loading import load, needs_train_extra
+from .loading import load, needs_extra
 
 if TYPE_CHECKING:
     from .vec_env import GameVecEnv
@@ -11,11 +11,14 @@ __all__ = ["load", "make_vec_env"]
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> "GameVecEnv":
-    """A VecEnv with action masks and episode statistics. `options` are those of `gymnasium.make_vec`."""
-    with needs_train_extra("make_vec_env"):
-        from .vec_env import GameVecEnv
+    """A VecEnv with action masks and episode statistics. `options` are those of `gymnasium.make_vec`.
 
-    env = GameVecEnv(env_id, n_envs, **options)
+    For a two-player game, they may name an `opponent` and the learner's `seat`.
+    """
+    with needs_extra("train", "make_vec_env"):
+        from .match_vec_env import vec_env_for
+
+    env = vec_env_for(env_id, n_envs, **options)
     if seed is not None:
         env.seed(seed)
     return env

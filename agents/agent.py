@@ -1,5 +1,7 @@
 """What all agents share: stable-baselines3's `predict`, on any type of observation."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,18 +15,33 @@ from ..envs.observers import observer_types
 class Agent:
     """An agent is given observations alone, so it cannot see an env's coming random draws."""
 
+    exact = True
+    """Whether a row's action is the same, to the last bit of every sum, in a batch of any size."""
+
     def __init__(self, game: Game) -> None:
-        self.game = game
+        self.game, self.twin = game, game.twin()
         self.random = np.random.default_rng()
         observers = [observer_type(game) for observer_type in observer_types(game).values()]
         self._observers = {observer.space().shape or (): observer for observer in observers}
         self._scratch: Batch | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """What is compiled or large is left out, and made again when it is needed."""
+        lazy = [name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)]
+        return {name: value for name, value in vars(self).items() if name not in lazy}
+
     def seed(self, seed: int) -> None:
         self.random = np.random.default_rng(seed)
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        """An action for each row of `obs_type="cells"` observations and boolean masks."""
+    def luck(self, rows: int) -> np.ndarray:
+        return self.random.integers(2**64, size=rows, dtype=np.uint64)
+
+    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
+        """An action for each row of `obs_type="cells"` observations and boolean masks.
+
+        `luck` is a random `uint64` for each row, and all the randomness that an agent may use. So a game goes
+        the same way whichever others are played beside it.
+        """
         raise NotImplementedError
 
     def predict(
@@ -36,6 +53,11 @@ class Agent:
         action_masks: Any = None,
     ) -> tuple[np.ndarray, None]:
         """For one observation or a batch. Without masks, the legal moves are worked out from the rules."""
+        if isinstance(observation, Mapping):  # PettingZoo's.
+            observation, action_masks = (
+                observation["observation"],
+                observation.get("action_mask", action_masks),
+            )
         observation = np.asarray(observation)
         single = observation.shape in self._observers
         batch = observation[None] if single else observation
@@ -51,17 +73,14 @@ class Agent:
             action_masks = self.imagine(seen).states["legal"]
         elif np.size(action_masks) != shape[0] * shape[1]:
             raise ValueError(f"action_masks must have shape {shape[single:]}, not {np.shape(action_masks)}")
-        actions = self.choose(seen, np.reshape(action_masks, shape).astype(bool))
+        actions = self.choose(seen, np.reshape(action_masks, shape).astype(bool), self.luck(len(seen)))
         return actions[0] if single else actions, None
 
-    def imagine(self, seen: np.ndarray) -> Batch:
+    def imagine(self, seen: np.ndarray, luck: np.ndarray | None = None) -> Batch:
         """Games of the twin that look like these observations, with the agent's own random streams."""
-        twin = self.game.twin()
+        twin = self.twin
         if self._scratch is None or self._scratch.num_envs != len(seen):
             self._scratch = Batch(twin, len(seen), when_over="wait")
-        states = np.zeros(len(seen), twin.state_type)
-        states["cells"], states["extras"] = seen[:, : twin.cell_count], seen[:, twin.cell_count :]
-        states["stream"] = self.random.integers(2**64, size=len(seen), dtype=np.uint64)
-        twin.guess_hidden(states)
-        self._scratch.set_state(states)
+        streams = self.luck(len(seen)) if luck is None else luck
+        self._scratch.set_state(twin.imagine(seen, streams))
         return self._scratch

@@ -1,45 +1,63 @@
 """Plays whole games with an agent."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..envs import checks
-from ..envs.batch import Batch
+from ..envs.batch import Batch, Step
+from ..envs.chance import scramble, streams_for
 from ..envs.game import PLAYING, Game
 from ..envs.parts import ending_infos
 from ..envs.replay import Replay
 from .agent import Agent
+from .seating import Pair
 
 # Env i of a run takes the run's seed + i, and a run's seed is under 2**32.
 EVALUATION_SEED = 10**10
 MAX_EPISODES = 10**7
-_GAMES_AT_ONCE = 1000
+_GAMES_AT_ONCE, _INEXACT_GAMES_AT_ONCE = 1000, 250
+_Z_95 = 1.96
+
+OnFinished = Callable[[int], Any]
+Play = Callable[[Agent, range, int | None, OnFinished], np.ndarray]
+"""From an agent, the games' seeds and a time limit, their final states."""
 
 
-def play_out(
-    agent: Agent, seed: int, count: int, max_steps: int | None, on_finished: Callable[[int], Any]
-) -> np.ndarray:
-    """The final states of the games with seeds from `seed`."""
+def _choose(agent: Agent, step: Step, seeds: np.ndarray, move: int) -> np.ndarray:
+    """The agent's luck comes from each game's seed, but has nothing to do with its stream."""
+    luck = scramble(streams_for(~seeds) + np.uint64(move))
+    return agent.choose(step.seen, step.masks.astype(bool), luck)
 
-    def new_batch(size: int) -> Batch:
-        return Batch(agent.game, size, max_episode_steps=max_steps, when_over="wait")
 
-    agent.seed(seed)
-    batch, games = new_batch(count), np.arange(count)
-    step = batch.reset(seed)
-    finals = batch.get_state()
-    while True:
-        step = batch.step(agent.choose(step.seen, step.masks.astype(bool)))
+def play_out(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnFinished) -> np.ndarray:
+    """In one batch."""
+    batch = Batch(agent.game, len(seeds), max_episode_steps=max_steps, when_over="wait")
+    step, games = batch.reset(seeds[0]), np.arange(len(seeds))
+    finals, numbers = batch.get_state(), games.astype(np.uint64) + np.uint64(seeds[0] % 2**64)
+    for move in itertools.count():
+        step = batch.step(_choose(agent, step, numbers[games], move))
         if (over := batch.states["ending"] != PLAYING).any():
             finals[games[over]] = batch.states[over]
             on_finished(int(over.sum()))
             if over.all():
-                return finals
-            games, running = games[~over], batch.states[~over]
-            batch = new_batch(len(games))
-            step = batch.set_state(running)
+                break
+            games, batch = games[~over], batch.part(~over)
+            step = batch.look()
+    return finals
+
+
+def in_parts(agent: Agent, seeds: range, most: int = _GAMES_AT_ONCE) -> list[range]:
+    """An agent whose sums depend on its batch gets the same parts wherever it plays."""
+    size = min(most, _GAMES_AT_ONCE) if agent.exact else _INEXACT_GAMES_AT_ONCE
+    return [seeds[first : first + size] for first in range(0, len(seeds), size)]
+
+
+def play_here(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnFinished) -> np.ndarray:
+    parts = [play_out(agent, part, max_steps, on_finished) for part in in_parts(agent, seeds)]
+    return np.concatenate(parts, dtype=agent.game.state_type)
 
 
 def evaluate(
@@ -47,46 +65,75 @@ def evaluate(
     episodes: int = 1000,
     seed: int = EVALUATION_SEED,
     max_steps: int | None = None,
-    on_finished: Callable[[int], Any] = lambda count: None,
+    on_finished: OnFinished = lambda count: None,
+    play: Play = play_here,
 ) -> dict[str, Any]:
-    """Game i has seed `seed + i`, and each is played to its end, so short games are not favoured."""
+    """Game i has seed `seed + i`, and each is played to its end, so short games are not favoured.
+
+    A `Pair` plays each seed twice, with the seats swapped, and the result is its first agent's.
+    """
     checks.whole_number("episodes", episodes, 1, MAX_EPISODES)
     checks.whole_number("seed", seed, 0)
-    parts = [
-        play_out(agent, seed + first, min(_GAMES_AT_ONCE, episodes - first), max_steps, on_finished)
-        for first in range(0, episodes, _GAMES_AT_ONCE)
-    ]
+    if not isinstance(agent, Pair):
+        finals = play(agent, range(seed, seed + episodes), max_steps, on_finished)
+        return {"episodes": episodes, "seed": seed, **summarise(agent.game, finals)}
+    seeds = range(seed, seed + (episodes + 1) // 2)
+    first, second = (play(pair, seeds, max_steps, on_finished) for pair in (agent, Pair(*agent.agents[::-1])))
+    return {"episodes": 2 * len(seeds), "seed": seed, **_compare(agent.game, first, second)}
+
+
+def wilson_interval(share: float, count: int) -> list[float]:
+    spread = _Z_95**2 / count
+    centre, reach = share + spread / 2, (spread * (share * (1 - share) + spread / 4)) ** 0.5
+    return [max((centre - reach) / (1 + spread), 0.0), min((centre + reach) / (1 + spread), 1.0)]
+
+
+def _compare(match: Any, first: np.ndarray, second: np.ndarray) -> dict[str, Any]:
+    results, by_seat = match.results(first, second), (first, second)
+    win_rate = float((results > 0).mean())
     return {
-        "episodes": episodes,
-        "seed": seed,
-        **summarise(agent.game, np.concatenate(parts, dtype=parts[0].dtype)),
+        "win_rate": win_rate,
+        # The two games of a seed are not independent, so they count as one.
+        "win_rate_95": wilson_interval(win_rate, len(first)),
+        "draw_rate": float((results == 0).mean()),
+        "loss_rate": float((results < 0).mean()),
+        "mean_score": float(np.mean([by_seat[seat]["scores"][:, seat] for seat in match.scoring_seats])),
+        "rival_mean_score": float(
+            np.mean([by_seat[1 - seat]["scores"][:, seat] for seat in match.scoring_seats])
+        ),
+        "mean_steps": float(np.mean([first["steps"], second["steps"]])),
+        **_ending_shares(match, np.concatenate(by_seat, dtype=first.dtype)),
     }
 
 
 def summarise(game: Game, finals: np.ndarray) -> dict[str, Any]:
     scores, count = finals["score"], len(finals)
-    summary = {
+    return {
         "mean_score": float(scores.mean()),
-        "margin_95": float(1.96 * scores.std(ddof=1) / count**0.5) if count > 1 else None,
+        "margin_95": float(_Z_95 * scores.std(ddof=1) / count**0.5) if count > 1 else None,
         "median_score": float(np.median(scores)),
         "max_score": int(scores.max()),
         "mean_steps": float(finals["steps"].mean()),
         "win_rate": float(finals["won"].mean()),
+        **_ending_shares(game, finals),
     }
-    endings = ending_infos(game, finals)
+
+
+def _ending_shares(game: Game, finals: np.ndarray) -> dict[str, Any]:
+    endings, summary = ending_infos(game, finals), {}
     for name in endings[0]:
         values, counts = np.unique([ending[name] for ending in endings], return_counts=True)
-        summary[f"{name}_shares"] = dict(zip(map(str, values), (counts / count).tolist(), strict=True))
+        summary[f"{name}_shares"] = dict(zip(map(str, values), (counts / len(finals)).tolist(), strict=True))
     return summary
 
 
 def play_one(agent: Agent, seed: int, max_steps: int | None) -> Replay:
-    agent.seed(checks.whole_number("seed", seed, 0))
+    seeds = np.array([checks.whole_number("seed", seed, 0) % 2**64], np.uint64)
     batch = Batch(agent.game, when_over="refuse")
     step = batch.reset(seed)
     replay = Replay(agent.game, batch.get_state())
     while batch.states["ending"][0] == PLAYING and len(replay.actions) != max_steps:
-        action = agent.choose(step.seen, step.masks.astype(bool)).item()
+        action = _choose(agent, step, seeds, len(replay.actions)).item()
         step = batch.step([action])
         replay.add(action, batch.states)
     return replay

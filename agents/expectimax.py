@@ -2,12 +2,15 @@
 
 A searcher binds two more rules. `branch(rules, state, tables, model, level, index)` makes an afterstate into
 its outcome number `index`, and returns that outcome's weight, or 0 when there are no more, and its points.
-`appraise(state, model)` values an afterstate at the search's edge.
+`appraise(state, model)` values an afterstate at the search's edge. In a match, every value is for the player
+who made the move, so it changes sign from level to level.
 """
 
 import os
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +43,16 @@ def _same_cells(first: Record, second: Record) -> bool:
     for cell in range(len(first.cells)):
         differences |= first.cells[cell] ^ second.cells[cell]
     return differences == 0
+
+
+@rule
+def _solo_verdict(state: Record) -> int:
+    return 0 if state.won else -1
+
+
+@rule
+def _match_verdict(state: Record) -> int:
+    return state.outcome if state.turn else -state.outcome
 
 
 @rule
@@ -87,12 +100,12 @@ def _search(
                 if level == 0:
                     return
                 level -= 1
-                frames[level].value += frames[level].weight * frame.best
+                frames[level].value += frames[level].weight * frame.best * rules.next_sign
             elif state.legal[frame.action]:
                 nodes[level, 1] = state
                 points = rules.act(after, tables, frame.action, None)
                 # Neighbouring aims often land in one cell, and are then worth the same.
-                if len(state.legal) > 4 and frame.action and _same_cells(after, nodes[level, 2]):
+                if rules.aims and frame.action and _same_cells(after, nodes[level, 2]):
                     continue
                 nodes[level, 2] = after
                 at_edge = level + 1 == depth or frame.odds < least_odds
@@ -111,7 +124,7 @@ def _search(
             frame.value += weight * points
             rules.conclude(rules, outcome, tables)
             if outcome.ending:
-                frame.value -= weight * loss * (not outcome.won)
+                frame.value += weight * loss * rules.verdict(outcome)
             else:
                 frame.weight = weight
                 level += 1
@@ -145,19 +158,32 @@ class Searcher(Agent):
     margin = np.inf
     """An action whose appraisal is this far below the best one's is not considered."""
     loss = 0.0
-    """What losing costs."""
+    """What losing costs, and what winning a match is worth."""
+    threads = os.cpu_count() or 1
 
-    def __init__(
-        self, game: Game, branch: Any, appraise: Any, depth: int | None, seconds: float | None
-    ) -> None:
+    def __init__(self, game: Game, depth: int | None, seconds: float | None) -> None:
         super().__init__(game)
         if seconds is not None and not 0 < checks.finite_number("seconds", seconds) <= 3600:
             raise ValueError(f"seconds must be above 0 and at most 3,600, not {seconds}")
         if depth is None:
             depth = self.default_depth if seconds is None else MAX_DEPTH
         self.depth, self.seconds = checks.whole_number("depth", depth, 1, MAX_DEPTH), seconds
-        self._twin = game.twin()
-        self._kernel = engine_for(self._twin).bind(_search_each, branch=branch, appraise=appraise)
+
+    def own_rules(self) -> tuple[Any, Any]:
+        """`branch` and `appraise`."""
+        raise NotImplementedError
+
+    @cached_property
+    def _kernel(self) -> Callable[..., None]:
+        alone, (branch, appraise) = self.game.players == 1, self.own_rules()
+        return engine_for(self.twin).bind(
+            _search_each,
+            branch=branch,
+            appraise=appraise,
+            verdict=_solo_verdict if alone else _match_verdict,
+            next_sign=1 if alone else -1,
+            aims=alone and len(self.twin.action_names) > 4,
+        )
 
     def model(self) -> Any:
         """What `branch` and `appraise` read. Each thread gets its own."""
@@ -167,7 +193,7 @@ class Searcher(Agent):
         values = np.full(roots["legal"].shape, -np.inf)
         nodes, frames = np.zeros((depth + 1, 3), roots.dtype), np.zeros(depth + 1, _FRAME)
         limits = (depth, float(self.least_odds), float(self.margin), float(self.loss))
-        self._kernel(roots, self._twin.tables, self.model(), limits, nodes, frames, values)
+        self._kernel(roots, self.twin.tables, self.model(), limits, nodes, frames, values)
         return values
 
     def _deepened(self, roots: np.ndarray) -> np.ndarray:
@@ -185,13 +211,13 @@ class Searcher(Agent):
             if depth == self.depth or time.perf_counter() + took * growth > deadline:
                 return values
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        roots = self.imagine(seen).states
-        threads = min(len(roots) // 2, os.cpu_count() or 1)
+    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
+        roots = self.imagine(seen, luck).states
+        threads = min(len(roots) // 2, self.threads)
         if threads < 2 or self.depth == 1:
             values = self._deepened(roots)
         else:
             self._values(roots[:0], 1)  # Compiles before any thread needs it.
             with ThreadPoolExecutor(threads) as pool:
                 values = np.concatenate([*pool.map(self._deepened, np.array_split(roots, threads))])
-        return self.game.from_twin(best_of(values, masks, self.random))
+        return self.game.from_twin(best_of(values, masks, luck))

@@ -5,25 +5,27 @@ import numpy as np
 from .agent import Agent
 
 
-def best_of(values: np.ndarray, legal: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def best_of(values: np.ndarray, legal: np.ndarray, luck: np.ndarray) -> np.ndarray:
     """For each row, a legal action of the highest value. Ties fall at random."""
     values = np.where(legal, values, -np.inf)
-    best = values == values.max(axis=1, keepdims=True)
-    return np.where(best, random.random(values.shape), -1.0).argmax(axis=1)
+    return any_of((values == values.max(axis=1, keepdims=True)) & legal, luck)
+
+
+def any_of(allowed: np.ndarray, luck: np.ndarray) -> np.ndarray:
+    counts = allowed.cumsum(axis=1, dtype=np.uint64)
+    return (counts > (luck % np.maximum(counts[:, -1], 1))[:, None]).argmax(axis=1)
 
 
 class RandomAgent(Agent):
     """Any legal action, uniformly."""
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        if self.game.continuous:
-            return self.random.uniform(-1, 1, (len(seen), 1)).astype(np.float32)
-        return best_of(np.zeros(masks.shape), masks, self.random)
+    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
+        return (luck[:, None] / 2**63 - 1).astype(np.float32) if self.game.continuous else any_of(masks, luck)
 
 
 class GreedyAgent(Agent):
     """The action that scores most before chance acts."""
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        _, points = self.imagine(seen).act_every_way()
-        return self.game.from_twin(best_of(points, masks, self.random))
+    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
+        _, points = self.imagine(seen, luck).act_every_way()
+        return self.game.from_twin(best_of(points, masks, luck))

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..envs.black_to_white.levels import BoxGame
+from ..envs.bubble_shooter import BubbleShooter
 from ..envs.bubble_shooter.field import COLUMNS, ROWS, neighbour_table
 from ..envs.bubble_shooter.levels import FOULS_PER_ROW
 from ..envs.bubble_shooter.rules import FOULS, STAGGER
@@ -11,7 +13,13 @@ from ..envs.chance import scramble
 from ..envs.compiling import rule
 from ..envs.game import Game
 from ..envs.records import Record
+from ..envs.versus.adversarial import SLIDER, Adversarial
+from ..envs.versus.bubbles import BubbleVersus
+from ..envs.versus.duel import Duel
+from ..envs.words import Words
+from .agent import Agent
 from .expectimax import MAX_DEPTH, Searcher
+from .seating import Guest
 
 _NEIGHBOURS = neighbour_table()
 
@@ -50,6 +58,18 @@ def _bubbles_left(state: Record, model: Any) -> float:
     return -work * model[1]
 
 
+@rule
+def _level_ground(state: Record, model: Any) -> float:
+    """A duel's board is worth as much to either player."""
+    return 0.0
+
+
+@rule
+def _sliders_room(state: Record, model: Any) -> float:
+    room = _room(state.boards[0], model)
+    return room if state.turn == SLIDER else -room
+
+
 class Plan(NamedTuple):
     depth: int
     samples: tuple[int, ...]
@@ -61,21 +81,37 @@ class Plan(NamedTuple):
 
 
 _PLANS = {
-    "Words": Plan(2, (12, 3), 6.0, 1000.0),
-    "Black To White": Plan(2, (32, 4), 100.0, 10_000.0),
-    "Bubble Shooter": Plan(2, (1,), 60.0, 20_000.0, _bubbles_left),
+    Words: Plan(2, (12, 3), 6.0, 1000.0),
+    BoxGame: Plan(2, (32, 4), 100.0, 10_000.0),
+    BubbleShooter: Plan(2, (1,), 60.0, 20_000.0, _bubbles_left),
+    BubbleVersus: Plan(2, (1,), 15.0, 20_000.0, _bubbles_left),
+    Duel: Plan(3, (16, 4), 0.0, 200.0, _level_ground),
+    Adversarial: Plan(4, (1,), 60.0, 10_000.0, _sliders_room),
+    Game: Plan(4, (6, 3, 2), 60.0, 3000.0),
 }
-_DEFAULT_PLAN = Plan(4, (6, 3, 2), 60.0, 3000.0)
 
 
 class SearchAgent(Searcher):
-    """Samples chance from streams of its own."""
+    """Samples chance from streams of its own. `aim` is the game that it plans for, if not its own."""
 
-    def __init__(self, game: Game, depth: int | None = None, seconds: float | None = None) -> None:
-        plan = _PLANS.get(game.title, _DEFAULT_PLAN)
+    def __init__(
+        self, game: Game, depth: int | None = None, seconds: float | None = None, aim: Game | None = None
+    ) -> None:
+        self._kind = next(kind for kind in _PLANS if isinstance(aim or game, kind))
+        plan = _PLANS[self._kind]
         self.default_depth, self.loss = plan.depth, plan.loss
         self._model = (np.pad(plan.samples, (0, MAX_DEPTH), "edge"), plan.worth)
-        super().__init__(game, _sample, plan.appraise, depth, seconds)
+        super().__init__(game, depth, seconds)
+
+    def own_rules(self) -> tuple[Any, Any]:
+        return _sample, _PLANS[self._kind].appraise
 
     def model(self) -> Any:
         return self._model
+
+
+def search_agent(game: Game, depth: int | None = None, seconds: float | None = None) -> Agent:
+    """In Bubble versus it searches its own board alone."""
+    if isinstance(game, BubbleVersus):
+        return Guest(game, SearchAgent(game.base, depth, seconds, aim=game))
+    return SearchAgent(game, depth, seconds)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from ..envs import checks
 from ..envs.game import Game
-from .loading import needs_train_extra
+from .loading import needs_extra
 from .runs import Config, Progress, Run
 
 TRAINABLE = {"ppo": "sb3.ppo", "dqn": "sb3.dqn", "ntuple": "ntuple.trainer"}
@@ -25,7 +25,7 @@ class Trainer(Protocol):
 
 def trainer(agent: str) -> Trainer:
     checks.one_of("the agent to train", agent, TRAINABLE)
-    with needs_train_extra(f"training {agent}"):
+    with needs_extra("train", f"training {agent}"):
         return import_module(f".{TRAINABLE[agent]}", __package__)  # pyright: ignore[reportReturnType]
 
 

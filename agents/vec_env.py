@@ -41,14 +41,21 @@ class GameVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = 0
+        self._open(step, np.arange(self.num_envs))
         self.reset_infos = _infos(step)
         return self._envs.observe(step)
+
+    def _open(self, step: Step, envs: np.ndarray) -> None:
+        """Bring new games to the learner's first move, and rewrite their rows of `step`."""
+
+    def _advance(self) -> Step:
+        return self._envs.batch.step(self._actions)
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
-        step = self._envs.batch.step(self._actions)
+        step = self._advance()
         self._returns += step.rewards
         dones = step.terminated | step.truncated
         infos = _infos(step._replace(masks=step.masks.copy()), stepped=True)
@@ -65,7 +72,7 @@ class GameVecEnv(VecEnv):
             self._envs.observe(step, envs),
             (~step.terminated[envs]).tolist(),
             self._returns[envs].round(6).tolist(),
-            states["steps"].tolist(),
+            (-(-states["steps"] // self.game.players)).tolist(),
             strict=True,
         )
         for env, info, observation, cut_short, total, length in endings:
@@ -73,6 +80,7 @@ class GameVecEnv(VecEnv):
             infos[env] |= {**info, "terminal_observation": observation, "TimeLimit.truncated": cut_short}
         self._returns[envs] = 0
         batch.restart(step, envs)
+        self._open(step, envs)
         for env, info in zip(envs.tolist(), _infos(Step(*(column[envs] for column in step))), strict=True):
             self.reset_infos[env] = info
 

@@ -19,6 +19,7 @@ MAX_ENVS = 2**24
 _NO_LIMIT = 2**63 - 1
 _WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
 _INT16, _FLOAT64, _BOOL, _INT8, _INT64 = map(np.dtype, "hd?bq")
+_WHOLE_TYPES = frozenset({int, np.int64})
 
 Seeds = int | Sequence[int | None] | np.ndarray | None
 
@@ -61,7 +62,7 @@ class Batch:
         num_envs: int = 1,
         *,
         illegal_reward: float = 0.0,
-        illegal_move: str = "ignore",
+        illegal_move: str | None = None,
         max_episode_steps: int | None = None,
         when_over: str = "restart",
     ) -> None:
@@ -69,6 +70,10 @@ class Batch:
         self.num_envs = checks.whole_number("num_envs", num_envs, 1, MAX_ENVS)
         if max_episode_steps is None or max_episode_steps == -1:
             max_episode_steps = _NO_LIMIT
+        if game.players > 1 and (illegal_reward or illegal_move):
+            raise ValueError("an illegal action forfeits a match: it takes no illegal_reward or illegal_move")
+        if illegal_move is None:
+            illegal_move = "terminate" if game.players > 1 else "ignore"
         self.settings = pack(
             illegal_reward=checks.finite_number("illegal_reward", illegal_reward),
             illegal_terminates=checks.one_of("illegal_move", illegal_move, ("ignore", "terminate"))
@@ -86,6 +91,8 @@ class Batch:
         self._stepper = Pacer(self._engine) if self.num_envs > 1 and self.game.compiled else self._engine
         self._seen_shape = (self.num_envs, len(self.game.value_counts))
         self._mask_shape = (self.num_envs, len(self.game.action_names))
+        choices = 0 if self.game.continuous or self.num_envs > 1 else len(self.game.action_names)
+        self._batched_actions = {action: np.array([action], np.int64) for action in range(choices)}
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -98,7 +105,7 @@ class Batch:
     def _new_step(self, rewards: Any = np.zeros) -> Step:
         empty, count = np.empty, self.num_envs
         return Step(
-            empty(self._seen_shape, _INT16),
+            empty(self._seen_shape, self.game.seen_type),
             rewards(count, _FLOAT64),
             empty(count, _BOOL),
             empty(count, _BOOL),
@@ -162,7 +169,7 @@ class Batch:
         if board is None:
             return self._blank
         blank = self._blank.copy()
-        blank["cells"] = self.game.check_board(board)
+        self.game.lay_board(blank, board)
         trial = blank.copy()
         self._engine.reset(
             trial, blank, self.game.tables, self.settings, np.arange(1), False, self._new_step()
@@ -175,6 +182,12 @@ class Batch:
     def step(self, actions: Any) -> Step:
         """Play one action in each env. If any env cannot, this raises and no env moves."""
         return self.step_array(self._action_array(actions), actions)
+
+    def step_one(self, action: Any) -> Step:
+        """`step`, for a batch of one."""
+        if type(action) in _WHOLE_TYPES and action in self._batched_actions:
+            return self.step_array(self._batched_actions[action], action)
+        return self.step([self.game.check_action(action)])
 
     def step_array(self, actions: np.ndarray, given: Any) -> Step:
         """`step`, for a caller that holds actions of the right type and shape, made from `given`."""
@@ -214,6 +227,13 @@ class Batch:
         self._engine.review(self.states, self.game.tables, self.settings, False, step)
         return step
 
+    def part(self, envs: np.ndarray) -> "Batch":
+        """A plain batch with copies of some of the games."""
+        states = self.states[envs]
+        part = Batch(self.game, len(states))
+        part.settings, part.states, part.started = self.settings, states, self.started
+        return part
+
     def get_state(self) -> np.ndarray:
         self.require_started()
         return self.states.copy()
@@ -245,11 +265,12 @@ class Batch:
     def afterstates(self) -> Afterstates:
         after, points = self.act_every_way()
         shape, legal = (*after.shape, *self.game.board_shape), self.states["legal"].copy()
+        boards = self.game.movers_boards(after)["cells"].astype(_INT16).reshape(shape)
         by_cell = by_value = None
         if odds := self.game.spawn_odds(after):
             by_cell = (odds[0] * legal[..., None]).reshape(shape)
             by_value = odds[1] * odds[0].any(axis=-1, keepdims=True) * legal[..., None]
-        return Afterstates(after["cells"].astype(_INT16).reshape(shape), points, legal, by_cell, by_value)
+        return Afterstates(boards, points, legal, by_cell, by_value)
 
     def events(self, action: Any) -> list[Event]:
         """What `action` is about to do in the first env. The game does not move."""

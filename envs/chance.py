@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .compiling import rule
+from .compiling import rule, shared_rule
 from .records import Record
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
-@rule
+@shared_rule
 def scramble(value: np.uint64) -> np.uint64:
     value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -17,7 +17,7 @@ def scramble(value: np.uint64) -> np.uint64:
 
 def streams_for(seeds: np.ndarray) -> np.ndarray:
     """Scrambled, so that neighbouring seeds start far apart on the generator's one cycle."""
-    return scramble.__wrapped__(seeds + _STRIDE)  # pyright: ignore[reportFunctionMemberAccess]
+    return scramble(seeds + _STRIDE)
 
 
 @rule

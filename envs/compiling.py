@@ -15,6 +15,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 _CONSTANT_TYPES = (bool, int, float, str, bytes, np.generic, np.dtype, type(None))
 # Without numba's runtime there is no reference counting, which would cost more than the rules do.
@@ -24,6 +25,11 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 def rule(function: Callable[..., Any]) -> Callable[..., Any]:
     """Mark a function as part of a game's compiled rules. It is inlined, and may not allocate arrays."""
     return numba.njit(forceinline=True, **_OPTIONS)(function)
+
+
+def shared_rule(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `rule` that stays a plain function when Python calls it."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def _is_editable(module: str) -> bool:

@@ -30,7 +30,7 @@ class Display:
         self.game = game
         self.metadata = {"render_modes": list(modes), "render_fps": RENDER_FPS}
         self.mode = checks.one_of("render_mode", render_mode, [None, *modes])
-        self.size = frame_size(render_size)
+        self.size = frame_size((360 * game.screens, 640) if render_size is None else render_size)
         self.symbols = checks.one_of("render_symbols", symbols, (False, True))
         self._camera: Any = None
 
@@ -41,8 +41,9 @@ class Display:
         if self.mode in (None, "human"):  # A window draws itself as the game is played.
             return None
         if self.mode == "ansi":
-            extras = [f"{name} {value}" for name, value in self.game.status(state).items()]
-            return "   ".join([f"score {state.score}", *extras]) + f"\n{self.game.text(state)}\n"
+            facts = {"score": state.score} | self.game.status(state)
+            headline = "   ".join(f"{name} {value}" for name, value in facts.items())
+            return f"{headline}\n{self.game.text(state)}\n"
         if self._camera is None:
             self._camera = import_module("swipegym.render.camera").Camera(self.game, self.size, self.symbols)
         return self._camera.still(state)

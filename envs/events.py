@@ -38,6 +38,8 @@ class Kind(IntEnum):
     """Every row went down by one, and a new one came in on top."""
     CLEARED = 13
     """The board was cleared, for a bonus of `value`."""
+    SEATED = 14
+    """The events that follow are on the board of seat `value`."""
 
 
 class Event(NamedTuple):

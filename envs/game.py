@@ -40,20 +40,28 @@ class Rules(NamedTuple):
     """(state, tables): set `state.legal` and `state.won`. Returns 0, or 1 + an index into `endings`."""
     preview: Callable[..., int] | None = None
     """Takes `act`'s place in afterstates, for a game whose `act` finds it cheaper to play the whole move."""
+    show: Callable[..., None] | None = None
+    """(rules, state, row): write what the player to move sees, where that is not the cells and extras."""
 
 
 class Game:
     """One game with its options fixed. It never changes, so any number of envs can share it."""
 
-    title: ClassVar[str]
-    rules: ClassVar[Rules]
-    endings: ClassVar[tuple[str, ...]]
+    title: str
+    rules: Rules
+    endings: tuple[str, ...]
     """The names of the ways in which the game ends."""
-    view: ClassVar[str | None] = None
+    view: str | None = None
     """The "module:Class" that draws it."""
-    compiled: ClassVar[bool] = True
+    screens: ClassVar[int] = 1
+    """How many phone screens its picture has, side by side."""
+    players: ClassVar[int] = 1
+    seen_type: ClassVar[np.dtype] = np.dtype(np.int16)
+    compiled: bool = True
     """False where the rules are plain Python."""
-    max_events: ClassVar[int] = 512
+    twin_id: ClassVar[str | None] = None
+    """Then a compiled game that takes the same options and gives the same observations."""
+    max_events: int = 512
 
     board_shape: tuple[int, int]
     cell_values: int
@@ -71,8 +79,9 @@ class Game:
 
     @classmethod
     def create(cls, options: Mapping[str, Any], also_known: Sequence[str] = ()) -> Self:
-        known = [*inspect.signature(cls).parameters]
-        for name in options.keys() - known:
+        signature = inspect.getfullargspec(cls)
+        known = signature.args[1:] + signature.kwonlyargs
+        for name in () if signature.varkw else options.keys() - known:
             raise ValueError(f"{cls.title} has no option {name!r}; it has {', '.join([*known, *also_known])}")
         return cls(**options)
 
@@ -117,6 +126,10 @@ class Game:
     def board(self, state: Record) -> np.ndarray:
         return state.cells.reshape(self.board_shape)
 
+    def movers_boards(self, states: np.ndarray) -> np.ndarray:
+        """The one-player states that the next moves are played in."""
+        return states
+
     def ending_name(self, code: int) -> str:
         return self.endings[code - 1] if code > 0 else _SHARED_ENDINGS[code]
 
@@ -130,16 +143,30 @@ class Game:
             allowed = f"a whole number from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
         return ValueError(f"the action{where} must be {allowed}, not {checks.show(action)}")
 
+    def check_action(self, action: Any) -> float:
+        """One env's action as a number, or a ValueError."""
+        array = np.asarray(action)
+        if self.continuous:
+            fits = array.shape in ((), (1,)) and array.dtype.kind in "iuf" and array == array
+        else:
+            fits = array.shape == () and array.dtype.kind in "iu" and 0 <= array < len(self.action_names)
+        if not fits:
+            raise self.action_error(array.item() if isinstance(action, np.generic) else action)
+        return array.item()
+
     def check_board(self, board: Any) -> np.ndarray:
         """A user's board as cells, or a ValueError."""
         array = checks.integer_array("board", board, self.board_shape)
         checks.within("board", array, 0, self.cell_values - 1)
         return array.reshape(-1)
 
+    def lay_board(self, blank: np.ndarray, board: Any) -> None:
+        blank["cells"] = self.check_board(board)
+
     def check_states(self, states: np.ndarray) -> None:
         """Raise ValueError for states that the rules cannot safely run on. Extend it for hidden fields."""
         checks.within("the state's cells", states["cells"], 0, self.cell_values - 1)
-        checks.within("the state's extras", states["extras"], 0, self.value_counts[self.cell_count :] - 1)
+        checks.within("the state's extras", states["extras"], 0, np.array([*self.extras.values()]) - 1)
         checks.within("the state's ending", states["ending"], ABANDONED, len(self.endings))
         checks.within("the state's stage", states["stage"], 0, 0)
         for name in ("score", "steps"):
@@ -165,12 +192,24 @@ class Game:
         """The twin's actions as this game's."""
         return actions
 
+    def imagine(self, seen: np.ndarray, streams: np.ndarray) -> np.ndarray:
+        """States that look like these observations."""
+        states = np.zeros(len(seen), self.state_type)
+        states["cells"], states["extras"] = seen[:, : self.cell_count], seen[:, self.cell_count :]
+        states["stream"] = streams
+        self.guess_hidden(states)
+        return states
+
     def guess_hidden(self, states: np.ndarray) -> None:
         """Fill in the hidden fields of zeroed states from their cells and extras, as a player would."""
 
     def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """Where one tile is all that chance adds: its odds by afterstate and cell, and by value."""
         return None
+
+    def most_points(self, state: Record, moves: int) -> int:
+        """No play can score more than this in so many more moves. A forfeit costs that much."""
+        raise ValueError(f'{self.title} does not define most_points, which reward="margin" needs')
 
     def status(self, state: Record) -> dict[str, Any]:
         """What `render_mode="ansi"` shows beside the score."""

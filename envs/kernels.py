@@ -50,10 +50,15 @@ def punish(state: Record, settings: Record) -> None:
 
 
 @rule
+def show(rules: Any, state: Record, row: Array) -> None:
+    rules.copy_bytes(state.cells, row)
+    rules.copy_bytes(state.extras, row[len(state.cells) :])
+
+
+@rule
 def report(rules: Any, state: Record, settings: Record, row: int, outputs: Outputs) -> None:
     seen, _, terminated, truncated, masks, scores, won = outputs
-    rules.copy_bytes(state.cells, seen[row])
-    rules.copy_bytes(state.extras, seen[row, len(state.cells) :])
+    rules.show(rules, state, seen[row])
     rules.copy_bytes(state.legal, masks[row])
     terminated[row] = (state.ending > PLAYING) | (state.ending == ILLEGAL_MOVE)
     truncated[row] = (state.ending <= ILLEGAL_STREAK) | (state.steps >= settings.max_steps)
@@ -214,4 +219,4 @@ def trace(
     rules.step_span(rules, 0, 1, states, blank, tables, settings, actions, outputs, log[0])
 
 
-HELPERS = (conclude, clear, punish, report, first_refused, step_span)
+HELPERS = (conclude, clear, punish, show, report, first_refused, step_span)

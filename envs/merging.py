@@ -13,7 +13,7 @@ from .game import Game, Rules
 from .records import Record, pack
 from .sliding import DOWN, LEFT, RIGHT, UP
 
-_NO_MOVES, _STOPPED = 1, 2
+NO_MOVES, _STOPPED = 1, 2
 _MAX_TILES = 63
 _NO_TILE = 255
 
@@ -56,7 +56,7 @@ def _judge(state: Record, tables: Record) -> int:
     state.won = at_least(state.cells, tables.winning_tile) != 0
     if state.won | (tables.last_tile < tables.winning_tile) and at_least(state.cells, tables.last_tile):
         return _STOPPED
-    return 0 if swipes else _NO_MOVES
+    return 0 if swipes else NO_MOVES
 
 
 class MergeGame(Game):
@@ -117,6 +117,13 @@ class MergeGame(Game):
 
     def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"highest_tile": self.tables["points"][0][states["cells"].max(axis=-1)]}
+
+    def most_points(self, state: Record, moves: int) -> int:
+        numbers, merged = self.tables["points"][0], self.tables["merged"][0]
+        if (numbers[merged] != numbers[:, None] + numbers)[merged > 0].any():
+            return (self.cell_count + moves) * self.numbers[-1]
+        # Each unit on the board is merged into a tile of each size at most once.
+        return (int(numbers[state.cells].sum()) + moves * max(self.spawn_weights)) * self.cell_values
 
     def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return sliding.spawn_odds(afterstates["cells"], self.tables["bag"][0], self.cell_values)

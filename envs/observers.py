@@ -61,7 +61,8 @@ def _mark_planes(seen: np.ndarray, first_planes: np.ndarray, planes: np.ndarray)
 
 
 def observer_types(game: Game) -> dict[str, type[Observer]]:
-    return {"cells": Observer, "planes": PlaneObserver, **game.observers()}
+    shared = {"cells": Observer, "planes": PlaneObserver} if game.players == 1 else {}
+    return shared | game.observers()
 
 
 def make_observer(game: Game, obs_type: str) -> Observer:

@@ -29,9 +29,9 @@ def assemble(
     *,
     obs_type: str = "cells",
     illegal_reward: float = 0.0,
-    illegal_move: str = "ignore",
+    illegal_move: str | None = None,
     render_mode: str | None = None,
-    render_size: tuple[int, int] = (360, 640),
+    render_size: tuple[int, int] | None = None,
     render_symbols: bool = False,
     **game_options: Any,
 ) -> Parts:

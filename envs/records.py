@@ -10,8 +10,13 @@ Record: TypeAlias = Any
 Field: TypeAlias = tuple[str, Any] | tuple[str, Any, tuple[int, ...]]
 
 
+def _alignment(dtype: np.dtype) -> int:
+    """Numpy forgets a record's own."""
+    return max(_alignment(dtype[name].base) for name in dtype.names) if dtype.names else dtype.alignment
+
+
 def record_type(fields: list[Field]) -> np.dtype:
-    widest_first = sorted(fields, key=lambda field: -np.dtype(field[1]).alignment)
+    widest_first = sorted(fields, key=lambda field: -_alignment(np.dtype(field[1])))
     return np.dtype((np.record, np.dtype(widest_first, align=True)))
 
 

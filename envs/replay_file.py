@@ -13,7 +13,7 @@ from . import checks
 from .batch import Batch
 from .files import replacing
 from .game import Game
-from .registry import find_spec, game_class, registered_ids
+from .registry import from_saved
 from .replay import Replay
 
 FORMAT, FORMAT_VERSION = "swipegym-replay", 1
@@ -28,17 +28,29 @@ class NewerFormatError(ValueError):
 
 def _fields(states: np.ndarray) -> dict[str, Any]:
     """Those that are all zero are left out, so a field that is added later reads as zero."""
-    names = (name for name in states.dtype.names or () if name not in _WORKED_OUT)
-    return {name: states[name][0].tolist() for name in names if states[name].any()}
+    fields = {}
+    for name in states.dtype.names or ():
+        if states[name].dtype.names:
+            fields[name] = [_fields(board) for board in states[name][0, :, None]]
+        elif name not in _WORKED_OUT and states[name].any():
+            fields[name] = states[name][0].tolist()
+    return fields
 
 
-def _states(game: Game, fields: dict[str, Any]) -> np.ndarray:
-    states = np.zeros(1, game.state_type)
+def _fill(states: np.ndarray, fields: dict[str, Any]) -> None:
     for name, value in fields.items():
-        field = states[checks.one_of("a state's field", name, game.state_type.names or ())][0, ...]
+        field = states[checks.one_of("a state's field", name, states.dtype.names or ())][0, ...]
+        if field.dtype.names:
+            for board, its_fields in zip(field[:, None], value, strict=True):
+                _fill(board, its_fields)
+            continue
         field[...] = value
         if field.tolist() != value:
             raise ValueError(f"a state's {name} cannot be {checks.show(value)}")
+
+
+def _states(game: Game, fields: dict[str, Any]) -> np.ndarray:
+    _fill(states := np.zeros(1, game.state_type), fields)
     batch = Batch(game)
     batch.set_state(states)
     return batch.get_state()
@@ -91,9 +103,7 @@ def decode(data: bytes, name: str) -> tuple[str, Replay]:
 
 
 def _rebuild(content: dict[str, Any]) -> Replay:
-    # Only an exact id will do: a "module:" prefix would let a file choose what is imported.
-    spec = find_spec(checks.one_of("its game", content["game"], registered_ids()))
-    game = game_class(spec.kwargs["rules"]).from_saved(content["options"])
+    game = from_saved(content["game"], content["options"])
     actions, rests = content["actions"], content["rests"]
     checks.whole_number("its number of moves", len(actions), 0, MAX_MOVES)
     if len(rests) != (0 if game.compiled else len(actions)):

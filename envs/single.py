@@ -23,8 +23,6 @@ class GameEnv(gym.Env):
         self.render_mode = self._display.mode
         self.observation_space = self._observer.space()
         self.action_space = action_space(self.game)
-        choices = 0 if self.game.continuous else len(self.game.action_names)
-        self._batched_actions = {action: np.array([action], np.int64) for action in range(choices)}
         self._describes_moves = type(self.game).move_info is not Game.move_info
 
     def reset(
@@ -39,10 +37,7 @@ class GameEnv(gym.Env):
         return self._observe(step)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        if type(action) in _WHOLE_TYPES and action in self._batched_actions:
-            step = self.batch.step_array(self._batched_actions[action], action)
-        else:
-            step = self.batch.step(self._batch_of_one(action))
+        step = self.batch.step_one(action)
         observation, info = self._observe(step)
         terminated, truncated = step.terminated.item(), step.truncated.item()
         if self._describes_moves:
@@ -50,13 +45,6 @@ class GameEnv(gym.Env):
         if terminated or truncated:
             info.update(ending_infos(self.game, self.batch.states)[0])
         return observation, step.rewards.item(), terminated, truncated, info
-
-    def _batch_of_one(self, action: Any) -> np.ndarray:
-        array = np.asarray(action)
-        shapes, kinds = (((), (1,)), "iuf") if self.game.continuous else (((),), "iu")
-        if array.shape not in shapes or array.dtype.kind not in kinds or array != array:
-            raise self.game.action_error(action)
-        return array.reshape(1)
 
     def _observe(self, step: Step) -> tuple[np.ndarray, dict[str, Any]]:
         info = {"action_mask": step.masks[0], "score": step.scores.item(), "won": step.won.item()}
@@ -92,6 +80,3 @@ class GameEnv(gym.Env):
 
     def afterstates(self) -> Afterstates:
         return Afterstates(*(None if part is None else part[0] for part in self.batch.afterstates()))  # pyright: ignore
-
-
-_WHOLE_TYPES = frozenset({int, np.int64})

@@ -39,19 +39,19 @@ def slide_line(cells: np.ndarray, line: np.ndarray, merges: Record | None, log: 
         2 . 2 2 4  ->  4 2 4 . .
     """
     filled = points = unmerged = 0
-    for place in range(len(line)):
-        tile = np.int64(cells[line[place]])
+    for index in range(len(line)):
+        tile = np.int64(cells[line[index]])
         joined = 0
         if merges is not None:
             joined = np.int64(merges.merged[np.uint64(unmerged), tile])
             points += merges.points[joined]
         target = filled - (joined != 0)
-        cells[line[place]] = 0
+        cells[line[index]] = 0
         cells[line[np.uint64(target)]] = joined if joined else tile
         filled = target + (tile != 0)
         unmerged = 0 if joined else (tile if tile else unmerged)
         if tile:
-            emit(log, Kind.SLID, line[place], line[target], tile)
+            emit(log, Kind.SLID, line[index], line[target], tile)
         if joined:
             emit(log, Kind.MERGED, 0, line[target], joined)
     return points  # pyright: ignore[reportReturnType]
@@ -99,13 +99,17 @@ def set_legal(state: Record, swipes: int) -> None:
 
 
 @rule
+def place(state: Record, cell: int, tile: int, log: Record | None) -> None:
+    state.cells[np.uint64(cell)] = tile
+    emit(log, Kind.SPAWNED, 0, cell, tile)
+
+
+@rule
 def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
     """Put a tile from the bag `tiles` in a uniformly chosen empty cell. There must be one."""
     empty = empty_cells(state)
     nth, pick = draw_two(state, count_bits(empty), len(tiles))
-    cell = nth_bit(empty, nth)
-    state.cells[np.uint64(cell)] = tiles[pick]
-    emit(log, Kind.SPAWNED, 0, cell, tiles[pick])
+    place(state, nth_bit(empty, nth), tiles[pick], log)
 
 
 @rule

@@ -27,7 +27,7 @@ class WatchedBatch(Batch):
         """Load what a move needs now, so that the first one is answered as quickly as the rest."""
         spare = Batch(self.game)
         spare.set_state(self.states[:1])
-        play_move(spare, 0)
+        play_move(spare, int(spare.states["legal"][0].argmax()))
 
     def close(self) -> None:
         if self._screen is not None:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,6 +33,14 @@ class Canvas:
         self.atlas = atlas
         self.scale = scale
         self.runs: list[tuple[str, list[float]]] = []
+        self._shift = 0.0
+
+    @contextmanager
+    def shifted(self, across: float) -> Iterator[None]:
+        """What is drawn meanwhile goes so far to the right."""
+        self._shift += across
+        yield
+        self._shift -= across
 
     def _run(self, shader: str) -> list[float]:
         if not self.runs or self.runs[-1][0] != shader:
@@ -51,7 +60,19 @@ class Canvas:
     ) -> None:
         x, y, width, height = rect
         self._run("shape").extend(
-            (x, y, width / 2, height / 2, *axes, radius, blur, outline, 0.0, *colour, *(bottom or colour))
+            (
+                x + self._shift,
+                y,
+                width / 2,
+                height / 2,
+                *axes,
+                radius,
+                blur,
+                outline,
+                0.0,
+                *colour,
+                *(bottom or colour),
+            )
         )
 
     def dot(self, at: Point, radius: float, colour: Colour, blur: float = 0.0, outline: float = 0.0) -> None:
@@ -68,7 +89,8 @@ class Canvas:
         """Each `size` takes room in the atlas, so animate `zoom` instead."""
         u, v, half_u, half_v, width, height = self.atlas.find(mark, size * self.scale)
         half = zoom / self.scale / 2
-        self._run("stamp").extend((*at, width * half, height * half, *axes, u, v, half_u, half_v, *colour))
+        x, y = at[0] + self._shift, at[1]
+        self._run("stamp").extend((x, y, width * half, height * half, *axes, u, v, half_u, half_v, *colour))
 
     def icon(
         self, name: str, at: Point, size: float, colour: Colour, zoom: float = 1.0, axes: Axes = UPRIGHT
@@ -120,7 +142,7 @@ class Canvas:
         red, green, blue, alpha = colour
         self._run("block" if height > 0 else "recess").extend(
             (
-                *(*top, width * zoom / 2, depth * zoom / 2),
+                *(top[0] + self._shift, top[1], width * zoom / 2, depth * zoom / 2),
                 *axes,
                 *(*space.rise, height * zoom, radius * zoom),
                 *(red / alpha, green / alpha, blue / alpha, alpha),
@@ -136,7 +158,8 @@ class Canvas:
         region = self.atlas.find(symbol, 2 * radius * self.scale) if symbol else self.atlas.blank
         red, green, blue, alpha = colour
         solid = (red / alpha, green / alpha, blue / alpha, alpha)
-        self._run("sphere").extend((*at, radius * zoom[0], radius * zoom[1], *solid, *region[:4]))
+        x, y = at[0] + self._shift, at[1]
+        self._run("sphere").extend((x, y, radius * zoom[0], radius * zoom[1], *solid, *region[:4]))
 
 
 Draw = Callable[[Canvas], None]
@@ -148,3 +171,4 @@ class Backdrop(NamedTuple):
     key: Hashable
     page: Colour
     draw: Draw
+    screens: int = 1

@@ -29,15 +29,18 @@ class Rect(NamedTuple):
 
 
 class Letterbox(NamedTuple):
-    """Where the logical screen lies in a frame of real pixels."""
+    """Where the logical screen lies in a frame of real pixels.
+
+    A picture of several screens spreads evenly to both sides, so its middle is where one screen's would be.
+    """
 
     scale: float
     left: int
     top: int
 
     @classmethod
-    def fit(cls, width: int, height: int) -> Self:
-        scale = min(width / WIDTH, height / HEIGHT)
+    def fit(cls, width: int, height: int, screens: int = 1) -> Self:
+        scale = min(width / WIDTH / screens, height / HEIGHT)
         return cls(scale, round((width - WIDTH * scale) / 2), round((height - HEIGHT * scale) / 2))
 
     def logical(self, x: float, y: float) -> Point:

@@ -80,7 +80,7 @@ class _Program:
         )
         self._inputs = source.count("layout(location")
         self._layout, self._buffer = _generate(gl.glGenVertexArrays), _generate(gl.glGenBuffers)
-        self._size: tuple[int, int] | None = None
+        self._fit: Any = None
         gl.glBindVertexArray(self._layout)
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer)
         for location in range(self._inputs):
@@ -88,11 +88,10 @@ class _Program:
             gl.glVertexAttribPointer(location, 4, gl.GL_FLOAT, False, 16 * self._inputs, 16 * location)
             gl.glVertexAttribDivisor(location, 1)
 
-    def draw(self, values: list[float], size: tuple[int, int]) -> None:
+    def draw(self, values: list[float], size: tuple[int, int], letterbox: Letterbox) -> None:
         gl.glUseProgram(self._program.id)
-        if size != self._size:
-            self._size = width, height = size
-            scale, left, top = Letterbox.fit(width, height)
+        if (size, letterbox) != self._fit:
+            self._fit = (width, height), (scale, left, top) = size, letterbox
             offset = (2 * left / width - 1, 2 * top / height - 1)
             gl.glUniform4f(self._to_clip, 2 * scale / width, 2 * scale / height, *offset)
             gl.glUniform1f(self._pixel, 1 / scale)
@@ -151,13 +150,13 @@ class Painter:
             gl.glClearColor(*backdrop.page)
             gl.glClear(gl.GL_COLOR_BUFFER_BIT)
             try:
-                self._draw(still, backdrop.draw)
+                self._draw(still, backdrop.draw, backdrop.screens)
             except BaseException:
                 self._targets.pop((backdrop.key, size)).delete()
                 raise
         frame = self._target(size, size)
         still.copy_to(frame.buffer)
-        self._draw(frame, draw)
+        self._draw(frame, draw, backdrop.screens)
         return frame
 
     def _target(self, key: Hashable, size: tuple[int, int]) -> _Target:
@@ -183,8 +182,8 @@ class Painter:
             else:
                 return canvas
 
-    def _draw(self, target: _Target, draw: Draw) -> None:
-        scale, left, top = Letterbox.fit(*target.size)
+    def _draw(self, target: _Target, draw: Draw, screens: int) -> None:
+        scale, left, top = letterbox = Letterbox.fit(*target.size, screens)
         canvas = self._collect(draw, scale)
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._atlas_texture)
         while self._atlas.unsent:
@@ -195,9 +194,10 @@ class Painter:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.buffer)
         gl.glViewport(0, 0, *target.size)
         gl.glEnable(gl.GL_SCISSOR_TEST)
-        gl.glScissor(left, top, round(WIDTH * scale), round(HEIGHT * scale))
+        edge = left - round((screens - 1) * WIDTH * scale / 2)
+        gl.glScissor(edge, top, round(screens * WIDTH * scale), round(HEIGHT * scale))
         for kind, values in canvas.runs:
-            self._program(kind).draw(values, target.size)
+            self._program(kind).draw(values, target.size, letterbox)
         gl.glDisable(gl.GL_SCISSOR_TEST)
 
     def _program(self, kind: str) -> _Program:

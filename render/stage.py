@@ -29,7 +29,7 @@ class Stage:
         self.view = make_view(game)
         self.view.symbols = symbols
         key = (type(self.view), game.title, game.board_shape)
-        self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop)
+        self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop, game.screens)
         self.best = 0
 
     def show(self, state: Record) -> None:
@@ -50,7 +50,7 @@ class Stage:
         if motion:
             self._flourishes += [each._replace(start=now + each.start) for each in motion.flourishes]
             cues = sorted(cue._replace(time=now + cue.time) for cue in motion.cues)
-        if after.won and not self._before.won:
+        if self.view.has_won(after) and not self.view.has_won(self._before):
             cues.append(Cue(self.rests_at, "win"))
             self._flourishes += confetti(self.rests_at)
         elif after.ending != PLAYING:
@@ -63,8 +63,11 @@ class Stage:
             theme = self.view.theme
             widgets.veil(canvas, theme, alpha)
             widgets.card(canvas, theme, Rect(WIDTH / 2, 320, 268, 132), alpha)
-            canvas.text(self.view.ending_title(self.state), (WIDTH / 2, 300), 34, faded(theme.ink, alpha))
-            canvas.text(f"Score {self.state.score:,}", (WIDTH / 2, 346), 19, faded(theme.ink, 0.8 * alpha))
+            title = self.view.ending_title(self.state)
+            canvas.text(title, (WIDTH / 2, 300), 34, faded(theme.ink, alpha), max_width=240)
+            canvas.text(
+                self.view.ending_line(self.state), (WIDTH / 2, 346), 19, faded(theme.ink, 0.8 * alpha)
+            )
 
     def ending_share(self, now: float) -> float:
         return ease_out(progress(now, self.rests_at + _ENDING_DELAY, _FADE_SECONDS))
@@ -82,7 +85,8 @@ class Stage:
             motion.draw(canvas, now - self._began)
         else:
             self.view.draw_board(canvas, self.state)
-        self.view.draw_status(canvas, status, score, max(score, self.best))
+        self.view.draw_status(canvas, status)
+        self.view.draw_scores(canvas, status, score, max(score, self.best))
         for start, seconds, draw in self._flourishes:
             if start <= now < start + seconds:
                 draw(canvas, now - start)

@@ -43,12 +43,13 @@ class VideoWriter:
         fps: int | None = None,
         speed: float = 1.0,
         symbols: bool = False,
+        screens: int = 1,
     ) -> None:
         self.symbols = symbols
         self.path = path
         self._kind = checks.one_of(f"the suffix of {path.name}", path.suffix.lower(), _DEFAULTS)
-        default_size, default_fps = _DEFAULTS[self._kind]
-        self.size = frame_size(size or default_size, "size")
+        (width, height), default_fps = _DEFAULTS[self._kind]
+        self.size = frame_size(size or (width * screens, height), "size")
         self.fps = checks.whole_number(
             "fps", default_fps if fps is None else fps, 1, 50 if self._kind == ".gif" else 240
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from ..envs.events import Event
 from ..envs.records import Record
@@ -64,18 +64,20 @@ class Motion:
 
 
 class View:
-    theme: ClassVar[Theme]
-    buttons: ClassVar[Mapping[str, Rect]]
-    music: ClassVar[str]
-    game_over_sound: ClassVar[str] = "game_over"
-    how_to: ClassVar[str]
+    theme: Theme
+    buttons: Mapping[str, Rect]
+    score_boxes: tuple[Rect, Rect]
+    """Where a match shows its two scores."""
+    music: str
+    game_over_sound: str = "game_over"
+    how_to: str
     """One line for a first-time player."""
-    note_height: ClassVar[float]
+    note_height: float
     """Where such a line covers nothing important."""
-    controls: ClassVar[str] = "swipe"
-    hesitation_action: ClassVar[int | None] = None
+    controls: str = "swipe"
+    hesitation_action: int | None = None
     """What timed play does for a player who waits too long, if the game has timed play."""
-    has_symbols: ClassVar[bool] = False
+    has_symbols: bool = False
     symbols = False
     """Whether to mark colours with shapes too, for colour-blind players."""
 
@@ -90,11 +92,22 @@ class View:
         """The pieces at rest."""
         raise NotImplementedError
 
-    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        """What is shown around the board, but for the scores."""
+        raise NotImplementedError
+
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        """`score` is the state's, as it counts up."""
         raise NotImplementedError
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         raise NotImplementedError
+
+    def has_won(self, state: Record) -> bool:
+        return state.won
+
+    def ending_line(self, state: Record, is_best: bool = False) -> str:
+        return f"{'New best:' if is_best else 'Score'} {state.score:,}"
 
     def ending_title(self, state: Record) -> str:
         return _ENDING_TITLES.get(

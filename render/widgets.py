@@ -30,8 +30,13 @@ def icon_button(canvas: Canvas, theme: Theme, rect: Rect, icon: str) -> None:
     canvas.icon(icon, (rect.x, rect.y - 1.5), 20, theme.button_ink)
 
 
+def tally(canvas: Canvas, box: Rect, label: str, number: str, label_ink: Colour, ink: Colour) -> None:
+    canvas.text(label, (box.x, box.y - 13), 11, label_ink, max_width=box.width - 12)
+    canvas.text(number, (box.x, box.y + 9), 22, ink, max_width=box.width - 12)
+
+
 def veil(canvas: Canvas, theme: Theme, alpha: float) -> None:
-    canvas.shape((WIDTH / 2, HEIGHT / 2, WIDTH + 20, HEIGHT + 20), 0, faded(theme.veil, alpha))
+    canvas.shape((WIDTH / 2, HEIGHT / 2, 2 * WIDTH + 20, HEIGHT + 20), 0, faded(theme.veil, alpha))
 
 
 def card(canvas: Canvas, theme: Theme, rect: Rect, alpha: float) -> None:

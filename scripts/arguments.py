@@ -1,13 +1,42 @@
 """Arguments and output that several subcommands share."""
 
 import json
+import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="A name from `swipegym list`, or an id.")]
+from ..envs.registry import import_games
+
+
+def find_users_module(name: str | None) -> str | None:
+    """As with `python -m`, a module that the user names may be in the current folder."""
+    if name and ":" in name:
+        sys.path.append(str(Path.cwd()))
+    return name
+
+
+def _import(module: str | None) -> None:
+    if module:
+        find_users_module(f"{module}:")
+        import_games(module)
+
+
+_GAME_HELP = "A name from `swipegym list`, or an id. MODULE:NAME imports a game of your own."
+GameName = Annotated[str, typer.Argument(metavar="GAME", help=_GAME_HELP, callback=find_users_module)]
+AnyGame = Annotated[str | None, typer.Argument(metavar="[GAME]", help=_GAME_HELP, callback=find_users_module)]
+Import = Annotated[
+    str | None,
+    typer.Option(
+        "--import", metavar="MODULE", help="One that registers a game of your own.", callback=_import
+    ),
+]
+Versus = Annotated[
+    str | None, typer.Option(metavar="AGENT", help="The rival. It makes a one-player GAME a two-player one.")
+]
 AgentName = Annotated[str, typer.Option("--agent", help="A name from `swipegym list`, or a run's folder.")]
 GameOptions = Annotated[
     list[str] | None,

@@ -7,25 +7,31 @@ import statistics
 import subprocess
 import sys
 from importlib.util import find_spec as find_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.table import Column, Table
 
-from ..envs.registry import find_spec, registered_ids
-from .arguments import AsJson, output, progress_bar
+from ..envs.registry import MATCHES, find_spec, registered_ids
+from .arguments import AnyGame, AsJson, output, progress_bar
 from .timing.cases import Case, cases_for
+from .timing.report import PAGE, console_table, publish
 
 
 def bench(
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="By default, every game.")] = None,
+    game: AnyGame = None,
     only: Annotated[str, typer.Option(help="Only the rows with this text, and their yardsticks.")] = "",
     rounds: Annotated[int, typer.Option(min=1, help="Fresh processes for each row; the median counts.")] = 3,
     seconds: Annotated[float, typer.Option(min=0.01, max=600, help="How long each one is timed for.")] = 1.0,
+    docs: Annotated[Path | None, typer.Option(help="Rewrite the table and chart in this folder.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Time the games through each interface, beside other libraries."""
-    games = [game] if game else registered_ids()
+    """Time one game, or all, through each interface, beside other libraries."""
+    if docs and (game or only or not (docs / PAGE).is_file()):
+        raise ValueError(f"--docs needs a folder with {PAGE}, and every row: leave out GAME and --only")
+    if docs and not find_module("matplotlib"):
+        raise ValueError('--docs draws a chart, which needs the "train" extra')
+    games = [game] if game else [*registered_ids(), *MATCHES]
     every = [case for name in games for case in cases_for(find_spec(name).id, name)]
     wanted = [case for case in every if only.lower() in case.name.lower()]
     if not wanted:
@@ -49,7 +55,9 @@ def bench(
     if as_json:
         print(json.dumps({"machine": machine, "rows": rows, "skipped": [*missing]}))
     else:
-        output().print(_table(rows, machine))
+        output().print(console_table(rows, machine))
+    if docs:
+        publish(rows, docs)
 
 
 def _measure(case: Case, seconds: float) -> float:
@@ -64,23 +72,7 @@ def _measure(case: Case, seconds: float) -> float:
 def _row(case: Case, samples: dict[str, list[float]]) -> dict[str, Any]:
     value = statistics.median(samples[case.name])
     row = {"subject": case.subject, "interface": case.interface, "value": value, "unit": case.unit}
+    row |= {"is_peer": case.function.startswith("peers"), "num_envs": case.arguments.get("num_envs")}
     if case.against and case.against.name in samples:
         row |= {"against": case.against.name, "ratio": value / statistics.median(samples[case.against.name])}
     return row | {"samples": samples[case.name]}
-
-
-def _figure(value: float, unit: str) -> str:
-    if unit.startswith("of "):
-        return f"{value:.1%} {unit}"
-    if unit == "s":
-        return f"{value:.2f} s"
-    scale, prefix = (1e6, "M ") if value >= 1e6 else (1e3, "k ") if value >= 1e4 else (1, "")
-    return f"{value / scale:,.{(value / scale < 100) + (value / scale < 10)}f} {prefix}{unit}"
-
-
-def _table(rows: list[dict[str, Any]], machine: str) -> Table:
-    table = Table("", "interface", Column("speed", justify="right"), "ratio", box=None, caption=machine)
-    for row in rows:
-        ratio = f"{row['ratio']:.{1 if row['ratio'] > 3 else 2}f}× {row['against']}" if "ratio" in row else ""
-        table.add_row(row["subject"], row["interface"], _figure(row["value"], row["unit"]), ratio)
-    return table

@@ -1,12 +1,14 @@
 """`swipegym evaluate`."""
 
 import json
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..envs.registry import find_spec
-from .arguments import AgentName, AsJson, Depth, GameName, GameOptions, Think, parse_pairs, progress_bar
+from ..envs.registry import MATCHES, find_spec
+from .arguments import AgentName, AsJson, Depth, GameName, GameOptions, Think, Versus, progress_bar
+from .players import load_players
 
 if TYPE_CHECKING:
     from ..agents.agent import Agent
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 def evaluate(
     game: GameName,
     agent: AgentName,
+    versus: Versus = None,
     episodes: Annotated[int, typer.Option(help="How many games to play.")] = 1000,
     seed: Annotated[
         int | None, typer.Option(help="The first game's. By default, far from any run's.")
@@ -22,41 +25,53 @@ def evaluate(
     depth: Depth = None,
     think: Think = None,
     option: GameOptions = None,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Play whole games with an agent, and report its scores."""
-    from ..agents import load
-
-    player = load(game, agent, depth=depth, seconds=think, **parse_pairs(option))
-    result = score(game, agent, player, episodes, seed)
+    """Play whole games with an agent, and report its scores, or its win rate against a rival."""
+    env_id, player = load_players(game, agent, versus, option, depth, think)
+    result = score(env_id, agent, player, episodes, seed, versus or "random", ray)
     print(json.dumps(result) if as_json else describe(result))
 
 
-def score(game: str, agent: str, player: "Agent", episodes: int, seed: int | None = None) -> dict[str, Any]:
+def score(
+    env_id: str,
+    agent: str,
+    player: "Agent",
+    episodes: int,
+    seed: int | None = None,
+    rival: str = "",
+    ray: str | None = None,
+) -> dict[str, Any]:
     from ..agents import evaluation
+    from ..agents.cluster import cluster
 
-    spec = find_spec(game)
-    seed = evaluation.EVALUATION_SEED if seed is None else seed
-    with progress_bar() as bar:
+    seed, limit = evaluation.EVALUATION_SEED if seed is None else seed, find_spec(env_id).max_episode_steps
+    with nullcontext(evaluation.play_here) if ray is None else cluster(ray) as play, progress_bar() as bar:
         task = bar.add_task("evaluating", total=episodes, note="")
-        result = evaluation.evaluate(
-            player, episodes, seed, spec.max_episode_steps, lambda n: bar.advance(task, n)
-        )
-    return {"game": spec.id, "agent": agent, **result}
+        result = evaluation.evaluate(player, episodes, seed, limit, lambda n: bar.advance(task, n), play)
+    return {"game": env_id, "agent": agent, **({"rival": rival} if env_id in MATCHES else {}), **result}
 
 
 def describe(result: dict[str, Any]) -> str:
-    margin = "" if result["margin_95"] is None else f" ± {result['margin_95']:,.0f} (95%)"
-    lines = [
-        f"{result['agent']} on {result['game']}: {result['episodes']:,} games from seed {result['seed']}",
-        f"  mean score    {result['mean_score']:,.0f}{margin}",
-        f"  median, best  {result['median_score']:,.0f}, {result['max_score']:,}",
-        f"  mean steps    {result['mean_steps']:,.1f}",
-    ]
+    who = result["agent"]
+    if "rival" in result:
+        who += f" against {result['rival']}"
+        facts = {
+            "win rate": "{:.1%} ({:.1%} to {:.1%}, 95%)".format(result["win_rate"], *result["win_rate_95"]),
+            "drawn, lost": f"{result['draw_rate']:.1%}, {result['loss_rate']:.1%}",
+            "mean score": f"{result['mean_score']:,.0f} to {result['rival_mean_score']:,.0f}",
+        }
+    else:
+        margin = "" if result["margin_95"] is None else f" ± {result['margin_95']:,.0f} (95%)"
+        facts = {
+            "mean score": f"{result['mean_score']:,.0f}{margin}",
+            "median, best": f"{result['median_score']:,.0f}, {result['max_score']:,}",
+        }
+    facts["mean steps"] = f"{result['mean_steps']:,.1f}"
     for key, shares in result.items():
         if key.endswith("_shares"):
             name = key.removesuffix("_shares").replace("_", " ")
-            lines.append(
-                f"  {name:<14}" + ", ".join(f"{value}: {share:.1%}" for value, share in shares.items())
-            )
-    return "\n".join(lines)
+            facts[name] = ", ".join(f"{value}: {share:.1%}" for value, share in shares.items())
+    heading = f"{who} on {result['game']}: {result['episodes']:,} games from seed {result['seed']}"
+    return "\n".join([heading, *(f"  {name:<14}{fact}" for name, fact in facts.items())])

@@ -1,21 +1,26 @@
 """`swipegym leaderboard`."""
 
 import json
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ..envs.files import replacing
-from ..envs.registry import registered_ids, short_name
+from ..envs.registry import find_spec, registered_ids, short_name
 from .evaluate import score
+from .pages import fill_blocks, table, write_chart, write_page
 
 _GAMES, _SLOW_GAMES = 1000, 100
 # Not the default seeds of `evaluate`, which end every run and so are seen in tuning.
 _SEED = 20_000_000_000
 _TILES = (2048, 4096, 8192, 16384)
 _BASELINES = ("random", "greedy")
+_MATCHES = (
+    *(("duel", {"game": game}) for game in ("2048", "words", "black-to-white-grid")),
+    ("adversarial-2048", {}),
+    ("bubble-versus", {}),
+)
+_RIVALRIES = (("greedy", "random"), ("search", "random"), ("search", "greedy"))
 _PAGE = """# Leaderboard
 
 `swipegym leaderboard` writes this page. A score is the mean, with its 95% interval, of the games that \
@@ -23,6 +28,13 @@ _PAGE = """# Leaderboard
 training or tuning. [Agents](agents.md) says how each agent works, and what the shipped networks use.
 
 {tables}
+
+## Two players
+
+The first agent's share of games won, with its 95% interval. Each seed is played from both seats. \
+[Two players](two-players.md#evaluation) has the method.
+
+{matches}
 
 ## Training
 
@@ -40,29 +52,26 @@ def leaderboard(
 ) -> None:
     """Evaluate every agent on every game, and write the leaderboard's page."""
     from ..agents.loading import SHIPPED
+    from ..agents.training import trainer
 
+    trainer("ppo")  # Without the train extra, fail now and not halfway.
+    if not docs.is_dir():
+        raise ValueError(f"there is no folder {docs}: run this in a checkout, or pass --docs")
     results = {short_name(env_id): _evaluate_all(env_id, most) for env_id in registered_ids()}
     runs = [json.loads(path.read_text()) for path in sorted(SHIPPED.glob("*.json"))]
     tables = "\n\n".join(f"## {game}\n\n{_scores(rows, tile_rates=True)}" for game, rows in results.items())
-    _write(docs / "leaderboard.md", _PAGE.format(seed=_SEED, tables=tables, training=_training(runs)))
+    write_page(
+        docs / "leaderboard.md",
+        _PAGE.format(seed=_SEED, tables=tables, matches=_matches(most), training=_training(runs)),
+    )
     _draw_curves(runs, docs / "images" / "learning-curves.png")
 
-    def baselines(block: re.Match[str]) -> str:
-        rows = [row for row in results[block[1]] if row["agent"] in _BASELINES]
-        return f"<!-- scores: {block[1]} -->\n{_scores(rows, tile_rates=False)}\n<!-- end -->"
+    def baselines(game: str) -> str:
+        return _scores([row for row in results[game] if row["agent"] in _BASELINES], tile_rates=False)
 
     for page in sorted(docs.glob("*.md")):
-        text, blocks = re.subn(
-            r"<!-- scores: (\S+) -->.*?<!-- end -->", baselines, page.read_text("utf-8"), flags=re.S
-        )
-        if blocks:
-            _write(page, text)
+        fill_blocks(page, "scores", baselines)
     print(f"Wrote {docs / 'leaderboard.md'}")
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, "utf-8")
 
 
 def _evaluate_all(env_id: str, most: int) -> list[dict[str, Any]]:
@@ -80,9 +89,20 @@ def _evaluate_all(env_id: str, most: int) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: row["mean_score"])
 
 
-def _table(rows: list[dict[str, str]]) -> str:
-    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def _matches(most: int) -> str:
+    from ..agents.loading import load_pair
+
+    rows = []
+    for name, options in _MATCHES:
+        row = {"game": " ".join([name, *(f"`-o {key}={value}`" for key, value in options.items())])}
+        for agent, rival in _RIVALRIES:
+            pair = load_pair(name, agent, rival, **options)
+            result = score(find_spec(name).id, agent, pair, min(2 * _SLOW_GAMES, most), _SEED)
+            row[f"`{agent}` against `{rival}`"] = "{:.0%} ({:.0%} to {:.0%})".format(
+                result["win_rate"], *result["win_rate_95"]
+            )
+        rows.append(row)
+    return table(rows)
 
 
 def _scores(results: list[dict[str, Any]], tile_rates: bool) -> str:
@@ -99,7 +119,7 @@ def _scores(results: list[dict[str, Any]], tile_rates: bool) -> str:
         for tile in _TILES if tile_rates and (shares := result.get("highest_tile_shares")) else ():
             row[f"{tile:,}"] = f"{sum(shares[reached] for reached in shares if int(reached) >= tile):.1%}"  # pyright: ignore
         rows.append(row)
-    return _table(rows)
+    return table(rows)
 
 
 def _training(runs: list[dict[str, Any]]) -> str:
@@ -109,7 +129,7 @@ def _training(runs: list[dict[str, Any]]) -> str:
         budget = f"--steps {run['steps']}" if run["steps"] else f"--minutes {run['minutes']:g}"
         command = f"`swipegym train {game} --agent {run['agent']} {budget}`"
         rows.append({"command": command, "steps": f"{steps / 1e6:,.2f} M", "minutes": f"{seconds / 60:.1f}"})
-    return _table(rows)
+    return table(rows)
 
 
 def _draw_curves(runs: list[dict[str, Any]], path: Path) -> None:
@@ -123,5 +143,4 @@ def _draw_curves(runs: list[dict[str, Any]], path: Path) -> None:
         plot_curve(
             axes, [Progress(*row) for row in run["history"]], f"{run['agent']} on {short_name(run['env_id'])}"
         )
-    with replacing(path) as partial:
-        figure.savefig(partial)
+    write_chart(path, figure)

@@ -5,11 +5,10 @@ import sys
 import typer
 
 from ..render.context import RenderError
-from . import bench, evaluate, leaderboard, listing, play, record, replay, train, watch
+from . import bench, check, evaluate, leaderboard, listing, play, record, replay, train, watch
 
 app = typer.Typer(
     help="Reinforcement-learning environments made from phone puzzle games.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -21,6 +20,7 @@ for command in (
     evaluate.evaluate,
     record.record,
     replay.replay,
+    check.check,
     bench.bench,
     leaderboard.leaderboard,
 ):
@@ -29,6 +29,9 @@ for command in (
 
 def main() -> None:
     try:
-        app(prog_name="swipegym")
-    except (ValueError, OSError, ModuleNotFoundError, RenderError) as error:
-        sys.exit(f"swipegym: {error}")
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="swipegym", standalone_mode=False))
+    except typer.TyperException as error:
+        message = f"{error.format_message().rstrip('.')}; see --help"
+    except (ValueError, OSError, ModuleNotFoundError, MemoryError, RenderError) as error:
+        message = str(error)
+    sys.exit("swipegym: " + " ".join(message.splitlines()))

@@ -7,7 +7,8 @@ import typer
 
 from ..envs import checks
 from ..envs.registry import find_spec
-from .arguments import AgentName, Depth, GameName, GameOptions, Think, parse_pairs, parse_size, progress_bar
+from .arguments import AgentName, Depth, GameName, GameOptions, Think, Versus, parse_size, progress_bar
+from .players import load_players
 
 if TYPE_CHECKING:
     from ..envs.replay import Replay
@@ -24,6 +25,7 @@ def record(
     game: GameName,
     agent: AgentName,
     out: Annotated[Path, typer.Option(help="An .mp4, .gif or .replay file.")],
+    versus: Versus = None,
     seed: Annotated[int, typer.Option(help="The game's seed.")] = 0,
     steps: Annotated[int | None, typer.Option(help="Stop after this many moves.")] = None,
     size: Size = None,
@@ -35,19 +37,20 @@ def record(
     option: GameOptions = None,
 ) -> None:
     """Record an agent playing one game."""
-    from ..agents import load
     from ..agents.evaluation import play_one
     from ..envs.replay_file import write_replay
     from ..render.video import VideoWriter
 
-    spec, kind = find_spec(game), checks.one_of(f"the suffix of {out.name}", out.suffix.lower(), _SUFFIXES)
-    writer = None if kind == ".replay" else VideoWriter(out, parse_size(size), fps, speed, symbols)
-    limit = spec.max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
-    replay = play_one(load(game, agent, depth=depth, seconds=think, **parse_pairs(option)), seed, limit)
+    kind = checks.one_of(f"the suffix of {out.name}", out.suffix.lower(), _SUFFIXES)
+    env_id, player = load_players(game, agent, versus, option, depth, think)
+    shape = (parse_size(size), fps, speed, symbols, player.game.screens)
+    writer = None if kind == ".replay" else VideoWriter(out, *shape)
+    limit = find_spec(env_id).max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
+    replay = play_one(player, seed, limit)
     if writer:
         write_video(writer, replay)
     else:
-        write_replay(out, spec.id, replay)
+        write_replay(out, env_id, replay)
         print(f"Recorded {len(replay.actions):,} moves in {out}")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .arguments import parse_size
+from .arguments import Import, parse_size
 from .record import Fps, Size, Symbols, write_video
 from .watch import LiveSpeed
 
@@ -18,6 +18,7 @@ def replay(
     fps: Fps = None,
     speed: LiveSpeed = 1.0,
     symbols: Symbols = False,
+    module: Import = None,
 ) -> None:
     """Show a replay, or turn it into a video."""
     from ..envs.replay_file import read_replay
@@ -27,7 +28,8 @@ def replay(
 
     _, recorded = read_replay(file)
     if out:
-        return write_video(VideoWriter(out, parse_size(size), fps, speed, symbols), recorded)
+        writer = VideoWriter(out, parse_size(size), fps, speed, symbols, recorded.game.screens)
+        return write_video(writer, recorded)
     batch = WatchedBatch(recorded.game)
     batch.symbols = symbols
     with closing(Desk()) as desk:

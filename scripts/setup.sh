@@ -16,7 +16,10 @@ find_python() {
 
 # Installs the project with these extras, unless that was done since the dependencies last changed.
 install_project() {
-  local stamp=$venv/installed-$1 wanted python
+  local pins=$root/constraints.txt stamp wanted python
+  # RLlib pins an older Gymnasium, so it gets an environment of its own.
+  [[ ,$1, == *,ray,* ]] && venv=$root/.venv-ray pins=$root/.venv-ray/constraints.txt
+  stamp=$venv/installed-$1
   wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum; echo "$root")
   [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
   echo "Installing swipegym[$1] in $venv ..." >&2
@@ -24,7 +27,8 @@ install_project() {
     python=$(find_python)
     "$python" -m venv "$venv" >&2
   fi
-  "$venv/bin/python" -m pip install --quiet --constraint "$root/constraints.txt" --editable "$root[$1]" >&2
+  [[ $pins == "$root/constraints.txt" ]] || grep -v ^gymnasium "$root/constraints.txt" >"$pins"
+  "$venv/bin/python" -m pip install --quiet --constraint "$pins" --editable "$root[$1]" >&2
   echo "$wanted" >"$stamp"
 }
 

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..envs import checks
-from ..envs.registry import find_spec, make_game
+from ..envs.registry import MATCHES, make_game
 from ..render.context import RenderError
 from .arguments import GameName, GameOptions, parse_pairs, progress_bar
 from .evaluate import describe, score
+from .players import resolve_game
 from .record import write_video
 
 if TYPE_CHECKING:
@@ -44,9 +45,10 @@ def train(
 ) -> None:
     """Train an agent, evaluate it on unseen seeds, and record it playing."""
     from ..agents import training
+    from ..agents.loading import needs_extra
     from ..agents.runs import Config, Run
 
-    env_id = find_spec(game).id
+    env_id, options = resolve_game(game, None, option)
     if episodes is not None:
         checks.whole_number("episodes", episodes, 1)
     if resume:
@@ -59,9 +61,10 @@ def train(
             run.save_config(dataclasses.replace(run.config, minutes=minutes, steps=steps))
     else:
         agent = "ppo" if agent is None else agent
-        options = parse_pairs(option)
         env_options = {name: options.pop(name) for name in _ENV_OPTIONS if name in options}
         rules = make_game(env_id, **options)
+        if "reward" in rules.options:  # Points teach faster than wins alone.
+            rules = make_game(env_id, **{"reward": "margin", **options})
         settings = training.settings_for(agent, rules, parse_pairs(setting))
         minutes = _DEFAULT_MINUTES if minutes is None and steps is None else minutes
         config = Config(env_id, rules.options, agent, settings, seed or 0, minutes, steps, env_options)
@@ -70,7 +73,11 @@ def train(
 
     print(f"Training {run.config.agent} on {env_id} in {run.folder}", flush=True)
     finished = _train_until_stopped(run)
-    run.draw_curve()
+    try:
+        with needs_extra("train", "the learning curve"):
+            run.draw_curve()
+    except ModuleNotFoundError as error:
+        print(f"The run is saved, but {error}", file=sys.stderr)
     if not finished:
         sys.exit(f"Stopped and saved. To go on: swipegym train {game} --out {run.folder} --resume")
     _report(run, episodes, video)
@@ -118,16 +125,22 @@ def _train_until_stopped(run: "Run") -> bool:
 def _report(run: "Run", episodes: int | None, video: bool) -> None:
     from ..agents import load
     from ..agents.evaluation import EVALUATION_SEED, play_one
+    from ..agents.loading import load_pair
     from ..render.video import VideoWriter
 
-    env_id = run.config.env_id
-    agent = load(env_id, run.folder, depth=1 if run.config.agent == "ntuple" else None)
-    result = score(env_id, str(run.folder), agent, episodes or (1000 if agent.game.compiled else 100))
-    run.save_json("evaluation.json", result)
-    print(describe(result), flush=True)
+    env_id, name = run.config.env_id, str(run.folder)
+    if env_id in MATCHES:
+        trials = {rival: load_pair(env_id, run.folder, rival) for rival in ("random", "greedy")}
+    else:
+        trials = {"": load(env_id, run.folder, depth=1 if run.config.agent == "ntuple" else None)}
+    for rival, agent in trials.items():
+        result = score(env_id, name, agent, episodes or (1000 if agent.game.compiled else 100), rival=rival)
+        run.save_json("evaluation_greedy.json" if rival == "greedy" else "evaluation.json", result)
+        print(describe(result), flush=True)
+    *_, agent = trials.values()
     if video and agent.game.view:
         try:
-            writer = VideoWriter(run.folder / "play.mp4", (360, 640), fps=30, speed=2.0)
+            writer = VideoWriter(run.folder / "play.mp4", (360 * agent.game.screens, 640), fps=30, speed=2.0)
             write_video(writer, play_one(agent, EVALUATION_SEED, _VIDEO_MOVES))
         except RenderError as error:
             print(f"The run is saved, but has no video: {error}", file=sys.stderr)

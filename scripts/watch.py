@@ -1,13 +1,13 @@
 """`swipegym watch`."""
 
 from contextlib import closing
-from typing import Annotated, Any
+from typing import Annotated
 
-import gymnasium as gym
 import typer
 
 from ..envs.registry import find_spec
-from .arguments import AgentName, Depth, GameName, GameOptions, Think, parse_pairs
+from .arguments import AgentName, Depth, GameName, GameOptions, Think, Versus
+from .players import load_players
 
 LiveSpeed = Annotated[float, typer.Option(min=0.05, max=1000, help="How much faster than life it plays.")]
 
@@ -15,6 +15,7 @@ LiveSpeed = Annotated[float, typer.Option(min=0.05, max=1000, help="How much fas
 def watch(
     game: GameName,
     agent: AgentName,
+    versus: Versus = None,
     seed: Annotated[int | None, typer.Option(min=0, help="The first game's seed.")] = None,
     speed: LiveSpeed = 1.0,
     depth: Depth = None,
@@ -22,19 +23,18 @@ def watch(
     option: GameOptions = None,
 ) -> None:
     """Watch an agent play. Space pauses, and the arrows or + and - change the speed."""
-    from ..agents import load
+    from ..envs.watched import WatchedBatch
     from ..render.play.desk import Desk
 
-    player = load(game, agent, depth=depth, seconds=think, **parse_pairs(option))
-    env: Any = gym.make(find_spec(game), render_mode="human", **player.game.options)
+    env_id, player = load_players(game, agent, versus, option, depth, think)
+    batch = WatchedBatch(player.game, max_episode_steps=find_spec(env_id).max_episode_steps)
     if seed is not None:
         player.seed(seed)
     with closing(Desk()) as desk:
-        screen = env.unwrapped.batch.screen(desk=desk, speed=speed)
-        observation, info = env.reset(seed=seed)
+        screen = batch.screen(desk=desk, speed=speed)
+        step = batch.reset(seed)
         screen.explain_watching()
         while not screen.closed:
-            action, _ = player.predict(observation, action_masks=info["action_mask"])
-            observation, _, terminated, truncated, info = env.step(action)
-            if terminated or truncated:
-                observation, info = env.reset()
+            step = batch.step(player.predict(step.seen, action_masks=step.masks)[0])
+            if step.terminated[0] or step.truncated[0]:
+                step = batch.reset()

@@ -1,4 +1,4 @@
-"""TD(0) on afterstates, with temporal coherence (Jaśkowski, 2018).
+"""Delayed TD(λ) on afterstates, with temporal coherence (Jaśkowski, 2018).
 
 Every thread plays its own games and updates the same weights, with no locks.
 """
@@ -16,7 +16,8 @@ from ...envs.game import Game
 from .network import layout, locate, total
 
 _SWIPES = 4
-_SPARE_ROWS = 3
+_SPARE_ROWS = 32
+_LONGEST_RING, _FAINTEST_TRACE = 32, 0.1
 
 
 @rule
@@ -34,21 +35,36 @@ def _update(weights: np.ndarray, coherence: np.ndarray, places: np.ndarray, erro
 
 
 @rule
+def _credit(owed: np.ndarray, newest: int, steps: int, error: Any, trace: Any) -> None:
+    """Share the error of the newest afterstate with those before it in the same game."""
+    slot = newest
+    for _ in range(min(steps, len(owed))):
+        owed[slot] += error
+        error *= trace
+        slot = (slot if slot else len(owed)) - 1
+
+
+@rule
 def _learn(
     rules: Any,
     moves: int,
     rate: np.float32,
+    trace: np.float32,
     network: tuple[np.ndarray, np.ndarray, np.ndarray],
     tables: np.ndarray,
     blank: np.ndarray,
     states: np.ndarray,
     afters: np.ndarray,
     places: np.ndarray,
+    owed: np.ndarray,
     tally: np.ndarray,
 ) -> None:
-    """`places[_SWIPES]` are those of the last afterstate. `tally` counts finished games and their points."""
+    """`places[_SWIPES:]` is a ring of the latest afterstates. Each gets what it is `owed` as it leaves.
+
+    `tally` counts finished games and their points, and ends with the ring's newest slot.
+    """
     matrix, weights, coherence = network
-    state, last = states[0], places[_SWIPES]
+    state, ring, newest = states[0], places[_SWIPES:], tally[2]
     for _ in range(moves):
         for swipe in range(_SWIPES):
             if state.legal[swipe]:
@@ -57,36 +73,42 @@ def _learn(
                 locate(afters[swipe], matrix, places[swipe])
                 for place in places[swipe]:
                     prefetch(weights, place)
+        last_value = total(weights, ring[newest])
         best, best_value = 0, np.float32(-np.inf)
         for swipe in range(_SWIPES):
             if state.legal[swipe]:
                 value = np.float32(afters[swipe].score - state.score) + total(weights, places[swipe])
                 best, best_value = (swipe, value) if value > best_value else (best, best_value)
-        if state.steps:
-            _update(weights, coherence, last, best_value - total(weights, last), rate)
-        for feature in range(len(last)):
-            last[feature] = places[best, feature]
+        _credit(owed, newest, state.steps, best_value - last_value, trace)
+        newest = newest + 1 if newest + 1 < len(owed) else 0
+        _update(weights, coherence, ring[newest], owed[newest], rate)
+        owed[newest] = 0
+        for feature in range(ring.shape[1]):
+            ring[newest, feature] = places[best, feature]
             if len(coherence):
-                prefetch(coherence, last[feature])
+                prefetch(coherence, places[best, feature])
         states[0] = afters[best]
         state.steps += 1
         rules.chance(state, tables[0], None)
         rules.conclude(rules, state, tables[0])
         if state.ending:
-            _update(weights, coherence, last, -total(weights, last), rate)
+            _credit(owed, newest, state.steps, -total(weights, ring[newest]), trace)
             tally[0] += 1
             tally[1] += state.score
             rules.clear(states, 0, blank)
             rules.start(state, tables[0], True)
             rules.conclude(rules, state, tables[0])
+    tally[2] = newest
 
 
 class Learner:
-    def __init__(self, game: Game, tuples: Any, coherence: bool) -> None:
+    def __init__(self, game: Game, tuples: Any, coherence: bool, trace: float) -> None:
+        """`trace` is λ."""
         self.matrix, size = layout(tuples)
         self.weights = np.zeros(size, np.float32)
         self.coherence = np.zeros((size if coherence else 0, 2), np.float32)
         """For each weight, the sum of its errors and of their sizes."""
+        self._trace = np.float32(trace)
         self._game, self._kernel = game, engine_for(game).bind(_learn)
         self._players: list[tuple[np.ndarray, ...]] = []
 
@@ -97,15 +119,17 @@ class Learner:
     def _new_player(self, seed: int) -> tuple[np.ndarray, ...]:
         batch = Batch(self._game)
         batch.reset(seed)
-        # The spare rows keep this thread's cache lines apart from the next one's.
-        states = np.zeros(_SWIPES + 2 + 2 * _SPARE_ROWS, self._game.state_type)[_SPARE_ROWS:-_SPARE_ROWS]
+        ring = int(np.count_nonzero(self._trace ** np.arange(_LONGEST_RING) > _FAINTEST_TRACE))
+        states = _apart(_SWIPES + 2, self._game.state_type)
         states[1] = batch.states[0]
-        places = np.zeros((_SWIPES + 1 + 2 * _SPARE_ROWS, self.matrix.shape[1]), np.uint32)[_SPARE_ROWS:]
-        return self._game.tables, states[:1], states[1:2], states[2:], places
+        places = _apart(_SWIPES + ring, (np.uint32, self.matrix.shape[1]))
+        scratch = places, _apart(ring, np.float32), _apart(3, np.int64)
+        return self._game.tables, states[:1], states[1:2], states[2:], *scratch
 
     def _play(self, player: tuple[np.ndarray, ...], moves: int, rate: float) -> np.ndarray:
-        tally, network = np.zeros(2, np.int64), (self.matrix, self.weights, self.coherence)
-        self._kernel(moves, np.float32(rate), network, *player, tally)
+        tally, network = player[-1][:2], (self.matrix, self.weights, self.coherence)
+        tally[:] = 0
+        self._kernel(moves, np.float32(rate), self._trace, network, *player)
         return tally
 
     def learn(self, moves_each: int, rate: float) -> tuple[int, int]:
@@ -114,3 +138,8 @@ class Learner:
             tallies = [*pool.map(lambda player: self._play(player, moves_each, rate), self._players)]
         games, points = np.sum(tallies, axis=0).tolist()
         return games, points
+
+
+def _apart(rows: int, row_type: Any) -> np.ndarray:
+    """Zeros that share no cache line with another thread's."""
+    return np.zeros(rows + 2 * _SPARE_ROWS, row_type)[_SPARE_ROWS:-_SPARE_ROWS]

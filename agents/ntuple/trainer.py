@@ -28,6 +28,7 @@ def default_settings(game: Game) -> dict[str, Any]:
         "tuples": TUPLES,
         "coherence": True,
         "learning_rate": 1.0,
+        "trace": 0.5,
         "threads": os.cpu_count() or 1,
     }
 
@@ -40,13 +41,15 @@ def check(config: Config) -> None:
         )
     layout(config.settings["tuples"])
     checks.whole_number("threads", config.settings["threads"], 1, 1024)
-    if config.settings["learning_rate"] > 1:
-        raise ValueError(f"learning_rate must be from 0 to 1, not {config.settings['learning_rate']}")
+    for name in ("learning_rate", "trace"):
+        if config.settings[name] > 1:
+            raise ValueError(f"{name} must be from 0 to 1, not {config.settings[name]}")
 
 
 def train(run: Run, keep_going: Callable[[Progress], bool]) -> None:
     config, settings = run.config, run.config.settings
-    learner = Learner(make_game(config.env_id, **config.options), settings["tuples"], settings["coherence"])
+    game, trace = make_game(config.env_id, **config.options), settings.get("trace", 0.0)
+    learner = Learner(game, settings["tuples"], settings["coherence"], trace)
     progress = Progress()
     if (checkpoint := run.folder / CHECKPOINT_FILE).exists():
         progress = _restore(learner, read_weights(checkpoint, config.env_id))

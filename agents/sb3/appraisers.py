@@ -13,6 +13,7 @@ from ...envs.bubble_shooter.rules import FOULS, LEVEL, NEXT, SHOTS_GAUGE, STAGGE
 from ...envs.compiling import from_python, rule
 from ...envs.game import Game
 from ...envs.merging import MergeGame
+from ...envs.versus.match import Match
 
 _NEIGHBOURS = neighbour_table()
 _PILE_FACTS = 12
@@ -136,7 +137,27 @@ class Pile(nn.Module):
         return self.layers(torch.from_numpy(facts)).gather(0, torch.from_numpy(fresh.cumsum() - 1))
 
 
+class Seats(nn.Module):
+    """A match, for the player who moved: the one-player network on their board, less that on their rival's.
+
+    Seats that play by different rules have a network each.
+    """
+
+    def __init__(self, match: Match, layers: list[int]) -> None:
+        super().__init__()
+        self._match, roles = match, 1 if len(match.scoring_seats) == 2 else 2
+        self.roles = nn.ModuleList(appraiser_for(match.base, layers) for _ in range(roles))
+
+    def forward(self, afterstates: np.ndarray) -> torch.Tensor:
+        match, seats = self._match, afterstates["turn"]
+        values = [role(match.boards_of(afterstates, seats)) for role in self.roles]
+        own = torch.where(torch.from_numpy(seats == 0), values[0], values[-1])
+        return own - self.roles[0](match.boards_of(afterstates, 1 - seats)) if match.screens > 1 else own
+
+
 def appraiser_for(game: Game, layers: list[int]) -> nn.Module:
+    if isinstance(game, Match):
+        return Seats(game, layers)
     if isinstance(game, MergeGame):
         return _merging_patterns(game)
     if isinstance(game, BoxGame):

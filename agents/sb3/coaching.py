@@ -13,8 +13,8 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
 from ...envs import checks
 from ...envs.files import replacing
+from ..match_vec_env import vec_env_for
 from ..runs import Config, Progress, Run
-from ..vec_env import GameVecEnv
 from ..weights import Weights, write_weights
 
 CHECKPOINT_FILE = "checkpoint.zip"
@@ -37,15 +37,20 @@ class _ScaledRewards(VecEnvWrapper):
 
 
 def make_env(config: Config) -> VecEnv:
-    env = GameVecEnv(config.env_id, config.settings["n_envs"], **config.options, **config.env_options)
+    env = vec_env_for(config.env_id, config.settings["n_envs"], **config.options, **config.env_options)
     return _ScaledRewards(env, config.settings["reward_scale"])
+
+
+def check_layers(widths: list[int]) -> None:
+    for width in widths:
+        checks.whole_number("each of layers", width, 1, 2**14)
+    checks.whole_number("the sum of layers", sum(widths), 1, 2**15)
 
 
 def check_shared(config: Config) -> None:
     settings = config.settings
     checks.whole_number("batch_size", settings["batch_size"], 2)
-    for width in settings["layers"]:
-        checks.whole_number("each of layers", width, 1, 2**14)
+    check_layers(settings["layers"])
     for name in settings.keys() & {"gamma", "gae_lambda", "final_exploration"}:
         if settings[name] > 1:
             raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}")
@@ -71,7 +76,10 @@ class _Coach(BaseCallback):
         self._on_share(self.model, share)
         if share < 1 and now - self._noted_at < _SECONDS_BETWEEN_ROWS:
             return
-        self._noted_at, scores = now, [episode["r"] for episode in self.model.ep_info_buffer or ()]
+        self._noted_at, scores = (
+            now,
+            [each.get("score", each["r"]) for each in self.model.ep_info_buffer or ()],
+        )
         mean_score = round(float(np.mean(scores)), 1) if scores else float("nan")
         run.history.append(Progress(steps, round(now - self._began, 2), mean_score))
         self._going = self._keep_going(run.history[-1]) and share < 1

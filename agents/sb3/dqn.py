@@ -9,6 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.dqn import MlpPolicy
 
 from ...envs.game import Game
+from ...envs.registry import MATCHES
 from ..runs import Config, Progress, Run
 from .coaching import check_shared, coach
 
@@ -34,6 +35,8 @@ def default_settings(game: Game) -> dict[str, Any]:
 def check(config: Config) -> None:
     if config.options.get("continuous"):
         raise ValueError("dqn needs discrete actions: train ppo, or leave continuous off")
+    if config.env_id in MATCHES:
+        raise ValueError("dqn has no masks, and an illegal action forfeits a match: train ppo")
     check_shared(config)
 
 

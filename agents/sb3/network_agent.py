@@ -8,18 +8,20 @@ import torch
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.dqn.policies import DQNPolicy
 
+from ...envs import checks
 from ...envs.game import Game
-from ...envs.observers import Observer, PlaneObserver
+from ...envs.observers import Observer, make_observer, observer_types
 from ...envs.parts import action_space
 from ..agent import Agent
+from ..training import trainer
 from ..weights import Weights
-from . import dqn, ppo
-
-_TRAINERS = {"ppo": ppo, "dqn": dqn}
+from .coaching import check_layers
 
 
 class NetworkAgent(Agent):
     """Plays the legal action that its policy likes best."""
+
+    exact = False
 
     def __init__(self, game: Game, policy: Any, observer: Observer) -> None:
         super().__init__(game)
@@ -27,7 +29,7 @@ class NetworkAgent(Agent):
         policy.set_training_mode(False)
 
     @torch.no_grad()
-    def choose(self, seen: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
         policy, observations = self.policy, self._observer.encode(seen, seen)
         if self.game.continuous:
             return policy.predict(observations, deterministic=True)[0]
@@ -40,16 +42,19 @@ class NetworkAgent(Agent):
         return np.where(masks, liking.numpy(), -np.inf).argmax(axis=1)
 
 
-def from_weights(game: Game, weights: Weights, path: Path) -> NetworkAgent:
-    policy_class, options = _TRAINERS[weights.agent].policy_for(game, weights.settings)
-    observer = Observer(game)
+def from_weights(game: Game, weights: Weights) -> NetworkAgent:
+    learner: Any = trainer(weights.agent)
+    check_layers(weights.settings["layers"])
+    policy_class, options = learner.policy_for(game, weights.settings)
+    observer = make_observer(game, "cells")
+    if not all(np.isfinite(array).all() for array in weights.arrays.values()):
+        raise ValueError("its weights are not all finite")
     policy = policy_class(observer.space(), action_space(game), lambda _: 0.0, **options)
     try:
         policy.load_state_dict({name: torch.tensor(array) for name, array in weights.arrays.items()})
     except RuntimeError as error:
-        raise ValueError(
-            f"{path} was trained with {weights.options}, and does not fit {game.options}"
-        ) from error
+        shown = [checks.show(options) for options in (weights.options, game.options)]
+        raise ValueError("it was trained with {}, and does not fit {}".format(*shown)) from error
     return NetworkAgent(game, policy, observer)
 
 
@@ -63,7 +68,7 @@ def from_zip(game: Game, path: Path) -> NetworkAgent:
         policy.load_state_dict(parameters["policy"])
     except Exception as error:  # A damaged pickle can raise anything.
         raise ValueError(f"{path} is not a stable-baselines3 model that can be loaded: {error}") from error
-    for observer in (Observer(game), PlaneObserver(game)):
+    for observer in (make_observer(game, name) for name in observer_types(game).keys() & {"cells", "planes"}):
         if spaces == (observer.space(), action_space(game)):
             return NetworkAgent(game, policy, observer)
     raise ValueError(

@@ -1,4 +1,4 @@
-"""MaskablePPO on afterstates, or plain PPO where the action is continuous."""
+"""MaskablePPO on afterstates, or plain PPO where the action is continuous. In a match, it plays itself."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,10 +9,13 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from ...envs import checks
 from ...envs.game import Game
+from ...envs.observers import make_observer
+from ...envs.registry import MATCHES
 from ..runs import Config, Progress, Run
 from .afterstate_policy import AfterstatePolicy
 from .aim_policy import AimPolicy, aim_policy_options
 from .coaching import check_shared, coach
+from .network_agent import NetworkAgent
 
 _SHARED: dict[str, Any] = {
     "n_envs": 512,
@@ -68,13 +71,15 @@ _NOT_FOR_THE_ALGORITHM = ("n_envs", "reward_scale", "sharpness", "layers")
 def default_settings(game: Game) -> dict[str, Any]:
     if game.continuous:
         return dict(_CONTINUOUS)
-    return _SHARED | _TUNED.get(game.title, {}) | ({} if game.compiled else _PHYSICS)
+    return _SHARED | _TUNED.get(getattr(game, "base", game).title, {}) | ({} if game.compiled else _PHYSICS)
 
 
 def check(config: Config) -> None:
     checks.whole_number("n_envs × n_steps", config.settings["n_envs"] * config.settings["n_steps"], 2, 2**24)
     if config.settings.get("sharpness") == 0:
         raise ValueError("sharpness must be above 0")
+    if config.env_id in MATCHES and config.options.get("continuous"):
+        raise ValueError("self-play needs discrete actions: leave continuous off")
     check_shared(config)
 
 
@@ -99,4 +104,9 @@ def new_model(config: Config, env: VecEnv) -> PPO | MaskablePPO:
 
 
 def train(run: Run, keep_going: Callable[[Progress], bool]) -> None:
-    coach(run, new_model, keep_going)
+    def face_itself(model: MaskablePPO, share: float) -> None:
+        env: Any = model.env and model.env.unwrapped
+        if env.game.players > 1 and getattr(env.opponent, "policy", None) is not model.policy:
+            env.opponent = NetworkAgent(env.game, model.policy, make_observer(env.game, "cells"))
+
+    coach(run, new_model, keep_going, face_itself)

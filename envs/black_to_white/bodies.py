@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..bits import stack_bytes
-from ..compiling import rule
+from ..compiling import rule, shared_rule
 from .levels import SIZE
 
 BODIES = SIZE * SIZE
@@ -26,7 +26,7 @@ _NUDGE = 0.14
 _CORE = 0.5 - CORNER_RADIUS
 
 
-@rule
+@shared_rule
 def cell_centre(cell: int) -> tuple[float, float]:
     """Lanes share the box's slack, and rows stack up from the floor."""
     return (cell % SIZE - (SIZE - 1) / 2) * LANE, BOX / 2 - (SIZE - 0.5 - cell // SIZE)

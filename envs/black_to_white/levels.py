@@ -108,6 +108,10 @@ class BoxGame(Game):
     def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"level": states["extras"][..., _LEVEL].astype(int) + 1}
 
+    def most_points(self, state: Record, moves: int) -> int:
+        longest_chain = self.cell_count // 2
+        return (self.cell_count + moves * _MOST_DROPS) * TILE_POINTS * longest_chain
+
     def status(self, state: Record) -> dict[str, Any]:
         return {"level": state.extras[_LEVEL] + 1}
 

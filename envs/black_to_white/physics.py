@@ -14,7 +14,7 @@ from ..game import Game, Rules
 from ..observers import Observer
 from ..records import Record
 from . import bodies, levels
-from .bodies import BODIES, BOX
+from .bodies import BODIES, BOX, cell_centre
 from .grid import BlackToWhiteGrid
 from .levels import LEVELS, PATTERNS, QUARTER_TURNS, BoxGame
 from .world import MAX_SUBSTEPS, World
@@ -29,7 +29,6 @@ _open_game, _plan_drops, _score_match = map(
 _survey, _measure_room, _assign_cells = map(
     from_python, (bodies.survey, bodies.measure_room, bodies.assign_cells)
 )
-cell_centre = bodies.cell_centre.__wrapped__  # pyright: ignore[reportFunctionMemberAccess]
 
 
 def _start(state: Record, tables: Record, deal: bool) -> None:
@@ -120,6 +119,7 @@ class BodyObserver(Observer):
 class BlackToWhite(BoxGame):
     rules = Rules(_start, _play, lambda *_: 0, from_python(levels.judge), partial(_play, drops=False))
     compiled = False
+    twin_id = "swipegym/BlackToWhiteGrid-v0"
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))
 
     def check_states(self, states: np.ndarray) -> None:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..compiling import rule
+from ..compiling import rule, shared_rule
 from ..events import Kind, emit
 from ..records import Record
 
@@ -21,7 +21,7 @@ WIDEST_AIM = math.radians(80)
 """From straight up. An aim of -1 is this far to the left, and 1 to the right."""
 
 
-@rule
+@shared_rule
 def centre(row: int, column: int, stagger: int) -> tuple[float, float]:
     return column + 0.5 + 0.5 * (row + stagger & 1), 0.5 + row * ROW_HEIGHT
 

@@ -17,9 +17,10 @@ from .levels import DROP_POINTS, FOULS_PER_ROW, POP_POINTS, SHOTS_PER_LEVEL, UNU
 LOADED, NEXT, STAGGER, FOULS, LEVEL, SHOTS_GAUGE = range(6)
 SHOTS_PER_NOTCH = 50
 ENDINGS = ("danger_line", "out_of_shots", "cleared")
+DANGER_LINE, OUT_OF_SHOTS, CLEARED = 1, 2, 3
 
 _MARK = 0x80
-_SMALLEST_MATCH = 3
+SMALLEST_MATCH = 3
 # `_spread` writes one place past what it has found.
 _FOUND_ROOM = CELLS + 1
 # In a new formation, one bubble in this many takes the colour of the one before it.
@@ -68,7 +69,7 @@ def _pop(cells: np.ndarray, neighbours: np.ndarray, start: int, log: Record | No
     found[0] = start
     cells[start] |= _MARK
     count = _spread(cells, neighbours, found, 1, colour, colour)
-    pops = count >= _SMALLEST_MATCH
+    pops = count >= SMALLEST_MATCH
     for order in range(count):
         cells[found[order]] = 0 if pops else colour
         if pops:
@@ -169,7 +170,9 @@ def _judge(state: Record, tables: Record) -> int:
     state.extras[SHOTS_GAUGE] = (state.shots + SHOTS_PER_NOTCH - 1) // SHOTS_PER_NOTCH
     for action in range(len(state.legal)):
         state.legal[action] = 1
-    return 1 if depth > SAFE_ROWS else 3 if depth == 0 else 2 if state.shots == 0 else 0
+    if depth > SAFE_ROWS:
+        return DANGER_LINE
+    return CLEARED if depth == 0 else OUT_OF_SHOTS if state.shots == 0 else 0
 
 
 RULES = Rules(_start, _act, _chance, _judge)

@@ -63,6 +63,10 @@ class Words(Game):
         by_cell, by_value = sliding.spawn_odds(afterstates["cells"], self.tables["bag"][0], self.cell_values)
         return by_cell * afterstates["spawn_due"][..., None], by_value
 
+    def most_points(self, state: Record, moves: int) -> int:
+        """A letter begins at most two words before it vanishes."""
+        return (self.cell_count + moves) * 2 * (5 * max(LETTER_VALUES) + max(_LENGTH_BONUS))
+
     def label(self, value: int) -> str:
         return chr(ord("A") + value - 1)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from ...envs.batch import Batch
+from ...envs.records import Record
 from ...envs.sliding import DOWN, LEFT, RIGHT, UP
 from ..canvas import Canvas
 from ..colours import faded
@@ -14,12 +14,13 @@ from ..view import View
 from .inputs import DIRECTIONS, POINTER, Input
 
 SWIPE_PIXELS = 30
+_STEPS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
 _HINT_SECONDS = 2.2
 _SWEEP_DELAY, _SWEEP_SPEED = 0.18, 0.9
 
 
 class SwipeControls:
-    def __init__(self, view: View, batch: Batch) -> None:
+    def __init__(self, view: View) -> None:
         self._view = view
         self._may_swipe = False
         self._hint: tuple[int, float] | None = None
@@ -52,7 +53,7 @@ class SwipeControls:
     def is_lively(self, now: float) -> bool:
         return self._hint is not None and now - self._hint[1] < _HINT_SECONDS
 
-    def draw(self, canvas: Canvas, now: float) -> None:
+    def draw(self, canvas: Canvas, state: Record, now: float) -> None:
         if self._hint and self.is_lively(now):
             age, angle, theme = now - self._hint[1], self._hint[0] * math.pi / 2, self._view.theme
             alpha, zoom = 1 - progress(age, _HINT_SECONDS - 0.3, 0.3), overshoot(progress(age, 0, 0.2))
@@ -64,8 +65,8 @@ class SwipeControls:
 
 
 class AimControls:
-    def __init__(self, view: Any, batch: Batch) -> None:
-        self._view, self._batch, self._game = view, batch, view.game
+    def __init__(self, view: Any) -> None:
+        self._view, self._game = view, getattr(view.game, "base", view.game)
         self._aim = self._held_for = 0.0
         self._pressed = False
         self._step = 1 / 80 if self._game.continuous else 1 / 40
@@ -94,11 +95,48 @@ class AimControls:
     def is_lively(self, now: float) -> bool:
         return self._held_for > 0
 
-    def draw(self, canvas: Canvas, now: float) -> None:
-        action = self._game.action_for(self._aim)
-        self._view.aim = self._game.aim_of(action)
-        if events := self._batch.events(action):
-            self._view.draw_guide(canvas, self._batch.states[0], events, now)
+    def draw(self, canvas: Canvas, state: Record, now: float) -> None:
+        self._view.draw_guide(canvas, state, self._aim, now)
 
 
-CONTROLS = {"swipe": SwipeControls, "aim": AimControls}
+class PlaceControls:
+    """A cursor on the board, or on the row of tiles to choose from below it."""
+
+    def __init__(self, view: Any) -> None:
+        self._view, self._size = view, view.game.board_shape[0]
+        self._row = self._column = self._kind = 0
+
+    def feed(self, event: Input) -> float | None:
+        view, size = self._view, self._size
+        across, down = _STEPS.get(event.kind, (0, 0))
+        self._row = min(max(self._row + down, 0), size)
+        if self._row == size:
+            self._kind = min(max(self._kind + across, 0), len(view.choices) - 1)
+        else:
+            self._column = min(max(self._column + across, 0), size - 1)
+        cell = view.cell_at(event.x, event.y) if event.kind in POINTER else None
+        if cell is not None:
+            self._row, self._column = divmod(cell, size)
+        for kind, box in enumerate(view.choices):
+            if event.kind == "press" and box.holds(event.x, event.y):
+                self._kind = kind
+        if (event.kind == "release" and cell is not None) or (event.kind == "confirm" and self._row < size):
+            return view.game.placing(self._row * size + self._column, self._kind)
+        return None
+
+    def hold(self, held: Collection[str], seconds: float) -> None:
+        """Keys that stay down do nothing more."""
+
+    def suggest(self, action: float, now: float) -> None:
+        cell, self._kind = self._view.game.placing_of(action)
+        self._row, self._column = divmod(cell, self._size)
+
+    def is_lively(self, now: float) -> bool:
+        return False
+
+    def draw(self, canvas: Canvas, state: Record, now: float) -> None:
+        cell = self._row * self._size + self._column if self._row < self._size else None
+        self._view.draw_cursor(canvas, state, cell, self._kind)
+
+
+CONTROLS = {"swipe": SwipeControls, "aim": AimControls, "place": PlaceControls}

@@ -72,7 +72,7 @@ class GameMenus:
 
     def conclude(self, best_before: int) -> None:
         state = self._stage.state
-        line = f"{'New best:' if state.score > best_before else 'Score'} {state.score:,}"
+        line = self._stage.view.ending_line(state, state.score > best_before)
         choices = [Choice("Play Again", self.resume), *self._last_choices]
         self._show(Menu(self._stage.view.ending_title(state), line, choices), _GRACE_SECONDS)
 

@@ -4,6 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from importlib import import_module
 from typing import Any
 
+from ...envs.batch import Batch
 from ...envs.game import PLAYING, Game
 from ...envs.records import Record
 
@@ -27,7 +28,7 @@ class Hinter:
     def _think(self, state: Record) -> float:
         # Agents stand beside this package, not below it, so the adviser is loaded by name.
         self._agent = self._agent or import_module("swipegym.agents.loading").best_agent(self._game)
-        return self._agent.predict([*state.cells, *state.extras])[0].item()
+        return self._agent.predict(Batch(self._game).set_state(state).seen[0])[0].item()
 
     def take(self, state: Record) -> float | None:
         """The advice for `state`, once it is ready. If the game has moved on, it is asked for again."""

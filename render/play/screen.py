@@ -43,7 +43,7 @@ class OffScreen:
     closed = False
 
     def __init__(self, batch: WatchedBatch) -> None:
-        self._camera = Camera(batch.game, (WIDTH, HEIGHT), batch.symbols)
+        self._camera = Camera(batch.game, (WIDTH * batch.game.screens, HEIGHT), batch.symbols)
 
     def show(self, state: Record) -> None:
         self._camera.still(state)
@@ -77,13 +77,19 @@ class Screen:
         on_move: Callable[[Move], Any] = lambda move: None,
         save_replay: Callable[[], str] | None = None,
         can_leave: bool = False,
+        seat: int | None = None,
     ) -> None:
-        """`on_move` hears of a move before it is animated. With `can_leave`, the menus offer All Games."""
+        """`on_move` hears of a move before it is animated. With `can_leave`, the menus offer All Games.
+
+        `seat` is the person's, in a match.
+        """
         self._batch, self._owns_desk, self._desk = batch, desk is None, desk or Desk()
         self._window = self._desk.window
         self.stage = Stage(batch.game, batch.symbols or self._desk.is_on("symbols"))
         self._view, self.stage.best = self.stage.view, best
-        self._controls = CONTROLS[self._view.controls](self._view, batch)
+        if seat is not None:
+            self._view.take_seat(seat)  # pyright: ignore[reportAttributeAccessIssue]
+        self._controls = CONTROLS[self._view.controls](self._view)
         self._timed, self._speed, self._on_move = timed, speed, on_move
         self._menus = GameMenus(
             self._desk, self.stage, save_replay and (lambda: self.say(save_replay())), can_leave
@@ -92,7 +98,7 @@ class Screen:
         self._taps = Taps()
         self._actions: deque[float] = deque()
         self._cues: deque[Cue] = deque()
-        self._by_hand = self._moved = False
+        self._by_hand, self._moved = seat is not None, False
         self._now = self._hesitated = 0.0
         self._ticked = self._drawn = self._stirred = time.perf_counter()
         self._note = ("", 0.0)
@@ -131,6 +137,8 @@ class Screen:
             while self._actions and not self._menus.open:
                 action = self._actions.popleft()
                 if self._batch.game.continuous or self.stage.state.legal[action]:
+                    if not self._desk.is_on(self._learnt_switch):
+                        self._desk.toggle(self._learnt_switch)
                     return action
             if self._timed and self._hesitated > HESITATION_SECONDS:
                 return self._view.hesitation_action
@@ -151,8 +159,6 @@ class Screen:
             else max(self.stage.rests_at, self._now - self._speed * FRAME_SECONDS)
         )
         self._cues.extend(self.stage.play(move, start))
-        if self._by_hand and not self._desk.is_on(self._learnt_switch):
-            self._desk.toggle(self._learnt_switch)
         over = move.after.ending != PLAYING
         self._run_until(self.stage.rests_at, may_skip=not (over or just_won))
         self.stage.best = max(self.stage.best, int(move.after.score))
@@ -169,6 +175,10 @@ class Screen:
                 self._frame()
         elif over:
             self._run_until(self._now + _WATCHED_ENDING_SECONDS * self._speed)
+
+    def pause_for(self, seconds: float) -> None:
+        """Between a person's move and the answer to it. A hasty player cuts it short."""
+        self._run_until(self._now + seconds, may_skip=True)
 
     def _run_until(self, end: float, may_skip: bool = False) -> None:
         first = self._by_hand
@@ -190,7 +200,7 @@ class Screen:
 
     @property
     def _learnt_switch(self) -> str:
-        return f"learnt {self._batch.game.title}"
+        return f"learnt {self._batch.game.title}" + " placing" * (self._view.controls == "place")
 
     def _stir(self) -> None:
         self._stirred = time.perf_counter()
@@ -300,7 +310,7 @@ class Screen:
         stage, theme, clock = self.stage, self._view.theme, time.perf_counter()
         (stage.draw_play if self._by_hand else stage.draw)(canvas, self._now)
         if self._by_hand and self._now >= stage.rests_at and stage.state.ending == PLAYING:
-            self._controls.draw(canvas, self._now)
+            self._controls.draw(canvas, stage.state, self._now)
             if not self._desk.is_on(self._learnt_switch):
                 widgets.note(canvas, theme, self._view.how_to, self._view.note_height, 1.0)
             elif self._timed:

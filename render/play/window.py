@@ -45,7 +45,7 @@ class Window:
         self._main_button = mouse.LEFT
         self._inputs: list[Input] = []
         self._pressed_at: tuple[float, float] | None = None
-        self._frame_due = 0.0
+        self._frame_due, self._screens = 0.0, 1
         self.held: set[str] = set()
         self.closed = False
         self.gamepads = Gamepads(self._on_down, self.held.discard)
@@ -73,6 +73,10 @@ class Window:
 
     def show(self, backdrop: Backdrop, draw: Draw) -> None:
         if not self.closed:
+            if backdrop.screens != self._screens:
+                width, height = self._window.get_size()
+                self._window.set_size(width * backdrop.screens // self._screens, height)
+                self._screens = backdrop.screens
             self._window.switch_to()
             self._painter.present(self._window.get_framebuffer_size(), backdrop, draw)
             self._window.flip()
@@ -98,7 +102,9 @@ class Window:
             self._pressed_at = (x, y)
         from_x, from_y = self._pressed_at or (x, y)
         pulled = ((x - from_x) / self._scale, (y - from_y) / self._scale)
-        self._inputs.append(Input(kind, *Letterbox.fit(*size).logical(x, y), pulled))
+        self._inputs.append(
+            Input(kind, *Letterbox.fit(size[0], size[1], self._screens).logical(x, y), pulled)
+        )
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         if symbol in self._commands:

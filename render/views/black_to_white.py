@@ -33,6 +33,7 @@ _SECONDS_BETWEEN_CLACKS = 0.035
 class BoxView(View):
     theme = Theme(BLACK, WHITE, _grey(0.04), WHITE, BLACK, faded(BLACK, 0.66))
     buttons = {"hint": Rect(38, 42, 46, 46), "pause": Rect(322, 42, 46, 46)}  # noqa: RUF012
+    score_boxes = (Rect(125, 100, 102, 56), Rect(235, 100, 102, 56))
     how_to = "Swipe at a wall to make it the floor. Match tiles."
     note_height = 164
     hesitation_action = DOWN
@@ -46,14 +47,16 @@ class BoxView(View):
             canvas.icon(name, rect[:2], 18, WHITE)
         canvas.shape(_BAR, 1.5, _grey(0.2))
 
-    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        canvas.text(str(score), (WIDTH / 2, 84), 62, WHITE, max_width=220)
+        canvas.text(f"BEST {best}", (WIDTH / 2, 129), 13, _grey(0.55))
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
         level, left = int(state.extras[0]), _BAR.x - _BAR.width / 2
         patterns, drops = LEVELS[level]
         share = 1.0 if level == len(LEVELS) - 1 else state.cleared % TILES_PER_LEVEL / TILES_PER_LEVEL
         if share:
             canvas.shape((left + _BAR.width * share / 2, _BAR.y, _BAR.width * share, 3), 1.5, WHITE)
-        canvas.text(str(score), (WIDTH / 2, 84), 62, WHITE, max_width=220)
-        canvas.text(f"BEST {best}", (WIDTH / 2, 129), 13, _grey(0.55))
         canvas.text(f"LEVEL {level + 1}", (left, _BAR.y - 17), 13, WHITE, LEFT)
         canvas.text(
             f"{drops} NEW TILE{'S' * (drops > 1)} A MOVE",

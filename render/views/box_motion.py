@@ -5,12 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...envs.black_to_white import bodies
+from ...envs.black_to_white.bodies import cell_centre
 from ...envs.black_to_white.levels import SIZE
 from ...envs.events import Event, Kind
 from ...envs.records import Record
 from ..easing import ease_in_out, ease_out, progress
-
-cell_centre = bodies.cell_centre.__wrapped__  # pyright: ignore[reportFunctionMemberAccess]
 
 _TURN_SECONDS = {0: 0.0, 1: 0.24, 2: 0.34, 3: 0.24}
 _FLASH_SECONDS, _BURST_SECONDS, _ENTRY_SECONDS = 0.13, 0.04, 0.07

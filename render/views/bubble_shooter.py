@@ -4,9 +4,10 @@ import itertools
 import math
 import random
 
+from ...envs.batch import Batch
 from ...envs.bubble_shooter import BubbleShooter, field
 from ...envs.bubble_shooter.field import CANNON_X, CANNON_Y, CELLS, COLUMNS, ROW_HEIGHT, SAFE_ROWS, WIDEST_AIM
-from ...envs.bubble_shooter.levels import FOULS_PER_ROW
+from ...envs.bubble_shooter.levels import DROP_POINTS, FOULS_PER_ROW, POP_POINTS
 from ...envs.bubble_shooter.rules import FOULS, LEVEL, LOADED, NEXT, STAGGER
 from ...envs.events import Event, Kind
 from ...envs.records import Record
@@ -25,7 +26,7 @@ _SYMBOLS = dict(
         1,
     )
 )
-LAVENDER, _WELL, _DEEP = colour("#b9addb"), colour("#d3cbec"), colour("#4b3a85")
+LAVENDER, _DEEP = colour("#b9addb"), colour("#4b3a85")
 _VIOLET, _ALARM = colour("#7a62c9"), colour("#f0325a")
 
 _UNIT, _CEILING = 29.2, 84.0
@@ -42,9 +43,8 @@ def on_screen(x: float, y: float) -> Point:
     return _LEFT_WALL + x * _UNIT, _CEILING + y * _UNIT
 
 
-_centre = field.centre.__wrapped__  # pyright: ignore[reportFunctionMemberAccess]
 PLACES = [
-    [on_screen(*_centre(*divmod(cell, COLUMNS), stagger)) for cell in range(CELLS)] for stagger in (0, 1)
+    [on_screen(*field.centre(*divmod(cell, COLUMNS), stagger)) for cell in range(CELLS)] for stagger in (0, 1)
 ]
 CANNON = on_screen(CANNON_X, CANNON_Y)
 _NEXT = (CANNON[0] - 70, CANNON[1] + 30)
@@ -74,6 +74,7 @@ class BubbleView(View):
     game: BubbleShooter
     theme = Theme(LAVENDER, _DEEP, colour("#f6f2ff"), _VIOLET, WHITE, faded(_DEEP, 0.5))
     buttons = {"hint": Rect(37, 603, 46, 46), "pause": Rect(323, 603, 46, 46)}  # noqa: RUF012
+    score_boxes = (Rect(66, 43, 108, 56), Rect(294, 43, 108, 56))
     how_to = "Drag to aim, let go to shoot. Join 3 of a colour."
     note_height = 418
     controls = "aim"
@@ -94,8 +95,6 @@ class BubbleView(View):
             canvas.dot(at, chance.uniform(8, 30), faded(WHITE, chance.uniform(0.06, 0.15)), blur=3)
         for dash in range(21):
             canvas.shape((20 + dash * 16, _DANGER_Y, 9, 2.5), 1.25, faded(_ALARM, 0.6))
-        for x, label, align in ((18, "SCORE", LEFT), (WIDTH - 18, "BEST", RIGHT)):
-            canvas.text(label, (x, 25), 12, faded(_DEEP, 0.7), align)
         widgets.raised(canvas, Rect(WIDTH / 2, 43, 92, 36), 18, _VIOLET)
         canvas.dot(_NEXT, 17, faded(_DEEP, 0.14))
         canvas.text("NEXT", (_NEXT[0] - 24, _NEXT[1]), 11, faded(_DEEP, 0.7), RIGHT)
@@ -108,7 +107,12 @@ class BubbleView(View):
         for name, rect in self.buttons.items():
             widgets.icon_button(canvas, self.theme, rect, name)
 
-    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        for x, label, number, align in ((18, "SCORE", score, LEFT), (WIDTH - 18, "BEST", best, RIGHT)):
+            canvas.text(label, (x, 25), 12, faded(_DEEP, 0.7), align)
+            canvas.text(str(number), (x, 51), 27, _DEEP, align, max_width=108)
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
         left = FOULS_PER_ROW - int(state.extras[FOULS])
         for foul in range(FOULS_PER_ROW):
             paint = faded(_DEEP, 0.2) if foul >= left else _ALARM if left == 1 else WHITE
@@ -116,12 +120,10 @@ class BubbleView(View):
         if (closeness := int(state.depth) - (SAFE_ROWS - _DANGER_ROWS)) > 0:
             warning = faded(_ALARM, 0.16 * min(closeness, 2))
             canvas.shape((WIDTH / 2, _DANGER_Y + 14, WIDTH - 22, 28), 0, warning, bottom=faded(_ALARM, 0))
-        canvas.text(str(score), (18, 51), 27, _DEEP, LEFT, max_width=108)
-        canvas.text(str(best), (WIDTH - 18, 51), 27, _DEEP, RIGHT, max_width=108)
         canvas.text(f"Level {state.extras[LEVEL] + 1}", (WIDTH / 2, 41.5), 16, WHITE)
         canvas.text(str(state.shots), (CANNON[0] + 84, _NEXT[1] + 7), 21, _DEEP)
 
-    def _bubble(self, canvas: Canvas, at: Point, value: int, zoom: float = 1.0, whiten: float = 0.0) -> None:
+    def bubble(self, canvas: Canvas, at: Point, value: int, zoom: float = 1.0, whiten: float = 0.0) -> None:
         if zoom > 0.02:
             paint = mixed(CANDY[value], WHITE, whiten) if whiten else CANDY[value]
             canvas.sphere(at, _RADIUS, paint, _SYMBOLS[value] if self.symbols else None, (zoom, zoom))
@@ -145,23 +147,26 @@ class BubbleView(View):
         """The next bubble hops into the cannon, and a new one grows in its place."""
         eased = ease_in_out(share)
         x, y = (start + (end - start) * eased for start, end in zip(_NEXT, CANNON, strict=True))
-        self._bubble(canvas, _NEXT, int(state.extras[NEXT]), 0.82 * eased)
-        self._bubble(
+        self.bubble(canvas, _NEXT, int(state.extras[NEXT]), 0.82 * eased)
+        self.bubble(
             canvas, (x, y - 14 * math.sin(math.pi * share)), int(state.extras[LOADED]), 0.82 + 0.18 * eased
         )
 
     def draw_board(self, canvas: Canvas, state: Record) -> None:
         for at, value in zip(PLACES[state.extras[STAGGER]], state.cells.tolist(), strict=True):
             if value:
-                self._bubble(canvas, at, value)
+                self.bubble(canvas, at, value)
         self._draw_cannon(canvas, self.aim)
         self._draw_loaded(canvas, state)
 
     def aim_toward(self, x: float, y: float) -> float:
         return min(max(math.atan2(x - CANNON[0], CANNON[1] - y) / WIDEST_AIM, -1.0), 1.0)
 
-    def draw_guide(self, canvas: Canvas, state: Record, events: list[Event], time: float) -> None:
+    def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
         """Dots along the real flight, through its first bounce. A shot that ends by then shows its cell."""
+        action, trial = self.game.action_for(aim), Batch(self.game)
+        trial.set_state(state)
+        self.aim, events = self.game.aim_of(action), trial.events(action)
         path, paint = Path(events), CANDY[int(state.extras[LOADED])]
         shown = path.lengths[:3][-1]
         for dot in range(int((shown - _MUZZLE) / _DOT_SPACING)):
@@ -199,7 +204,7 @@ class BubbleView(View):
                     )
                     if swelling < 1:
                         at = _jostled(places[cell], impact, path.points[-1], progress(age, 0, 0.12))
-                        self._bubble(canvas, at, value, 1 + 0.22 * swelling, 0.5 * swelling)
+                        self.bubble(canvas, at, value, 1 + 0.22 * swelling, 0.5 * swelling)
             elif time >= shifts_at:
                 self._draw_arrivals(
                     canvas, after, progress(time, shifts_at, seconds - shifts_at), bool(cleared), bool(pushed)
@@ -209,7 +214,7 @@ class BubbleView(View):
                 for trail in range(1, 6):
                     ghost = faded(CANDY[stuck.value], 0.3 - 0.05 * trail)
                     canvas.dot(path.at(max(flown - 11 * trail, 0)), _RADIUS - 1.8 * trail, ghost, blur=5)
-                self._bubble(canvas, path.at(flown), stuck.value)
+                self.bubble(canvas, path.at(flown), stuck.value)
             swung = ease_in_out(time / fires_at) if time < fires_at else 1.0
             self._draw_cannon(
                 canvas, old_aim + (aim - old_aim) * swung, 7 * swell(progress(time, fires_at, 0.16))
@@ -227,7 +232,7 @@ class BubbleView(View):
         if dropped := of_kind[Kind.DROPPED]:
             motion.cues.append(Cue(settles_at, "cascade", min(len(dropped), 8)))
             motion.flourishes.append(self._fall(settles_at, [(places[e.target], e.value) for e in dropped]))
-        if points := int(after.score - before.score) - sum(event.value for event in cleared):
+        if points := len(bursts) * POP_POINTS + len(dropped) * DROP_POINTS:
             motion.awards.append((lands_at + _POP_SECONDS, points))
             at = (min(max(impact[0], 45), WIDTH - 45), max(impact[1], _CEILING + 40))
             motion.flourishes.append(rising_text(lands_at + _POP_SECONDS, at, f"+{points}", 24, WHITE, _DEEP))
@@ -248,10 +253,10 @@ class BubbleView(View):
             if value:
                 x, y = PLACES[state.extras[STAGGER]][cell]
                 if pushed and cell < COLUMNS:
-                    self._bubble(canvas, (x, y - rise / 2), value, ease_out(share))
+                    self.bubble(canvas, (x, y - rise / 2), value, ease_out(share))
                 else:
                     zoom = overshoot(progress(share, 0.6 * cell / CELLS, 0.4)) if dealt else 1.0
-                    self._bubble(canvas, (x, y - rise), value, zoom)
+                    self.bubble(canvas, (x, y - rise), value, zoom)
 
     def _fall(self, start: float, bubbles: list[tuple[Point, int]]) -> Flourish:
         chance = random.Random(len(bubbles))
@@ -260,7 +265,7 @@ class BubbleView(View):
         def draw(canvas: Canvas, age: float) -> None:
             for ((x, y), value), (across, down) in zip(bubbles, throws, strict=True):
                 if (y := y + down * age + 900 * age * age) < HEIGHT + _UNIT:
-                    self._bubble(canvas, (x + across * age, y), value)
+                    self.bubble(canvas, (x + across * age, y), value)
 
         return Flourish(start, 0.9, draw)
 

@@ -30,7 +30,7 @@ class MergeView(TabletopView):
             _COLOURS[min(value, len(_COLOURS)) - 1], ink, (marks.face, self.game.label(value)), radiance
         )
 
-    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
         """Below the board, a ladder with a rung for each tile on the way to the goal."""
         numbers, highest = self.game.numbers, int(state.cells.max())
         winning = sum(number < self.game.winning_number for number in numbers)
@@ -47,7 +47,6 @@ class MergeView(TabletopView):
         canvas.text(
             f"Goal {numbers[goal]}", (_LADDER_LEFT + _LADDER_WIDTH, _LADDER_Y - 21), 15, MUTED_INK, RIGHT
         )
-        super().draw_status(canvas, state, score, best)
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         merges = [event for event in events if event.kind is Kind.MERGED]

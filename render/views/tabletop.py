@@ -17,12 +17,11 @@ from ..view import Motion, Theme, View
 PAGE, PLATE, SLOT = colour("#faf8ef"), colour("#bbada0"), colour("#cdc1b4")
 DARK_INK, LIGHT_INK = colour("#776e65"), colour("#f9f6f2")
 MUTED_INK = colour("#a2968a")
-_SHADOW = colour("#4a3826")
+_SHADOW, _LABEL_INK = colour("#4a3826"), colour("#f3ebe1")
 
 GLIDE_SECONDS, POP_SECONDS = 0.1, 0.2
 _PLATE_SIDE, _PLATE_HEIGHT, _PLATE_RIM = 312, 20, 9
 _SLOT_DEPTH = 3.5
-_SCORE_BOX, _BEST_BOX = Rect(208, 58, 84, 56), Rect(298, 58, 84, 56)
 
 
 class Look(NamedTuple):
@@ -47,6 +46,7 @@ class TabletopView(View):
         "hint": Rect(263, 126, 46, 46),
         "pause": Rect(317, 126, 46, 46),
     }
+    score_boxes = (Rect(208, 58, 84, 56), Rect(298, 58, 84, 56))
     note_height = 183
     space = Space.seen_from((WIDTH / 2, 338), tilt=40, turn=-5)
 
@@ -71,9 +71,6 @@ class TabletopView(View):
             (WIDTH / 2, HEIGHT * 0.8, WIDTH + 4, HEIGHT * 0.4 + 4), 0, PAGE, bottom=colour("#f4efe0")
         )
         canvas.text(self.game.title, (20, 58), 54, DARK_INK, LEFT, max_width=136)
-        for box, label in ((_SCORE_BOX, "SCORE"), (_BEST_BOX, "BEST")):
-            canvas.shape(box, 11, PLATE)
-            canvas.text(label, (box.x, box.y - 13), 11, colour("#f3ebe1"))
         widgets.button(canvas, self.theme, self.buttons["new_game"], "New Game")
         for name in ("hint", "pause"):
             widgets.icon_button(canvas, self.theme, self.buttons[name], name)
@@ -91,9 +88,11 @@ class TabletopView(View):
         for place in self.places:
             canvas.block(space, (*place, 0), slot, SLOT, radius=self.pitch * 0.13, chamfer=0)
 
-    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
-        for box, number in ((_SCORE_BOX, score), (_BEST_BOX, best)):
-            canvas.text(str(number), (box.x, box.y + 9), 22, WHITE, max_width=box.width - 12)
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        for box in self.score_boxes:
+            canvas.shape(box, 11, PLATE)
+        for box, label, number in zip(self.score_boxes, ("SCORE", "BEST"), (score, best), strict=True):
+            widgets.tally(canvas, box, label, str(number), _LABEL_INK, WHITE)
 
     def draw_board(self, canvas: Canvas, state: Record) -> None:
         self.draw_tiles(canvas, self.resting(state.cells.tolist()).values())
@@ -120,7 +119,8 @@ class TabletopView(View):
 
     def award(self, motion: Motion, start: float, points: int) -> None:
         motion.awards.append((start, points))
-        at = (_SCORE_BOX.x - 14, _SCORE_BOX.y + 66)
+        box = self.score_boxes[0]
+        at = (box.x - 14, box.y + 66)
         motion.flourishes.append(rising_text(start, at, f"+{points}", 20, DARK_INK, rise=26, seconds=0.38))
 
     def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:

@@ -38,7 +38,7 @@ class WordsView(TabletopView):
         x, y = WIDTH / 2 + (column - 1) * (_CHIP_WIDTH + 7), _CHIPS_TOP + row * (_CHIP_HEIGHT + 7)
         return x, y, _CHIP_WIDTH, _CHIP_HEIGHT
 
-    def draw_status(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
         recent = list(enumerate(self.game.recent_words(state, _CHIP_COLUMNS * _CHIP_ROWS)))
         for index, (word, _) in recent:
             canvas.shape(self._chip(index), 10, _CHIP[len(word)])
@@ -46,7 +46,6 @@ class WordsView(TabletopView):
             x, y, width, _ = self._chip(index)
             canvas.text(word.upper(), (x - width / 2 + 10, y), 15, _INK, LEFT, max_width=62)
             canvas.text(str(points), (x + width / 2 - 9, y), 14, colour("#c2571f"), RIGHT)
-        super().draw_status(canvas, state, score, best)
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         size = self.game.board_shape[0]

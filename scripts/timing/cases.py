@@ -2,11 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from ...envs.registry import find_spec, game_class, short_name
+from ...envs.registry import MATCHES, make_game, short_name
 from ...render.context import has_display
 
+BATCH_SIZES = (1, 8, 64, 4096, 65_536)
 _BENCH_EXTRA = 'install the "bench" extra: pip install ".[bench]" in the checkout'
-_TRAIN_EXTRA = _BENCH_EXTRA.replace("bench", "train")
+_NEEDS_TRAIN = ("sb3_contrib", _BENCH_EXTRA.replace("bench", "train"))
 # It pins another version of Gymnasium, so it cannot be in the extra.
 _GYMNASIUM_2048 = "pip install --no-deps gymnasium-2048 pygame"
 
@@ -26,57 +27,95 @@ class Case(NamedTuple):
         return f"{self.subject}, {self.interface}"
 
 
-def _batched_peer(subject: str, module: str, num_envs: int) -> Case:
-    interface = f"{num_envs:,} envs" if num_envs > 1 else "1 env"
-    return Case(subject, interface, f"peers:{module}", {"num_envs": num_envs}, needs=(module, _BENCH_EXTRA))
+def _envs(count: int) -> str:
+    return f"{count:,} env{'s' * (count > 1)}"
 
 
-_PGX = {num_envs: _batched_peer("Pgx", "pgx", num_envs) for num_envs in (1, 64, 4096)}
+def _batched_peer(subject: str, module: str, num_envs: int, **more: Any) -> Case:
+    interface = " ".join([_envs(num_envs), *more])
+    return Case(
+        subject, interface, f"peers:{module}", {"num_envs": num_envs, **more}, needs=(module, _BENCH_EXTRA)
+    )
+
+
+_PGX = {num_envs: _batched_peer("Pgx", "pgx", num_envs) for num_envs in BATCH_SIZES}
+_PGX_RESET = _batched_peer("Pgx", "pgx", 4096, reset=True)._replace(unit="envs/s")
 _OPEN_SPIEL = Case("OpenSpiel", "rl_environment", "peers:open_spiel", {}, needs=("open_spiel", _BENCH_EXTRA))
 _OTHER_PEERS = [
-    _PGX[1],
-    *(_batched_peer("EnvPool", "envpool", num_envs) for num_envs in _PGX),
+    *(_batched_peer("EnvPool", "envpool", num_envs) for num_envs in BATCH_SIZES[:-1]),
     Case("gymnasium-2048", "gym.make", "peers:gymnasium_2048", {}, needs=("gymnasium_2048", _GYMNASIUM_2048)),
 ]
 
 
+class _Rows(list[Case]):
+    def __init__(self, env_id: str, game: str) -> None:
+        self._subject, self._game = short_name(env_id), game
+
+    def add(self, interface: str, function: str, unit: str = "steps/s", **more: Any) -> Case:
+        against, needs = more.pop("against", None), more.pop("needs", None)
+        self.append(
+            Case(self._subject, interface, function, {"game": self._game, **more}, unit, against, needs)
+        )
+        return self[-1]
+
+
 def cases_for(env_id: str, game: str) -> list[Case]:
     """`game` is how the user named it, which may say what module to import."""
-    name, is_2048 = short_name(env_id), env_id == "swipegym/2048-v0"
-
-    def ours(interface: str, function: str, against: Case | None = None, **arguments: Any) -> Case:
-        return Case(name, interface, function, {"game": game, **arguments}, against=against)
-
-    rules = game_class(find_spec(game).kwargs["rules"])
-    cases = [ours("gym.make", "ours:single", _OPEN_SPIEL if is_2048 else None)]
-    if rules.compiled:
-        cases += [
-            ours("gym.make_vec, 64 envs", "ours:vector", _PGX[64] if is_2048 else None, num_envs=64),
-            ours("gym.make_vec, 4,096 envs", "ours:vector", _PGX[4096], num_envs=4096),
-        ]
+    rows, rules = _Rows(env_id, game), make_game(game)
+    if env_id in MATCHES:
+        rows.add("PettingZoo", "matches:pettingzoo", "agent steps/s")
     else:
-        one_worker = ours("AsyncVectorEnv, 1 worker", "ours:workers", count=1)
-        cases += [
-            ours("pymunk's stepping", "ours:share_of_pymunk")._replace(unit="of a step's time"),
-            one_worker,
-            ours("AsyncVectorEnv, 2 workers", "ours:workers", one_worker, count=2),
-        ]
-    cases.append(ours("first step", "ours:first_step")._replace(unit="s"))
-    if is_2048:
-        for stock, learner in ((True, "stock PPO"), (False, "`train`")):
-            in_ppo = ours(
-                f"SB3 VecEnv, 512 envs, in {learner}", "learners:share_of_ppo", num_envs=512, stock=stock
-            )
-            cases.append(in_ppo._replace(unit="of the time", needs=("sb3_contrib", _TRAIN_EXTRA)))
-        alone = ours("ntuple TD(0), 1 thread", "learners:ntuple", threads=1)._replace(unit="moves/s")
-        cases += [
-            alone,
-            ours("ntuple TD(0), 2 threads", "learners:ntuple", alone, threads=2)._replace(unit="moves/s"),
-        ]
-    for size in ((360, 640), (84, 84)) if rules.view else ():
-        cases.append(
-            ours("rgb_array, {} × {}".format(*size), "pictures:frames", size=size)._replace(unit="frames/s")
-        )
+        _add_steps(rows, rules.compiled, env_id == "swipegym/2048-v0")
+        if env_id != "swipegym/BubbleShooter-v0":
+            rows.add("PettingZoo, as a duel", "matches:duel", "agent steps/s")
+    if env_id == "swipegym/2048-v0":
+        _add_2048(rows)
+    if rules.view and env_id not in MATCHES:
+        for width, height in ((360, 640), (84, 84)):
+            rows.add(f"rgb_array, {width} × {height}", "pictures:frames", "frames/s", size=(width, height))
+    if rules.view:
+        rows.add("MP4 with sound", "pictures:video", "frames/s")
     if rules.view and has_display():
-        cases.append(ours("human, 405 × 720", "pictures:window")._replace(unit="frames/s"))
-    return cases + [case.against for case in cases if case.against] + (_OTHER_PEERS if is_2048 else [])
+        rows.add("window, aiming at 60", "pictures:window", "frames/s")
+    peers = [case.against for case in rows if case.against]
+    return rows + peers + (_OTHER_PEERS if env_id == "swipegym/2048-v0" else [])
+
+
+def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
+    rows.add("gym.make", "ours:single", against=_OPEN_SPIEL if is_2048 else None)
+    rows.add("gym.make, planes", "ours:single", obs_type="planes")
+    # Physics steps its envs one by one, so a batch of 8 shows all that a larger one would.
+    many = 4096 if compiled else 8
+    for size in BATCH_SIZES if compiled else BATCH_SIZES[:2]:
+        peer = _PGX[size] if is_2048 or size == 4096 else None
+        rows.add(f"make_vec, {_envs(size)}", "ours:vector", against=peer, num_envs=size)
+    large: dict[str, Any] = {"num_envs": many, "against": _PGX[4096] if compiled else None}
+    rows.add("batch, skilled play", "ours:skilled", **large)
+    rows.add("batch, planes", "ours:vector", obs_type="planes", **large)
+    for mode in ("SameStep", "Disabled"):
+        rows.add(f"batch, {mode}", "ours:vector", autoreset_mode=mode, **large)
+    rows.add("batch, SB3 VecEnv", "learners:vec_env", needs=_NEEDS_TRAIN, **large)
+    for method in ("reset", "get_state", "set_state", "afterstates"):
+        peer = _PGX_RESET if is_2048 and method == "reset" else None
+        rows.add(f"gym.make, {method}", "ours:calls", "calls/s", method=method, num_envs=None)
+        rows.add(f"batch, {method}", "ours:calls", "envs/s", against=peer, method=method, num_envs=many)
+    if compiled:
+        for size in BATCH_SIZES[-2:]:
+            rows.add(f"peak memory, {_envs(size)}", "ours:memory", "bytes an env", num_envs=size)
+    else:
+        rows.add("pymunk's stepping", "ours:share_of_pymunk", "of a step's time")
+        one_worker = rows.add("AsyncVectorEnv, 1 worker", "ours:workers", count=1)
+        rows.add("AsyncVectorEnv, 2 workers", "ours:workers", against=one_worker, count=2)
+    rows.add("first step", "ours:first_step", "s")
+
+
+def _add_2048(rows: _Rows) -> None:
+    for size in (3, 5, 6):
+        rows.add(f"batch, size={size}", "ours:vector", against=_PGX[4096], num_envs=4096, size=size)
+    for stock, learner in ((True, "stock PPO"), (False, "`train`")):
+        interface = f"SB3 VecEnv, 512 envs, in {learner}"
+        rows.add(
+            interface, "learners:share_of_ppo", "of the time", needs=_NEEDS_TRAIN, num_envs=512, stock=stock
+        )
+    alone = rows.add("ntuple TD(0), 1 thread", "learners:ntuple", "moves/s", threads=1)
+    rows.add("ntuple TD(0), 2 threads", "learners:ntuple", "moves/s", against=alone, threads=2)

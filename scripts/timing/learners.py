@@ -4,7 +4,15 @@ from time import perf_counter
 from typing import Any
 
 from ...envs.registry import find_spec, make_game
-from .method import Stopwatch, repeat_for
+from .method import Stopwatch, Subject, repeat_for, steps_per_second
+
+
+def vec_env(game: str, num_envs: int, seconds: float) -> float:
+    from ...agents import make_vec_env
+
+    env = make_vec_env(game, num_envs)
+    subject = Subject(lambda: (env.seed(0), env.reset()), env.step, lambda _: env.env_method("action_masks"))
+    return steps_per_second(subject, num_envs, seconds)
 
 
 def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float:
@@ -38,7 +46,7 @@ def ntuple(game: str, threads: int, seconds: float) -> float:
     from ...agents.ntuple.learning import Learner
     from ...agents.ntuple.network import TUPLES
 
-    learner = Learner(make_game(game), TUPLES, coherence=False)
+    learner = Learner(make_game(game), TUPLES, coherence=False, trace=0.0)
     learner.start_games(1, 0)
     learner.learn(2_000_000, 0.1)
     learner.start_games(threads, 1)

@@ -1,7 +1,7 @@
 """How things are timed. Every env is timed in one way, ours and the peers'."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -37,7 +37,11 @@ def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
     while perf_counter() < deadline and len(actions) < _MAX_STEPS:
         actions.append(draw(result))
         result = subject.step(actions[-1])
+    return num_envs * replay_rate(subject, actions, seconds)
 
+
+def replay_rate(subject: Subject, actions: Sequence[Any], seconds: float) -> float:
+    """Steps a second, in the median pass through these actions."""
     step, passes, deadline = subject.step, [], perf_counter() + seconds
     while len(passes) < _MIN_PASSES or perf_counter() < deadline:
         subject.reset()
@@ -46,7 +50,15 @@ def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
             step(action)
         subject.finish()
         passes.append(perf_counter() - began)
-    return num_envs * len(actions) / statistics.median(passes)
+    return len(actions) / statistics.median(passes)
+
+
+def calls_per_second(call: Callable[[], Any], seconds: float) -> float:
+    call()
+    began = perf_counter()
+    call()
+    calls = [None] * (int(seconds / 10 / (perf_counter() - began)) + 1)
+    return replay_rate(Subject(lambda: None, lambda _: call(), len), calls, seconds)
 
 
 def single_env(env: Any, masks: Callable[[Any], Any]) -> Subject:

@@ -2,14 +2,29 @@
 
 import subprocess
 import sys
+import tracemalloc
+from contextlib import closing
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from ...agents.loading import best_agent
+from ...envs.batch import Batch
+from ...envs.game import Game
 from ...envs.registry import find_spec
-from .method import Stopwatch, Subject, repeat_for, single_env, steps_per_second
+from ...envs.trials import random_actions
+from .method import (
+    Stopwatch,
+    Subject,
+    calls_per_second,
+    repeat_for,
+    replay_rate,
+    single_env,
+    steps_per_second,
+)
 
 _FIRST_STEP = """
 import os, sys, gymnasium as gym
@@ -25,16 +40,74 @@ def _masks(result: Any) -> Any:
     return result[-1]["action_mask"]
 
 
-def single(game: str, seconds: float) -> float:
-    return steps_per_second(single_env(gym.make(find_spec(game)), _masks), 1, seconds)
+def single(game: str, seconds: float, **options: Any) -> float:
+    return steps_per_second(single_env(gym.make(find_spec(game), **options), _masks), 1, seconds)
 
 
 def vector(game: str, num_envs: int, seconds: float, **options: Any) -> float:
     envs = gym.make_vec(find_spec(game), num_envs, **options)
-    try:
-        return steps_per_second(Subject(lambda: envs.reset(seed=0), envs.step, _masks), num_envs, seconds)
-    finally:
-        envs.close()
+
+    def step_and_reset(actions: np.ndarray) -> Any:
+        result = envs.step(actions)
+        if not (over := result[2] | result[3]).any():
+            return result
+        info = envs.reset(options={"reset_mask": over})[1]
+        return (*result[:-1], {"reset": info, **result[-1]})
+
+    def masks(result: Any) -> np.ndarray:
+        info = result[-1]
+        return info["action_mask"] | info["reset"]["action_mask"] if "reset" in info else info["action_mask"]
+
+    step = step_and_reset if options.get("autoreset_mode") == "Disabled" else envs.step
+    with closing(envs):
+        return steps_per_second(Subject(lambda: envs.reset(seed=0), step, masks), num_envs, seconds)
+
+
+def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """States from all over the best agent's games, and the moves that it went on to make from each."""
+    games, moves = (8, 4000) if rules.compiled else (2, 200)
+    agent, batch = best_agent(rules), Batch(rules, games)
+    agent.seed(0)
+    step, states, actions = batch.reset(0), [], []
+    for _ in range(moves):
+        states.append(batch.get_state())
+        actions.append(agent.predict(step.seen, action_masks=step.masks)[0])
+        step = batch.step(actions[-1])
+    random = np.random.default_rng(0)
+    starts, chosen = random.integers(moves - length, size=count), random.integers(games, size=count)
+    stretches = np.array(actions)[starts + np.arange(length)[:, None], chosen]
+    return np.array(states, rules.state_type)[starts, chosen], stretches
+
+
+def skilled(game: str, num_envs: int, seconds: float) -> float:
+    envs: Any = gym.make_vec(find_spec(game), num_envs)
+    states, actions = _skilled_stretches(envs.game, num_envs, 500 if envs.game.compiled else 20)
+    subject = Subject(lambda: envs.set_state(states), envs.step, _masks)
+    replay_rate(subject, list(actions), seconds)  # The batch finds its pace.
+    return num_envs * replay_rate(subject, list(actions), seconds)
+
+
+def calls(game: str, method: str, num_envs: int | None, seconds: float) -> float:
+    """In mid-game, on a vector env or, with no `num_envs`, a single one."""
+    spec, random = find_spec(game), np.random.default_rng(0)
+    env: Any = gym.make_vec(spec, num_envs) if num_envs else gym.make(spec).unwrapped
+    env.reset(seed=0)
+    for _ in range(12):
+        env.step(random_actions(gym.spaces.Discrete(1), env.action_masks(), random))
+    arguments = [env.get_state()] if method == "set_state" else []
+    return (num_envs or 1) * calls_per_second(partial(getattr(env, method), *arguments), seconds)
+
+
+def memory(game: str, num_envs: int, seconds: float) -> float:
+    """The most that making, resetting and stepping the envs holds at once, results included."""
+    for count in (2, num_envs):  # The first loads the game.
+        tracemalloc.start()
+        envs = gym.make_vec(find_spec(game), count)
+        envs.reset(seed=0)
+        envs.step(np.zeros(count, int))
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    return peak / num_envs  # pyright: ignore[reportPossiblyUnboundVariable]
 
 
 def workers(game: str, count: int, seconds: float) -> float:

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .method import Subject, single_env, steps_per_second
+from .method import Subject, calls_per_second, single_env, steps_per_second
 
 
-def pgx(num_envs: int, seconds: float) -> float:
+def pgx(num_envs: int, seconds: float, reset: bool = False) -> float:
     jax, env = import_module("jax"), import_module("pgx").make("2048")
     step_all = jax.vmap(import_module("pgx.experimental").auto_reset(env.step, env.init))
-    start = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), num_envs))
+    begin, keys = jax.jit(jax.vmap(env.init)), jax.random.split(jax.random.PRNGKey(0), num_envs)
+    if reset:
+        return num_envs * calls_per_second(lambda: jax.block_until_ready(begin(keys)), seconds)
+    start = begin(keys)
     first_key = jax.random.PRNGKey(1)
     carried: Any = None
 
@@ -20,7 +23,7 @@ def pgx(num_envs: int, seconds: float) -> float:
         keys = jax.random.split(key, num_envs + 1)
         return step_all(state, actions, keys[1:]), keys[0]
 
-    def reset() -> Any:
+    def restart() -> Any:
         nonlocal carried
         carried = (start, first_key)
         return start
@@ -31,7 +34,7 @@ def pgx(num_envs: int, seconds: float) -> float:
         return carried[0]
 
     subject = Subject(
-        reset,
+        restart,
         step,
         lambda state: state.legal_action_mask,
         jax.numpy.int32,

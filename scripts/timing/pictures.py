@@ -1,15 +1,23 @@
 """Frame rates, on the fullest boards that come up in random play."""
 
 import itertools
+import tempfile
+from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from ...agents.evaluation import play_one
+from ...agents.scripted import RandomAgent
 from ...envs.batch import Batch
 from ...envs.game import Game
-from ...envs.registry import find_spec
+from ...envs.registry import find_spec, make_game
+from ...envs.watched import WatchedBatch
+from ...render.camera import Camera
 from ...render.play.window import Window
+from ...render.video import VideoWriter
 from .method import Stopwatch, repeat_for
 
 
@@ -18,7 +26,7 @@ def _full_states(game: Game) -> "itertools.cycle[np.ndarray]":
     step, states = batch.reset(0), []
     for _ in range(300):
         step = batch.step((random.random(step.masks.shape) * step.masks).argmax(axis=1))
-        fullness = np.count_nonzero(batch.states["cells"], axis=1) * ~step.terminated
+        fullness = np.count_nonzero(game.movers_boards(batch.states)["cells"], axis=1) * ~step.terminated
         states.append((fullness.max(), batch.states[[fullness.argmax()]]))
     return itertools.cycle(state for _, state in sorted(states, key=lambda pair: pair[0])[-20:])
 
@@ -32,15 +40,28 @@ def frames(game: str, size: list[int], seconds: float) -> float:
     return watch.calls / watch.seconds
 
 
+def video(game: str, seconds: float) -> float:
+    """Random play, at `swipegym record`'s default size and rate, drawn, mixed and encoded."""
+    agent = RandomAgent(make_game(game))
+    with tempfile.TemporaryDirectory() as folder:
+        writer, watch = VideoWriter(Path(folder, "game.mp4"), screens=agent.game.screens), Stopwatch()
+        writer.write(play_one(agent, 0, 1))
+        watch.time(Camera, "frame")
+        replay, began = play_one(agent, 0, round(6 * seconds) + 2), perf_counter()
+        writer.write(replay)
+        return watch.calls / (perf_counter() - began)
+
+
 def window(game: str, seconds: float) -> float:
     """In a real window at its default size, while moves play. It aims at 60."""
-    env: Any = gym.make(find_spec(game), render_mode="human").unwrapped
-    states, random, watch = _full_states(env.game), np.random.default_rng(0), Stopwatch()
+    batch = WatchedBatch(make_game(game))
+    states, random, watch = _full_states(batch.game), np.random.default_rng(0), Stopwatch()
     watch.time(Window, "show")
 
     def play_a_move() -> None:
-        _, info = env.set_state(next(states))
-        env.step(random.choice(np.flatnonzero(info["action_mask"])))
+        step = batch.set_state(next(states))
+        for _ in range(batch.game.players):
+            step = batch.step([(random.random(step.masks.shape) * step.masks).argmax()])
 
     elapsed = repeat_for(3 * seconds, play_a_move, watch)
     return watch.calls / elapsed

@@ -5,12 +5,13 @@ import json
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import every_case, every_id, play
+from harness import every_case, every_id
 from safetensors.numpy import save
 
 from swipegym.agents import load
 from swipegym.agents.evaluation import evaluate
 from swipegym.agents.weights import Weights, read_weights, write_weights
+from swipegym.envs.trials import play
 
 ID = "swipegym/2048-v0"
 

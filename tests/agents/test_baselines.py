@@ -7,12 +7,12 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from harness import play
 
 from swipegym.agents import load
 from swipegym.agents.evaluation import evaluate
 from swipegym.agents.loading import SHIPPED, agent_names
 from swipegym.envs.registry import registered_ids, short_name
+from swipegym.envs.trials import play
 
 LEADERBOARD = (Path(__file__).parents[2] / "docs" / "leaderboard.md").read_text()
 NETWORKS = [

@@ -5,7 +5,7 @@ import json
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import play, run_python
+from harness import run_python
 from hypothesis import given
 from hypothesis import strategies as st
 from references import Twenty48
@@ -15,8 +15,10 @@ from swipegym.agents.evaluation import evaluate
 from swipegym.agents.loading import SHIPPED, best_agent
 from swipegym.agents.ntuple import network, trainer
 from swipegym.agents.ntuple.learning import Learner
+from swipegym.agents.ntuple.player import downgrade
 from swipegym.agents.runs import Config, Run
 from swipegym.envs.registry import make_game
+from swipegym.envs.trials import play
 
 ID = "swipegym/2048-v0"
 
@@ -79,6 +81,14 @@ def test_the_margin_leaves_out_only_what_the_network_thinks_much_worse(shipped):
     assert (searched == glance)[~contested].all(), "a clear choice needs no search"
 
 
+@given(st.lists(st.sampled_from([0, 1, 2, 5, *range(7, 17)]), min_size=16, max_size=16))
+def test_downgrading_keeps_the_order_of_tiles_and_so_the_legal_moves(cells):
+    downgrade(lowered := np.array([cells], np.int16))
+    assert np.array_equal(*(np.sign(np.subtract.outer(board, board)) for board in (cells, lowered[0])))
+    assert lowered.max() <= 12 or set(range(8, lowered.max())) <= set(lowered[0])
+    assert all(old == new for old, new in zip(cells, lowered[0], strict=True) if old < 8 or max(cells) <= 12)
+
+
 def test_no_two_patterns_share_a_weight():
     spread = network._SPREAD[:16].astype(np.int64)
     places = sum(np.ix_(*[spread << cell for cell in range(6)])).ravel()
@@ -94,9 +104,9 @@ def test_sparse_weights_come_back_whole(entries):
     assert {place: dense[place] for place in np.flatnonzero(dense)} == entries
 
 
-@pytest.mark.parametrize(("coherence", "rate"), [(True, 1.0), (False, 0.1)])
-def test_it_learns_on_two_threads(coherence, rate):
-    learner = Learner(make_game(ID), network.TUPLES, coherence)
+@pytest.mark.parametrize(("coherence", "rate", "trace"), [(True, 1.0, 0.5), (False, 0.1, 0.0)])
+def test_it_learns_on_two_threads(coherence, rate, trace):
+    learner = Learner(make_game(ID), network.TUPLES, coherence, trace)
     learner.start_games(2, 0)
     learner.learn(700_000, rate)
     games, points = learner.learn(100_000, rate)

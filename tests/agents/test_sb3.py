@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from harness import assert_same, every_case, every_id, random_actions
+from harness import every_case, every_id
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
@@ -16,6 +16,7 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from swipegym.agents import make_vec_env
+from swipegym.envs.trials import assert_same, random_actions
 
 SMALL = {"policy_kwargs": {"net_arch": [16]}, "batch_size": 16, "seed": 0}
 

@@ -6,7 +6,6 @@ import math
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import play
 from hypothesis import given
 from hypothesis import strategies as st
 from references import BoxGrid, BoxPhysics
@@ -15,6 +14,7 @@ from swipegym.agents import load
 from swipegym.agents.evaluation import evaluate
 from swipegym.envs.black_to_white import bodies
 from swipegym.envs.events import Kind
+from swipegym.envs.trials import play
 
 PHYSICS, GRID = "swipegym/BlackToWhite-v0", "swipegym/BlackToWhiteGrid-v0"
 UP, RIGHT, DOWN, LEFT = range(4)

@@ -143,9 +143,9 @@ class Farmer(SearchAgent):
         super().__init__(game, depth=1)
         self.patience = patience
 
-    def choose(self, seen, masks):
+    def choose(self, seen, masks, luck):
         keeps_it_alive = self.imagine(seen).act_every_way()[0]["cells"].any(axis=-1)
-        return super().choose(seen, keeps_it_alive | (seen[:, -1:] <= self.patience))
+        return super().choose(seen, keeps_it_alive | (seen[:, -1:] <= self.patience), luck)
 
 
 def test_balance():

@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import IDS, assert_same, run_python
+from harness import IDS, run_python
 from hypothesis import given
 from hypothesis import strategies as st
 
 from swipegym.envs.batch import Batch
 from swipegym.envs.bits import count_bits, nth_bit
 from swipegym.envs.registry import make_game
+from swipegym.envs.trials import assert_same
 
 # Prints the first reward, then whether anything had to be compiled.
 PLAY = """
@@ -48,7 +49,7 @@ BOARD = [[1, 1, 0, 0], *[[0] * 4] * 3]
 
 
 def test_an_outside_game_is_compiled_once_and_then_cached():
-    code = PLAY.format(env_id="fibonacci:tests/Fibonacci-v0", board=[[2, 3, 0, 0], *BOARD[1:]])
+    code = PLAY.format(env_id="fibonacci:examples/Fibonacci-v0", board=[[2, 3, 0, 0], *BOARD[1:]])
     run_python(code)
     assert run_python(code) == "5.0 False"
 

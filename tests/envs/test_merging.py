@@ -3,7 +3,6 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import assert_same
 from hypothesis import given
 from hypothesis import strategies as st
 from references import REFERENCES, Stream
@@ -12,6 +11,7 @@ from swipegym.envs.batch import Batch
 from swipegym.envs.events import Kind
 from swipegym.envs.merging import MergeGame
 from swipegym.envs.registry import make_game
+from swipegym.envs.trials import assert_same
 
 ID = "swipegym/2048-v0"
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -41,7 +41,9 @@ def test_rows_merge_once_from_the_wall(row, after, points):
     assert (afterstates.boards[LEFT, 0].tolist(), afterstates.rewards[LEFT]) == (after, points)
 
 
-@pytest.mark.parametrize(("env_id", "size"), [(ID, 3), (ID, 4), (ID, 5), (ID, 6), ("tests/Fibonacci-v0", 4)])
+@pytest.mark.parametrize(
+    ("env_id", "size"), [(ID, 3), (ID, 4), (ID, 5), (ID, 6), ("examples/Fibonacci-v0", 4)]
+)
 @given(data=st.data())
 def test_any_board_moves_as_the_reference_does(env_id, size, data):
     env = gym.make(env_id, size=size).unwrapped

@@ -5,8 +5,9 @@ import gc
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import play, run, run_python
+from harness import run, run_python
 
+from swipegym.envs.trials import play
 from swipegym.render import camera
 
 ID = "swipegym/2048-v0"

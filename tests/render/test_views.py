@@ -10,6 +10,7 @@ from stable_baselines3.common.vec_env import VecVideoRecorder
 
 from swipegym.agents import load, make_vec_env
 from swipegym.agents.evaluation import play_one
+from swipegym.agents.loading import load_pair
 from swipegym.envs.registry import make_game
 from swipegym.envs.replay import play_move
 from swipegym.render.camera import Camera
@@ -175,3 +176,27 @@ def test_the_libraries_recorders_write_videos(tmp_path):
             frames = list(video.decode(video=0))
         assert len(frames) >= 5
         assert (frames[0].width, frames[0].height) == (width, width * 16 // 9)
+
+
+def test_bubble_versus_draws_each_board_as_it_looks_alone_side_by_side():
+    state = play_one(load_pair("bubble-versus", "greedy", "random"), 0, 12).last[0]
+    game = make_game("bubble-versus")
+    both, alone = Camera(game, (720, 640)).still(state).astype(int), Camera(game.base, (360, 640))
+    for seat in range(2):
+        side, own, other = both[90:560, 360 * seat :][:, :360], state.boards[seat], state.boards[1 - seat]
+        assert (
+            np.abs(side - alone.still(own)[90:560]).max()
+            <= 2
+            < np.abs(side - alone.still(other)[90:560]).max()
+        )
+
+
+@pytest.mark.parametrize("name", ["2048", "words", "black-to-white-grid"])
+def test_a_duel_shows_each_score_in_its_own_box(name):
+    replay = play_one(load_pair("duel", "random", "random", game=name), 0, 4)
+    camera = Camera(replay.game, (360, 640))
+    for seat, box in enumerate(camera.stage.view.board.score_boxes):
+        richer = replay.last.copy()[0]
+        richer.scores[seat] += 700
+        changed = np.argwhere((camera.still(richer) != camera.still(replay.last[0])).any(axis=2))
+        assert len(changed) and all(box.holds(x, y) for y, x in changed)

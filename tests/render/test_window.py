@@ -1,11 +1,13 @@
 """Human mode and `swipegym play`, in a real window with real drags, clicks and keys."""
 
+import gzip
 import json
 import math
 import signal
+import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -324,3 +326,64 @@ def test_gymnasium_checker_passes_with_a_display(display):
 def test_play_says_that_it_needs_a_display():
     done = run(*PLAY, "2048", check=False)
     assert (done.returncode, "needs a display" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+def test_a_duel_is_answered_saved_and_resumed(display):
+    options = make_game("duel", game="words").options
+    slot = slot_for("swipegym/Duel-v0", options) + " in seat 0 against greedy"
+
+    def moves():
+        with closing(Saves()) as saves:
+            return getattr(saves.game_in_progress(slot), "actions", [])
+
+    for key, count in (("Left", 2), ("Up", 4)):
+        with App(display, *PLAY, "words", "--versus", "greedy", *(["--seed", 1] * (count == 2))) as app:
+            app.window("Words duel")
+            app.keys(key)
+            eventually(lambda count=count: len(moves()) == count)
+            app.keys("Escape")
+            assert app.ends() == (0, "")
+    assert moves()[::2] == [LEFT, UP]
+
+
+def played_by_hand(display, tmp_path, arguments, act, moves, screens=1):
+    path = tmp_path / "match.replay"
+    with App(
+        display, *PLAY, *arguments.split(), "--seed", 0, "--save-replay", path, size=(405 * screens, 720)
+    ) as app:
+        app.screens, window = screens, app.window()
+        eventually(lambda: f"{405 * screens}x720".encode() in app.xdotool("getwindowgeometry", window))
+
+        def saved_moves():
+            if not (file := tmp_path / "swipegym" / "saves.sqlite").exists():
+                return 0
+            with closing(sqlite3.connect(file)) as database, suppress(sqlite3.OperationalError):
+                for (data,) in database.execute("SELECT replay FROM games"):
+                    return len(json.loads(gzip.decompress(data))["actions"])
+
+        act(app, saved_moves)
+        eventually(lambda: saved_moves() == moves)
+        app.keys("Escape")
+        assert app.ends() == (0, "")
+    return read_replay(path)[1]
+
+
+def test_a_person_places_tiles_by_pointer_and_keys(display, tmp_path):
+    view = make_view(make_game("adversarial-2048"))
+
+    def place(app, saved_moves):
+        eventually(lambda: saved_moves() == 1)
+        app.click(view.choices[1]), app.click(view.board.space.project(*view.board.places[5]))
+        eventually(lambda: saved_moves() == 3)
+        app.keys("Right", "Down", "Down", "Down", "Left", "Up", "Up", "space")
+
+    replay = played_by_hand(display, tmp_path, "adversarial-2048 --second --versus greedy", place, 5)
+    assert replay.actions[1::2] == [view.game.placing(5, 1), view.game.placing(10, 0)]
+
+
+def test_a_person_aims_on_the_left_board_of_a_wide_window(display, tmp_path):
+    def shoot(app, _):
+        app.click((100 - 180, 200))
+
+    replay = played_by_hand(display, tmp_path, "bubble-shooter --versus greedy", shoot, 2, screens=2)
+    assert replay.actions[0] == pytest.approx(aim_at((100, 200)), abs=0.01)

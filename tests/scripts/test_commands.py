@@ -102,6 +102,33 @@ def test_a_users_own_zip_plays_legal_moves_when_named_outright(swipegym, algorit
     )
 
 
+@pytest.mark.parametrize("match", ["duel -o game=words", "adversarial-2048", "bubble-versus"])
+def test_a_match_trains_by_self_play_and_its_run_meets_a_rival(swipegym, match):
+    name, *option = match.split()
+    report = swipegym("train", name, *option, "--steps", 256, "--out", "run", "--no-video", *QUICK)
+    assert re.findall(r"run against (\w+)", report) == ["random", "greedy"]
+    # The run's options hold for both players, whichever it is.
+    ours, theirs = (
+        json.loads(swipegym("evaluate", name, "--agent", a, "--versus", b, "--episodes", 6, "--json"))
+        for a, b in (("run", "random"), ("random", "run"))
+    )
+    assert (ours["win_rate"], ours["mean_score"]) == (theirs["loss_rate"], theirs["rival_mean_score"])
+
+
+@pytest.mark.parametrize(("game", "width"), [("bubble-shooter", 540), ("black-to-white", 270)])
+def test_a_match_is_recorded(swipegym, game, width):
+    swipegym("record", game, "--agent", "greedy", "--versus", "random", "--steps", 2, "--out", "game.replay")
+    swipegym("replay", "game.replay", "--out", "game.gif", "--fps", 3)
+    with Image.open("game.gif") as gif:
+        assert gif.size == (width, 480)
+
+
+def test_check_names_what_a_game_gets_wrong(swipegym, monkeypatch, capsys):
+    monkeypatch.setattr("fibonacci.Fibonacci.check_board", lambda game, board: 1)
+    assert "failed 1 of its checks" in swipegym("check", "fibonacci", fails=True)
+    assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == ["a board from a game starts a game"]
+
+
 def test_a_recorded_replay_becomes_a_video(swipegym):
     swipegym("record", "words", "--agent", "search", "--steps", 3, "--out", "game.replay")
     assert "3 moves" in swipegym("replay", "game.replay", "--out", "game.gif", "--size", "90x160")
@@ -111,11 +138,13 @@ def test_a_recorded_replay_becomes_a_video(swipegym):
 
 def test_the_leaderboard_lists_each_agent_and_fills_the_games_pages(swipegym, monkeypatch):
     monkeypatch.setattr("swipegym.scripts.leaderboard.registered_ids", lambda: ["swipegym/2048-v0"])
+    monkeypatch.setattr("swipegym.scripts.leaderboard._MATCHES", [("duel", {})])
     Path("2048.md").write_text("Scores\n<!-- scores: 2048 -->\nstale\n<!-- end -->\n")
     swipegym("leaderboard", "--docs", ".", "--most", 2)
     agents = re.findall(r"^\| `([a-z 1-]+)` \| [\d,]+ ± ", Path("leaderboard.md").read_text(), re.MULTILINE)
     assert set(agents) == {"random", "greedy", "search", "ppo", "ntuple", "ntuple --depth 1"}
     assert sorted(re.findall("`(.*)`|stale", Path("2048.md").read_text())) == ["greedy", "random"]
+    assert re.search(r"\| duel \| \d+% \(\d+% to \d+%\)", Path("leaderboard.md").read_text())
     assert Path("images/learning-curves.png").exists()
 
 
@@ -171,6 +200,26 @@ def test_a_stopped_run_resumes(swipegym, stop):
         ("train 2048 --agent ntuple --set tuples=[[0,16]]", "cells from 0 to 15, not .0, 16."),
         ("evaluate 2048 --agent greedy --depth 2", "greedy does not search"),
         ("evaluate 2048 --agent search --depth 99", "from 1 to 12, not 99"),
+        ("evaluate 2048", "Missing option '--agent'; see --help"),
+        ("evaluate 2048 --agent random --episodes many", "'many' is not a valid int"),
+        ("evaluate 2048 --agent random --speed 2", "No such option: --speed"),
+        ("evalute 2048", "No such command 'evalute'.*evaluate"),
+        ("evaluate nowhere:game --agent random", "No module named 'nowhere'"),
+        ("evaluate :.x:game --agent random", "is not a module"),
+        ("evaluate 2048 --agent random -o depth=2", "not a game option"),
+        ("evaluate words --agent random -o words=nowhere.txt", "No such file"),
+        ("evaluate duel --agent random -o game=bubble-shooter", "needs a game of swipes"),
+        ("evaluate duel --agent random -o game=duel", "must be a one-player game"),
+        ("evaluate words --agent ntuple --versus random", "no agent 'ntuple'"),
+        ("evaluate adversarial-2048 --agent random -o game=words", "tiles merge, not Words"),
+        ("train duel --agent dqn", "dqn has no masks"),
+        ("train duel -o illegal_reward=-1", "forfeits"),
+        ("train 2048 --set layers=[99999]", "each of layers"),
+        ("record 2048 --agent random --out game.gif --size 99999x99999", "16 to 4,096"),
+        ("play 2048 --second", "need a rival"),
+        ("check duel", "one-player games"),
+        ("bench 2048 --docs .", "--docs needs"),
+        ("leaderboard", "no folder docs"),
         ("replay nowhere.replay", "No such file"),
         ("play words --timed", "no timed play"),
         ("train 2048 --resume --out nowhere", "not a run's folder"),
@@ -187,8 +236,23 @@ def test_bench_times_a_row_and_accounts_for_its_peer(swipegym):
         swipegym("bench", "2048", "--only", "vec, 64", "--rounds", 1, "--seconds", 0.02, "--json")
     )
     ours, *peers = result["rows"]
-    assert (ours["interface"], ours["unit"], ours["value"] > 0) == ("gym.make_vec, 64 envs", "steps/s", True)
+    assert (ours["interface"], ours["unit"], ours["value"] > 0) == ("make_vec, 64 envs", "steps/s", True)
     assert [f"{row['subject']}, {row['interface']}" for row in peers] + result["skipped"] == ["Pgx, 64 envs"]
+
+
+def test_bench_publishes_one_table_and_one_chart(swipegym, monkeypatch):
+    monkeypatch.setattr("swipegym.scripts.bench._measure", lambda case, seconds: 12_345.0)
+    Path("benchmarks.md").write_text("Before\n<!-- bench: all -->\nstale\n<!-- end -->\n")
+    swipegym("bench", "--docs", ".")
+    assert "| make_vec, 65,536 envs | steps/s | 12.3 k" in Path("benchmarks.md").read_text()
+    assert Path("images/speed.png").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["words", "bubble-versus"])
+def test_every_row_of_bench_gives_a_figure(swipegym, game):
+    rows = json.loads(swipegym("bench", game, "--rounds", 1, "--seconds", 0.01, "--json"))["rows"]
+    assert min(row["value"] for row in rows) > 0
 
 
 def test_every_package_is_installed():

@@ -27,10 +27,12 @@ def eventually(check, seconds=90):
 class App:
     """A program with one window, which sits at the display's top left."""
 
-    def __init__(self, display, *arguments, size=(405, 720), **variables):
+    screens = 1
+
+    def __init__(self, display, *arguments, size=(405, 720), python=sys.executable, **variables):
         self.display, self.size = display, size
         self._variables = environment(DISPLAY=display, **variables)
-        command = [sys.executable, "-u", *map(str, arguments)]
+        command = [python, "-u", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.process = subprocess.Popen(command, text=True, env=self._variables, **pipes)
         self._lines = queue.Queue()
@@ -69,7 +71,7 @@ class App:
         return int(found.split()[0])
 
     def pixel(self, x, y):
-        scale, left, top = Letterbox.fit(*self.size)
+        scale, left, top = Letterbox.fit(*self.size, self.screens)
         return int(left + x * scale), int(top + y * scale)
 
     def click(self, point):

@@ -311,5 +311,5 @@ REFERENCES = {
     "swipegym/BlackToWhite-v0": BoxPhysics,
     "swipegym/BlackToWhiteGrid-v0": BoxGrid,
     "swipegym/BubbleShooter-v0": Bubbles,
-    "tests/Fibonacci-v0": Fibonacci,
+    "examples/Fibonacci-v0": Fibonacci,
 }

@@ -1,4 +1,4 @@
-"""A second sliding game, defined outside the package: neighbouring Fibonacci numbers merge."""
+"""2584: a game like 2048, in which neighbouring Fibonacci numbers merge."""
 
 from swipegym.envs import register
 from swipegym.envs.merging import MergeGame
@@ -9,11 +9,11 @@ class Fibonacci(MergeGame):
     spawn_weights = {1: 9, 2: 1}
     winning_number = 2584
 
-    def tile_numbers(self):
+    def tile_numbers(self) -> list[int]:
         numbers = [1, 2]
         while len(numbers) < 24:
             numbers.append(numbers[-1] + numbers[-2])
         return numbers
 
 
-register("tests/Fibonacci-v0", "fibonacci:Fibonacci")
+register("examples/Fibonacci-v0", Fibonacci)

@@ -1,0 +1,76 @@
+"""Two players take turns on one board. Each keeps the points of their own moves."""
+
+from functools import cache
+from typing import Any
+
+from ..compiling import shared_rule
+from ..game import Game, Rules
+from ..records import Record
+from ..registry import make_game
+from ..sliding import SWIPES
+from .match import Match, conclude, credit, leader, pass_turn, show
+
+
+@cache
+def turn_rules(base: Rules) -> Rules:
+    """The board draws from the match's stream, so a seed and its moves give the one-player game."""
+    start_board, act_on_board, chance_on_board, judge_board = base[:4]
+    preview_board = base.preview or base.act
+
+    @shared_rule
+    def start(state: Record, tables: Record, deal: bool) -> None:
+        board = state.boards[0]
+        board.stream, state.cycles_left = state.stream, tables.max_cycles
+        start_board(board, tables.board[0], deal)
+        state.stream = board.stream
+
+    @shared_rule
+    def act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+        board = state.boards[0]
+        points = act_on_board(board, tables.board[0], swipe, log)
+        state.stream = board.stream
+        return credit(state, state.turn, board, points)
+
+    @shared_rule
+    def chance(state: Record, tables: Record, log: Record | None) -> int:
+        board = state.boards[0]
+        board.stream = state.stream
+        points = credit(state, state.turn, board, chance_on_board(board, tables.board[0], log))
+        state.stream = board.stream
+        pass_turn(state)
+        return points
+
+    @shared_rule
+    def judge(state: Record, tables: Record) -> int:
+        board = state.boards[0]
+        board.ending = judge_board(board, tables.board[0])
+        for swipe in range(len(board.legal)):
+            state.legal[swipe] = board.legal[swipe]
+        return conclude(state, tables, board.ending, leader(state.scores[0], state.scores[1]))
+
+    @shared_rule
+    def preview(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+        return credit(
+            state, state.turn, state.boards[0], preview_board(state.boards[0], tables.board[0], swipe, log)
+        )
+
+    return Rules(start, act, chance, judge, preview, show)
+
+
+class Duel(Match):
+    title = "Duel"
+    view = "swipegym.render.views.duel:DuelView"
+
+    def __init__(
+        self, game: str = "2048", max_cycles: int = 100, reward: str = "win", **options: Any
+    ) -> None:
+        super().__init__(game, make_game(game, **options), max_cycles, reward)
+        if self.action_names != SWIPES:
+            raise ValueError(f"a duel needs a game of swipes, not {self.base.title}: try bubble-versus")
+        self.title, self.rules = f"{self.base.title} duel", turn_rules(self.base.rules)
+        self.options = {"game": self.base_id, **self.options}
+
+    def twin(self) -> Game:
+        if self.compiled:
+            return self
+        return Duel(**{**self.options, "game": self.base.twin_id})

@@ -1,0 +1,167 @@
+"""The PettingZoo envs: thin layers over a batch of one match."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.conversions import parallel_to_aec_wrapper
+
+from .. import checks
+from ..batch import Step
+from ..game import Game
+from ..parts import action_space, assemble, ending_infos
+from .match import Match
+
+Observation = dict[str, np.ndarray]
+
+
+class _MatchEnv:
+    game: Match
+
+    def __init__(self, rules: str | type[Game], **options: Any) -> None:
+        self.batch, observer, self._display = assemble(rules, {"when_over": "refuse"}, **options)
+        self.game = self.batch.game  # pyright: ignore[reportAttributeAccessIssue]
+        self.render_mode = self._display.mode
+        self.metadata = {**self._display.metadata, "name": self.game.title, "is_parallelizable": False}
+        self.possible_agents, self.agents = list(self.game.seats), []
+        self.state_space = observer.space()
+        self._no_actions = np.zeros(len(self.game.action_names), np.int8)
+        self.action_spaces = {agent: action_space(self.game) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(observation=observer.space(), **self._mask_space())
+            for agent in self.possible_agents
+        }
+
+    def _mask_space(self) -> dict[str, Any]:
+        """A Box cannot be sampled with a mask, so continuous aim has none."""
+        return {} if self.game.continuous else {"action_mask": spaces.MultiBinary(len(self._no_actions))}
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> Step:
+        """Other keys of `options` are passed over, since PettingZoo's own tests send some."""
+        seed = None if seed is None else checks.whole_number("seed", seed, 0)
+        return self.batch.reset(seed, (options or {}).get("board"))
+
+    def _begin(self, step: Step) -> None:
+        self.agents = self.possible_agents[:]
+        self._payoff = self.game.payoffs(self.batch.states).item()
+        self._settle(step)
+
+    def _settle(self, step: Step) -> None:
+        """Work out the rewards, endings and infos that follow from a step."""
+        first, second = self.possible_agents
+        states, self._step = self.batch.states, step
+        scores = states["scores"].tolist()[0]
+        self.infos: dict[str, dict[str, Any]] = {first: {"score": scores[0]}, second: {"score": scores[1]}}
+        terminated, truncated = step.terminated.item(), step.truncated.item()
+        self._over = terminated or truncated
+        payoff = self.game.payoffs(states).item() if self._over else states["payoff"].item()
+        reward, self._payoff = float(payoff - self._payoff), payoff
+        self.rewards = {first: reward, second: 0.0 - reward}
+        self.terminations = {first: terminated, second: terminated}
+        self.truncations = {first: truncated, second: truncated}
+        if self._over:
+            outcome = self.game.outcomes(states).item()
+            ending = ending_infos(self.game, states)[0] | {"winner": (None, first, second)[outcome]}
+            for info in self.infos.values():
+                info.update(ending)
+
+    def _observation(self, seat: int, may_act: bool) -> Observation:
+        seen = self._step.seen[0]
+        observation = {"observation": seen.copy() if seen[-1] == seat else self.game.seen_by_other(seen)}
+        if not self.game.continuous:
+            mask = self._step.masks[0] if may_act and not self._over else self._no_actions
+            observation["action_mask"] = mask.copy()
+        return observation
+
+    def state(self) -> np.ndarray:
+        """The first seat's observation, but ending with the seat that is to move."""
+        self.batch.require_started()
+        state = self._observation(0, False)["observation"]
+        state[-1] = self._step.seen[0, -1]
+        return state
+
+    def get_state(self) -> np.ndarray:
+        """Everything about the match, its random streams included."""
+        return self.batch.get_state().reshape(())
+
+    def set_state(self, state: np.ndarray) -> None:
+        self._begin(self.batch.set_state(state))
+
+    def render(self) -> Any:
+        self.batch.require_started()
+        return self._display.render(self.batch.states[0])
+
+    def close(self) -> None:
+        self.batch.close()
+
+    def _require_agents(self) -> None:
+        if not self.agents:
+            raise ResetNeeded("there is no match in play: call reset() first")
+
+
+class TurnEnv(_MatchEnv, AECEnv):
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._begin(self._start(seed, options))
+
+    def _begin(self, step: Step) -> None:
+        super()._begin(step)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self._skip_agent_selection = None
+        self.agent_selection = self.agents[step.seen[0, -1]]
+
+    def step(self, action: Any) -> None:
+        self._require_agents()
+        if self._over:
+            return self._was_dead_step(action)
+        self._settle(self.batch.step_one(action))
+        mover, (first, second) = self.agent_selection, self.agents
+        self.agent_selection = other = second if mover == first else first
+        self._cumulative_rewards[mover] = self.rewards[mover]
+        self._cumulative_rewards[other] += self.rewards[other]
+
+    def observe(self, agent: str) -> Observation:
+        self.batch.require_started()
+        if agent not in self.possible_agents:
+            checks.one_of("the agent", agent, self.possible_agents)
+        return self._observation(self.possible_agents.index(agent), agent == self.agent_selection)
+
+
+class SimultaneousEnv(_MatchEnv, ParallelEnv):
+    """For a match in which the first seat's action shows nothing until the second has acted."""
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
+        self._begin(self._start(seed, options))
+        return self._observations(), self.infos
+
+    def step(self, actions: dict[str, Any]) -> Any:
+        self._require_agents()
+        if not isinstance(actions, Mapping) or actions.keys() != self.action_spaces.keys():
+            raise ValueError(
+                f"actions must be a dict with the keys {self.agents}, not {checks.show(actions)}"
+            )
+        first, second = self.agents
+        later = self.game.check_action(actions[second])  # Before anything moves.
+        step = self.batch.step_one(actions[first])
+        self._settle(step if step.truncated.item() else self.batch.step_one(later))
+        if self._over:
+            self.agents = []
+        return self._observations(), self.rewards, self.terminations, self.truncations, self.infos
+
+    def _observations(self) -> dict[str, Observation]:
+        first, second = self.possible_agents
+        return {first: self._observation(0, True), second: self._observation(1, True)}
+
+
+def shots_in_turn(**options: Any) -> AECEnv:
+    return parallel_to_aec_wrapper(SimultaneousEnv(**options))

@@ -1,0 +1,43 @@
+"""`swipegym check`."""
+
+import sys
+import warnings
+from importlib.util import find_spec as find_module
+from typing import Any
+
+import gymnasium as gym
+
+from ..envs.registry import MATCHES, make_game
+from .arguments import GameName, GameOptions
+from .players import resolve_game
+
+
+def stable_baselines3s_checker_passes_without_warnings(env_id: str, options: dict[str, Any]) -> None:
+    from stable_baselines3.common.env_checker import check_env
+
+    with warnings.catch_warnings(action="error"):
+        check_env(gym.make(env_id, **options))
+
+
+def check(game: GameName, option: GameOptions = None) -> None:
+    """Check that a one-player game, such as your own, keeps the promises of every interface."""
+    from ..envs.conformance import CHECKS
+
+    env_id, options = resolve_game(game, None, option)
+    if env_id in MATCHES:
+        raise ValueError(f"check is for one-player games: PettingZoo's api_test checks {env_id}")
+    options, failures = make_game(env_id, **options).options, 0
+    with_sb3 = (
+        [stable_baselines3s_checker_passes_without_warnings] if find_module("stable_baselines3") else []
+    )
+    for each in (*CHECKS, *with_sb3):
+        promise = each.__name__.replace("_", " ")
+        try:
+            each(env_id, options)
+        except Exception as error:  # A game of the user's own can raise anything.
+            failures += 1
+            print(f"FAILED  {promise}: {type(error).__name__}: {error}", flush=True)
+        else:
+            print(f"ok      {promise}", flush=True)
+    if failures:
+        sys.exit(f"swipegym: {env_id} failed {failures} of its checks")

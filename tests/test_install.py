@@ -1,0 +1,92 @@
+"""A stranger's install, in a new virtual environment outside the checkout."""
+
+import shutil
+import subprocess
+import sys
+
+import av
+import pytest
+from desktop import App, eventually
+from harness import ROOT, environment
+from PIL import Image
+
+pytestmark = pytest.mark.slow
+
+
+class Install:
+    def __init__(self, folder, *requirements):
+        self.folder, self.python = folder, folder / "venv" / "bin" / "python"
+        self.variables = {
+            "PYTHONPATH": "",
+            "XDG_DATA_HOME": folder / "data",
+            "XDG_CACHE_HOME": folder / "cache",
+        }
+        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+        pip = [self.python, "-m", "pip", "install", "--quiet", "--no-compile", "-c", ROOT / "constraints.txt"]
+        subprocess.run([*pip, *requirements], check=True)
+
+    def swipegym(self, arguments, fails=False):
+        command = [self.python.with_name("swipegym"), *arguments.split()]
+        done = subprocess.run(
+            command, cwd=self.folder, env=environment(**self.variables), capture_output=True, text=True
+        )
+        assert bool(done.returncode) == fails, done.stderr
+        return done.stdout + done.stderr
+
+    def plays_and_records(self, display):
+        self.swipegym("record words --agent search --steps 3 --size 180x320 --fps 10 --out words.mp4")
+        self.swipegym("record 2048 --agent ntuple --steps 3 --size 180x320 --fps 5 --out 2048.gif")
+        with av.open(self.folder / "words.mp4") as video, Image.open(self.folder / "2048.gif") as gif:
+            assert (len(video.streams), len(gif.convert("RGB").getcolors()) > 50) == (2, True)
+        replay = self.folder / "game.replay"
+        play = (self.python.with_name("swipegym"), "play", "2048", "--seed", 0, "--save-replay", replay)
+        with App(display, *play, python=self.python, **self.variables) as app:
+            app.window()
+            before = eventually(lambda: (picture := app.picture()).std() > 10 and [picture])[0]
+            app.keys("Left", "Down")
+            eventually(lambda: (app.picture() != before).any())
+            app.keys("Escape")
+            assert app.ends() == (0, "")
+        assert "moves in" in self.swipegym("replay game.replay --size 90x160 --fps 5 --out game.gif")
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The checkout's files as they stand, less whatever git ignores."""
+    folder = tmp_path_factory.mktemp("repository")
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    for step in (
+        "init --quiet",
+        "add .",
+        "-c user.name=test -c user.email=test@localhost commit --quiet -m All",
+    ):
+        subprocess.run(["git", *step.split()], cwd=folder, check=True)
+    return folder
+
+
+def test_from_a_wheel_without_the_train_extra(repository, tmp_path, display):
+    subprocess.run(
+        [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, repository], check=True
+    )
+    install = Install(tmp_path, *tmp_path.glob("*.whl"))
+    install.plays_and_records(display)
+    assert "mean score" in install.swipegym(
+        "train 2048 --agent ntuple --steps 100000 --episodes 5 --no-video"
+    )
+    assert "win rate" in install.swipegym("evaluate duel --agent greedy --episodes 4")
+    assert '"train" extra' in install.swipegym("bench words --only SB3 --json")
+    for command in ("train 2048", "train duel", "evaluate words --agent ppo", "leaderboard --docs ."):
+        (line,) = install.swipegym(command, fails=True).splitlines()
+        assert '"train" extra' in line
+    assert '"ray" extra' in install.swipegym("evaluate 2048 --agent random --ray auto", fails=True)
+
+
+def test_from_a_git_url_with_the_train_extra(repository, tmp_path, display):
+    install = Install(tmp_path, f"swipegym[train] @ git+{repository.as_uri()}")
+    install.plays_and_records(display)
+    assert "Recorded" in install.swipegym("train 2048 --steps 20000 --episodes 5 -o size=3 --out run")
+    assert "mean score" in install.swipegym("evaluate words --agent ppo --episodes 2")
