@@ -18,7 +18,7 @@ from .threads import Pacer
 MAX_ENVS = 2**24
 _NO_LIMIT = 2**63 - 1
 _WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
-_INT16, _FLOAT64, _BOOL, _INT8, _INT64 = map(np.dtype, "hd?bq")
+_INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, "hd?bqB")
 _WHOLE_TYPES = frozenset({int, np.int64})
 
 Seeds = int | Sequence[int | None] | np.ndarray | None
@@ -236,41 +236,53 @@ class Batch:
 
     def get_state(self) -> np.ndarray:
         self.require_started()
-        return self.states.copy()
+        return self._copy(self.states)
+
+    def _copy(self, states: np.ndarray) -> np.ndarray:
+        copies = np.empty(self.num_envs, self.states.dtype)
+        copies.view(_BYTE)[:] = states.ravel().view(_BYTE)  # Numpy would copy records a field at a time.
+        return copies
 
     def set_state(self, states: Any) -> Step:
         """Go on from states that `get_state` gave."""
-        if getattr(states, "dtype", None) != self.states.dtype or np.size(states) != self.num_envs:
+        dtype = getattr(states, "dtype", None)
+        if (dtype is not self.states.dtype and dtype != self.states.dtype) or states.size != self.num_envs:
             raise ValueError(
                 f"the state must come from get_state() of {self.num_envs} {self.game.title} env(s) with the "
                 f"same options, not {checks.show(states)}"
             )
-        restored = np.array(states, self.states.dtype).reshape(-1)
-        self.game.check_states(restored)
+        restored = self._copy(states)
+        self.game.state_checker.check(restored)
         step = self._new_step()
         self._engine.review(restored, self.game.tables, self.settings, True, step)
         self.states, self.started = restored, True
         return step
 
-    def act_every_way(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each env and action, the whole state before chance acts, and the points so far."""
+    def _require_choices(self) -> None:
         if self.game.continuous:
             raise ValueError("afterstates need discrete actions: make the game with continuous=False")
         self.require_started()
-        after = np.repeat(self.states[:, None], len(self.game.action_names), axis=1)
-        points = np.zeros(after.shape)
-        self._engine.act_every_way(after, self.game.tables, points)
+
+    def act_every_way(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each env and action, the whole state before chance acts, and the points so far."""
+        self._require_choices()
+        after, points = np.empty(self._mask_shape, self.states.dtype), np.empty(self._mask_shape)
+        self._engine.act_every_way(self.states, self.game.tables, after, points)
         return after, points
 
     def afterstates(self) -> Afterstates:
-        after, points = self.act_every_way()
-        shape, legal = (*after.shape, *self.game.board_shape), self.states["legal"].copy()
-        boards = self.game.movers_boards(after)["cells"].astype(_INT16).reshape(shape)
-        by_cell = by_value = None
-        if odds := self.game.spawn_odds(after):
-            by_cell = (odds[0] * legal[..., None]).reshape(shape)
-            by_value = odds[1] * odds[0].any(axis=-1, keepdims=True) * legal[..., None]
-        return Afterstates(boards, points, legal, by_cell, by_value)
+        self._require_choices()
+        game, shape, empty = self.game, self._mask_shape, np.empty
+        if game.players > 1:
+            raise ValueError("a match's afterstates are whole states: use act_every_way()")
+        odds, cells = game.spawn_odds if game.rules.spawns else empty(0), game.cell_count
+        boards, points, legal = empty((*shape, cells), _INT16), empty(shape), empty(shape, _INT8)
+        by_cell, by_value = empty((*shape, cells if len(odds) else 0)), empty((*shape, len(odds)))
+        outputs, spare = (boards, points, legal, by_cell, by_value), empty(1, self.states.dtype)
+        self._engine.describe_afterstates(self.states, game.tables, spare, odds, outputs)
+        shape += game.board_shape
+        spawns = (by_cell.reshape(shape), by_value) if len(odds) else (None, None)
+        return Afterstates(boards.reshape(shape), points, legal, *spawns)
 
     def events(self, action: Any) -> list[Event]:
         """What `action` is about to do in the first env. The game does not move."""

@@ -22,6 +22,7 @@ class Engine:
         helpers = {helper.__name__: self._runnable(helper, compiled) for helper in kernels.HELPERS}
         self._bindings = {**rules._asdict(), **helpers, "continuous": continuous}
         self._bindings["preview"] = rules.preview or rules.act
+        self._bindings["spawns"] = rules.spawns or helpers["spawns_nothing"]
         self._bindings["show_board"] = helpers["show"]
         self._bindings["show"] = rules.show or helpers["show"]
         self._bindings["copy_bytes"] = copy_bytes if compiled else _copy_in_python

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from . import checks
+from .bounds import Bounds, StateChecker
 from .records import Field, Record, record_type
 
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ class Rules(NamedTuple):
     """(state, tables): set `state.legal` and `state.won`. Returns 0, or 1 + an index into `endings`."""
     preview: Callable[..., int] | None = None
     """Takes `act`'s place in afterstates, for a game whose `act` finds it cheaper to play the whole move."""
+    spawns: Callable[..., bool] | None = None
+    """(afterstate): where all that chance does is `sliding.spawn` from the tables' bag, whether it will."""
     show: Callable[..., None] | None = None
     """(rules, state, row): write what the player to move sees, where that is not the cells and extras."""
 
@@ -126,10 +129,6 @@ class Game:
     def board(self, state: Record) -> np.ndarray:
         return state.cells.reshape(self.board_shape)
 
-    def movers_boards(self, states: np.ndarray) -> np.ndarray:
-        """The one-player states that the next moves are played in."""
-        return states
-
     def ending_name(self, code: int) -> str:
         return self.endings[code - 1] if code > 0 else _SHARED_ENDINGS[code]
 
@@ -163,14 +162,20 @@ class Game:
     def lay_board(self, blank: np.ndarray, board: Any) -> None:
         blank["cells"] = self.check_board(board)
 
-    def check_states(self, states: np.ndarray) -> None:
-        """Raise ValueError for states that the rules cannot safely run on. Extend it for hidden fields."""
-        checks.within("the state's cells", states["cells"], 0, self.cell_values - 1)
-        checks.within("the state's extras", states["extras"], 0, np.array([*self.extras.values()]) - 1)
-        checks.within("the state's ending", states["ending"], ABANDONED, len(self.endings))
-        checks.within("the state's stage", states["stage"], 0, 0)
-        for name in ("score", "steps"):
-            checks.within(f"the state's {name}", states[name], 0, 2**62)
+    def state_bounds(self) -> Bounds:
+        """What the rules can safely run on. Extend it for hidden fields."""
+        return {
+            "cells": (0, self.cell_values - 1),
+            "extras": (0, np.array([*self.extras.values()], int) - 1),
+            "ending": (ABANDONED, len(self.endings)),
+            "stage": (0, 0),
+            "score": (0, 2**62),
+            "steps": (0, 2**62),
+        }
+
+    @cached_property
+    def state_checker(self) -> StateChecker:
+        return StateChecker(self.state_type, self.state_bounds())
 
     def observers(self) -> dict[str, type["Observer"]]:
         """Values of `obs_type` beyond those that every game has."""
@@ -203,9 +208,10 @@ class Game:
     def guess_hidden(self, states: np.ndarray) -> None:
         """Fill in the hidden fields of zeroed states from their cells and extras, as a player would."""
 
-    def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-        """Where one tile is all that chance adds: its odds by afterstate and cell, and by value."""
-        return None
+    @cached_property
+    def spawn_odds(self) -> np.ndarray:
+        """The odds of each value of the new tile, for a game with the rule `spawns`."""
+        return np.bincount(bag := self.tables["bag"][0], minlength=self.cell_values) / len(bag)
 
     def most_points(self, state: Record, moves: int) -> int:
         """No play can score more than this in so many more moves. A forfeit costs that much."""

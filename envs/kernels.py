@@ -195,13 +195,48 @@ def review(rules: Any, states: Array, tables: Array, settings: Array, judge: boo
 
 
 @rule
-def act_every_way(rules: Any, afterstates: Array, tables: Array, points: Array) -> None:
-    """Play action a in `afterstates[env, a]` where it is legal, and stop before chance."""
-    for env in range(afterstates.shape[0]):
-        for action in range(afterstates.shape[1]):
-            state = afterstates[env, action]
-            if state.legal[action]:
-                points[env, action] = rules.preview(state, tables[0], action, None)
+def try_action(rules: Any, state: Record, tables: Record, action: int, afters: Array, place: int) -> int:
+    """`afters[place]` becomes the state after an action, if that is legal, and before chance."""
+    afters[place] = state
+    return rules.preview(afters[place], tables, action, None) if state.legal[action] else 0
+
+
+@rule
+def act_every_way(rules: Any, states: Array, tables: Array, afterstates: Array, points: Array) -> None:
+    for env in range(len(states)):
+        for action in range(points.shape[1]):
+            points[env, action] = rules.try_action(
+                rules, states[env], tables[0], action, afterstates[env], action
+            )
+
+
+@rule
+def spawns_nothing(state: Record) -> bool:
+    return False
+
+
+@rule
+def describe_afterstates(
+    rules: Any, states: Array, tables: Array, spare: Array, odds: Array, outputs: Outputs
+) -> None:
+    """`odds` are those of the new tile's values, where the game has them."""
+    boards, points, legal, by_cell, by_value = outputs
+    for env in range(len(states)):
+        state = states[env]
+        rules.copy_bytes(state.legal, legal[env])
+        for action in range(len(state.legal)):
+            points[env, action] = rules.try_action(rules, state, tables[0], action, spare, 0)
+            cells = spare[0].cells
+            rules.copy_bytes(cells, boards[env, action])
+            if len(odds):
+                empty = 0
+                for cell in range(len(cells)):
+                    empty += cells[cell] == 0
+                share = 1 / empty if state.legal[action] and empty and rules.spawns(spare[0]) else 0.0
+                for cell in range(len(cells)):
+                    by_cell[env, action, cell] = share * (cells[cell] == 0)
+                for value in range(np.uint64(len(odds))):
+                    by_value[env, action, value] = odds[value] * (share > 0)
 
 
 @rule
@@ -219,4 +254,4 @@ def trace(
     rules.step_span(rules, 0, 1, states, blank, tables, settings, actions, outputs, log[0])
 
 
-HELPERS = (conclude, clear, punish, show, report, first_refused, step_span)
+HELPERS = (conclude, clear, punish, show, report, first_refused, step_span, try_action, spawns_nothing)

@@ -32,6 +32,11 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
 
 
 @rule
+def _spawns(state: Record) -> bool:
+    return True
+
+
+@rule
 def _merging_swipes(state: Record, tables: Record) -> int:
     size, cells = tables.lines.shape[1], state.cells
     across = down = 0
@@ -65,7 +70,7 @@ class MergeGame(Game):
     A cell holds the place of its tile in `tile_numbers`, counted from 1.
     """
 
-    rules = Rules(sliding.deal_two, _act, _chance, _judge)
+    rules = Rules(sliding.deal_two, _act, _chance, _judge, spawns=_spawns)
     endings = ("no_moves", "stop_at")
     view = "swipegym.render.views.merging:MergeView"
     action_names = sliding.SWIPES
@@ -124,9 +129,6 @@ class MergeGame(Game):
             return (self.cell_count + moves) * self.numbers[-1]
         # Each unit on the board is merged into a tile of each size at most once.
         return (int(numbers[state.cells].sum()) + moves * max(self.spawn_weights)) * self.cell_values
-
-    def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return sliding.spawn_odds(afterstates["cells"], self.tables["bag"][0], self.cell_values)
 
 
 @cache

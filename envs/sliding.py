@@ -23,13 +23,6 @@ def bag(weights: dict[int, int]) -> np.ndarray:
     return np.repeat(list(weights), list(weights.values())).astype(np.uint8)
 
 
-def spawn_odds(cells: np.ndarray, tiles: np.ndarray, cell_values: int) -> tuple[np.ndarray, np.ndarray]:
-    """The odds of `spawn` by cell for each board, and by value."""
-    empty = cells == 0
-    by_cell = empty / np.maximum(empty.sum(axis=-1, keepdims=True), 1)
-    return by_cell, np.bincount(tiles, minlength=cell_values) / len(tiles)
-
-
 @rule
 def slide_line(cells: np.ndarray, line: np.ndarray, merges: Record | None, log: Record | None) -> int:
     """Slide one line to its first cell, and return the points. Branch-free, since boards are random.

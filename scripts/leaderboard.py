@@ -25,7 +25,7 @@ _PAGE = """# Leaderboard
 
 `swipegym leaderboard` writes this page. A score is the mean, with its 95% interval, of the games that \
 `swipegym evaluate GAME --agent AGENT --episodes GAMES --seed {seed}` plays. Those seeds were used in no \
-training or tuning. [Agents](agents.md) says how each agent works, and what the shipped networks use.
+training or tuning. [Training](training.md) says how each agent works, and what the shipped networks use.
 
 {tables}
 

@@ -1,26 +1,58 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
-from pathlib import Path
+import shlex
+import shutil
 
+import gymnasium as gym
 import pytest
+import typer
+from harness import ROOT, run
 
-ROOT = Path(__file__).parents[1]
+from swipegym.scripts.main import app
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+EXAMPLES = {path.read_text() for path in ROOT.glob("examples/*.py")}
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```python\n" in page.read_text()], ids=lambda page: page.name
-)
+def pages_with(text):
+    return pytest.mark.parametrize("page", [p for p in PAGES if text in p.read_text()], ids=lambda p: p.name)
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pages_with("```python\n")
 def test_examples_run(page):
-    for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+    registered = dict(gym.registry)
+    for code in blocks(page, "python"):
         program = compile(code, str(page), "exec")
-        if not code.startswith("# needs a display"):  # The window's tests play that loop.
-            exec(program, {})
+        if code.startswith('"""'):
+            assert code in EXAMPLES, "it quotes a file that the other tests run"
+        elif not code.startswith("# needs a display"):  # The window's tests play that loop.
+            exec(program, {"__name__": "example"})
+    for env_id in gym.registry.keys() - registered:
+        del gym.registry[env_id]
 
 
-@every_page
+def test_the_tutorials_commands_run_beside_its_file(tmp_path):
+    shutil.copy(ROOT / "examples" / "fibonacci.py", tmp_path)
+    for line in blocks(ROOT / "docs" / "variants.md", "sh")[0].splitlines():
+        run("-P", "-m", "swipegym.scripts", *shlex.split(line)[1:], cwd=tmp_path, PYTHONPATH="")
+    assert (tmp_path / "game.gif").exists()
+
+
+@pages_with("    swipegym ")
+def test_commands_are_ones_that_the_program_takes(page):
+    """Those that take minutes or need a person are parsed, and not run."""
+    commands = typer.main.get_command(app).commands
+    for line in re.findall(r"^    swipegym (.*)", page.read_text(), re.MULTILINE):
+        name, *arguments = shlex.split(line, comments=True)
+        assert commands[name].make_context(name, arguments).params
+
+
+@pages_with("](")
 def test_links_lead_somewhere(page):
     for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         path = page.parent / target if target else page

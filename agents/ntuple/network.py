@@ -109,9 +109,9 @@ def squeeze(places: np.ndarray, **columns: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def spread(gaps: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    places = np.cumsum(gaps, dtype=np.int64) - 1
-    if gaps.dtype != np.uint8 or len(values) != len(gaps) or (len(gaps) and places[-1] >= size):
+    if gaps.dtype != np.uint8 or values.shape[:1] != gaps.shape or gaps.sum() > size:
         raise ValueError("its weights do not fit its tuples")
+    places = np.cumsum(gaps, dtype=np.int64) - 1
     dense = np.zeros((size, *values.shape[1:]), np.float32)
     dense[places] = values
     return dense

@@ -145,14 +145,16 @@ class Seats(nn.Module):
 
     def __init__(self, match: Match, layers: list[int]) -> None:
         super().__init__()
-        self._match, roles = match, 1 if len(match.scoring_seats) == 2 else 2
+        roles = 1 if len(match.scoring_seats) == 2 else 2
         self.roles = nn.ModuleList(appraiser_for(match.base, layers) for _ in range(roles))
 
     def forward(self, afterstates: np.ndarray) -> torch.Tensor:
-        match, seats = self._match, afterstates["turn"]
-        values = [role(match.boards_of(afterstates, seats)) for role in self.roles]
-        own = torch.where(torch.from_numpy(seats == 0), values[0], values[-1])
-        return own - self.roles[0](match.boards_of(afterstates, 1 - seats)) if match.screens > 1 else own
+        boards, first_seat = afterstates["boards"], torch.from_numpy(afterstates["turn"] == 0)
+        values = [role(boards[:, 0]) for role in self.roles]
+        if boards.shape[1] == 1:
+            return torch.where(first_seat, values[0], values[-1])
+        lead = values[0] - self.roles[0](boards[:, 1])
+        return torch.where(first_seat, lead, -lead)
 
 
 def appraiser_for(game: Game, layers: list[int]) -> nn.Module:

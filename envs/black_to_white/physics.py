@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from gymnasium import spaces
 
-from .. import checks
+from ..bounds import Bounds
 from ..compiling import from_python
 from ..events import Kind, note
 from ..game import Game, Rules
@@ -122,10 +122,12 @@ class BlackToWhite(BoxGame):
     twin_id = "swipegym/BlackToWhiteGrid-v0"
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))
 
-    def check_states(self, states: np.ndarray) -> None:
-        super().check_states(states)
-        checks.within("the state's patterns", states["patterns"], 0, len(PATTERNS))
-        checks.within("the state's poses", states["poses"], -_HIGHEST_POSE, _HIGHEST_POSE)
+    def state_bounds(self) -> Bounds:
+        return {
+            **super().state_bounds(),
+            "patterns": (0, len(PATTERNS)),
+            "poses": (-_HIGHEST_POSE, _HIGHEST_POSE),
+        }
 
     def observers(self) -> dict[str, type[Observer]]:
         return {"bodies": BodyObserver}

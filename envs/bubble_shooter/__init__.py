@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
+from ..bounds import Bounds
 from ..compiling import from_python
 from ..game import Game
 from ..records import Record, pack
@@ -61,10 +62,15 @@ class BubbleShooter(Game):
             raise ValueError(f"every bubble must hang from the ceiling, but the one at {place} does not")
         return cells
 
-    def check_states(self, states: np.ndarray) -> None:
-        super().check_states(states)
-        checks.within("the state's shots", states["shots"], 0, SHOTS_PER_LEVEL)
-        checks.within("the state's loaded colours", states["extras"][:, [LOADED, NEXT]], 1, len(COLOURS))
+    def state_bounds(self) -> Bounds:
+        bounds, lowest = super().state_bounds(), np.zeros(len(self.extras), int)
+        lowest[[LOADED, NEXT]] = 1
+        return {
+            **bounds,
+            "extras": (lowest, bounds["extras"][1]),
+            "shots": (0, SHOTS_PER_LEVEL),
+            "depth": (0, ROWS),
+        }
 
     def aim_of(self, action: float) -> float:
         """From -1 at the left to 1 at the right."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
+from ..bounds import Bounds
 from ..bubble_shooter import BubbleShooter
 from ..bubble_shooter.field import CELLS, COLUMNS, ROWS
 from ..bubble_shooter.levels import SHOTS_PER_LEVEL, UNUSED_SHOT_POINTS
@@ -56,7 +57,10 @@ def _act(state: Record, tables: Record, action: float, log: Record | None) -> in
     if state.turn == 0:
         state.waiting_action = action
         return 0
-    return _shoot(state, tables, 0, state.waiting_action, log) + _shoot(state, tables, 1, float(action), log)
+    points = 0
+    for seat in range(2):
+        points += _shoot(state, tables, seat, float(action) if seat else state.waiting_action, log)
+    return points
 
 
 @rule
@@ -95,7 +99,8 @@ def _judge(state: Record, tables: Record) -> int:
         ending = CLEARED if max(_standing(first), _standing(second)) > 0 else DANGER_LINE
         return conclude(state, tables, ending, leader(_standing(first), _standing(second)))
     state.cycles_left = min(state.cycles_left, first.shots, second.shots)
-    return conclude(state, tables, 0, leader(state.scores[0], state.scores[1]))
+    # Were the cap settled on points, it would pay to farm a board and not clear it.
+    return conclude(state, tables, 0, leader(_bubbles(second) + state.queues[1], _bubbles(first) + state.queues[0]))
 
 
 @rule
@@ -120,7 +125,7 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
 
 class BubbleVersus(Match):
     title = "Bubble Versus"
-    rules = Rules(_start, _act, _chance, _judge, _preview, show)
+    rules = Rules(_start, _act, _chance, _judge, _preview, show=show)
     view = "swipegym.render.views.bubble_versus:BubbleVersusView"
     screens = 2
     more_fields = (("waiting_action", "f8"),)
@@ -135,10 +140,9 @@ class BubbleVersus(Match):
         checks.whole_number("max_cycles", max_cycles, 1, SHOTS_PER_LEVEL)
         super().__init__("bubble-shooter", BubbleShooter(continuous, start_level), max_cycles, reward)
 
-    def check_states(self, states: np.ndarray) -> None:
-        super().check_states(states)
-        low, high = (-1, 1) if self.continuous else (0, len(self.action_names) - 1)
-        checks.within("the state's waiting_action", states["waiting_action"], low, high)
+    def state_bounds(self) -> Bounds:
+        actions = (-1, 1) if self.continuous else (0, len(self.action_names) - 1)
+        return {**super().state_bounds(), "waiting_action": actions}
 
     def twin(self) -> Game:
         return BubbleVersus(**{**self.options, "continuous": False}) if self.continuous else self

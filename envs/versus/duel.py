@@ -54,7 +54,7 @@ def turn_rules(base: Rules) -> Rules:
             state, state.turn, state.boards[0], preview_board(state.boards[0], tables.board[0], swipe, log)
         )
 
-    return Rules(start, act, chance, judge, preview, show)
+    return Rules(start, act, chance, judge, preview, show=show)
 
 
 class Duel(Match):

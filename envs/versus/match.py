@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium import spaces
 
 from .. import checks
+from ..bounds import Bounds
 from ..chance import streams_for
 from ..compiling import shared_rule
 from ..game import ILLEGAL_MOVE, PLAYING, Game
@@ -150,24 +151,13 @@ class Match(Game):
             states[name][rows, (seats + place) % 2] = tallies[:, place]
         return states
 
-    def movers_boards(self, states: np.ndarray) -> np.ndarray:
-        return self.boards_of(states, states["turn"])
-
-    def boards_of(self, states: np.ndarray, seats: np.ndarray) -> np.ndarray:
-        boards = states["boards"]
-        return (
-            boards[..., 0] if self.screens == 1 else np.take_along_axis(boards, seats[..., None], -1)[..., 0]
-        )
-
     def lay_board(self, blank: np.ndarray, board: Any) -> None:
         self.base.lay_board(blank["boards"], board)
 
-    def check_states(self, states: np.ndarray) -> None:
-        super().check_states(states)
-        self.base.check_states(states["boards"].reshape(-1))
-        highest = {"turn": 1, "cycles_left": MAX_CYCLES, "scores": _COUNTS - 1, "queues": _COUNTS - 1}
-        for name, high in highest.items():
-            checks.within(f"the state's {name}", states[name], 0, high)
+    def state_bounds(self) -> Bounds:
+        own = {"turn": (0, 1), "outcome": (-1, 1), "cycles_left": (0, MAX_CYCLES)}
+        tallies = dict.fromkeys(("scores", "queues"), (0, _COUNTS - 1))
+        return {**super().state_bounds(), "boards": self.base.state_bounds(), **own, **tallies}
 
     def from_twin(self, actions: np.ndarray) -> np.ndarray:
         return self.base.from_twin(actions)

@@ -59,10 +59,6 @@ class Words(Game):
             return {"words": ()}
         return {"words": tuple(word for word, _ in reversed(self.recent_words(states[0], made)))}
 
-    def spawn_odds(self, afterstates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        by_cell, by_value = sliding.spawn_odds(afterstates["cells"], self.tables["bag"][0], self.cell_values)
-        return by_cell * afterstates["spawn_due"][..., None], by_value
-
     def most_points(self, state: Record, moves: int) -> int:
         """A letter begins at most two words before it vanishes."""
         return (self.cell_count + moves) * 2 * (5 * max(LETTER_VALUES) + max(_LENGTH_BONUS))

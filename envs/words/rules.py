@@ -104,6 +104,11 @@ def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
 
 
 @rule
+def _spawns(state: Record) -> bool:
+    return state.spawn_due
+
+
+@rule
 def _chance(state: Record, tables: Record, log: Record | None) -> int:
     if state.spawn_due:
         sliding.spawn(state, tables.bag, log)
@@ -121,4 +126,4 @@ def _judge(state: Record, tables: Record) -> int:
     return 0
 
 
-RULES = Rules(sliding.deal_two, _act, _chance, _judge)
+RULES = Rules(sliding.deal_two, _act, _chance, _judge, spawns=_spawns)

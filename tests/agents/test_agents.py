@@ -42,7 +42,7 @@ def test_greedy_takes_the_best_afterstate(env_id):
 
 def test_evaluation_plays_the_same_games_as_a_plain_loop():
     agent = load(ID, "greedy")
-    agent.choose = lambda seen, masks: masks.argmax(axis=1)
+    agent.choose = lambda seen, masks, luck: masks.argmax(axis=1)
     env, scores = gym.make(ID), []
     for seed in range(50, 70):
         (_, info), over = env.reset(seed=seed), False

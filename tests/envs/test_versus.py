@@ -245,6 +245,10 @@ def test_clearing_wins_before_any_arrive_and_crossing_loses(first, second, rewar
     assert last_round(first, second, queues=(7, 7)) == ([reward, -reward], cause)
 
 
+def test_at_the_cap_fewer_bubbles_win():
+    assert last_round("stay", "stay", queues=(9, 8), max_cycles=1) == ([-1, 1], "move_cap")
+
+
 def test_losing_early_does_not_save_points():
     assert last_round("cross", "stay", reward="margin") == ([-399 * 80, 399 * 80], "danger_line")
 
