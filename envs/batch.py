@@ -18,7 +18,7 @@ from .threads import Pacer
 MAX_ENVS = 2**24
 _NO_LIMIT = 2**63 - 1
 _WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
-_INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, "hd?bqB")
+_INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, ("i2", "f8", "?", "i1", "i8", "u1"))
 _WHOLE_TYPES = frozenset({int, np.int64})
 
 Seeds = int | Sequence[int | None] | np.ndarray | None
@@ -89,6 +89,7 @@ class Batch:
         self._blank = np.zeros(1, self.game.state_type)
         self._engine = engine_for(self.game)
         self._stepper = Pacer(self._engine) if self.num_envs > 1 and self.game.compiled else self._engine
+        self._row_shape = (self.num_envs,)
         self._seen_shape = (self.num_envs, len(self.game.value_counts))
         self._mask_shape = (self.num_envs, len(self.game.action_names))
         choices = 0 if self.game.continuous or self.num_envs > 1 else len(self.game.action_names)
@@ -201,8 +202,10 @@ class Batch:
 
     def _action_array(self, actions: Any) -> np.ndarray:
         if not self.game.continuous:
+            if type(actions) is np.ndarray and actions.dtype is _INT64 and actions.shape == self._row_shape:
+                return actions if actions.flags.carray else actions.copy()
             array = checks.integer_array("actions", actions, (self.num_envs,))
-            return np.ascontiguousarray(array, _INT64)
+            return np.array(array, _INT64, order="C")
         array = np.asarray(actions)
         if array.dtype.kind not in "iuf" or array.shape not in ((self.num_envs,), (self.num_envs, 1)):
             shown = checks.show(array.tolist())

@@ -14,6 +14,7 @@ intrinsic: Any = numba_intrinsic
 
 _ONE_A_BYTE = 0x0101010101010101
 _PLACE_IN_BYTE = np.zeros((256, 8), np.uint8)
+_BITS_IN_BYTE = np.bitwise_count(np.arange(256))
 for _byte in range(256):
     _places = [place for place in range(8) if _byte >> place & 1]
     _PLACE_IN_BYTE[_byte, : len(_places)] = _places
@@ -94,6 +95,19 @@ def nth_bit(bits: int, n: int) -> int:
     running, flags = running_counts(bits), 64 * _ONE_A_BYTE
     skipped = (((n * _ONE_A_BYTE | flags) - running & flags) >> 6) * _ONE_A_BYTE >> 53 & 0x38
     return skipped + _PLACE_IN_BYTE[bits >> skipped & 255, n - (running << 8 >> skipped) & 7]
+
+
+@rule
+def count_16_bits(bits: int) -> int:
+    """`count_bits` for two bytes, where tables are quicker."""
+    return np.int64(_BITS_IN_BYTE[bits & 255]) + np.int64(_BITS_IN_BYTE[bits >> 8 & 255])  # pyright: ignore
+
+
+@rule
+def nth_of_16_bits(bits: int, n: int) -> int:
+    below = np.int64(_BITS_IN_BYTE[bits & 255])
+    skipped, left = (8, n - below) if n >= below else (0, n)
+    return skipped + _PLACE_IN_BYTE[bits >> skipped & 255, left & 7]
 
 
 @intrinsic

@@ -115,7 +115,10 @@ def a_copy_made_in_mid_game_goes_on_identically(env_id: str, options: Options) -
         env.render()
         twin = duplicate(env)
         assert_same(results(twin, 200, info), results(env, 200, info))
-        assert_same(twin.render(), env.render())
+        assert_same(twin.render(), frame := env.render())
+        if mode == "rgb_array":
+            frame[...] = 0
+            expect(env.render().any() and not frame.any(), "two frames share their memory")
 
         envs = gym.make_vec(env_id, 2, **options)
         envs.reset(seed=0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .bits import at_least, count_bits, lowest_bit, nth_bit
+from .bits import at_least, count_16_bits, count_bits, lowest_bit, nth_bit, nth_of_16_bits
 from .chance import draw_two
 from .compiling import rule
 from .events import Kind, emit
@@ -100,9 +100,9 @@ def place(state: Record, cell: int, tile: int, log: Record | None) -> None:
 @rule
 def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
     """Put a tile from the bag `tiles` in a uniformly chosen empty cell. There must be one."""
-    empty = empty_cells(state)
-    nth, pick = draw_two(state, count_bits(empty), len(tiles))
-    place(state, nth_bit(empty, nth), tiles[pick], log)
+    empty, small = empty_cells(state), len(state.cells) <= 16
+    nth, pick = draw_two(state, count_16_bits(empty) if small else count_bits(empty), len(tiles))
+    place(state, nth_of_16_bits(empty, nth) if small else nth_bit(empty, nth), tiles[pick], log)
 
 
 @rule

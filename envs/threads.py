@@ -35,13 +35,13 @@ class Pacer:
         self._threaded = self._on_trial = False
         self._recent: deque[float] = deque(maxlen=_TRIAL_STEPS)
         self._seconds_left = _FIRST_SPELL_SECONDS
-        self._seconds_to_beat = 0.0
+        self._seconds_to_beat, self._parts = 0.0, 1
 
     def step(self, *arguments: Any) -> int:
         began = perf_counter()
         if self._threaded and _pool.acquire(blocking=False):
             try:
-                refused = self._engine.step_on_threads(numba.get_num_threads(), *arguments)
+                refused = self._engine.step_on_threads(self._parts, *arguments)
             finally:
                 _pool.release()
         else:
@@ -62,6 +62,7 @@ class Pacer:
             self._seconds_left = seconds * _TRIAL_STEPS * _SPELL_PER_TRIAL
         elif self._threaded or (seconds > _MIN_STEP_SECONDS and _has_cores_to_itself()):
             self._on_trial, self._threaded, self._seconds_to_beat = True, not self._threaded, seconds
+            self._parts = numba.get_num_threads()
         else:
             self._seconds_left = _FIRST_SPELL_SECONDS
 

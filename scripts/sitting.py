@@ -8,7 +8,7 @@ from ..agents.agent import Agent
 from ..envs.batch import Batch
 from ..envs.game import PLAYING, Game
 from ..envs.registry import short_name
-from ..envs.replay import Move, Replay
+from ..envs.replay import Move, Replay, play_move
 from ..envs.replay_file import write_replay
 from ..envs.watched import WatchedBatch
 from ..render.play.desk import Desk
@@ -35,7 +35,8 @@ class Terms(NamedTuple):
         if make_view(self.rules).hesitation_action is None and self.timed:
             raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
         if self.rival:
-            self.rivals_action(Batch(self.rules).reset(0).seen)  # Compiling now keeps the window answering.
+            trial = Batch(self.rules)  # Compiling now keeps the window answering.
+            play_move(trial, self.rivals_action(trial.reset(0).seen))
 
     def rivals_action(self, seen: Any) -> float:
         assert self.rival

@@ -100,7 +100,9 @@ def _judge(state: Record, tables: Record) -> int:
         return conclude(state, tables, ending, leader(_standing(first), _standing(second)))
     state.cycles_left = min(state.cycles_left, first.shots, second.shots)
     # Were the cap settled on points, it would pay to farm a board and not clear it.
-    return conclude(state, tables, 0, leader(_bubbles(second) + state.queues[1], _bubbles(first) + state.queues[0]))
+    return conclude(
+        state, tables, 0, leader(_bubbles(second) + state.queues[1], _bubbles(first) + state.queues[0])
+    )
 
 
 @rule

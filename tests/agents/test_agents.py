@@ -5,12 +5,14 @@ import json
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import every_case, every_id
+from harness import every_case, every_id, run_python
 from safetensors.numpy import save
 
 from swipegym.agents import load
-from swipegym.agents.evaluation import evaluate
+from swipegym.agents.evaluation import EVALUATION_SEED, evaluate, play_one, play_out
+from swipegym.agents.runs import Config
 from swipegym.agents.weights import Weights, read_weights, write_weights
+from swipegym.envs.batch import MAX_ENVS
 from swipegym.envs.trials import play
 
 ID = "swipegym/2048-v0"
@@ -78,3 +80,30 @@ def test_weights_are_refused_with_the_cause(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ValueError, match=message):
             read_weights(path, ID)
+
+
+def test_no_run_can_train_on_the_evaluation_seeds():
+    with pytest.raises(ValueError, match="seed must be") as refusal:
+        Config(ID, {}, "ppo", {}, EVALUATION_SEED - MAX_ENVS, 1.0, None)
+    assert "to 4,294,967,295" in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", ["ppo", "ntuple"])
+def test_weights_load_without_pickle(name):
+    code = f"""
+        import sys
+        from swipegym.agents import load
+        sys.addaudithook(lambda event, details: event == "pickle.find_class" and print(details))
+        load("2048", "{name}")
+        print("loaded")
+    """
+    assert run_python(code) == "loaded"
+
+
+@pytest.mark.parametrize("name", ["random", "greedy", "search"])
+def test_a_game_goes_the_same_way_whichever_others_are_played_beside_it(name):
+    agent = load("black-to-white-grid", name)
+    together = play_out(agent, range(7, 12), 40, lambda count: None)
+    apart = [play_one(agent, seed, 40).last[0] for seed in range(7, 12)]
+    assert together["score"].tolist() == [state.score for state in apart]
+    assert together["cells"].tolist() == [state.cells.tolist() for state in apart]

@@ -88,3 +88,11 @@ def test_each_env_takes_its_own_board():
     env.set_options([{}, {"board": board}])
     first, second = env.reset()
     assert (np.count_nonzero(first), second.tolist()) == (2, list(range(16)))
+
+
+@every_id
+def test_a_constant_policy_finishes_in_both_native_vector_envs(env_id):
+    ours, gymnasiums = make_vec_env(env_id, 2, seed=0), gym.make_vec(env_id, 2)
+    ours.reset(), gymnasiums.reset(seed=0)
+    assert any(ours.step(np.array([2, 2]))[2][0] for _ in range(5000))
+    assert any(np.logical_or(*gymnasiums.step([2, 2])[2:4])[0] for _ in range(5000))
