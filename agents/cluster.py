@@ -53,9 +53,11 @@ def cluster(address: str) -> Iterator[Play]:
             on_finished(len(ray.get(done[0])))
         return np.concatenate(ray.get(tasks), dtype=agent.game.state_type)
 
-    ray.init(address, logging_level="ERROR", log_to_driver=False)
     try:
+        ray.init(address, logging_level="ERROR", log_to_driver=False)
         yield play
+    except ray.exceptions.AuthenticationError as error:
+        raise PermissionError(f"the Ray cluster at {address} needs its token: {error}") from error
     except ray.exceptions.RayError as error:
         cause = str(error).strip().splitlines()[-1]
         raise ChildProcessError(

@@ -1,7 +1,6 @@
-"""RLlib's PPO with action masks, on env runners spread over a Ray cluster. It needs the extras ray and train.
+"""RLlib's PPO with action masks, on env runners spread over a Ray cluster.
 
-ray start --head
-python examples/train_with_rllib.py --address auto
+It needs the extras ray and train, and a running cluster. docs/clusters.md says how to start one.
 """
 
 import argparse
@@ -88,7 +87,8 @@ def main() -> None:
         .environment("swipegym", env_config={"id": arguments.game})
         .env_runners(num_env_runners=arguments.runners, num_envs_per_env_runner=16)
         .rl_module(rl_module_spec=RLModuleSpec(MaskedNetwork))
-        .training(train_batch_size_per_learner=8192, minibatch_size=512, num_epochs=3, lr=1e-3, lambda_=0.9)
+        .training(train_batch_size_per_learner=8192, minibatch_size=512, num_epochs=3, lr=2e-3)
+        .training(gamma=0.9, lambda_=0.6, use_kl_loss=False)
         .debugging(seed=0)
         .build_algo()
     )

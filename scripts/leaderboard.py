@@ -38,7 +38,8 @@ The first agent's share of games won, with its 95% interval. Each seed is played
 
 ## Training
 
-The minutes are wall time on two Arm cores that other work shared. Each `ppo` run had one thread.
+The minutes are wall time on two Arm cores that other work shared. Each `ppo` run had one thread, \
+and the `ntuple` run had `--set trace=0`.
 
 {training}
 

@@ -35,29 +35,30 @@ def play(
     from ..render.play.desk import Desk
     from .sitting import Sitting, Terms
 
-    terms = None
-    if game is not None:
-        env_id, options = resolve_game(game, versus, option)
+    def terms_for(name: str, pairs: list[str] | None = None, timed: bool = False) -> Terms:
+        env_id, options = resolve_game(name, versus, pairs)
         if env_id in MATCHES:
-            terms = _match_terms(env_id, options, versus or "search", int(second), depth, think)._replace(
-                timed=timed
-            )
+            terms = _match_terms(env_id, options, versus or "search", int(second), depth, think)
         elif second or depth is not None or think is not None:
             raise ValueError("--second, --depth and --think need a rival: add --versus AGENT")
         else:
-            terms = Terms(env_id, _rules_for_people(env_id, options), timed)
-        terms.check()
-    elif option or timed or versus or second:
-        raise ValueError("--option, --timed, --versus and --second need a GAME")
+            terms = Terms(env_id, _rules_for_people(env_id, options))
+        (terms := terms._replace(timed=timed)).check()
+        return terms
+
+    if game is None and (option or timed):
+        raise ValueError("--option and --timed need a GAME")
+    first = None if game is None else terms_for(game, option, timed)
     with closing(Desk()) as desk:
-        if terms:
-            Sitting(desk, terms).run(seed, save_replay)
+        if first:
+            Sitting(desk, first).run(seed, save_replay)
         place = 0
         while not desk.window.closed:
-            offers = [Terms(entry.env_id, _rules_for_people(entry.env_id, {})) for entry in home.ENTRIES]
-            bests = [desk.saves.best_score(offer.slot) for offer in offers]
+            alone = [Terms(entry.env_id, _rules_for_people(entry.env_id, {})) for entry in home.ENTRIES]
+            bests = [desk.saves.best_score(terms.slot) for terms in alone]
             if (place := home.choose_game(desk, bests, place or 0)) is not None:
-                Sitting(desk, offers[place]).run(seed, save_replay)
+                terms = alone[place] if game else terms_for(alone[place].env_id)
+                Sitting(desk, terms).run(seed, save_replay)
 
 
 def _rules_for_people(env_id: str, options: dict[str, Any]) -> "Game":

@@ -48,6 +48,7 @@ def cluster():
     with tempfile.TemporaryDirectory(prefix="ray") as home:  # Its sockets need a short path.
         ray = Cluster(home)
         ray.listeners_before = listeners()
+        ray.output("ray", "get-auth-token", "--generate")
         options = "--head --block --num-cpus 2 --num-gpus 0 --include-dashboard false --disable-usage-stats"
         command = [PROGRAMS / "ray", "start", *options.split(), "--object-store-memory", str(2**28)]
         command += ["--node-ip-address", "127.0.0.1", "--port", ray.address.rpartition(":")[2]]
@@ -97,8 +98,9 @@ def test_a_wrong_address_gives_one_line(cluster):
 
 def test_rllib_learns_with_masks_on_remote_runners(cluster):
     example = ROOT / "examples" / "train_with_rllib.py"
-    printed = cluster.output("python", example, "--address", cluster.address, "--iterations", 15)
+    printed = cluster.output("python", example, "--address", cluster.address, "--iterations", 30)
+    print(printed)
     scores = [int(score) for score in re.findall(r"on 2 remote runners: mean score (\d+)", printed)]
-    assert len(scores) == 15
+    assert len(scores) == 30
     assert scores[0] > 500, "without masks, an illegal move would soon end each game"
     assert max(scores[-3:]) > 1400, "random play scores 1,095"

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swipegym.envs.batch import Batch
-from swipegym.envs.bits import count_bits, nth_bit
+from swipegym.envs.bits import count_16_bits, count_bits, nth_bit, nth_of_16_bits
 from swipegym.envs.registry import make_game
 from swipegym.envs.trials import assert_same
 
@@ -164,3 +164,5 @@ def test_a_million_envs_step_in_under_500_mb():
 def test_bits_are_counted_and_picked(bits):
     places = [place for place in range(63) if bits >> place & 1]
     assert [nth_bit(bits, n) for n in range(count_bits(bits))] == places
+    low = bits & 0xFFFF
+    assert [nth_of_16_bits(low, n) for n in range(count_16_bits(low))] == [p for p in places if p < 16]
