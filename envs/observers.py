@@ -38,9 +38,11 @@ class PlaneObserver(Observer):
         return spaces.MultiBinary(self._shape)
 
     def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        planes = np.zeros((len(seen), self._shape[0], self.game.cell_count), np.int8)
-        _mark_planes(np.ascontiguousarray(seen, np.int16), self._first_planes, planes)
-        return planes.reshape(len(seen), *self._shape)
+        planes = np.empty((len(seen), *self._shape), np.int8)
+        _mark_planes(
+            np.ascontiguousarray(seen, np.int16), self._first_planes, self.game.cell_count, planes.ravel()
+        )
+        return planes
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
         planes = observations.reshape(len(observations), self._shape[0], -1)
@@ -49,15 +51,24 @@ class PlaneObserver(Observer):
         return np.concatenate(columns, axis=1).astype(np.int16)
 
 
+@rule
+def _fill(row: np.ndarray, count: int, value: int) -> None:
+    for place in range(np.uint64(count)):
+        row[place] = value
+
+
 @from_python
 @rule
-def _mark_planes(seen: np.ndarray, first_planes: np.ndarray, planes: np.ndarray) -> None:
-    cell_count = planes.shape[2]
+def _mark_planes(seen: np.ndarray, first_planes: np.ndarray, cell_count: int, planes: np.ndarray) -> None:
+    """Each env's planes are cleared just before they are marked, while they are in the cache."""
+    size = first_planes[-1] * cell_count
     for env in range(len(seen)):
+        own = planes[env * size :]
+        _fill(own, size, 0)
         for cell in range(cell_count):
-            planes[env, np.uint16(seen[env, cell]), cell] = 1
+            own[np.uint64(seen[env, cell] * cell_count + cell)] = 1
         for extra in range(seen.shape[1] - cell_count):
-            planes[env, first_planes[extra] + seen[env, cell_count + extra]] = 1
+            _fill(own[(first_planes[extra] + seen[env, cell_count + extra]) * cell_count :], cell_count, 1)
 
 
 def observer_types(game: Game) -> dict[str, type[Observer]]:

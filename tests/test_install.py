@@ -86,7 +86,7 @@ def test_from_a_wheel_without_the_train_extra(repository, tmp_path, display):
 
 
 def test_from_a_git_url_with_the_train_extra(repository, tmp_path, display):
-    install = Install(tmp_path, f"swipegym[train] @ git+{repository.as_uri()}")
+    install = Install(tmp_path, f"swipegym[train] @ git+file://localhost{repository}")
     install.plays_and_records(display)
     assert "Recorded" in install.swipegym("train 2048 --steps 20000 --episodes 5 -o size=3 --out run")
     assert "mean score" in install.swipegym("evaluate words --agent ppo --episodes 2")

@@ -93,6 +93,7 @@ def test_weights_load_without_pickle(name):
     code = f"""
         import sys
         from swipegym.agents import load
+        load("2048", "{name}")  # Numba reads its own cache with pickle.
         sys.addaudithook(lambda event, details: event == "pickle.find_class" and print(details))
         load("2048", "{name}")
         print("loaded")

@@ -113,7 +113,7 @@ def test_a_state_with_a_tile_outside_the_box_is_refused():
 
 def repeating(env_id, actions):
     agent, cycle = load(env_id, "random"), itertools.cycle(actions)
-    agent.choose = lambda seen, masks: np.full(len(seen), next(cycle))
+    agent.choose = lambda seen, masks, luck: np.full(len(seen), next(cycle))
     return agent
 
 

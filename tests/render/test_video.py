@@ -79,7 +79,7 @@ def replays():
     yield scripted("words", [[0, 3, 1, 20, 0], [17, 0, 0, 0, 0]], [3])
     yield scripted("black-to-white", [[1, 0, 0, 0, 1]], [1])
     yield scripted("black-to-white-grid", np.arange(25).reshape(5, 5) % 8 + 1, [1])
-    yield play_one(load("bubble-shooter", "greedy", start_level=8), 6, 14)
+    yield play_one(load("bubble-shooter", "greedy", start_level=8), 8, 14)
 
 
 def test_each_kind_of_effect_is_audible_at_its_event(tmp_path):

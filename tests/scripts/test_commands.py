@@ -201,7 +201,7 @@ def test_a_stopped_run_resumes(swipegym, stop):
         ("evaluate 2048 --agent greedy --depth 2", "greedy does not search"),
         ("evaluate 2048 --agent search --depth 99", "from 1 to 12, not 99"),
         ("evaluate 2048", "Missing option '--agent'; see --help"),
-        ("evaluate 2048 --agent random --episodes many", "'many' is not a valid int"),
+        ("evaluate 2048 --agent random --episodes many", "'--episodes'.* valid integer"),
         ("evaluate 2048 --agent random --speed 2", "No such option: --speed"),
         ("evalute 2048", "No such command 'evalute'.*evaluate"),
         ("evaluate nowhere:game --agent random", "No module named 'nowhere'"),
