@@ -14,7 +14,7 @@ from .records import Record, pack
 from .sliding import DOWN, LEFT, RIGHT, UP
 
 NO_MOVES, _STOPPED = 1, 2
-_MAX_TILES = 63
+_MAX_TILES, _MAX_WEIGHT = 63, 10_000
 _NO_TILE = 255
 
 
@@ -107,6 +107,9 @@ class MergeGame(Game):
         merged[1:, 1:] = [[tiles.get(self.merge(a, b) or 0, 0) for b in tiles] for a in tiles]
         if not np.array_equal(merged, merged.T):
             raise ValueError("merge(a, b) must equal merge(b, a)")
+        for weight in self.spawn_weights.values():
+            checks.whole_number("each of spawn_weights", weight, 1, _MAX_WEIGHT)
+        checks.whole_number("the count of spawn_weights", len(self.spawn_weights), 1)
         spawns = {tiles[checks.one_of("a spawned tile", n, tiles)]: w for n, w in self.spawn_weights.items()}
         return _tables(
             self.size,

@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 
 from ..envs.registry import MATCHES, make_game
-from .arguments import GameName, GameOptions
+from .arguments import GameName, GameOptions, parse_pairs
 from .players import resolve_game
 
 
@@ -23,7 +23,7 @@ def check(game: GameName, option: GameOptions = None) -> None:
     """Check that a one-player game, such as your own, keeps the promises of every interface."""
     from ..envs.conformance import CHECKS
 
-    env_id, options = resolve_game(game, None, option)
+    env_id, options = resolve_game(game, None, parse_pairs(option))
     if env_id in MATCHES:
         raise ValueError(f"check is for one-player games: PettingZoo's api_test checks {env_id}")
     options, failures = make_game(env_id, **options).options, 0

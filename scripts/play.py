@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..envs.registry import MATCHES, make_game
-from .arguments import AnyGame, Depth, GameOptions, Think, Versus
+from .arguments import AnyGame, Depth, GameOptions, Think, Versus, parse_pairs
 from .players import resolve_game
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def play(
     from .sitting import Sitting, Terms
 
     def terms_for(name: str, pairs: list[str] | None = None, timed: bool = False) -> Terms:
-        env_id, options = resolve_game(name, versus, pairs)
+        env_id, options = resolve_game(name, versus, parse_pairs(pairs))
         if env_id in MATCHES:
             terms = _match_terms(env_id, options, versus or "search", int(second), depth, think)
         elif second or depth is not None or think is not None:

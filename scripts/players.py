@@ -2,22 +2,24 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..envs.registry import MATCHES, find_spec
+from ..envs.registry import MATCHES, find_spec, make_game
 from .arguments import parse_pairs
 
 if TYPE_CHECKING:
     from ..agents.agent import Agent
 
 
-def resolve_game(game: str, versus: str | None, pairs: list[str] | None) -> tuple[str, dict[str, Any]]:
-    env_id, options = find_spec(game).id, parse_pairs(pairs)
+def resolve_game(game: str, versus: str | None, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The id and its options, which the game has accepted."""
+    env_id = find_spec(game).id
     if "game" in options:
-        options["game"] = str(options["game"])  # As JSON, 2048 is a number.
-    if versus is None or env_id in MATCHES:
-        return env_id, options
-    if env_id == "swipegym/BubbleShooter-v0":
-        return "swipegym/BubbleVersus-v0", options
-    return "swipegym/Duel-v0", {**options, "game": env_id}
+        options = {**options, "game": str(options["game"])}  # As JSON, 2048 is a number.
+    if versus is not None and env_id == "swipegym/BubbleShooter-v0":
+        env_id = "swipegym/BubbleVersus-v0"
+    elif versus is not None and env_id not in MATCHES:
+        env_id, options = "swipegym/Duel-v0", {**options, "game": env_id}
+    make_game(env_id, **options)
+    return env_id, options
 
 
 def load_players(
@@ -26,9 +28,7 @@ def load_players(
     """In a match with no rival named, that is `random`."""
     from ..agents.loading import load, load_pair
 
-    env_id, options = resolve_game(game, versus, pairs)
-    for name in options.keys() & {"depth", "seconds", "env_id", "agent"}:
-        raise ValueError(f"{name} is not a game option; --depth and --think limit a search")
+    env_id, options = resolve_game(game, versus, parse_pairs(pairs))
     if env_id in MATCHES:
         return env_id, load_pair(env_id, agent, versus or "random", depth=depth, seconds=think, **options)
     return env_id, load(env_id, agent, depth=depth, seconds=think, **options)

@@ -48,7 +48,9 @@ def train(
     from ..agents.loading import needs_extra
     from ..agents.runs import Config, Run
 
-    env_id, options = resolve_game(game, None, option)
+    options = parse_pairs(option)
+    env_options = {name: options.pop(name) for name in _ENV_OPTIONS if name in options}
+    env_id, options = resolve_game(game, None, options)
     if episodes is not None:
         checks.whole_number("episodes", episodes, 1)
     if resume:
@@ -61,7 +63,6 @@ def train(
             run.save_config(dataclasses.replace(run.config, minutes=minutes, steps=steps))
     else:
         agent = "ppo" if agent is None else agent
-        env_options = {name: options.pop(name) for name in _ENV_OPTIONS if name in options}
         rules = make_game(env_id, **options)
         if "reward" in rules.options:  # Points teach faster than wins alone.
             rules = make_game(env_id, **{"reward": "margin", **options})

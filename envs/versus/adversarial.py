@@ -62,7 +62,7 @@ class Adversarial(Match):
     seats = ("slider_0", "placer_0")
     scoring_seats = (SLIDER,)
 
-    def __init__(self, game: str = "2048", max_cycles: int = 100_000, **options: Any) -> None:
+    def __init__(self, /, game: str = "2048", max_cycles: int = 100_000, **options: Any) -> None:
         base = make_game(game, **options)
         if not isinstance(base, MergeGame):
             raise ValueError(f"a placer needs a game in which tiles merge, not {base.title}")

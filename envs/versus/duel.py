@@ -62,7 +62,7 @@ class Duel(Match):
     view = "swipegym.render.views.duel:DuelView"
 
     def __init__(
-        self, game: str = "2048", max_cycles: int = 100, reward: str = "win", **options: Any
+        self, /, game: str = "2048", max_cycles: int = 100, reward: str = "win", **options: Any
     ) -> None:
         super().__init__(game, make_game(game, **options), max_cycles, reward)
         if self.action_names != SWIPES:

@@ -3,6 +3,7 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from fibonacci import Fibonacci
 from hypothesis import given
 from hypothesis import strategies as st
 from references import REFERENCES, Stream
@@ -175,3 +176,9 @@ def test_a_lopsided_merge_rule_is_refused():
 
     with pytest.raises(ValueError, match="must equal"):
         Lopsided()
+
+
+@pytest.mark.parametrize("weights", [{}, {1: 0}, {1: 0.9, 2: 0.1}, {1: 10**12}])
+def test_spawn_weights_that_make_no_bag_are_refused(weights):
+    with pytest.raises(ValueError, match="spawn_weights must be a whole number"):
+        type("Variant", (Fibonacci,), {"spawn_weights": weights})()
