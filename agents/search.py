@@ -84,7 +84,6 @@ _PLANS = {
     Words: Plan(2, (12, 3), 6.0, 1000.0),
     BoxGame: Plan(2, (32, 4), 100.0, 10_000.0),
     BubbleShooter: Plan(2, (1,), 60.0, 20_000.0, _bubbles_left),
-    BubbleVersus: Plan(2, (1,), 15.0, 20_000.0, _bubbles_left),
     Duel: Plan(3, (16, 4), 0.0, 200.0, _level_ground),
     Adversarial: Plan(4, (1,), 60.0, 10_000.0, _sliders_room),
     Game: Plan(4, (6, 3, 2), 60.0, 3000.0),
@@ -92,12 +91,10 @@ _PLANS = {
 
 
 class SearchAgent(Searcher):
-    """Samples chance from streams of its own. `aim` is the game that it plans for, if not its own."""
+    """Samples chance from streams of its own."""
 
-    def __init__(
-        self, game: Game, depth: int | None = None, seconds: float | None = None, aim: Game | None = None
-    ) -> None:
-        self._kind = next(kind for kind in _PLANS if isinstance(aim or game, kind))
+    def __init__(self, game: Game, depth: int | None = None, seconds: float | None = None) -> None:
+        self._kind = next(kind for kind in _PLANS if isinstance(game, kind))
         plan = _PLANS[self._kind]
         self.default_depth, self.loss = plan.depth, plan.loss
         self._model = (np.pad(plan.samples, (0, MAX_DEPTH), "edge"), plan.worth)
@@ -113,5 +110,5 @@ class SearchAgent(Searcher):
 def search_agent(game: Game, depth: int | None = None, seconds: float | None = None) -> Agent:
     """In Bubble versus it searches its own board alone."""
     if isinstance(game, BubbleVersus):
-        return Guest(game, SearchAgent(game.base, depth, seconds, aim=game))
+        return Guest(game, SearchAgent(game.base, depth, seconds))
     return SearchAgent(game, depth, seconds)
