@@ -15,7 +15,8 @@ _MIN_STEP_SECONDS = 15e-6
 # Loading the threaded kernel is worth it only for a batch that stays in use.
 _FIRST_SPELL_SECONDS = 0.05
 _TRIAL_STEPS = 5
-_SPELL_PER_TRIAL = 100
+# A thread that has just woken may share its core for a while, so a lost trial is soon held again.
+_FIRST_SPELL_PER_TRIAL, _LONGEST_SPELL_PER_TRIAL = 1, 128
 
 # Numba's workqueue layer aborts if two threads enter it, and its OpenMP layer kills a forked child.
 _pool = threading.Lock()
@@ -36,6 +37,7 @@ class Pacer:
         self._recent: deque[float] = deque(maxlen=_TRIAL_STEPS)
         self._seconds_left = _FIRST_SPELL_SECONDS
         self._seconds_to_beat, self._parts = 0.0, 1
+        self._spell_per_trial = _FIRST_SPELL_PER_TRIAL
 
     def step(self, *arguments: Any) -> int:
         began = perf_counter()
@@ -58,8 +60,11 @@ class Pacer:
         self._recent.clear()
         if self._on_trial:
             self._on_trial = False
-            self._threaded ^= seconds > self._seconds_to_beat
-            self._seconds_left = seconds * _TRIAL_STEPS * _SPELL_PER_TRIAL
+            lost = seconds > self._seconds_to_beat
+            self._threaded ^= lost
+            longer = min(2 * self._spell_per_trial, _LONGEST_SPELL_PER_TRIAL)
+            self._spell_per_trial = longer if lost else _FIRST_SPELL_PER_TRIAL
+            self._seconds_left = seconds * _TRIAL_STEPS * self._spell_per_trial
         elif self._threaded or (seconds > _MIN_STEP_SECONDS and _has_cores_to_itself()):
             self._on_trial, self._threaded, self._seconds_to_beat = True, not self._threaded, seconds
             self._parts = numba.get_num_threads()

@@ -41,8 +41,11 @@ def _batched_peer(subject: str, module: str, num_envs: int, **more: Any) -> Case
 _PGX = {num_envs: _batched_peer("Pgx", "pgx", num_envs) for num_envs in BATCH_SIZES}
 _PGX_RESET = _batched_peer("Pgx", "pgx", 4096, reset=True)._replace(unit="envs/s")
 _OPEN_SPIEL = Case("OpenSpiel", "rl_environment", "peers:open_spiel", {}, needs=("open_spiel", _BENCH_EXTRA))
+_ENVPOOL = {num_envs: _batched_peer("EnvPool", "envpool", num_envs) for num_envs in BATCH_SIZES[:-1]}
+_FASTEST = _PGX | {num_envs: _ENVPOOL[num_envs] for num_envs in (1, 8)}
 _OTHER_PEERS = [
-    *(_batched_peer("EnvPool", "envpool", num_envs) for num_envs in BATCH_SIZES[:-1]),
+    *_PGX.values(),
+    *_ENVPOOL.values(),
     Case("gymnasium-2048", "gym.make", "peers:gymnasium_2048", {}, needs=("gymnasium_2048", _GYMNASIUM_2048)),
 ]
 
@@ -87,7 +90,7 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
     # Physics steps its envs one by one, so a batch of 8 shows all that a larger one would.
     many = 4096 if compiled else 8
     for size in BATCH_SIZES if compiled else BATCH_SIZES[:2]:
-        peer = _PGX[size] if is_2048 or size == 4096 else None
+        peer = _FASTEST[size] if is_2048 or size == 4096 else None
         rows.add(f"make_vec, {_envs(size)}", "ours:vector", against=peer, num_envs=size)
     large: dict[str, Any] = {"num_envs": many, "against": _PGX[4096] if compiled else None}
     rows.add("batch, skilled play", "ours:skilled", **large)

@@ -50,6 +50,6 @@ def ntuple(game: str, threads: int, seconds: float) -> float:
     learner.start_games(1, 0)
     learner.learn(2_000_000, 0.1)
     learner.start_games(threads, 1)
-    moves, began = round(3e6 * seconds / threads) + 1, perf_counter()
+    moves, began = round(8e6 * seconds / threads) + 1, perf_counter()
     learner.learn(moves, 0.1)
     return moves * threads / (perf_counter() - began)

@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from swipegym.envs.batch import Batch
 from swipegym.envs.bits import count_16_bits, count_bits, nth_bit, nth_of_16_bits
 from swipegym.envs.registry import make_game
+from swipegym.envs.threads import Pacer
 from swipegym.envs.trials import assert_same
 
 # Prints the first reward, then whether anything had to be compiled.
@@ -166,3 +168,20 @@ def test_bits_are_counted_and_picked(bits):
     assert [nth_bit(bits, n) for n in range(count_bits(bits))] == places
     low = bits & 0xFFFF
     assert [nth_of_16_bits(low, n) for n in range(count_16_bits(low))] == [p for p in places if p < 16]
+
+
+def test_threads_that_start_slowly_are_soon_tried_again(monkeypatch):
+    clock, threaded = [0.0], []
+
+    def step(on_threads):
+        threaded.append(on_threads)
+        clock[0] += (0.004 if sum(threaded) <= 10 else 0.0005) if on_threads else 0.001
+        return -1
+
+    monkeypatch.setattr("swipegym.envs.threads.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("swipegym.envs.threads._has_cores_to_itself", lambda: True)
+    pacer = Pacer(SimpleNamespace(step=lambda: step(False), step_on_threads=lambda parts: step(True)))
+    for _ in range(5000):
+        pacer.step()
+    assert np.mean(threaded[200:500]) > 0.9
+    assert np.mean(threaded[-2000:]) > 0.98
