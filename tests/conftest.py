@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 
 import hypothesis
 import pytest
@@ -29,3 +30,24 @@ def display():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()
+
+
+@pytest.fixture
+def swipegym(monkeypatch, capsys, tmp_path):
+    """Runs the command in this process, and gives its output, or its error when `fails`.
+
+    Its first argument may hold several, with spaces between them.
+    """
+    from swipegym.scripts.main import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+    def call(first, *others, fails=False):
+        monkeypatch.setattr(sys, "argv", ["swipegym", *first.split(), *map(str, others)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        assert bool(stop.value.code) == fails, stop.value.code
+        return stop.value.code if fails else capsys.readouterr().out
+
+    return call

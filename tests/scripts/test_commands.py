@@ -17,24 +17,8 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from swipegym.agents import load
-from swipegym.scripts.main import main
 
 QUICK = ["--set", "n_envs=8", "--set", "n_steps=16", "--set", "batch_size=64", "--episodes", "2"]
-
-
-@pytest.fixture
-def swipegym(monkeypatch, capsys, tmp_path):
-    """Runs the command in this process, and gives its output, or its error when `fails`."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments, fails=False):
-        monkeypatch.setattr(sys, "argv", ["swipegym", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        assert bool(stop.value.code) == fails, stop.value.code
-        return stop.value.code if fails else capsys.readouterr().out
-
-    return call
 
 
 def test_list_names_each_game(swipegym):
