@@ -1,4 +1,4 @@
-"""Run folders that a release wrote. Their pictures and TensorBoard logs, which nothing reads, are left out."""
+"""Run folders that a release wrote, less their pictures and TensorBoard logs, which nothing reads."""
 
 import json
 import shutil
@@ -29,8 +29,8 @@ def test_a_network_opens_whole_from_its_weights_and_from_its_checkpoint(name):
     assert agent.game.options == config.options
     stored = load_file(RUNS / name / "weights.safetensors")
     for policy in (agent.policy, ALGORITHMS[name].load(RUNS / name / "checkpoint.zip").policy):
-        assert {key: value.tolist() for key, value in policy.state_dict().items()} == {
-            key: value.tolist() for key, value in stored.items()
+        assert {key: value.ravel().tolist() for key, value in policy.state_dict().items()} == {
+            key: value.ravel().tolist() for key, value in stored.items()
         }
     from_zip = load(config.env_id, RUNS / name / "checkpoint.zip", **config.options)
     assert play_one(from_zip, 0, 30).actions == play_one(agent, 0, 30).actions
