@@ -82,5 +82,5 @@ class Agent:
         if self._scratch is None or self._scratch.num_envs != len(seen):
             self._scratch = Batch(twin, len(seen), when_over="wait")
         streams = self.luck(len(seen)) if luck is None else luck
-        self._scratch.set_state(twin.imagine(seen, streams))
+        self._scratch.restore(twin.imagine(seen, streams))
         return self._scratch

@@ -36,7 +36,7 @@ def play_out(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnF
     """In one batch."""
     batch = Batch(agent.game, len(seeds), max_episode_steps=max_steps, when_over="wait")
     step, games = batch.reset(seeds[0]), np.arange(len(seeds))
-    finals, numbers = batch.get_state(), games.astype(np.uint64) + np.uint64(seeds[0] % 2**64)
+    finals, numbers = batch.states.copy(), games.astype(np.uint64) + np.uint64(seeds[0] % 2**64)
     for move in itertools.count():
         step = batch.step(_choose(agent, step, numbers[games], move))
         if (over := batch.states["ending"] != PLAYING).any():
@@ -131,7 +131,7 @@ def play_one(agent: Agent, seed: int, max_steps: int | None) -> Replay:
     seeds = np.array([checks.whole_number("seed", seed, 0) % 2**64], np.uint64)
     batch = Batch(agent.game, when_over="refuse")
     step = batch.reset(seed)
-    replay = Replay(agent.game, batch.get_state())
+    replay = Replay(agent.game, batch.states)
     while batch.states["ending"][0] == PLAYING and len(replay.actions) != max_steps:
         action = _choose(agent, step, seeds, len(replay.actions)).item()
         step = batch.step([action])

@@ -11,10 +11,13 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from ..envs import checks
-from ..envs.batch import BoardsByEnv, Step
-from ..envs.parts import check_reset_options, ending_infos
+from ..envs.batch import Step
+from ..envs.parts import ending_infos
 from ..envs.registry import find_spec, game_class
 from ..envs.vector import GameVectorEnv
+
+# Stable-baselines3 tiles every frame that it is given into one picture.
+_RENDERED_ENVS = 16
 
 
 class GameVecEnv(VecEnv):
@@ -22,7 +25,12 @@ class GameVecEnv(VecEnv):
         spec = find_spec(env_id)
         # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
         render_mode = "rgb_array" if game_class(spec.kwargs["rules"]).view else None
-        options = {"max_episode_steps": spec.max_episode_steps, "render_mode": render_mode, **options}
+        options = {
+            "max_episode_steps": spec.max_episode_steps,
+            "render_mode": render_mode,
+            "render_envs": _RENDERED_ENVS,
+            **options,
+        }
         self._envs = GameVectorEnv(spec.kwargs["rules"], n_envs, autoreset_mode="SameStep", **options)
         self._envs.spec = spec
         self.game = self._envs.game
@@ -36,8 +44,8 @@ class GameVecEnv(VecEnv):
 
     def reset(self) -> np.ndarray:
         batch = self._envs.batch
-        boards = [check_reset_options(options, "board").get("board") for options in self._options]
-        step = batch.reset(self._seeds, BoardsByEnv(enumerate(boards)) if any(self._options) else None)
+        starts = [self._envs.start_options(each) for each in self._options] if any(self._options) else None
+        step = batch.reset(self._seeds, starts)
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = 0

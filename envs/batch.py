@@ -1,6 +1,7 @@
 """Any number of games of one kind, stepped in one call. Every interface is a thin layer over this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -13,6 +14,8 @@ from .events import Event, new_log, read_log
 from .game import PLAYING, Game
 from .kernels import REFUSE, RESTART, WAIT
 from .records import pack
+from .snapshots import Snapshots, stream_fields
+from .starts import Start, read_start
 from .threads import Pacer
 
 MAX_ENVS = 2**24
@@ -22,10 +25,7 @@ _INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, ("i2", "f8", "?", 
 _WHOLE_TYPES = frozenset({int, np.int64})
 
 Seeds = int | Sequence[int | None] | np.ndarray | None
-
-
-class BoardsByEnv(dict[int, Any]):
-    """A starting board for each of some envs."""
+StartOptions = Mapping[str, Any] | list[dict[str, Any]] | None
 
 
 class Step(NamedTuple):
@@ -82,7 +82,7 @@ class Batch:
             when_over=_WHEN_OVER[checks.one_of("when_over", when_over, _WHEN_OVER)],
         )
         self.states = np.zeros(self.num_envs, game.state_type)
-        self.started = False
+        self.seeded = self.started = False
         self._prepare()
 
     def _prepare(self) -> None:
@@ -103,6 +103,10 @@ class Batch:
         self.states = self.states.copy()  # An unpickled array can be read-only or unaligned.
         self._prepare()
 
+    @cached_property
+    def _snapshots(self) -> Snapshots:
+        return Snapshots(self.game)
+
     def _new_step(self, rewards: Any = np.zeros) -> Step:
         empty, count = np.empty, self.num_envs
         return Step(
@@ -119,10 +123,17 @@ class Batch:
         if not self.started:
             raise ResetNeeded("there is no game yet: call reset() first")
 
-    def reset(self, seed: Seeds = None, board: Any = None, envs: np.ndarray | None = None) -> Step:
+    def reseed(self, rng: np.random.Generator) -> None:
+        """Every later draw, in the games under way too, follows from `rng`."""
+        streams = rng.integers(2**63, size=self.num_envs).astype(np.uint64)
+        for field in stream_fields(self.states):
+            field[:] = streams = streams_for(streams)
+        self.seeded = True
+
+    def reset(self, seed: Seeds = None, options: StartOptions = None, envs: np.ndarray | None = None) -> Step:
         """Start new games in `envs`, or in all. Env i takes `seed + i`; with no seed its stream goes on.
 
-        `board` is one board for all of them, or a `BoardsByEnv`.
+        `options` may give a "board" or an "observation" to start from. A list has the options of each env.
         """
         if envs is None:
             chosen = np.arange(self.num_envs)
@@ -130,19 +141,17 @@ class Batch:
             self.require_started()
             chosen = checks.integer_array("envs", envs, (np.size(envs),)).astype(np.int64)
             checks.within("envs", chosen, 0, self.num_envs - 1)
-        if isinstance(board, BoardsByEnv):
-            starts = [(np.array([env]), self._blank_with(board.get(env))) for env in chosen.tolist()]
-        else:
-            starts = [(chosen, self._blank_with(board))]
-        if seed is not None or not self.started:
-            self.states["stream"][chosen] = self._streams(seed)[chosen]
-        self.started = True
+        streams = None if seed is None and self.seeded else self._streams(seed)
+        laid = self._lay_starts(options, chosen, streams) if options else []
+        if streams is not None:
+            self.states["stream"][chosen] = streams[chosen]
+        self.seeded = self.started = True
         step = self._new_step() if envs is None else self.look()
-        for group, blank in starts:
-            self._engine.reset(
-                self.states, blank, self.game.tables, self.settings, group, blank is self._blank, step
-            )
-        return step
+        if not laid or isinstance(options, list):
+            self._engine.reset(self.states, self._blank, self.game.tables, self.settings, chosen, True, step)
+        for group, states in laid:
+            self.states[group] = states
+        return self.look() if laid else step
 
     def restart(self, step: Step, envs: np.ndarray) -> None:
         """Start new games in `envs`, from `np.flatnonzero`, and rewrite their rows of the last step."""
@@ -152,7 +161,7 @@ class Batch:
         if seed is not None and not isinstance(seed, Sequence | np.ndarray):
             first = np.uint64(checks.whole_number("seed", seed, 0) % 2**64)
             return streams_for(first + np.arange(self.num_envs, dtype=np.uint64))
-        if self.started:
+        if self.seeded:
             streams = self.states["stream"].copy()
         else:
             streams = np.random.default_rng().integers(2**64, size=self.num_envs, dtype=np.uint64)
@@ -166,19 +175,39 @@ class Batch:
             streams[given] = streams_for(np.array(seeds, np.uint64))
         return streams
 
-    def _blank_with(self, board: Any) -> np.ndarray:
-        if board is None:
-            return self._blank
-        blank = self._blank.copy()
-        self.game.lay_board(blank, board)
-        trial = blank.copy()
+    def _lay_starts(
+        self, options: StartOptions, envs: np.ndarray, streams: np.ndarray | None
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Groups of envs with their first states. They are made aside, so that a refusal changes nothing."""
+        if isinstance(options, list):
+            starts = [([env], read_start(self.game, options[env], 1, np.arange(1))) for env in envs.tolist()]
+        else:
+            starts = [(envs, read_start(self.game, options, self.num_envs, envs))]
+        streams = self.states["stream"] if streams is None else streams
+        return [
+            (np.asarray(group), self._first_states(start, streams[group]))
+            for group, start in starts
+            if start and len(group)
+        ]
+
+    def _first_states(self, start: Start, streams: np.ndarray) -> np.ndarray:
+        game, aside = self.game, Batch(self.game, len(streams))
+        states, step = aside.states, aside._new_step()
+        states["stream"] = streams
+        start.lay(game, states)
         self._engine.reset(
-            trial, blank, self.game.tables, self.settings, np.arange(1), False, self._new_step()
+            states, self._blank, game.tables, self.settings, np.arange(len(states)), False, step
         )
-        if ending := trial["ending"][0]:
-            shown = checks.show(np.asarray(board).tolist())
-            raise ValueError(f"board must be playable, but {shown} is over: {self.game.ending_name(ending)}")
-        return blank
+        start.lay(game, states)  # The game's own start has drawn its extras afresh.
+        states["ending"] = PLAYING
+        game.state_checker.check(states, start.name)
+        for boards in game.boards(states):
+            game.base.check_start(boards)
+        self._engine.review(states, game.tables, self.settings, True, step)
+        for row in np.flatnonzero(states["ending"])[:1].tolist():
+            shown, cause = checks.show(start.values[row].tolist()), game.ending_name(states[row].ending)
+            raise ValueError(f"{start.name} must be playable, but {shown} is over: {cause}")
+        return states
 
     def step(self, actions: Any) -> Step:
         """Play one action in each env. If any env cannot, this raises and no env moves."""
@@ -234,31 +263,33 @@ class Batch:
         """A plain batch with copies of some of the games."""
         states = self.states[envs]
         part = Batch(self.game, len(states))
-        part.settings, part.states, part.started = self.settings, states, self.started
+        part.settings, part.states = self.settings, states
+        part.seeded, part.started = self.seeded, self.started
         return part
 
-    def get_state(self) -> np.ndarray:
-        self.require_started()
-        return self._copy(self.states)
+    def get_state(self, include_rng: bool = False) -> np.ndarray:
+        """A copy of every game. It leaves out the coming random draws, unless `include_rng`."""
+        if not self.started:
+            self.require_started()
+        return self._snapshots.take(self.states, bool(include_rng))
 
-    def _copy(self, states: np.ndarray) -> np.ndarray:
+    def set_state(self, state: Any) -> Step:
+        """Go on from what `get_state` gave: one state for every env, or one for each."""
+        if not self.seeded:
+            self.reseed(np.random.default_rng())
+        return self._go_on_from(self._snapshots.read(state, self.states))
+
+    def restore(self, states: np.ndarray) -> Step:
+        """Go on from a copy of some batch's own `states`, streams and all."""
         copies = np.empty(self.num_envs, self.states.dtype)
         copies.view(_BYTE)[:] = states.ravel().view(_BYTE)  # Numpy would copy records a field at a time.
-        return copies
+        return self._go_on_from(copies)
 
-    def set_state(self, states: Any) -> Step:
-        """Go on from states that `get_state` gave."""
-        dtype = getattr(states, "dtype", None)
-        if (dtype is not self.states.dtype and dtype != self.states.dtype) or states.size != self.num_envs:
-            raise ValueError(
-                f"the state must come from get_state() of {self.num_envs} {self.game.title} env(s) with the "
-                f"same options, not {checks.show(states)}"
-            )
-        restored = self._copy(states)
-        self.game.state_checker.check(restored)
+    def _go_on_from(self, states: np.ndarray) -> Step:
+        self.game.state_checker.check(states)
         step = self._new_step()
-        self._engine.review(restored, self.game.tables, self.settings, True, step)
-        self.states, self.started = restored, True
+        self._engine.review(states, self.game.tables, self.settings, True, step)
+        self.states, self.seeded, self.started = states, True, True
         return step
 
     def _require_choices(self) -> None:

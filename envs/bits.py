@@ -76,6 +76,27 @@ def copy_bytes(_: Any, source: Any, target: Any) -> Any:
     return types.none(source, target), build
 
 
+@intrinsic
+def splice(_: Any, target: Any, source: Any, other: Any) -> Any:
+    """Copy a record of words. Those named "spliced…" come from `other` instead, or are zero for None."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def pointer(record: int, place: int) -> Any:
+            words = builder.bitcast(arguments[record], ir.IntType(64).as_pointer())
+            return builder.gep(words, [ir.IntType(64)(place)])
+
+        def word(place: int, name: str) -> Any:
+            if not name.startswith("spliced"):
+                return builder.load(pointer(1, place), align=1)
+            return ir.IntType(64)(0) if other == types.none else builder.load(pointer(2, place), align=1)
+
+        for place, value in enumerate([word(*field) for field in enumerate(target.fields)]):
+            builder.store(value, pointer(0, place))
+        return context.get_dummy_value()
+
+    return types.none(target, source, other), build
+
+
 @rule
 def running_counts(bits: int) -> int:
     """Byte i holds the number of set bits in bytes 0 to i, so the top byte counts them all."""

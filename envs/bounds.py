@@ -61,8 +61,8 @@ class StateChecker:
                     self._lows[offset], self._spans[offset] = low % 256, high - low
         self._wide = np.array(wide, np.int64)
 
-    def check(self, states: np.ndarray) -> None:
+    def check(self, states: np.ndarray, owner: str = "state") -> None:
         """Of a contiguous batch. Raises ValueError, with the first value at fault."""
         if not _all_within(states.view(np.uint8), self._lows, self._spans, self._wide):
             for name, field, low, high in _bounded(states, self._bounds):
-                checks.within(f"the state's {name}", field, low, high)
+                checks.within(f"the {owner}'s {name}", field, low, high)

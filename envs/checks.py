@@ -41,12 +41,12 @@ def within(name: str, values: np.ndarray, low: Any, high: Any) -> None:
         raise ValueError(f"{name} has {values[at]} at {place}, but must be from {low} to {high} there")
 
 
-def integer_array(name: str, value: Any, shape: tuple[int, ...]) -> np.ndarray:
-    expected = f"{name} must be an integer array of shape {shape}"
+def integer_array(name: str, value: Any, *shapes: tuple[int, ...]) -> np.ndarray:
+    expected = f"{name} must be an integer array of shape {' or '.join(map(str, shapes))}"
     try:
         array = np.asarray(value)
     except ValueError:
         raise ValueError(f"{expected}, but its rows differ in length: {show(value)}") from None
-    if array.dtype.kind not in "iu" or array.shape != shape:
+    if array.dtype.kind not in "iu" or array.shape not in shapes:
         raise ValueError(f"{expected}, not {array.dtype} of shape {array.shape}: {show(array.tolist())}")
     return array

@@ -36,6 +36,12 @@ def _make(env_id: str, options: Options, **more: Any) -> Any:
     return gym.make(env_id, **options | more)
 
 
+def _mid_game(env: Any) -> Any:
+    """Plays a few moves, and returns the result of the last, which did not end the game."""
+    steps = enumerate(result for _, result in play(env, 1000))
+    return next(result for count, result in steps if count >= 8 and not (result[2] or result[3]))
+
+
 @_check
 def gymnasiums_checker_passes_without_warnings(env_id: str, options: Options) -> None:
     with warnings.catch_warnings(action="error"):
@@ -111,7 +117,7 @@ def a_copy_made_in_mid_game_goes_on_identically(env_id: str, options: Options) -
     mode = "rgb_array" if _make(env_id, options).unwrapped.game.view else "ansi"
     for duplicate in (copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))):
         env = _make(env_id, options, render_mode=mode, render_size=_SMALL_FRAME)
-        info = results(env, 9)[-1][4]
+        info = _mid_game(env)[4]
         env.render()
         twin = duplicate(env)
         assert_same(results(twin, 200, info), results(env, 200, info))
@@ -127,14 +133,30 @@ def a_copy_made_in_mid_game_goes_on_identically(env_id: str, options: Options) -
 
 
 @_check
-def a_restored_state_goes_on_identically(env_id: str, options: Options) -> None:
+def a_state_with_its_stream_goes_on_identically(env_id: str, options: Options) -> None:
     env, other = (_make(env_id, options).unwrapped for _ in range(2))
-    observation, *_, info = results(env, 9)[-1]
-    state = env.get_state()
+    observation, *_, info = _mid_game(env)
+    state = env.get_state(include_rng=True)
     future = results(env, 200, info)
     for each in (env, other):
         assert_same(each.set_state(state)[0], observation)
         assert_same(results(each, 200, info), future)
+
+
+@_check
+def states_and_afterstates_tell_nothing_of_the_coming_draws(env_id: str, options: Options) -> None:
+    env = _make(env_id, options).unwrapped
+    _mid_game(env)
+    state = env.get_state()
+    envs: Any = gym.make_vec(env_id, 8, **options)
+    envs.reset(seed=1)
+    streams = envs.batch.states["stream"].copy()
+    envs.set_state(state)
+    assert_same(envs.batch.states["stream"], streams, "the streams")
+    expect((envs.get_state() == state).all(), "a state changes with its stream")
+    if not env.game.continuous:
+        alike = all((part == part[0]).all() for part in envs.afterstates()[:3])
+        expect(alike, "`act` draws at random, so afterstates show what is coming: draw in `chance`")
 
 
 @_check
@@ -185,10 +207,23 @@ def a_board_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
     options = options | {"obs_type": "cells"}
     env = _make(env_id, options)
     game = env.unwrapped.game
-    board = env.reset(seed=3)[0][: game.cell_count].reshape(game.board_shape)
-    observation, info = env.reset(seed=0, options={"board": board.tolist()})
+    board, extras = np.split(env.reset(seed=3)[0], [game.cell_count])
+    start = {
+        name: value for name, value in zip(game.extras, extras, strict=True) if name in game.board_extras
+    }
+    start["board"] = board.reshape(game.board_shape).tolist()
+    observation, info = env.reset(seed=0, options=start)
     assert_same((observation[: game.cell_count], info["score"]), (board.ravel(), 0))
-    assert_same(gym.make_vec(env_id, 2, **options).reset(seed=0, options={"board": board})[0][0], observation)
+    assert_same(gym.make_vec(env_id, 2, **options).reset(seed=0, options=start)[0][0], observation)
+
+
+@_check
+def an_observation_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
+    options = options | {"obs_type": "cells"}
+    played = [result for result in results(_make(env_id, options), 60) if not result[2]]
+    seen, masks = np.array([result[0] for result in played]), [result[4]["action_mask"] for result in played]
+    observations, infos = gym.make_vec(env_id, len(seen), **options).reset(options={"observation": seen})
+    assert_same((observations, infos["action_mask"]), (seen, np.array(masks)))
 
 
 @_check
@@ -196,12 +231,12 @@ def afterstates_and_events_leave_the_game_alone(env_id: str, options: Options) -
     env = _make(env_id, options).unwrapped
     if env.game.continuous:
         return
-    results(env, 7)
-    state, after = env.get_state(), env.afterstates()
+    _mid_game(env)
+    state, after = env.get_state(include_rng=True), env.afterstates()
     assert_same(after.boards.shape, (int(env.action_space.n), *env.game.board_shape))
     for action in np.flatnonzero(after.legal)[:4]:
         expect(env.batch.events(action), "a legal move has no events")
-        assert_same(env.get_state(), state)
+        assert_same(env.get_state(include_rng=True), state)
         expect(env.step(action)[1] >= after.rewards[action], "a move paid less than its afterstate")
         env.set_state(state)
 
@@ -210,7 +245,7 @@ def afterstates_and_events_leave_the_game_alone(env_id: str, options: Options) -
 def a_replay_comes_back_exactly(env_id: str, options: Options) -> None:
     env = _make(env_id, options).unwrapped
     _, info = env.reset(seed=0)
-    replay = Replay(env.game, env.batch.get_state())
+    replay = Replay(env.game, env.batch.states)
     for action, (_, _, terminated, truncated, _) in play(env, 30, info=info):
         replay.add(action.item(), env.batch.states)
         if terminated or truncated:

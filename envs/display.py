@@ -1,5 +1,6 @@
 """An env's `render()`. The view is loaded, by name, only when the first frame is asked for."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -47,3 +48,22 @@ class Display:
         if self._camera is None:
             self._camera = import_module("swipegym.render.camera").Camera(self.game, self.size, self.symbols)
         return self._camera.still(state)
+
+
+class Frames(Sequence[Any]):
+    """The frames of a large batch, which would fill the memory if all were drawn."""
+
+    def __init__(self, display: Display, states: np.ndarray) -> None:
+        self._display, self._states = display, states
+        self._drawn: dict[int, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __getitem__(self, index: Any) -> Any:
+        env = range(len(self))[index]
+        if isinstance(env, range):
+            return tuple(self[each] for each in env)
+        if env not in self._drawn:
+            self._drawn[env] = self._display.render(self._states[env])
+        return self._drawn[env]

@@ -1,6 +1,5 @@
 """What a game must define to get every interface."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -9,6 +8,7 @@ import numpy as np
 
 from . import checks
 from .bounds import Bounds, StateChecker
+from .options import Signature, recording_options
 from .records import Field, Record, record_type
 
 if TYPE_CHECKING:
@@ -71,21 +71,31 @@ class Game:
     """A cell holds a number below this, with 0 for empty."""
     extras: Mapping[str, int] = {}
     """What else a player sees, as `state.extras`: each one's name and number of values."""
+    board_extras: tuple[str, ...] = ()
+    """The extras without which a board's cells could mean two things."""
     hidden_fields: tuple[Field, ...] = ()
     action_names: tuple[str, ...]
     continuous: bool = False
     """Whether the action is one number from -1 to 1. It then has one name, and a mask of one entry."""
     tables: np.ndarray
     """The options and lookup tables that the rules read, from `records.pack`."""
-    options: dict[str, Any]
-    """The arguments that make this same game again, as plain JSON values."""
+    options: dict[str, Any] = {}  # noqa: RUF012
+    """The arguments that make this same game again. They are recorded, but a game may set tidier values."""
+    fixed_options: Mapping[str, Any] = {}
+    """Options of a base class that a subclass sets itself."""
+    start_options: tuple[str, ...] = ()
+    """Options that matter only as a game starts, so that states can pass between envs that differ in them."""
+
+    def __init_subclass__(cls) -> None:
+        if "__init__" in vars(cls):
+            cls.__init__ = recording_options(cls.__init__)
+
+    def __init__(self) -> None:
+        """A game with no options needs none of its own."""
 
     @classmethod
     def create(cls, options: Mapping[str, Any], also_known: Sequence[str] = ()) -> Self:
-        signature = inspect.getfullargspec(cls)
-        known = signature.args[1:] + signature.kwonlyargs
-        for name in () if signature.varkw else options.keys() - known:
-            raise ValueError(f"{cls.title} has no option {name!r}; it has {', '.join([*known, *also_known])}")
+        Signature(cls.__init__).check(cls.title, options, also_known)
         return cls(**options)
 
     @classmethod
@@ -126,6 +136,15 @@ class Game:
             ]
         )
 
+    @property
+    def base(self) -> "Game":
+        """The one-player game that is played on each board."""
+        return self
+
+    def boards(self, states: np.ndarray) -> list[np.ndarray]:
+        """For each board, a view of its states in `base`."""
+        return [states]
+
     def board(self, state: Record) -> np.ndarray:
         return state.cells.reshape(self.board_shape)
 
@@ -153,14 +172,8 @@ class Game:
             raise self.action_error(array.item() if isinstance(action, np.generic) else action)
         return array.item()
 
-    def check_board(self, board: Any) -> np.ndarray:
-        """A user's board as cells, or a ValueError."""
-        array = checks.integer_array("board", board, self.board_shape)
-        checks.within("board", array, 0, self.cell_values - 1)
-        return array.reshape(-1)
-
-    def lay_board(self, blank: np.ndarray, board: Any) -> None:
-        blank["cells"] = self.check_board(board)
+    def check_start(self, states: np.ndarray) -> None:
+        """Raise ValueError if a user's boards are within bounds, but could not occur."""
 
     def state_bounds(self) -> Bounds:
         """What the rules can safely run on. Extend it for hidden fields."""
@@ -200,13 +213,17 @@ class Game:
     def imagine(self, seen: np.ndarray, streams: np.ndarray) -> np.ndarray:
         """States that look like these observations."""
         states = np.zeros(len(seen), self.state_type)
-        states["cells"], states["extras"] = seen[:, : self.cell_count], seen[:, self.cell_count :]
         states["stream"] = streams
-        self.guess_hidden(states)
+        self.lay(states, seen)
         return states
 
+    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
+        """Make states look like these observations."""
+        states["cells"], states["extras"] = seen[:, : self.cell_count], seen[:, self.cell_count :]
+        self.guess_hidden(states)
+
     def guess_hidden(self, states: np.ndarray) -> None:
-        """Fill in the hidden fields of zeroed states from their cells and extras, as a player would."""
+        """Fill in the hidden fields from their cells and extras, as a player would."""
 
     @cached_property
     def spawn_odds(self) -> np.ndarray:

@@ -177,9 +177,10 @@ def reset(
     deal: bool,
     outputs: Outputs,
 ) -> None:
-    """Start `envs` from `blank`, which holds their board unless `deal`, and rewrite their output rows."""
+    """Start `envs`, and rewrite their output rows. Unless `deal`, they are blank but for their boards."""
     for env in envs:
-        rules.clear(states, env, blank)
+        if deal:
+            rules.clear(states, env, blank)
         rules.start(states[env], tables[0], deal)
         rules.conclude(rules, states[env], tables[0])
         rules.report(rules, states[env], settings[0], env, outputs)

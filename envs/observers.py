@@ -1,5 +1,7 @@
 """The values of `obs_type`: each turns what a player sees into an observation."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
@@ -25,6 +27,10 @@ class Observer:
         """A batch of observations as `obs_type="cells"` would give them."""
         return observations
 
+    def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
+        """The options of `reset`, with an "observation" of this type as cells, where that loses nothing."""
+        return options
+
 
 class PlaneObserver(Observer):
     """`obs_type="planes"`: a plane for each value of a cell, then a filled plane for each extra's value."""
@@ -49,6 +55,15 @@ class PlaneObserver(Observer):
         cells, *extras = np.split(planes, self._first_planes[:-1], axis=1)
         columns = [cells.argmax(axis=1), *(extra[:, :, :1].argmax(axis=1) for extra in extras)]
         return np.concatenate(columns, axis=1).astype(np.int16)
+
+    def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
+        planes = np.asarray(options.get("observation"))
+        if planes.shape[-3:] != self._shape:
+            return options
+        seen = self.decode(planes.reshape(-1, *self._shape))
+        if (self.encode(seen, seen).reshape(planes.shape) != planes).any():
+            raise ValueError("an observation's planes must mark one value for each cell and each extra")
+        return options | {"observation": seen.reshape(*planes.shape[:-3], -1)}
 
 
 @rule

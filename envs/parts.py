@@ -13,6 +13,7 @@ from .display import Display
 from .game import Game
 from .observers import Observer, make_observer
 from .registry import game_class
+from .starts import check_options, start_keys
 from .watched import WatchedBatch
 
 
@@ -53,12 +54,34 @@ def action_space(game: Game) -> spaces.Space:
     return spaces.Discrete(len(game.action_names))
 
 
-def check_reset_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[str, Any]:
-    if options is not None and not isinstance(options, Mapping):
-        raise ValueError(f"options must be a dict with the keys {known}, not {checks.show(options)}")
-    for name in options or ():
-        checks.one_of("a key of options", name, known)
-    return options or {}
+class BatchEnv:
+    """What Gymnasium's single and vector envs do alike."""
+
+    batch: Batch
+    _observer: Observer
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """The games' own streams are drawn from it when it is assigned, or at a first unseeded reset."""
+        return super().np_random  # pyright: ignore[reportAttributeAccessIssue]
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        if not isinstance(value, np.random.Generator):
+            raise ValueError(f"np_random must be a numpy Generator, not {checks.show(value)}")
+        self._np_random, self._np_random_seed = value, -1
+        self.batch.reseed(value)
+
+    def _seed_once(self) -> None:
+        if not self.batch.seeded:
+            self.batch.reseed(self.np_random)
+
+    def start_options(self, options: Any, *more_keys: str) -> dict[str, Any]:
+        """The batch's, with an observation of the env's own type turned into cells."""
+        known = check_options(options, *start_keys(self.batch.game), *more_keys)
+        return self._observer.as_cells({name: known[name] for name in known if name not in more_keys})
 
 
 def ending_infos(game: Game, states: np.ndarray) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Registers games with Gymnasium, and finds them, and the two-player matches, by id or by short name."""
 
 import re
+import sys
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -11,6 +12,7 @@ from . import checks
 if TYPE_CHECKING:
     from .game import Game
 
+_NAMESPACE = "swipegym"
 _SINGLE_ENV = f"{__package__}.single:GameEnv"
 _VECTOR_ENV = f"{__package__}.vector:GameVectorEnv"
 
@@ -52,18 +54,39 @@ def import_games(module: str) -> None:
     __import__(module)
 
 
+def _module_of(spec: EnvSpec) -> str:
+    rules = spec.kwargs["rules"]
+    return rules.partition(":")[0] if isinstance(rules, str) else rules.__module__
+
+
+def _within(module: str, package: str) -> bool:
+    return f"{module}.".startswith(f"{package}.")
+
+
 def find_spec(name: str) -> EnvSpec:
-    """The registration for a short name or an id. A "module:" prefix is imported first, as in Gymnasium."""
+    """The registration for an id, or the latest version of the one game that has a short name.
+
+    A "module:" prefix is imported first, as in Gymnasium, and a short name must then be of its own games.
+    """
     if not isinstance(name, str):
         raise ValueError(f"a game is named by a string, such as '2048', not {checks.show(name)}")
     module, _, wanted = name.rpartition(":")
     if module:
         import_games(module)
-    ids = [*registered_ids(), *MATCHES]
-    for env_id in ids:
-        if wanted.lower() in (env_id.lower(), short_name(env_id)):
-            return MATCHES.get(env_id) or gym.spec(env_id)
-    raise ValueError(f"unknown game {name!r}; the games are {', '.join(map(short_name, ids))}")
+    specs = {env_id: gym.registry[env_id] for env_id in registered_ids()} | MATCHES
+    if wanted in specs:
+        return specs[wanted]
+    if module and not _within(module, _NAMESPACE):
+        specs = {env_id: spec for env_id, spec in specs.items() if spec.namespace != _NAMESPACE}
+    found = [spec for spec in specs.values() if wanted.lower() in (spec.id.lower(), short_name(spec.id))]
+    found = [spec for spec in found if module and _within(_module_of(spec), module)] or found
+    if not found:
+        known = ", ".join(dict.fromkeys(map(short_name, specs))) or "none"
+        whose = f"those of {getattr(sys.modules[module], '__file__', module)}" if module else "the games"
+        raise ValueError(f"unknown game {name!r}; {whose} are {known}")
+    if len({(spec.namespace, spec.name) for spec in found}) > 1:
+        raise ValueError(f"{name!r} could be {' or '.join(spec.id for spec in found)}: give its id")
+    return max(found, key=lambda spec: spec.version or 0)
 
 
 def game_class(rules: "str | type[Game]") -> "type[Game]":

@@ -22,14 +22,14 @@ def play_move(batch: Batch, action: float) -> Move:
     """Step a batch of one, and say what happened."""
     events = batch.events(action)
     batch.step([action])
-    return Move(action, events, batch.get_state()[0])
+    return Move(action, events, batch.states.copy()[0])
 
 
 class Replay:
     def __init__(self, game: Game, start: np.ndarray) -> None:
         """`start` is the states of a batch of one."""
         self.game = game
-        self.start = self.last = start
+        self.start = self.last = start.copy()
         self.actions: list[float] = []
         self.rests: list[np.ndarray] = []
         """Physics is exact only on one platform, so its states after each move are kept too."""
@@ -48,9 +48,9 @@ class Replay:
 
     def moves(self) -> Iterator[Move]:
         batch = Batch(self.game, when_over="refuse")
-        batch.set_state(self.start)
+        batch.restore(self.start)
         for index, action in enumerate(self.actions):
             move = play_move(batch, action)
             if self.rests:
-                batch.set_state(self.rests[index])
-            yield move._replace(after=batch.get_state()[0])
+                batch.restore(self.rests[index])
+            yield move._replace(after=batch.states.copy()[0])

@@ -52,8 +52,8 @@ def _fill(states: np.ndarray, fields: dict[str, Any]) -> None:
 def _states(game: Game, fields: dict[str, Any]) -> np.ndarray:
     _fill(states := np.zeros(1, game.state_type), fields)
     batch = Batch(game)
-    batch.set_state(states)
-    return batch.get_state()
+    batch.restore(states)
+    return batch.states
 
 
 def encode(env_id: str, replay: Replay) -> bytes:
@@ -109,13 +109,13 @@ def _rebuild(content: dict[str, Any]) -> Replay:
     if len(rests) != (0 if game.compiled else len(actions)):
         raise ValueError(f"it has {len(actions)} moves but {len(rests)} resting states")
     replay, batch = Replay(game, _states(game, content["start"])), Batch(game, when_over="refuse")
-    batch.set_state(replay.start)
+    batch.restore(replay.start)
     for index, action in enumerate(actions):
         if batch.states["ending"][0]:
             raise ValueError(f"its game is over after {index} of its {len(actions)} moves")
         if rests:
             checks.whole_number("an action", action, 0, len(game.action_names) - 1)
-            batch.set_state(_states(game, rests[index]))
+            batch.restore(_states(game, rests[index]))
         else:
             batch.step([action])
         replay.add(action, batch.states)

@@ -9,11 +9,11 @@ from . import checks
 from .batch import Afterstates, Step
 from .display import RENDER_FPS, RENDER_MODES
 from .game import Game
-from .parts import action_space, assemble, check_reset_options, ending_infos
+from .parts import BatchEnv, action_space, assemble, ending_infos
 from .watched import WatchedBatch
 
 
-class GameEnv(gym.Env):
+class GameEnv(BatchEnv, gym.Env):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
@@ -28,11 +28,13 @@ class GameEnv(gym.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        board = check_reset_options(options, "board").get("board")
-        if seed is not None:
+        if options is not None:
+            options = self.start_options(options)
+        if seed is None:
+            self._seed_once()
+        else:
             seed = checks.whole_number("seed", seed, 0)
-        first_seed = None if self.batch.started or seed is not None else self.np_random.integers(2**63)
-        step = self.batch.reset(first_seed if seed is None else seed, board)  # pyright: ignore
+        step = self.batch.reset(seed, options)
         super().reset(seed=seed)
         return self._observe(step)
 
@@ -70,9 +72,9 @@ class GameEnv(gym.Env):
         self.batch.require_started()
         return self.batch.states["legal"][0].astype(bool)
 
-    def get_state(self) -> np.ndarray:
-        """Everything about the game, its random stream included, as a structured array of no dimensions."""
-        return self.batch.get_state().reshape(())
+    def get_state(self, include_rng: bool = False) -> np.ndarray:
+        """The game as a structured array of no dimensions: without its coming draws, unless `include_rng`."""
+        return self.batch.get_state(include_rng).reshape(())
 
     def set_state(self, state: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
         """Go on from a state that `get_state` gave. Returns the observation and info, as `reset` does."""

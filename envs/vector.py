@@ -10,10 +10,11 @@ from gymnasium.vector.utils import batch_space
 
 from . import checks
 from .batch import Afterstates, Seeds, Step
-from .display import RENDER_FPS, RENDER_MODES
+from .display import RENDER_FPS, RENDER_MODES, Frames
 from .game import Game
-from .parts import action_space, assemble, check_reset_options
+from .parts import BatchEnv, action_space, assemble
 
+_MOST_FRAMES_AT_ONCE = 16
 _WHEN_OVER = {
     AutoresetMode.NEXT_STEP: "restart",
     AutoresetMode.SAME_STEP: "wait",
@@ -21,7 +22,7 @@ _WHEN_OVER = {
 }
 
 
-class GameVectorEnv(VectorEnv):
+class GameVectorEnv(BatchEnv, VectorEnv):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
@@ -31,14 +32,16 @@ class GameVectorEnv(VectorEnv):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
-        render_envs: int = 16,
+        render_envs: int | None = None,
         **options: Any,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             names = [mode.value for mode in AutoresetMode]
             autoreset_mode = AutoresetMode(checks.one_of("autoreset_mode", autoreset_mode, names))
         self.autoreset_mode = autoreset_mode
-        self._render_envs = checks.whole_number("render_envs", render_envs, 1)
+        self._render_envs = (
+            None if render_envs is None else checks.whole_number("render_envs", render_envs, 1)
+        )
         batch_options = {
             "num_envs": num_envs,
             "max_episode_steps": max_episode_steps,
@@ -64,10 +67,13 @@ class GameVectorEnv(VectorEnv):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        known = check_reset_options(options, "board", "reset_mask")
-        chosen = self._every_env if "reset_mask" not in known else self._check_mask(known["reset_mask"])
+        start, chosen = self.start_options(options, "reset_mask"), self._every_env
+        if options and "reset_mask" in options:
+            chosen = self._check_mask(options["reset_mask"])
         envs = None if chosen.all() else np.flatnonzero(chosen)
-        step = self.batch.reset(seed, known.get("board"), envs)
+        if seed is None:
+            self._seed_once()
+        step = self.batch.reset(seed, start, envs)
         if isinstance(seed, int):
             super().reset(seed=seed)
         return self.observe(step), _infos(step, chosen) if envs is None else _infos_of(step, chosen)
@@ -110,10 +116,11 @@ class GameVectorEnv(VectorEnv):
             return self._observer.encode(step.seen, self.batch.states)
         return self._observer.encode(step.seen[envs], self.batch.states[envs])
 
-    def render(self) -> tuple[Any, ...] | None:
-        """A frame for each of the first `render_envs` envs."""
+    def render(self) -> Any:
+        """A frame for each env, or for the first `render_envs`. Of many, each is drawn when it is read."""
         self.batch.require_started()
-        return tuple(self._display.render(state) for state in self.batch.states[: self._render_envs])
+        frames = Frames(self._display, self.batch.states[: self._render_envs].copy())
+        return tuple(frames) if self._render_envs or len(frames) <= _MOST_FRAMES_AT_ONCE else frames
 
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "batch"):  # Gymnasium 1.2 also closes an env whose options were refused.
@@ -123,11 +130,12 @@ class GameVectorEnv(VectorEnv):
         self.batch.require_started()
         return self.batch.states["legal"].astype(bool)
 
-    def get_state(self) -> np.ndarray:
-        return self.batch.get_state()
+    def get_state(self, include_rng: bool = False) -> np.ndarray:
+        """A record for each game: without its coming random draws, unless `include_rng`."""
+        return self.batch.get_state(include_rng)
 
     def set_state(self, states: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
-        """Go on from states that `get_state` gave. Returns the observations and infos, as `reset` does."""
+        """Go on from one state for every env, or one for each. Returns what `reset` does."""
         step = self.batch.set_state(states)
         return self.observe(step), _infos(step, self._every_env)
 

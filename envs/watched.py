@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .batch import Batch, Seeds, Step
+from .batch import Batch, Seeds, StartOptions, Step
 from .game import ABANDONED, PLAYING
 from .replay import Move, play_move
 
@@ -26,7 +26,7 @@ class WatchedBatch(Batch):
     def warm_up(self) -> None:
         """Load what a move needs now, so that the first one is answered as quickly as the rest."""
         spare = Batch(self.game)
-        spare.set_state(self.states[:1])
+        spare.restore(self.states[:1])
         play_move(spare, int(spare.states["legal"][0].argmax()))
 
     def close(self) -> None:
@@ -37,8 +37,8 @@ class WatchedBatch(Batch):
         self.screen().show(self.states[:1].copy()[0])
         return step
 
-    def reset(self, seed: Seeds = None, board: Any = None, envs: np.ndarray | None = None) -> Step:
-        step = super().reset(seed, board, envs)
+    def reset(self, seed: Seeds = None, options: StartOptions = None, envs: np.ndarray | None = None) -> Step:
+        step = super().reset(seed, options, envs)
         return self._cut(step) if envs is None or 0 in envs else step
 
     def restart(self, step: Step, envs: np.ndarray) -> None:
@@ -46,8 +46,8 @@ class WatchedBatch(Batch):
         if envs[0] == 0:
             self._cut(step)
 
-    def set_state(self, states: Any) -> Step:
-        return self._cut(super().set_state(states))
+    def _go_on_from(self, states: np.ndarray) -> Step:
+        return self._cut(super()._go_on_from(states))
 
     def step_array(self, actions: np.ndarray, given: Any) -> Step:
         self.require_started()

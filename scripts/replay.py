@@ -35,7 +35,7 @@ def replay(
     with closing(Desk()) as desk:
         screen = batch.screen(desk=desk, speed=speed)
         while not screen.closed:  # New Game starts it again.
-            batch.set_state(recorded.start)
+            batch.restore(recorded.start)
             screen.explain_watching()
             for move in recorded.moves():
                 screen.play(move)

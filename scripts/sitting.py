@@ -28,7 +28,7 @@ class Terms(NamedTuple):
     @property
     def slot(self) -> str:
         against = f" in seat {self.seat} against {self.rival_name}" if self.rival else ""
-        return slot_for(self.env_id, self.rules.options) + " timed" * self.timed + against
+        return slot_for(self.env_id, self.rules) + " timed" * self.timed + against
 
     def check(self) -> None:
         """Before a window opens."""
@@ -62,7 +62,7 @@ class Sitting:
         batch = self._batch
         if seed is None and (saved := self._saves.game_in_progress(self._terms.slot)):
             self._replay = saved
-            batch.set_state(saved.last)
+            batch.restore(saved.last)
         else:
             self._new_game(seed)
         self._played = self._replay
@@ -86,7 +86,7 @@ class Sitting:
 
     def _new_game(self, seed: int | None) -> None:
         self._batch.reset(seed)
-        self._replay = Replay(self._terms.rules, self._batch.get_state())
+        self._replay = Replay(self._terms.rules, self._batch.states)
 
     def _save(self) -> None:
         self._saves.save_game(self._terms.slot, self._terms.env_id, self._replay)

@@ -24,7 +24,6 @@ from swipegym.agents.ntuple.network import squeeze
 from swipegym.agents.scripted import any_of
 from swipegym.agents.weights import Weights, write_weights
 from swipegym.envs.batch import Batch
-from swipegym.envs.bubble_shooter.rules import STAGGER
 from swipegym.envs.registry import MATCHES, find_spec, make_game, registered_ids, short_name
 from swipegym.envs.replay_file import decode, encode
 from swipegym.render.play.saves import Saves
@@ -71,12 +70,12 @@ def test_a_damaged_state_is_refused_whole_or_plays_by_the_rules(name):
     @given(FLIPS)
     @settings(max_examples=400 if batch.game.compiled else 100)
     def check(flips):
-        batch.set_state(good)
+        batch.restore(good)
         try:
-            step = batch.set_state(np.frombuffer(flipped(good.tobytes(), flips), good.dtype))
+            step = batch.restore(np.frombuffer(flipped(good.tobytes(), flips), good.dtype))
         except ValueError as error:
             assert "the state's" in str(error)
-            assert batch.get_state() == good
+            assert batch.states == good
             return outcomes.add("refused")
         for move in range(6):
             assert ((step.seen >= 0) & (step.seen < batch.game.value_counts)).all()
@@ -210,11 +209,9 @@ def test_a_billion_steps_keep_the_invariants_in_level_memory():
             steps += actions.size
             assert (scores == step.scores).all(), "every score is the sum of its game's rewards"
             assert (step.masks.any(axis=1) != step.terminated).all()
-            rejudged = Batch(batch.game, envs).set_state(batch.states)
+            rejudged = Batch(batch.game, envs).restore(batch.states)
             assert (rejudged.masks == step.masks).all() and (rejudged.seen == step.seen).all()
-            if names[index] == "bubble-shooter":
-                for state in batch.states[batch.states["extras"][:, STAGGER] == 0][:50]:
-                    batch.game.check_board(batch.game.board(state))  # No bubble floats.
+            batch.game.check_start(batch.states)  # No bubble floats.
         held.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize())
     assert steps > 10**9
     assert endings.min() > 10**6

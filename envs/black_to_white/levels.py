@@ -39,10 +39,9 @@ def open_game(state: Record, tables: Record, deal: bool) -> None:
 
 @rule
 def score_match(state: Record, tables: Record, tiles: int, place_in_chain: int) -> int:
+    gained = (state.cleared % tables.tiles_per_level + tiles) // tables.tiles_per_level
     state.cleared += tiles
-    state.extras[_LEVEL] = min(
-        tables.first_level + state.cleared // tables.tiles_per_level, len(tables.levels) - 1
-    )
+    state.extras[_LEVEL] = min(state.extras[_LEVEL] + gained, len(tables.levels) - 1)
     return tiles * TILE_POINTS * place_in_chain
 
 
@@ -79,6 +78,7 @@ class BoxGame(Game):
     board_shape = (SIZE, SIZE)
     cell_values = len(PATTERNS) + 1
     extras = {"level": len(LEVELS)}  # noqa: RUF012
+    start_options = ("start_level",)
     hidden_fields = (
         ("cleared", "u4"),
         ("overflowed", "?"),
@@ -100,10 +100,6 @@ class BoxGame(Game):
             first_level=start_level - 1,
             tiles_per_level=TILES_PER_LEVEL,
         )
-
-    def guess_hidden(self, states: np.ndarray) -> None:
-        levels_gained = np.maximum(states["extras"][:, _LEVEL] - self.tables["first_level"], 0)
-        states["cleared"] = levels_gained * TILES_PER_LEVEL
 
     def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"level": states["extras"][..., _LEVEL].astype(int) + 1}

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import checks
 from ..bounds import Bounds
-from ..compiling import from_python
+from ..compiling import from_python, rule
 from ..game import Game
 from ..records import Record, pack
 from .field import COLUMNS, ROWS, neighbour_table
@@ -27,7 +27,13 @@ from .rules import (
 
 ANGLES = 81
 _STEPS_TO_THE_SIDE = (ANGLES - 1) / 2
-_count_loose = from_python(drop_loose)
+
+
+@from_python
+@rule
+def _drop_all_loose(boards: np.ndarray, staggers: np.ndarray, tables: np.ndarray) -> None:
+    for index in range(len(boards)):
+        drop_loose(boards[index], tables[0].neighbours[staggers[index]], None)
 
 
 class BubbleShooter(Game):
@@ -45,6 +51,8 @@ class BubbleShooter(Game):
         "level": len(LEVELS),
         "shots_gauge": SHOTS_PER_LEVEL // SHOTS_PER_NOTCH + 1,
     }
+    board_extras = ("stagger",)
+    start_options = ("start_level",)
     hidden_fields = (("shots", "i2"), ("depth", "u1"))
 
     def __init__(self, continuous: bool = False, start_level: int = 1) -> None:
@@ -54,13 +62,14 @@ class BubbleShooter(Game):
         self.action_names = ("aim",) if continuous else tuple(f"{10 + 2 * n}°" for n in range(ANGLES))
         self.tables = _tables(self.continuous, start_level)
 
-    def check_board(self, board: Any) -> np.ndarray:
-        cells = super().check_board(board)
-        held = cells.astype(np.uint8)
-        if _count_loose(held, self.tables["neighbours"][0, 0], None):
-            place = [*divmod(int((held != cells).argmax()), COLUMNS)]
-            raise ValueError(f"every bubble must hang from the ceiling, but the one at {place} does not")
-        return cells
+    def check_start(self, states: np.ndarray) -> None:
+        held, staggers = states["cells"].copy(), states["extras"][:, STAGGER].copy()
+        _drop_all_loose(held, staggers, self.tables)
+        for row, cell in np.argwhere(held != states["cells"])[:1].tolist():
+            raise ValueError(
+                f"every bubble must hang from the ceiling, but with a stagger of {staggers[row]} the one at "
+                f"{[*divmod(cell, COLUMNS)]} does not"
+            )
 
     def state_bounds(self) -> Bounds:
         bounds, lowest = super().state_bounds(), np.zeros(len(self.extras), int)

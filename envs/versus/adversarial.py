@@ -62,12 +62,12 @@ class Adversarial(Match):
     seats = ("slider_0", "placer_0")
     scoring_seats = (SLIDER,)
 
-    def __init__(self, /, game: str = "2048", max_cycles: int = 100_000, **options: Any) -> None:
+    def __init__(self, /, game: str = "swipegym/2048-v0", max_cycles: int = 100_000, **options: Any) -> None:
         base = make_game(game, **options)
         if not isinstance(base, MergeGame):
             raise ValueError(f"a placer needs a game in which tiles merge, not {base.title}")
         self.placeable = np.unique(base.tables["bag"])
-        super().__init__(game, base, max_cycles, "margin", placeable=self.placeable)
+        self._set_up(game, base, max_cycles, "margin", placeable=self.placeable)
         self.title, self.rules = f"Adversarial {base.title}", _rules(base.rules)
         self.options = {"game": self.base_id, **base.options, "max_cycles": self.max_cycles}
         placings = [(base.label(tile), cell) for cell in range(base.cell_count) for tile in self.placeable]

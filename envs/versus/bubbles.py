@@ -140,11 +140,14 @@ class BubbleVersus(Match):
         reward: str = "win",
     ) -> None:
         checks.whole_number("max_cycles", max_cycles, 1, SHOTS_PER_LEVEL)
-        super().__init__("bubble-shooter", BubbleShooter(continuous, start_level), max_cycles, reward)
+        self._set_up("swipegym/BubbleShooter-v0", BubbleShooter(continuous, start_level), max_cycles, reward)
 
     def state_bounds(self) -> Bounds:
         actions = (-1, 1) if self.continuous else (0, len(self.action_names) - 1)
         return {**super().state_bounds(), "waiting_action": actions}
+
+    def guess_hidden(self, states: np.ndarray) -> None:
+        states["boards"]["shots"] = np.minimum(states["cycles_left"], SHOTS_PER_LEVEL)[:, None]
 
     def twin(self) -> Game:
         return BubbleVersus(**{**self.options, "continuous": False}) if self.continuous else self

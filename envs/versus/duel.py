@@ -62,9 +62,9 @@ class Duel(Match):
     view = "swipegym.render.views.duel:DuelView"
 
     def __init__(
-        self, /, game: str = "2048", max_cycles: int = 100, reward: str = "win", **options: Any
+        self, /, game: str = "swipegym/2048-v0", max_cycles: int = 100, reward: str = "win", **options: Any
     ) -> None:
-        super().__init__(game, make_game(game, **options), max_cycles, reward)
+        self._set_up(game, make_game(game, **options), max_cycles, reward)
         if self.action_names != SWIPES:
             raise ValueError(f"a duel needs a game of swipes, not {self.base.title}: try bubble-versus")
         self.title, self.rules = f"{self.base.title} duel", turn_rules(self.base.rules)

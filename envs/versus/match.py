@@ -13,7 +13,6 @@ from gymnasium import spaces
 
 from .. import checks
 from ..bounds import Bounds
-from ..chance import streams_for
 from ..compiling import shared_rule
 from ..game import ILLEGAL_MOVE, PLAYING, Game
 from ..observers import Observer
@@ -84,10 +83,11 @@ class Match(Game):
     scoring_seats: ClassVar[tuple[int, ...]] = (0, 1)
     more_fields: ClassVar[tuple[Field, ...]] = ()
 
-    def __init__(self, base_id: str, base: Game, max_cycles: int, reward: str, **tables: Any) -> None:
+    def _set_up(self, base_id: str, base: Game, max_cycles: int, reward: str, **tables: Any) -> None:
         if base.players != 1:
             raise ValueError(f"game must be a one-player game, not {base.title}")
-        self.base, self.base_id = base, find_spec(base_id).id
+        self._base, self.base_id = base, find_spec(base_id).id
+        self.start_options = (*base.start_options, "max_cycles")
         self.board_shape, self.cell_values = base.board_shape, base.cell_values
         self.compiled, self.continuous, self.action_names = base.compiled, base.continuous, base.action_names
         self.endings, self.max_events = ("move_cap", *base.endings), self.screens * (base.max_events + 16)
@@ -139,20 +139,26 @@ class Match(Game):
         other.T[-1] ^= 1
         return other
 
-    def imagine(self, seen: np.ndarray, streams: np.ndarray) -> np.ndarray:
-        states, width = np.zeros(len(seen), self.state_type), len(self.base.value_counts)
-        rows, seats = np.arange(len(seen)), seen[:, -1].astype(int)
-        states["stream"], states["turn"], states["cycles_left"] = streams, seats, seen[:, -2]
-        for nth in range(self.screens):
-            board = self.base.imagine(seen[:, nth * width : (nth + 1) * width], streams_for(streams + nth))
-            states["boards"][rows, (seats + nth) % self.screens] = board
-        tallies = seen[:, self.screens * width : -2]
-        for place, name in enumerate(["scores"] * 2 + ["queues"] * self._queues):
-            states[name][rows, (seats + place) % 2] = tallies[:, place]
-        return states
+    @property
+    def base(self) -> Game:
+        return self._base
 
-    def lay_board(self, blank: np.ndarray, board: Any) -> None:
-        self.base.lay_board(blank["boards"], board)
+    def boards(self, states: np.ndarray) -> list[np.ndarray]:
+        return [states["boards"][:, nth] for nth in range(self.screens)]
+
+    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
+        """The seat whose observation it is moves next."""
+        states["turn"], states["cycles_left"], width = seen[:, -1], seen[:, -2], len(self.base.value_counts)
+        seen = np.where(seen[:, -1:], self.seen_by_other(seen), seen)
+        tallies = seen[:, self.screens * width : -2]
+        states["scores"], states["queues"], states["score"] = (
+            tallies[:, :2],
+            tallies[:, 2:],
+            tallies[:, :2].sum(1),
+        )
+        for nth, boards in enumerate(self.boards(states)):
+            self.base.lay(boards, seen[:, nth * width : (nth + 1) * width])
+        self.guess_hidden(states)
 
     def state_bounds(self) -> Bounds:
         own = {"turn": (0, 1), "outcome": (-1, 1), "cycles_left": (0, MAX_CYCLES)}

@@ -13,6 +13,7 @@ from .. import checks
 from ..batch import Step
 from ..game import Game
 from ..parts import action_space, assemble, ending_infos
+from ..starts import start_keys
 from .match import Match
 
 Observation = dict[str, np.ndarray]
@@ -48,7 +49,14 @@ class _MatchEnv:
     def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> Step:
         """Other keys of `options` are passed over, since PettingZoo's own tests send some."""
         seed = None if seed is None else checks.whole_number("seed", seed, 0)
-        return self.batch.reset(seed, (options or {}).get("board"))
+        start = {name: value for name, value in (options or {}).items() if name in start_keys(self.game)}
+        if isinstance(observation := start.get("observation"), Mapping):
+            start["observation"] = observation["observation"]
+        return self.batch.reset(seed, self._with_mover(start))
+
+    def _with_mover(self, start: dict[str, Any]) -> dict[str, Any]:
+        """The seat whose observation it is moves next."""
+        return start
 
     def _begin(self, step: Step) -> None:
         self.agents = self.possible_agents[:]
@@ -89,9 +97,9 @@ class _MatchEnv:
         state[-1] = self._step.seen[0, -1]
         return state
 
-    def get_state(self) -> np.ndarray:
-        """Everything about the match, its random streams included."""
-        return self.batch.get_state().reshape(())
+    def get_state(self, include_rng: bool = False) -> np.ndarray:
+        """The match, without its coming random draws unless `include_rng`."""
+        return self.batch.get_state(include_rng).reshape(())
 
     def set_state(self, state: np.ndarray) -> None:
         self._begin(self.batch.set_state(state))
@@ -157,6 +165,13 @@ class SimultaneousEnv(_MatchEnv, ParallelEnv):
         if self._over:
             self.agents = []
         return self._observations(), self.rewards, self.terminations, self.truncations, self.infos
+
+    def _with_mover(self, start: dict[str, Any]) -> dict[str, Any]:
+        """A round begins with the first seat, whichever seat's observation is given."""
+        seen = np.asarray(start.get("observation"))
+        if seen.shape == self.state_space.shape and seen.dtype.kind in "iu" and seen[-1] == 1:
+            return start | {"observation": self.game.seen_by_other(seen)}
+        return start
 
     def _observations(self) -> dict[str, Observation]:
         first, second = self.possible_agents

@@ -28,7 +28,7 @@ class Hinter:
     def _think(self, state: Record) -> float:
         # Agents stand beside this package, not below it, so the adviser is loaded by name.
         self._agent = self._agent or import_module("swipegym.agents.loading").best_agent(self._game)
-        return self._agent.predict(Batch(self._game).set_state(state).seen[0])[0].item()
+        return self._agent.predict(Batch(self._game).restore(state).seen[0])[0].item()
 
     def take(self, state: Record) -> float | None:
         """The advice for `state`, once it is ready. If the game has moved on, it is asked for again."""

@@ -17,6 +17,7 @@ from typing import Any
 import platformdirs
 
 from ...envs import replay_file
+from ...envs.game import Game
 from ...envs.replay import Replay
 
 FORMAT_VERSION = 1
@@ -39,9 +40,9 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("swipegym", appauthor=False)
 
 
-def slot_for(env_id: str, options: dict[str, Any]) -> str:
+def slot_for(env_id: str, game: Game) -> str:
     """Each set of options has its own best score and game in progress."""
-    return f"{env_id} {json.dumps(options, sort_keys=True)}"
+    return f"{env_id} {json.dumps({**game.fixed_options, **game.options}, sort_keys=True)}"
 
 
 def free_path(folder: Path, stem: str, suffix: str) -> Path:
@@ -116,7 +117,7 @@ class Saves:
         for (data,) in self._execute("SELECT CAST(replay AS BLOB) FROM games WHERE slot = ?", slot):
             try:
                 env_id, replay = replay_file.decode(data or b"", "the saved game")
-                if not slot.startswith(slot_for(env_id, replay.game.options)):
+                if not slot.startswith(slot_for(env_id, replay.game)):
                     raise ValueError("the saved game is of another kind")
                 return replay
             except replay_file.NewerFormatError as error:

@@ -165,7 +165,7 @@ class BubbleView(View):
     def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
         """Dots along the real flight, through its first bounce. A shot that ends by then shows its cell."""
         action, trial = self.game.action_for(aim), Batch(self.game)
-        trial.set_state(state)
+        trial.restore(state)
         self.aim, events = self.game.aim_of(action), trial.events(action)
         path, paint = Path(events), CANDY[int(state.extras[LOADED])]
         shown = path.lengths[:3][-1]

@@ -70,13 +70,13 @@ def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray
     agent.seed(0)
     step, states, actions = batch.reset(0), [], []
     for _ in range(moves):
-        states.append(batch.get_state())
+        states.append(batch.get_state(include_rng=True))
         actions.append(agent.predict(step.seen, action_masks=step.masks)[0])
         step = batch.step(actions[-1])
     random = np.random.default_rng(0)
     starts, chosen = random.integers(moves - length, size=count), random.integers(games, size=count)
     stretches = np.array(actions)[starts + np.arange(length)[:, None], chosen]
-    return np.array(states, rules.state_type)[starts, chosen], stretches
+    return np.array(states, states[0].dtype)[starts, chosen], stretches
 
 
 def skilled(game: str, num_envs: int, seconds: float) -> float:

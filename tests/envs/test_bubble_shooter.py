@@ -20,7 +20,7 @@ STRAIGHT_UP = 40
 def started(*rows, loaded=1, **options):
     env = gym.make(ID, **options).unwrapped
     board = [[int(mark) for mark in row.replace(".", "0")] for row in rows]
-    env.reset(seed=0, options={"board": board + [[0] * 11] * (15 - len(rows))})
+    env.reset(seed=0, options={"board": board + [[0] * 11] * (15 - len(rows)), "stagger": 0})
     state = env.get_state()
     state["extras"][0] = loaded
     env.set_state(state)

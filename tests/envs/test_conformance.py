@@ -108,7 +108,7 @@ def test_mistakes_are_named_and_change_nothing(env_id):
         with pytest.raises(ResetNeeded, match="reset"):
             call()
     env.reset(seed=0), envs.reset(seed=0)
-    game, state, states = env.game, env.get_state(), envs.get_state()
+    game, state, states = env.game, env.get_state(include_rng=True), envs.get_state(include_rng=True)
     count, empty = env.action_space.n, np.zeros(game.board_shape, int)
     damaged = state.copy()
     damaged["cells"][1] = 200
@@ -128,7 +128,7 @@ def test_mistakes_are_named_and_change_nothing(env_id):
         (lambda: env.reset(seed=-1), "seed must be .* at least 0, not -1"),
         (lambda: envs.reset(seed=[1, 2]), "each of 3 envs, not 2"),
         (lambda: envs.reset(seed=[1, 2, 0.5]), "not 0.5"),
-        (lambda: env.reset(seed=1, options={"bored": empty}), "one of 'board', not 'bored'"),
+        (lambda: env.reset(seed=1, options={"bored": empty}), "one of 'board', 'observation'.* not 'bored'"),
         (lambda: env.reset(seed=1, options={"board": empty[1:]}), "board must be an integer array of shape"),
         (lambda: env.reset(seed=1, options={"board": [[1], [1, 2]]}), "rows differ in length"),
         (lambda: env.reset(seed=1, options={"board": empty + 0.5}), "not float64"),
@@ -136,7 +136,15 @@ def test_mistakes_are_named_and_change_nothing(env_id):
         (lambda: envs.reset(seed=1, options={"board": empty + 256}), f"256 .* 0 to {game.cell_values - 1}"),
         (lambda: envs.reset(options={"reset_mask": [1, 0]}), "reset_mask must be a bool array"),
         (lambda: env.set_state(damaged), "cells has 200"),
-        (lambda: env.set_state(states), "must come from get_state"),
+        (lambda: env.set_state(states), "one state, or one for each of 1 env.*not 3"),
+        (lambda: env.reset(seed=1, options={"observation": empty}), "observation must be an integer array"),
+        (lambda: env.reset(seed=1, options={"observation": game.value_counts}), "observation has"),
+        (
+            lambda: env.reset(options={"observation": game.value_counts - 1, "board": empty}),
+            "takes no 'board'",
+        ),
+        (lambda: envs.reset(seed=1, options={"board": [empty] * 2}), r"or \(3, "),
+        (lambda: setattr(env, "np_random", 7), "must be a numpy Generator, not 7"),
         (lambda: env.set_state({}), "must come from get_state"),
         (lambda: gym.make(env_id, colour=1), "no option 'colour'; it has .*obs_type"),
         (lambda: gym.make(env_id, obs_type="pixels"), "'cells', 'planes'.* not 'pixels'"),
@@ -152,8 +160,8 @@ def test_mistakes_are_named_and_change_nothing(env_id):
     for call, message in mistakes:
         with pytest.raises(ValueError, match=message):
             call()
-        assert env.get_state() == state
-        assert (envs.get_state() == states).all()
+        assert env.get_state(include_rng=True) == state
+        assert (envs.get_state(include_rng=True) == states).all()
 
 
 @every_id

@@ -47,8 +47,8 @@ def test_a_whole_game_comes_back_exactly_from_a_small_file(env_id, tmp_path):
 def test_a_replay_holds_its_word_list_and_starting_board(tmp_path):
     (words := tmp_path / "words.txt").write_text("ZZZ\n")
     batch = Batch(make_game("words", size=4, words=words))
-    batch.reset(0, np.diag([26, 26, 26, 0]))
-    replay = Replay(batch.game, batch.get_state())
+    batch.reset(0, {"board": np.diag([26, 26, 26, 0])})
+    replay = Replay(batch.game, batch.states)
     batch.step([0])
     replay.add(0, batch.states)
     words.unlink()

@@ -184,14 +184,14 @@ def test_each_side_shoots_as_it_would_alone_and_sends_what_it_removes_past_three
         observations, _ = env.reset(seed=seed)
         assert_same(*env.get_state()["boards"])
         while env.agents:
-            before = env.get_state()
+            before = env.get_state(include_rng=True)
             actions = [greedy.predict(seen)[0] for seen in observations.values()]
             observations, rewards, *_, infos = bubble_round(env, *actions)
             if not env.agents:
                 break
             after, shots, removed = env.get_state(), [], []
             for board, action in zip(before["boards"], actions, strict=True):
-                alone.set_state(board)
+                alone.batch.restore(board)
                 landed = alone.afterstates().boards[action]
                 removed.append(np.count_nonzero(board["cells"]) + 1 - np.count_nonzero(landed))
                 shots.append(alone.step(action))
@@ -277,14 +277,14 @@ def test_mistakes_are_named_and_change_nothing():
         with pytest.raises(ResetNeeded):
             call()
     duel.reset(seed=0), bubbles.reset(seed=0)
-    states = duel.get_state(), bubbles.get_state()
+    states = duel.get_state(True), bubbles.get_state(True)
     for call, message in [
         (lambda: duel.step(4), "not 4"),
         (lambda: duel.step(None), "not None"),
         (lambda: duel.observe("me"), "'player_0', 'player_1', not 'me'"),
         (lambda: duel.reset(seed=-1), "seed must be"),
         (lambda: duel.reset(options={"board": [[1]]}), "board must be"),
-        (lambda: duel.set_state(states[1]), "must come from get_state"),
+        (lambda: duel.set_state(states[1]), "is of Bubble Versus .* would not play alike in 2048 duel"),
         (lambda: bubble_round(bubbles, 0, 81), "not 81"),
         (lambda: bubbles.step({"player_0": 0}), "with the keys"),
         (lambda: aec(DUEL, game="chess"), "unknown game 'chess'"),
@@ -297,7 +297,7 @@ def test_mistakes_are_named_and_change_nothing():
     ]:
         with pytest.raises(ValueError, match=message):
             call()
-        assert_same((duel.get_state(), bubbles.get_state()), states)
+        assert_same((duel.get_state(True), bubbles.get_state(True)), states)
 
 
 def test_a_strangers_replay_cannot_name_a_module_or_a_file():

@@ -11,10 +11,11 @@ import pytest
 
 from swipegym.agents import load
 from swipegym.agents.evaluation import play_one
+from swipegym.envs.registry import make_game
 from swipegym.render.play.saves import Saves, slot_for
 
 ID = "swipegym/2048-v0"
-SLOT = slot_for(ID, {"size": 4, "stop_at": None})
+SLOT = slot_for(ID, make_game(ID))
 
 
 @pytest.fixture(autouse=True)

@@ -25,8 +25,8 @@ def scripted(name, rows, actions, **options):
     board = np.zeros(game.board_shape, int)
     board[: len(rows)] = rows
     batch = Batch(game)
-    batch.reset(0, board)
-    replay = Replay(game, batch.get_state())
+    batch.reset(0, {"board": board})
+    replay = Replay(game, batch.states)
     replay.actions = actions
     return replay
 

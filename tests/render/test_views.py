@@ -23,7 +23,7 @@ TILE_COLOURS = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 e
 
 def picture(env_id, board, **options):
     env = gym.make(env_id, render_mode="rgb_array", **options)
-    env.reset(seed=0, options={"board": board})
+    env.reset(seed=0, options={"board": board, **dict.fromkeys(env.unwrapped.game.board_extras, 0)})
     return env.render().astype(int), make_view(env.unwrapped.game)
 
 
@@ -176,6 +176,24 @@ def test_the_libraries_recorders_write_videos(tmp_path):
             frames = list(video.decode(video=0))
         assert len(frames) >= 5
         assert (frames[0].width, frames[0].height) == (width, width * 16 // 9)
+
+
+@pytest.mark.filterwarnings("ignore:.*Overwriting existing videos")
+@pytest.mark.parametrize(("envs", "first_only", "size"), [(20, False, (20 * 36 * 64)), (4096, True, 36 * 64)])
+def test_gymnasiums_recorder_takes_a_batch_of_any_size(tmp_path, envs, first_only, size):
+    batch = gym.make_vec("swipegym/2048-v0", envs, render_mode="rgb_array", render_size=(36, 64))
+    recorder = vector.RecordVideo(batch, tmp_path, record_first_only=first_only)
+    recorder.reset(seed=0)
+    frames, single = (
+        batch.render(),
+        gym.make("swipegym/2048-v0", render_mode="rgb_array", render_size=(36, 64)),
+    )
+    recorder.step(np.ones(envs, int))
+    recorder.close()
+    single.reset(seed=envs - 1)
+    assert (frames[-1] == single.render()).all(), "a frame shows the moment at which it was asked for"
+    with av.open(next(tmp_path.glob("*.mp4"))) as video:
+        assert video.streams.video[0].width * video.streams.video[0].height == size
 
 
 def test_bubble_versus_draws_each_board_as_it_looks_alone_side_by_side():

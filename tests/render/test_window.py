@@ -72,7 +72,7 @@ def menu_is_open(app, theme, count, has_line=False):
 def saved(name, **options):
     game = make_game(name, **options)
     with closing(Saves()) as saves:
-        slot = slot_for(name, game.options)
+        slot = slot_for(name, game)
         return saves.game_in_progress(slot), saves.best_score(slot), saves.switches()
 
 
@@ -250,7 +250,7 @@ def test_timed_play_plays_down_for_you(display):
     def actions():
         with closing(Saves()) as saves:
             replay = saves.game_in_progress(
-                slot_for("swipegym/BlackToWhiteGrid-v0", {"start_level": 1}) + " timed"
+                slot_for("swipegym/BlackToWhiteGrid-v0", make_game("black-to-white-grid")) + " timed"
             )
         return replay.actions if replay else []
 
@@ -329,8 +329,7 @@ def test_play_says_that_it_needs_a_display():
 
 
 def test_a_duel_is_answered_saved_and_resumed(display):
-    options = make_game("duel", game="words").options
-    slot = slot_for("swipegym/Duel-v0", options) + " in seat 0 against greedy"
+    slot = slot_for("swipegym/Duel-v0", make_game("duel", game="words")) + " in seat 0 against greedy"
 
     def moves():
         with closing(Saves()) as saves:

@@ -108,9 +108,12 @@ def test_a_match_is_recorded(swipegym, game, width):
 
 
 def test_check_names_what_a_game_gets_wrong(swipegym, monkeypatch, capsys):
-    monkeypatch.setattr("fibonacci.Fibonacci.check_board", lambda game, board: 1)
-    assert "failed 1 of its checks" in swipegym("check", "fibonacci", fails=True)
-    assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == ["a board from a game starts a game"]
+    monkeypatch.setattr("fibonacci.Fibonacci.check_start", lambda game, states: 1 / 0)
+    assert "failed 2 of its checks" in swipegym("check", "fibonacci", fails=True)
+    assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == [
+        "a board from a game starts a game",
+        "an observation from a game starts a game",
+    ]
 
 
 def test_a_recorded_replay_becomes_a_video(swipegym):
