@@ -9,6 +9,7 @@ from gymnasium.error import ResetNeeded
 
 from . import checks
 from .chance import streams_for
+from .compiling.compiler import debugging
 from .engine import engine_for
 from .events import Event, new_log, read_log
 from .game import PLAYING, Game
@@ -54,7 +55,10 @@ class Afterstates(NamedTuple):
 
 
 class Batch:
-    """`when_over` says what a step does with a finished game: "restart" it, "wait" or "refuse"."""
+    """`when_over` says what a step does with a finished game: "restart" it, "wait" or "refuse".
+
+    With `checked`, the rules run more slowly, and raise IndexError for an index that is out of bounds.
+    """
 
     def __init__(
         self,
@@ -65,8 +69,9 @@ class Batch:
         illegal_move: str | None = None,
         max_episode_steps: int | None = None,
         when_over: str = "restart",
+        checked: bool = False,
     ) -> None:
-        self.game = game
+        self.game, self.checked = game, checked or debugging()
         self.num_envs = checks.whole_number("num_envs", num_envs, 1, MAX_ENVS)
         if max_episode_steps is None or max_episode_steps == -1:
             max_episode_steps = _NO_LIMIT
@@ -87,8 +92,9 @@ class Batch:
 
     def _prepare(self) -> None:
         self._blank = np.zeros(1, self.game.state_type)
-        self._engine = engine_for(self.game)
-        self._stepper = Pacer(self._engine) if self.num_envs > 1 and self.game.compiled else self._engine
+        self._engine = engine_for(self.game, self.checked)
+        threads_may_help = self.num_envs > 1 and self.game.compiled and not self.checked
+        self._stepper = Pacer(self._engine) if threads_may_help else self._engine
         self._row_shape = (self.num_envs,)
         self._seen_shape = (self.num_envs, len(self.game.value_counts))
         self._mask_shape = (self.num_envs, len(self.game.action_names))
@@ -200,13 +206,14 @@ class Batch:
         )
         start.lay(game, states)  # The game's own start has drawn its extras afresh.
         states["ending"] = PLAYING
+        self._engine.review(states, game.tables, self.settings, True, step)
+        for row in np.flatnonzero(~states["legal"].any(axis=1))[:1].tolist():
+            shown, ending = checks.show(start.values[row].tolist()), int(states["ending"][row])
+            fault = f"is over: {game.ending_name(ending)}" if ending else "has no legal action"
+            raise ValueError(f"{start.name} must be playable, but {shown} {fault}")
         game.state_checker.check(states, start.name)
         for boards in game.boards(states):
             game.base.check_start(boards)
-        self._engine.review(states, game.tables, self.settings, True, step)
-        for row in np.flatnonzero(states["ending"])[:1].tolist():
-            shown, cause = checks.show(start.values[row].tolist()), game.ending_name(states[row].ending)
-            raise ValueError(f"{start.name} must be playable, but {shown} is over: {cause}")
         return states
 
     def step(self, actions: Any) -> Step:
@@ -262,7 +269,7 @@ class Batch:
     def part(self, envs: np.ndarray) -> "Batch":
         """A plain batch with copies of some of the games."""
         states = self.states[envs]
-        part = Batch(self.game, len(states))
+        part = Batch(self.game, len(states), checked=self.checked)
         part.settings, part.states = self.settings, states
         part.seeded, part.started = self.seeded, self.started
         return part

@@ -14,6 +14,7 @@ import numpy as np
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
+from .guarded import play_guarded
 from .replay import Replay
 from .replay_file import decode, encode
 from .trials import assert_same, expect, play, random_actions, results
@@ -40,6 +41,14 @@ def _mid_game(env: Any) -> Any:
     """Plays a few moves, and returns the result of the last, which did not end the game."""
     steps = enumerate(result for _, result in play(env, 1000))
     return next(result for count, result in steps if count >= 8 and not (result[2] or result[3]))
+
+
+@_check
+def the_rules_stay_in_bounds(env_id: str, options: Options) -> None:
+    """This comes first: the other checks run the rules without bounds checks, where a mistake can crash."""
+    game = _make(env_id, options).unwrapped.game
+    game.check_design()
+    play_guarded(game)
 
 
 @_check

@@ -18,7 +18,7 @@ def _copy_in_python(source: Any, target: Any) -> None:
 class Engine:
     """`engine.step(...)` is `kernels.step(rules, ...)`, and so on for every kernel."""
 
-    def __init__(self, rules: Rules, continuous: bool, compiled: bool) -> None:
+    def __init__(self, rules: Rules, continuous: bool, compiled: bool, checked: bool) -> None:
         helpers = {helper.__name__: self._runnable(helper, compiled) for helper in kernels.HELPERS}
         self._bindings = {**rules._asdict(), **helpers, "continuous": continuous}
         self._bindings["preview"] = rules.preview or rules.act
@@ -26,7 +26,7 @@ class Engine:
         self._bindings["show_board"] = helpers["show"]
         self._bindings["show"] = rules.show or helpers["show"]
         self._bindings["copy_bytes"] = copy_bytes if compiled else _copy_in_python
-        self._compiled = compiled
+        self._compiled, self._checked = compiled, checked
 
     @staticmethod
     def _runnable(kernel: Any, compiled: bool) -> Callable[..., Any]:
@@ -37,7 +37,7 @@ class Engine:
 
         def first_call(*arguments: Any) -> Any:
             if self._compiled:
-                ready = compile_kernel(kernel, self._bindings, arguments)
+                ready = compile_kernel(kernel, self._bindings, arguments, self._checked)
             else:
                 ready = partial(kernel, SimpleNamespace(**self._bindings))
             setattr(self, name, ready)
@@ -52,10 +52,10 @@ class Engine:
 
 
 @cache
-def _engine(rules: Rules, continuous: bool, compiled: bool, *record_types: Any) -> Engine:
-    return Engine(rules, continuous, compiled)
+def _engine(rules: Rules, continuous: bool, compiled: bool, checked: bool, *record_types: Any) -> Engine:
+    return Engine(rules, continuous, compiled, checked)
 
 
-def engine_for(game: Game) -> Engine:
+def engine_for(game: Game, checked: bool = False) -> Engine:
     """Games that differ only in the contents of their tables share their compiled code."""
-    return _engine(game.rules, game.continuous, game.compiled, game.state_type, game.tables.dtype)
+    return _engine(game.rules, game.continuous, game.compiled, checked, game.state_type, game.tables.dtype)

@@ -50,7 +50,7 @@ class Rules(NamedTuple):
 class Game:
     """One game with its options fixed. It never changes, so any number of envs can share it."""
 
-    title: str
+    title: str = "this game"
     rules: Rules
     endings: tuple[str, ...]
     """The names of the ways in which the game ends."""
@@ -172,6 +172,9 @@ class Game:
             raise self.action_error(array.item() if isinstance(action, np.generic) else action)
         return array.item()
 
+    def check_design(self) -> None:
+        """For `swipegym check`: raise ValueError for a mistake that does not stop the game from running."""
+
     def check_start(self, states: np.ndarray) -> None:
         """Raise ValueError if a user's boards are within bounds, but could not occur."""
 
@@ -182,7 +185,7 @@ class Game:
             "extras": (0, np.array([*self.extras.values()], int) - 1),
             "ending": (ABANDONED, len(self.endings)),
             "stage": (0, 0),
-            "score": (0, 2**62),
+            "score": (-(2**61), 2**62),
             "steps": (0, 2**62),
         }
 

@@ -1,8 +1,9 @@
 """Games in which tiles slide and merge in pairs. 2048 is one; a subclass needs no compiled code."""
 
+import copy
 from collections.abc import Mapping
 from functools import cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from .records import Record, pack
 from .sliding import DOWN, LEFT, RIGHT, UP
 
 NO_MOVES, _STOPPED = 1, 2
-_MAX_TILES, _MAX_WEIGHT = 63, 10_000
-_NO_TILE = 255
+_MAX_TILES, _MAX_WEIGHT, _MAX_NUMBER = 63, 10_000, 2**63 - 1
+_NO_TILE, _MAX_SIZE = 255, 6
 
 
 @rule
@@ -77,16 +78,20 @@ class MergeGame(Game):
 
     spawn_weights: ClassVar[Mapping[int, int]]
     """The number on each tile that can spawn, and its whole-number weight."""
-    winning_number: ClassVar[int]
+    winning_number: ClassVar[int | None]
+    """The tile that sets `info["won"]`."""
 
     def __init__(self, size: int = 4, stop_at: int | None = None) -> None:
-        self.size = checks.whole_number("size", size, 3, 6)
+        self.size = checks.whole_number("size", size, 3, _MAX_SIZE)
         self.board_shape = (self.size, self.size)
-        self.numbers = (0, *self.tile_numbers())
+        numbers = (
+            checks.whole_number("each of tile_numbers", n, 1, _MAX_NUMBER) for n in self.tile_numbers()
+        )
+        self.numbers = (0, *numbers)
         self.cell_values = len(self.numbers)
         checks.whole_number("the count of tile_numbers", self.cell_values - 1, 1, _MAX_TILES)
         if list(self.numbers) != sorted(set(self.numbers)):
-            raise ValueError(f"tile_numbers must be positive and rising, not {self.numbers[1:]}")
+            raise ValueError(f"tile_numbers must be rising, not {self.numbers[1:]}")
         if stop_at is not None:
             unspawned = [number for number in self.numbers if number > max(self.spawn_weights)]
             stop_at = int(checks.one_of("stop_at", stop_at, unspawned))
@@ -99,14 +104,28 @@ class MergeGame(Game):
 
     def merge(self, first: int, second: int) -> int | None:
         """The number that two tiles become, which is also their points. By default, their sum if a tile."""
-        return first + second
+        return first + second if first + second in self.numbers else None
+
+    def _tile(self, name: str, number: Any) -> int:
+        """A tile's place, or 0 for None and for a number that this board is too small to hold."""
+        if number is None or checks.whole_number(name, number, 1) > self.numbers[-1]:
+            return 0
+        if number not in self.numbers:
+            raise ValueError(
+                f"{name} is {number}, which is not in tile_numbers: {checks.show(self.numbers[1:])}"
+            )
+        return self.numbers.index(number)
 
     def _make_tables(self, stop_at: int | None) -> np.ndarray:
         tiles = {number: tile for tile, number in enumerate(self.numbers) if tile}
         merged = np.zeros((self.cell_values, self.cell_values), np.uint8)
-        merged[1:, 1:] = [[tiles.get(self.merge(a, b) or 0, 0) for b in tiles] for a in tiles]
+        merged[1:, 1:] = [
+            [self._tile(f"merge({a}, {b})", self.merge(a, b) or None) for b in tiles] for a in tiles
+        ]
         if not np.array_equal(merged, merged.T):
             raise ValueError("merge(a, b) must equal merge(b, a)")
+        if not merged.any():
+            raise ValueError(f"no two tiles merge into one of tile_numbers: {checks.show(self.numbers[1:])}")
         for weight in self.spawn_weights.values():
             checks.whole_number("each of spawn_weights", weight, 1, _MAX_WEIGHT)
         checks.whole_number("the count of spawn_weights", len(self.spawn_weights), 1)
@@ -116,9 +135,15 @@ class MergeGame(Game):
             self.numbers,
             merged.tobytes(),
             tuple(spawns.items()),
-            tiles.get(self.winning_number, _NO_TILE),
+            self._tile("winning_number", self.winning_number) or _NO_TILE,
             tiles.get(stop_at or 0, _NO_TILE),
         )
+
+    def check_design(self) -> None:
+        largest = copy.copy(self)
+        largest.size = _MAX_SIZE
+        if self.winning_number not in (None, *self.numbers, *largest.tile_numbers()):
+            raise ValueError(f"winning_number is {self.winning_number}, which no board's tile_numbers hold")
 
     def label(self, value: int) -> str:
         return str(self.numbers[value])

@@ -81,7 +81,8 @@ def find_spec(name: str) -> EnvSpec:
     found = [spec for spec in specs.values() if wanted.lower() in (spec.id.lower(), short_name(spec.id))]
     found = [spec for spec in found if module and _within(_module_of(spec), module)] or found
     if not found:
-        known = ", ".join(dict.fromkeys(map(short_name, specs))) or "none"
+        own = [spec.id for spec in specs.values() if not module or _within(_module_of(spec), module)]
+        known = ", ".join(dict.fromkeys(map(short_name, own))) or "none"
         whose = f"those of {getattr(sys.modules[module], '__file__', module)}" if module else "the games"
         raise ValueError(f"unknown game {name!r}; {whose} are {known}")
     if len({(spec.namespace, spec.name) for spec in found}) > 1:

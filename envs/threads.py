@@ -10,6 +10,8 @@ from typing import Any
 
 import numba
 
+from .cores import usable_cores
+
 # Below this, waking other threads costs more than they save.
 _MIN_STEP_SECONDS = 15e-6
 # Loading the threaded kernel is worth it only for a batch that stays in use.
@@ -67,11 +69,16 @@ class Pacer:
             self._seconds_left = seconds * _TRIAL_STEPS * self._spell_per_trial
         elif self._threaded or (seconds > _MIN_STEP_SECONDS and _has_cores_to_itself()):
             self._on_trial, self._threaded, self._seconds_to_beat = True, not self._threaded, seconds
-            self._parts = numba.get_num_threads()
+            self._parts = _thread_count()
         else:
             self._seconds_left = _FIRST_SPELL_SECONDS
 
 
+def _thread_count() -> int:
+    cores = usable_cores()
+    return min(cores, numba.get_num_threads()) if cores > 1 else 1
+
+
 def _has_cores_to_itself() -> bool:
     """A worker process shares them with its siblings, and may have been forked from a user of OpenMP."""
-    return multiprocessing.parent_process() is None and not _pool.locked() and numba.get_num_threads() > 1
+    return multiprocessing.parent_process() is None and not _pool.locked() and _thread_count() > 1

@@ -33,7 +33,7 @@ class MergeView(TabletopView):
     def draw_status(self, canvas: Canvas, state: Record) -> None:
         """Below the board, a ladder with a rung for each tile on the way to the goal."""
         numbers, highest = self.game.numbers, int(state.cells.max())
-        winning = sum(number < self.game.winning_number for number in numbers)
+        winning = sum(number < (self.game.winning_number or 0) for number in numbers)
         goal = min(max(winning, highest + 1), len(numbers) - 1)
         rung = (_LADDER_WIDTH + 4) / goal
         for value in range(1, goal + 1):

@@ -1,5 +1,6 @@
 """Numba's cache and threads, each case in processes of its own."""
 
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -185,3 +186,26 @@ def test_threads_that_start_slowly_are_soon_tried_again(monkeypatch):
         pacer.step()
     assert np.mean(threaded[200:500]) > 0.9
     assert np.mean(threaded[-2000:]) > 0.98
+
+
+@pytest.mark.skipif(
+    not hasattr(os, "sched_setaffinity") or len(os.sched_getaffinity(0)) < 2, reason="needs two cores"
+)
+@pytest.mark.parametrize(
+    ("prelude", "limit", "threads"),
+    [("", "2", 2), ("", "1,4", 1), ("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])", "2", 1)],
+)
+def test_every_thread_count_follows_affinity_and_omp_num_threads(prelude, limit, threads):
+    code = f"""
+        import os
+        {prelude}
+        from swipegym.agents import expectimax, load
+        from swipegym.agents.ntuple.trainer import default_settings
+        from swipegym.envs.threads import _thread_count
+
+        pool, sizes = expectimax.ThreadPoolExecutor, [1]
+        expectimax.ThreadPoolExecutor = lambda size: sizes.append(size) or pool(size)
+        load("2048", "search", depth=2).predict([[1] + [0] * 15] * 99)
+        print(_thread_count(), default_settings(None)["threads"], max(sizes))
+    """
+    assert run_python(code, OMP_NUM_THREADS=limit).split() == [str(threads)] * 3

@@ -1,0 +1,124 @@
+"""Marks functions as rules, and compiles one generic kernel for one game's rules."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import update_wrapper
+from types import ModuleType
+from typing import Any
+
+import numba
+from numba.core import config
+from numba.core.compiler_lock import global_compiler_lock
+
+from .cache import KernelCache
+from .diagnosis import RuleError, bounds_errors_with_lines, explain
+from .fingerprint import fingerprint
+
+# Without numba's runtime there is no reference counting, which would cost more than the rules do.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_config: Any = config
+
+
+def debugging() -> bool:
+    """Whether NUMBA_BOUNDSCHECK asks for every rule to check its indices."""
+    return bool(_config.BOUNDSCHECK)
+
+
+class _Rule:
+    """To numba, a function that is compiled with or without bounds checks, as its kernel is."""
+
+    checked = False
+    """Set under numba's lock, while a kernel is compiled."""
+
+    def __init__(self, function: Callable[..., Any], shared: bool) -> None:
+        update_wrapper(self, function)
+        self._function, self._shared = function, shared
+        self._dispatchers: dict[bool, Any] = {}
+
+    def _dispatcher(self, checked: bool) -> Any:
+        if checked not in self._dispatchers:
+            self._dispatchers[checked] = numba.njit(forceinline=True, boundscheck=checked, **_OPTIONS)(
+                self._function
+            )
+        return self._dispatchers[checked]
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._dispatcher(_Rule.checked)._numba_type_
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return (self._function if self._shared else self._dispatcher(False))(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Rule, (self._function, self._shared)
+
+
+def rule(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a function as part of a game's compiled rules. It is inlined, and may not allocate arrays."""
+    return _Rule(function, shared=False)
+
+
+def shared_rule(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `rule` that stays a plain function when Python calls it."""
+    return _Rule(function, shared=True)
+
+
+def compile_kernel(
+    kernel: Callable[..., Any],
+    bindings: Mapping[str, Any] | None,
+    arguments: tuple[Any, ...],
+    checked: bool = False,
+) -> Callable[..., Any]:
+    """Compile `kernel(rules, *arguments)`, where `rules` has `bindings` as its attributes, or
+    `kernel(*arguments)` where there are none. With `checked`, an index out of bounds raises IndexError.
+
+    The result takes the arguments alone. It skips numba's dispatch, which costs more than a move does, so
+    it must be given exactly the types that it was compiled for.
+    """
+    if _config.DISABLE_JIT:
+        raise RuleError(
+            "the rules rely on compiled integer arithmetic, so unset NUMBA_DISABLE_JIT. To debug them, set "
+            "NUMBA_BOUNDSCHECK=1 and print() from a rule, or run `swipegym check`"
+        )
+    checked, signature = checked or debugging(), tuple(map(numba.typeof, arguments))
+    attributes = {**(bindings or {}), "kernel": kernel}
+    described = (*attributes.items(), *_OPTIONS.items(), str(signature), checked, _config.BOUNDSCHECK)
+    rules: Any = ModuleType(f"{kernel.__name__}_{fingerprint(described, checked)}")
+    vars(rules).update(attributes)  # Numba reads a module's attributes as it compiles.
+
+    def with_rules(*arguments: Any) -> Any:
+        return rules.kernel(rules, *arguments)
+
+    def alone(*arguments: Any) -> Any:
+        return rules.kernel(*arguments)
+
+    bound = alone if bindings is None else with_rules
+    bound.__qualname__ = rules.__name__
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(bound)
+    with suppress(RuntimeError):  # No folder is writable, so every process compiles.
+        compiled._cache = KernelCache(bound)
+    with global_compiler_lock, bounds_errors_with_lines():
+        _Rule.checked = checked
+        try:
+            entry_point = compiled.compile((numba.types.StarArgTuple.from_types(signature),))
+        except Exception as error:  # A mistake in a rule can raise anything, from anywhere in numba.
+            if explained := explain(error, attributes.values()):
+                raise explained from None
+            raise
+        finally:
+            _Rule.checked = False
+    return lambda *arguments: entry_point(arguments)
+
+
+def from_python(
+    function: Callable[..., Any], bindings: Mapping[str, Any] | None = None
+) -> Callable[..., Any]:
+    """A rule for Python to call, through the disk cache, always with the types of its first call."""
+    compiled = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        compiled = compiled or compile_kernel(function, bindings, arguments)
+        return compiled(*arguments)
+
+    return call
