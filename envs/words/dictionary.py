@@ -17,6 +17,11 @@ _PLAYABLE = re.compile("[A-Za-z]{3,5}")
 # What a spreadsheet or an editor leaves around an entry.
 _PADDING = ' \t\r\n\u00a0\u200b\u3000\ufeff,;"'
 _SEVERAL_FIELDS = re.compile(r"[\s,;|/]")
+_COMMENT = re.compile(r"(#|//|^;\s|(?<=\S)\s+[;%]).*")
+# Hunspell's. What could be a second word is not taken for them.
+_FLAGS = re.compile(r"(?<=\S)/(?![A-Za-z][a-z]{2,}$)[^\s/]*(\s+\w\w:.*)?$")
+# A playable word, then something that makes it neither a plain entry nor the start of a phrase.
+_ANNOTATED = re.compile(r"""[A-Za-z]{3,5}(["']?\s*[,;:|=/(\[<{*]|\t|\s\s|\s[^\w'"&]|\s\d).*[^\s,;]""")
 _HEADINGS = ("word", "words", "list")
 
 
@@ -33,7 +38,7 @@ def read_words(source: Any) -> tuple[str, ...]:
         name, lines = "words", _take_lines(source)
     else:
         raise ValueError(f"words must be a path or an iterable of strings, not {checks.show(source)}")
-    entries = [entry for line in lines if (entry := line.strip(_PADDING))]
+    entries = [entry for number, line in enumerate(lines, 1) if (entry := _entry(name, number, line))]
     crowded = [entry for entry in entries if _SEVERAL_FIELDS.search(entry)]
     # A title or a few phrases are passed over. More than that is another layout, and would be misread.
     if len(crowded) > max(len(entries) / 2, 3) or (crowded and len(crowded) == len(entries)):
@@ -47,6 +52,18 @@ def read_words(source: Any) -> tuple[str, ...]:
             f"{name} begins with {entries[0]!r}: delete that line if it is a title, or else move it down"
         )
     return tuple(words)
+
+
+def _entry(name: str, number: int, line: str) -> str:
+    if line.isalpha():
+        return line
+    entry = _FLAGS.sub("", _COMMENT.sub("", line).strip(_PADDING))
+    if _ANNOTATED.match(entry):
+        raise ValueError(
+            f"{name} must have one word to a line, not {checks.show(line.strip())} in line {number:,}: "
+            "put # before anything that is not the word"
+        )
+    return entry
 
 
 def _too_big(name: str) -> ValueError:

@@ -54,7 +54,7 @@ def test_any_board_moves_as_the_reference_does(size, data):
     words = ["".join(word) for n in (3, 4, 5) for word in itertools.product("abz", repeat=n)][::4]
     env = gym.make(ID, size=size, words=words).unwrapped
     env.reset(seed=1)
-    state, reference = env.get_state(), Reference(env.game)
+    state, reference = env.get_state(include_rng=True), Reference(env.game)
     cells = data.draw(st.lists(st.sampled_from([0, 1, 2, 26]), min_size=size**2 - 1, max_size=size**2 - 1))
     state["cells"] = np.insert(cells, data.draw(st.integers(0, len(cells))), 0)
     mask = env.set_state(state)[1]["action_mask"]
@@ -80,6 +80,9 @@ def test_any_board_moves_as_the_reference_does(size, data):
         "cat\ncafé\ncafe\u0301\n\u212aey\nheart\nword".encode(),
         b"My word list\n============\n# made in May\ncat\nheart\nword\n",
         b"Words:\ncat\nheart\nword\nat\nhearts\nit's\nice cream\n123",
+        b"3\ncat/SM\nheart\nword/ADSG po:noun\n",
+        b"cat # a pet\nheart#1\nword // see also: verb\n; old\n",
+        b"cat\t# a pet\nheart ; an organ\nword/nm % new\nice-cream\nrock 'n' roll",
         b'"cat",,\r\n"heart",,\r\n,,\r\nword;\r\n',
     ],
 )
@@ -94,6 +97,19 @@ def test_files_as_people_save_them_read_like_a_clean_one(tmp_path, content):
         (b"", "no word of 3 to 5 letters from a to z: it is empty"),
         ("猫\n犬".encode(), "no word .* begins with '猫'"),
         (b"cat, dog, heart", "one word to a line, not 'cat, dog, heart'"),
+        (b"cat dog heart", "one word to a line, not 'cat dog heart'"),
+        *(
+            (b"hen\nfox\n\n%s\nrat\nowl" % line, "one word to a line, not '.*cat.*' in line 4: put #")
+            for line in (
+                b"cat,12",
+                b"cat 12",
+                b"cat (a pet)",
+                b"cat - a pet",
+                b"cat: a pet",
+                b"cat/dog",
+                b'"cat","dog"',
+            )
+        ),
         (b"hen\ncat\t12\ndog\t7\nrat\t3\nfox\t1\n", "one word to a line"),
         (b"Word\ncat\ndog\n", "begins with 'Word': delete that line if it is a title"),
     ],
@@ -127,3 +143,8 @@ def test_the_shipped_list_is_clean():
     assert 17_000 < len(words) < 17_400
     assert {"heart", "color", "grey"} <= set(words)
     assert not set(words) & set(build_list._LEFT_OUT)
+
+
+def test_an_empty_board_is_refused_since_no_swipe_could_start_it():
+    with pytest.raises(ValueError, match=r"must be playable.*has no legal action"):
+        started()
