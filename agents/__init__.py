@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .loading import load, needs_extra
+from .extras import needs_extra
+from .loading import load
 
 if TYPE_CHECKING:
     from .vec_env import GameVecEnv

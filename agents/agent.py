@@ -17,6 +17,8 @@ class Agent:
 
     exact = True
     """Whether a row's action is the same, to the last bit of every sum, in a batch of any size."""
+    memory_size = 0
+    """How many numbers it keeps for each game, from one move to the next."""
 
     def __init__(self, game: Game) -> None:
         self.game, self.twin = game, game.twin()
@@ -44,6 +46,24 @@ class Agent:
         """
         raise NotImplementedError
 
+    def search_limits(self) -> dict[str, Any]:
+        """The `depth` and `seconds` of an agent that searches, for a result to state."""
+        return {}
+
+    def new_memory(self, rows: int) -> np.ndarray:
+        return np.zeros((rows, self.memory_size), np.float32)
+
+    def act(
+        self,
+        seen: np.ndarray,
+        masks: np.ndarray,
+        luck: np.ndarray,
+        memory: np.ndarray,
+        deterministic: bool = True,
+    ) -> np.ndarray:
+        """`choose`, for an agent that updates a `memory`, or has a policy to draw its actions from."""
+        return self.choose(seen, masks, luck)
+
     def predict(
         self,
         observation: Any,
@@ -51,8 +71,11 @@ class Agent:
         episode_start: Any = None,
         deterministic: bool = True,
         action_masks: Any = None,
-    ) -> tuple[np.ndarray, None]:
-        """For one observation or a batch. Without masks, the legal moves are worked out from the rules."""
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """For one observation or a batch. Without masks, the legal moves are worked out from the rules.
+
+        A recurrent agent also returns its state, to be passed in again with the next observation.
+        """
         if isinstance(observation, Mapping):  # PettingZoo's.
             observation, action_masks = (
                 observation["observation"],
@@ -73,8 +96,13 @@ class Agent:
             action_masks = self.imagine(seen).states["legal"]
         elif np.size(action_masks) != shape[0] * shape[1]:
             raise ValueError(f"action_masks must have shape {shape[single:]}, not {np.shape(action_masks)}")
-        actions = self.choose(seen, np.reshape(action_masks, shape).astype(bool), self.luck(len(seen)))
-        return actions[0] if single else actions, None
+        masks, memory = np.reshape(action_masks, shape).astype(bool), self.new_memory(len(seen))
+        if state is not None and self.memory_size:
+            memory[:] = np.where(
+                np.reshape(episode_start if episode_start is not None else False, (-1, 1)), 0, state
+            )
+        actions = self.act(seen, masks, self.luck(len(seen)), memory, deterministic)
+        return actions[0] if single else actions, memory if self.memory_size else None
 
     def imagine(self, seen: np.ndarray, luck: np.ndarray | None = None) -> Batch:
         """Games of the twin that look like these observations, with the agent's own random streams."""

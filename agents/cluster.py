@@ -12,7 +12,7 @@ import numpy as np
 from .agent import Agent
 from .evaluation import OnFinished, Play, in_parts, play_out
 from .expectimax import Searcher
-from .loading import needs_extra
+from .extras import needs_extra
 
 # Games vary in length, so several parts for each core keep them all busy to the end.
 _PARTS_PER_CORE = 4

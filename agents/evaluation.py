@@ -2,9 +2,11 @@
 
 import itertools
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ..envs import checks
 from ..envs.batch import Batch, Step
@@ -14,10 +16,8 @@ from ..envs.parts import ending_infos
 from ..envs.replay import Replay
 from .agent import Agent
 from .seating import Pair
+from .seeds import MAX_EPISODES, evaluation_seeds
 
-# Env i of a run takes the run's seed + i, and a run's seed is under 2**32.
-EVALUATION_SEED = 10**10
-MAX_EPISODES = 10**7
 _GAMES_AT_ONCE, _INEXACT_GAMES_AT_ONCE = 1000, 250
 _Z_95 = 1.96
 
@@ -26,10 +26,10 @@ Play = Callable[[Agent, range, int | None, OnFinished], np.ndarray]
 """From an agent, the games' seeds and a time limit, their final states."""
 
 
-def _choose(agent: Agent, step: Step, seeds: np.ndarray, move: int) -> np.ndarray:
+def _choose(agent: Agent, step: Step, seeds: np.ndarray, move: int, memory: np.ndarray) -> np.ndarray:
     """The agent's luck comes from each game's seed, but has nothing to do with its stream."""
     luck = scramble(streams_for(~seeds) + np.uint64(move))
-    return agent.choose(step.seen, step.masks.astype(bool), luck)
+    return agent.act(step.seen, step.masks.astype(bool), luck, memory)
 
 
 def play_out(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnFinished) -> np.ndarray:
@@ -37,14 +37,15 @@ def play_out(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnF
     batch = Batch(agent.game, len(seeds), max_episode_steps=max_steps, when_over="wait")
     step, games = batch.reset(seeds[0]), np.arange(len(seeds))
     finals, numbers = batch.states.copy(), games.astype(np.uint64) + np.uint64(seeds[0] % 2**64)
+    memory = agent.new_memory(len(seeds))
     for move in itertools.count():
-        step = batch.step(_choose(agent, step, numbers[games], move))
+        step = batch.step(_choose(agent, step, numbers[games], move, memory))
         if (over := batch.states["ending"] != PLAYING).any():
             finals[games[over]] = batch.states[over]
             on_finished(int(over.sum()))
             if over.all():
                 break
-            games, batch = games[~over], batch.part(~over)
+            games, batch, memory = games[~over], batch.part(~over), memory[~over]
             step = batch.look()
     return finals
 
@@ -63,23 +64,32 @@ def play_here(agent: Agent, seeds: range, max_steps: int | None, on_finished: On
 def evaluate(
     agent: Agent,
     episodes: int = 1000,
-    seed: int = EVALUATION_SEED,
+    seed: int = 0,
     max_steps: int | None = None,
     on_finished: OnFinished = lambda count: None,
     play: Play = play_here,
 ) -> dict[str, Any]:
-    """Game i has seed `seed + i`, and each is played to its end, so short games are not favoured.
+    """Each game is played to its end, so short games are not favoured.
 
     A `Pair` plays each seed twice, with the seats swapped, and the result is its first agent's.
     """
     checks.whole_number("episodes", episodes, 1, MAX_EPISODES)
-    checks.whole_number("seed", seed, 0)
-    if not isinstance(agent, Pair):
-        finals = play(agent, range(seed, seed + episodes), max_steps, on_finished)
-        return {"episodes": episodes, "seed": seed, **summarise(agent.game, finals)}
-    seeds = range(seed, seed + (episodes + 1) // 2)
-    first, second = (play(pair, seeds, max_steps, on_finished) for pair in (agent, Pair(*agent.agents[::-1])))
-    return {"episodes": 2 * len(seeds), "seed": seed, **_compare(agent.game, first, second)}
+    if isinstance(agent, Pair):
+        seeds = evaluation_seeds(seed, (episodes + 1) // 2)
+        pairs = (agent, Pair(*agent.agents[::-1]))
+        result = _compare(agent.game, *(play(pair, seeds, max_steps, on_finished) for pair in pairs))
+        seeds = [*seeds, *seeds]
+    else:
+        seeds = evaluation_seeds(seed, episodes)
+        result = summarise(agent.game, play(agent, seeds, max_steps, on_finished))
+    terms = {"options": agent.game.options, "max_episode_steps": max_steps, "version": version("swipegym")}
+    return {**terms, "episodes": len(seeds), "seed": seed, **result, "seeds": list(seeds)}
+
+
+def margin_95(scores: np.ndarray) -> float | None:
+    """Half the width of Student's interval for their mean."""
+    count = len(scores)
+    return float(stdtrit(count - 1, 0.975) * np.std(scores, ddof=1) / count**0.5) if count > 1 else None
 
 
 def wilson_interval(share: float, count: int) -> list[float]:
@@ -103,19 +113,24 @@ def _compare(match: Any, first: np.ndarray, second: np.ndarray) -> dict[str, Any
         ),
         "mean_steps": float(np.mean([first["steps"], second["steps"]])),
         **_ending_shares(match, np.concatenate(by_seat, dtype=first.dtype)),
+        "seats": [seat for seat in range(2) for _ in first],
+        "outcomes": results.ravel().tolist(),
+        "scores": [*first["scores"][:, 0].tolist(), *second["scores"][:, 1].tolist()],
+        "rival_scores": [*first["scores"][:, 1].tolist(), *second["scores"][:, 0].tolist()],
     }
 
 
 def summarise(game: Game, finals: np.ndarray) -> dict[str, Any]:
-    scores, count = finals["score"], len(finals)
+    scores = finals["score"]
     return {
         "mean_score": float(scores.mean()),
-        "margin_95": float(_Z_95 * scores.std(ddof=1) / count**0.5) if count > 1 else None,
+        "margin_95": margin_95(scores),
         "median_score": float(np.median(scores)),
         "max_score": int(scores.max()),
         "mean_steps": float(finals["steps"].mean()),
         "win_rate": float(finals["won"].mean()),
         **_ending_shares(game, finals),
+        "scores": scores.tolist(),
     }
 
 
@@ -131,9 +146,9 @@ def play_one(agent: Agent, seed: int, max_steps: int | None) -> Replay:
     seeds = np.array([checks.whole_number("seed", seed, 0) % 2**64], np.uint64)
     batch = Batch(agent.game, when_over="refuse")
     step = batch.reset(seed)
-    replay = Replay(agent.game, batch.states)
+    replay, memory = Replay(agent.game, batch.states), agent.new_memory(1)
     while batch.states["ending"][0] == PLAYING and len(replay.actions) != max_steps:
-        action = _choose(agent, step, seeds, len(replay.actions)).item()
+        action = _choose(agent, step, seeds, len(replay.actions), memory).item()
         step = batch.step([action])
         replay.add(action, batch.states)
     return replay

@@ -6,10 +6,9 @@ its outcome number `index`, and returns that outcome's weight, or 0 when there a
 who made the move, so it changes sign from level to level.
 """
 
-import os
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +16,7 @@ import numpy as np
 
 from ..envs import checks
 from ..envs.compiling import rule
+from ..envs.cores import usable_cores
 from ..envs.engine import engine_for
 from ..envs.game import Game
 from ..envs.records import Record, record_type
@@ -35,6 +35,10 @@ _FRAME = record_type(
     ]
 )
 _CHOOSING = -1
+# Python cannot interrupt compiled code, so a search returns after this many turns, to go on later.
+_TURNS_AT_A_TIME = 200_000
+_CURSOR = record_type([(name, "i8") for name in ("root", "level", "depth", "turns_left")])
+_NOT_BEGUN = -1
 
 
 @rule
@@ -82,13 +86,12 @@ def _search(
     nodes: np.ndarray,
     frames: np.ndarray,
     values: np.ndarray,
-) -> None:
-    """`nodes[level]` is a state to move in, and two afterstates. The root is `nodes[0, 0]`."""
-    depth, least_odds, margin, loss = limits
-    level = 0
-    if _enter(rules, tables, model, margin if depth > 1 else np.inf, nodes[0], frames[0], 1.0) == 1:
-        depth = 1
-    while True:
+    cursor: Record,
+) -> bool:
+    """`nodes[level]` is a state to move in, and two afterstates. Returns whether the root is finished."""
+    _, least_odds, margin, loss = limits
+    level, depth = cursor.level, cursor.depth
+    for turns_left in range(cursor.turns_left, 0, -1):
         frame, state, after = frames[level], nodes[level, 0], nodes[level, 1]
         if frame.outcome == _CHOOSING:
             if frame.action >= 0 and state.legal[frame.action]:
@@ -98,7 +101,8 @@ def _search(
             frame.action += 1
             if frame.action == len(state.legal):
                 if level == 0:
-                    return
+                    cursor.turns_left = turns_left
+                    return True
                 level -= 1
                 frames[level].value += frames[level].weight * frame.best * rules.next_sign
             elif state.legal[frame.action]:
@@ -131,6 +135,8 @@ def _search(
                 odds = frame.odds * weight
                 at_edge = level + 1 == depth or odds < least_odds
                 _enter(rules, tables, model, np.inf if at_edge else margin, nodes[level], frames[level], odds)
+    cursor.level = level
+    return False
 
 
 @rule
@@ -143,10 +149,22 @@ def _search_each(
     nodes: np.ndarray,
     frames: np.ndarray,
     values: np.ndarray,
-) -> None:
-    for root in range(len(roots)):
-        nodes[0, 0] = roots[root]
-        _search(rules, tables[0], model, limits, nodes, frames, values[root])
+    cursors: np.ndarray,
+) -> bool:
+    """Returns whether every root is finished. If not, `cursors[0]` says where to go on."""
+    cursor, depth, margin = cursors[0], limits[0], limits[2]
+    cursor.turns_left = _TURNS_AT_A_TIME
+    while cursor.root < len(roots):
+        if cursor.level == _NOT_BEGUN:
+            nodes[0, 0] = roots[cursor.root]
+            choices = _enter(
+                rules, tables[0], model, margin if depth > 1 else np.inf, nodes[0], frames[0], 1.0
+            )
+            cursor.level, cursor.depth = 0, 1 if choices == 1 else depth
+        if not _search(rules, tables[0], model, limits, nodes, frames, values[cursor.root], cursor):
+            return False
+        cursor.root, cursor.level = cursor.root + 1, _NOT_BEGUN
+    return True
 
 
 class Searcher(Agent):
@@ -159,7 +177,9 @@ class Searcher(Agent):
     """An action whose appraisal is this far below the best one's is not considered."""
     loss = 0.0
     """What losing costs, and what winning a match is worth."""
-    threads = os.cpu_count() or 1
+    threads: int | None = None
+    """By default, as many as there are cores to use."""
+    _abandoned = False
 
     def __init__(self, game: Game, depth: int | None, seconds: float | None) -> None:
         super().__init__(game)
@@ -169,12 +189,15 @@ class Searcher(Agent):
             depth = self.default_depth if seconds is None else MAX_DEPTH
         self.depth, self.seconds = checks.whole_number("depth", depth, 1, MAX_DEPTH), seconds
 
+    def search_limits(self) -> dict[str, Any]:
+        return {"depth": self.depth, "seconds": self.seconds}
+
     def own_rules(self) -> tuple[Any, Any]:
         """`branch` and `appraise`."""
         raise NotImplementedError
 
     @cached_property
-    def _kernel(self) -> Callable[..., None]:
+    def _kernel(self) -> Callable[..., bool]:
         alone, (branch, appraise) = self.game.players == 1, self.own_rules()
         return engine_for(self.twin).bind(
             _search_each,
@@ -193,11 +216,14 @@ class Searcher(Agent):
         values = np.full(roots["legal"].shape, -np.inf)
         nodes, frames = np.zeros((depth + 1, 3), roots.dtype), np.zeros(depth + 1, _FRAME)
         limits = (depth, float(self.least_odds), float(self.margin), float(self.loss))
-        self._kernel(roots, self.twin.tables, self.model(), limits, nodes, frames, values)
+        model, cursors = self.model(), np.array([(0, _NOT_BEGUN, 0, 0)], _CURSOR)
+        while not self._kernel(roots, self.twin.tables, model, limits, nodes, frames, values, cursors):
+            if self._abandoned:
+                raise CancelledError
         return values
 
     def _deepened(self, roots: np.ndarray) -> np.ndarray:
-        """A search cannot be stopped part of the way, so each is begun only if it looks as if it will fit."""
+        """Half a search is worth nothing, so each is begun only if it looks as if it will fit."""
         if self.seconds is None:
             return self._values(roots, self.depth)
         deadline, took = time.perf_counter() + self.seconds * len(roots), 0.0
@@ -213,11 +239,17 @@ class Searcher(Agent):
 
     def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
         roots = self.imagine(seen, luck).states
-        threads = min(len(roots) // 2, self.threads)
+        threads, self._abandoned = len(roots) // 2, False
+        if threads > 1:
+            threads = min(threads, self.threads or usable_cores())
         if threads < 2 or self.depth == 1:
             values = self._deepened(roots)
         else:
             self._values(roots[:0], 1)  # Compiles before any thread needs it.
             with ThreadPoolExecutor(threads) as pool:
-                values = np.concatenate([*pool.map(self._deepened, np.array_split(roots, threads))])
+                try:
+                    values = np.concatenate([*pool.map(self._deepened, np.array_split(roots, threads))])
+                except BaseException:  # After Ctrl-C, the pool would wait for its threads.
+                    self._abandoned = True
+                    raise
         return self.game.from_twin(best_of(values, masks, luck))

@@ -1,17 +1,17 @@
 """A two-player game as a stable-baselines3 VecEnv, with the opponent inside it."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from ..envs import checks
 from ..envs.batch import Batch, Step
 from ..envs.registry import MATCHES, find_spec
 from ..envs.versus.match import Match
 from .agent import Agent
-from .loading import load
+from .loading import OURS, load
 from .vec_env import GameVecEnv
 
 
@@ -24,14 +24,12 @@ class MatchVecEnv(GameVecEnv):
         self,
         env_id: str,
         n_envs: int,
-        opponent: Agent | str | os.PathLike[str] = "random",
+        opponent: Any = f"{OURS}random",
         seat: int | None = None,
         **options: Any,
     ) -> None:
         super().__init__(env_id, n_envs, **options)
-        self.opponent = (
-            opponent if isinstance(opponent, Agent) else load(env_id, opponent, **self.game.options)
-        )
+        self._env_id, self.opponent = env_id, opponent
         self._seats = (
             np.arange(n_envs) % 2
             if checks.one_of("seat", seat, (None, 0, 1)) is None
@@ -39,23 +37,41 @@ class MatchVecEnv(GameVecEnv):
         )
         self._signs, self._luck = 1 - 2 * self._seats, Agent(self.game)
 
+    @property
+    def opponent(self) -> Agent:
+        """Assign whatever `load` takes. A live model plays with its latest weights."""
+        return self._opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self._opponent = load(self._env_id, opponent, **self.game.options)
+        self._memory = self._opponent.new_memory(self.num_envs)
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """The opponent can be set this way too, which reaches it through wrappers."""
+        if attr_name != "opponent" or indices is not None:
+            super().set_attr(attr_name, value, indices)
+        self.opponent = value
+
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         seeds = super().seed(seed)
         self._luck.seed(seeds[0] or 0)
         return seeds
 
-    def _answer(self, batch: Batch, seen: np.ndarray, masks: np.ndarray) -> Step:
-        return batch.step(self.opponent.choose(seen, masks.astype(bool), self._luck.luck(len(seen))))
+    def _answer(self, batch: Batch, seen: np.ndarray, masks: np.ndarray, memory: np.ndarray) -> Step:
+        return batch.step(self.opponent.act(seen, masks.astype(bool), self._luck.luck(len(seen)), memory))
 
     def _open(self, step: Step, envs: np.ndarray) -> None:
-        batch = self._envs.batch
+        batch, self._memory[envs] = self._envs.batch, 0
         if len(envs := envs[self._seats[envs] == 1]):
-            opened = self._answer(part := batch.part(envs), step.seen[envs], step.masks[envs])
+            part, memory = batch.part(envs), self._memory[envs]
+            opened = self._answer(part, step.seen[envs], step.masks[envs], memory)
+            self._memory[envs] = memory
             batch.states[envs], step.seen[envs], step.masks[envs] = part.states, opened.seen, opened.masks
 
     def _advance(self) -> Step:
         batch, step = self._envs.batch, super()._advance()
-        step = self._answer(batch, step.seen, step.masks)
+        step = self._answer(batch, step.seen, step.masks, self._memory)
         cut_short = step.seen[:, -1] != self._seats
         step.seen[cut_short] = self.game.seen_by_other(step.seen[cut_short])
         return step._replace(

@@ -1,5 +1,7 @@
 """Agents for the two-player games, made from other agents."""
 
+from typing import Any
+
 import numpy as np
 
 from ..envs.versus.match import Match
@@ -7,22 +9,43 @@ from .agent import Agent
 from .scripted import any_of
 
 
+def _act_on(
+    agent: Agent, rows: Any, turn: tuple[np.ndarray, ...], memory: np.ndarray, deterministic: bool
+) -> np.ndarray:
+    seen, masks, luck, own = (part[rows] for part in (*turn, memory))
+    actions = agent.act(seen, masks, luck, own, deterministic)
+    memory[rows] = own
+    return actions
+
+
 class Guest(Agent):
     """A one-player agent in a match. It sees only its own board, and places tiles at random."""
 
     def __init__(self, match: Match, agent: Agent) -> None:
         super().__init__(match)
-        self._agent, self.exact = agent, agent.exact
+        self.agent, self.exact, self.memory_size = agent, agent.exact, agent.memory_size
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
-        alone = self._agent.game
+    def search_limits(self) -> dict[str, Any]:
+        return self.agent.search_limits()
+
+    def act(
+        self,
+        seen: np.ndarray,
+        masks: np.ndarray,
+        luck: np.ndarray,
+        memory: np.ndarray,
+        deterministic: bool = True,
+    ) -> np.ndarray:
+        alone = self.agent.game
         boards = seen[:, : len(alone.value_counts)].astype(alone.seen_type)
         own_masks = masks[:, : len(alone.action_names)]
-        if (familiar := own_masks.any(axis=1)).all():
-            return self._agent.choose(boards, own_masks, luck)
+        if (familiar := own_masks.any(axis=1)).all() or alone.continuous:
+            return self.agent.act(boards, own_masks, luck, memory, deterministic)
         actions = any_of(masks, luck)
         if familiar.any():
-            actions[familiar] = self._agent.choose(boards[familiar], own_masks[familiar], luck[familiar])
+            actions[familiar] = _act_on(
+                self.agent, familiar, (boards, own_masks, luck), memory, deterministic
+            )
         return actions
 
 
@@ -32,10 +55,21 @@ class Pair(Agent):
     def __init__(self, first: Agent, second: Agent) -> None:
         super().__init__(first.game)
         self.agents, self.exact = (first, second), first.exact and second.exact
+        self.memory_size = first.memory_size + second.memory_size
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
+    def search_limits(self) -> dict[str, Any]:
+        return self.agents[0].search_limits()
+
+    def act(
+        self,
+        seen: np.ndarray,
+        masks: np.ndarray,
+        luck: np.ndarray,
+        memory: np.ndarray,
+        deterministic: bool = True,
+    ) -> np.ndarray:
         actions = np.zeros((len(seen), 1), np.float32) if self.game.continuous else np.zeros(len(seen), int)
-        for seat, agent in enumerate(self.agents):
+        for seat, own in enumerate(np.split(memory, [self.agents[0].memory_size], axis=1)):
             if (rows := seen[:, -1] == seat).any():
-                actions[rows] = agent.choose(seen[rows], masks[rows], luck[rows])
+                actions[rows] = _act_on(self.agents[seat], rows, (seen, masks, luck), own, deterministic)
         return actions

@@ -6,7 +6,8 @@ from typing import Any, Protocol
 
 from ..envs import checks
 from ..envs.game import Game
-from .loading import needs_extra
+from ..envs.registry import from_saved
+from .extras import needs_extra
 from .runs import Config, Progress, Run
 
 TRAINABLE = {"ppo": "sb3.ppo", "dqn": "sb3.dqn", "ntuple": "ntuple.trainer"}
@@ -17,10 +18,10 @@ class Trainer(Protocol):
 
     def default_settings(self, game: Game) -> dict[str, Any]: ...
 
-    def check(self, config: Config) -> None:
+    def check(self, config: Config, device: str) -> None:
         """Raise ValueError if it cannot be trained, before the run has a folder."""
 
-    def train(self, run: Run, keep_going: Callable[[Progress], bool]) -> None: ...
+    def train(self, run: Run, keep_going: Callable[[Progress], bool], device: str) -> None: ...
 
 
 def trainer(agent: str) -> Trainer:
@@ -46,3 +47,12 @@ def settings_for(agent: str, game: Game, changes: dict[str, Any]) -> dict[str, A
         else:
             settings[name] = float(value)
     return settings
+
+
+def check_saved(config: Config, device: str) -> None:
+    """A run's config may be a stranger's, so it can set only what the command line can."""
+    try:
+        settings_for(config.agent, from_saved(config.env_id, config.options), config.settings)
+        trainer(config.agent).check(config, device)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"the run's config is damaged: {error!r}") from error

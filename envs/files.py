@@ -1,10 +1,29 @@
 """Writes that either finish or leave the old file as it was."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def is_part_file(path: Path) -> bool:
+    """Only a process that was killed outright leaves one behind."""
+    return bool(re.fullmatch(r"\..+-[0-9a-f]{8}(\.\w+)?", path.name))
+
+
+def check_new_file(path: Path, force: bool) -> None:
+    """Before any work goes into it."""
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder: name a file")
+    if path.exists() and not force:
+        raise FileExistsError(f"{path} exists: choose another name, or pass --force to replace it")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise PermissionError(
+            f"{path} cannot be written, since {folder} is not a folder that you can write in"
+        )
 
 
 @contextmanager

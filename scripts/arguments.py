@@ -40,12 +40,15 @@ Versus = Annotated[
 AgentName = Annotated[str, typer.Option("--agent", help="A name from `swipegym list`, or a run's folder.")]
 GameOptions = Annotated[
     list[str] | None,
-    typer.Option("--option", "-o", metavar="NAME=VALUE", help="A game option, such as size=5."),
+    typer.Option(
+        "--option", "-o", metavar="NAME=VALUE", help="A game option, such as size=5, or max_episode_steps."
+    ),
 ]
 Depth = Annotated[
     int | None, typer.Option(help="How many moves a searching agent looks ahead; 1 is no search.")
 ]
 Think = Annotated[float | None, typer.Option(help="Or how many seconds it may take for a move.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -1,7 +1,6 @@
 """`swipegym bench`."""
 
 import json
-import os
 import platform
 import statistics
 import subprocess
@@ -12,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..envs.cores import usable_cores
 from ..envs.registry import MATCHES, find_spec, registered_ids
 from .arguments import AnyGame, AsJson, output, progress_bar
 from .timing.cases import Case, cases_for
@@ -29,8 +29,6 @@ def bench(
     """Time one game, or all, through each interface, beside other libraries."""
     if docs and (game or only or not (docs / PAGE).is_file()):
         raise ValueError(f"--docs needs a folder with {PAGE}, and every row: leave out GAME and --only")
-    if docs and not find_module("matplotlib"):
-        raise ValueError('--docs draws a chart, which needs the "train" extra')
     games = [game] if game else [*registered_ids(), *MATCHES]
     every = [case for name in games for case in cases_for(find_spec(name).id, name)]
     wanted = [case for case in every if only.lower() in case.name.lower()]
@@ -51,7 +49,7 @@ def bench(
             samples[name].append(_measure(cases[name], seconds))
             bar.advance(task)
     rows = [_row(cases[name], samples) for name in samples]
-    machine = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    machine = f"{platform.machine()}, {usable_cores()} cores, Python {platform.python_version()}"
     if as_json:
         print(json.dumps({"machine": machine, "rows": rows, "skipped": [*missing]}))
     else:

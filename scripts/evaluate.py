@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..envs.registry import MATCHES, find_spec
-from .arguments import AgentName, AsJson, Depth, GameName, GameOptions, Think, Versus, progress_bar
+from ..envs import checks
+from ..envs.registry import MATCHES
+from .arguments import AgentName, AsJson, Depth, GameName, GameOptions, Import, Think, Versus, progress_bar
 from .players import load_players
 
 if TYPE_CHECKING:
@@ -20,17 +21,18 @@ def evaluate(
     versus: Versus = None,
     episodes: Annotated[int, typer.Option(help="How many games to play.")] = 1000,
     seed: Annotated[
-        int | None, typer.Option(help="The first game's. By default, far from any run's.")
-    ] = None,
+        int, typer.Option(help="Which set of games. The leaderboard's is 0, and no two share a game.")
+    ] = 0,
     depth: Depth = None,
     think: Think = None,
     option: GameOptions = None,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")] = None,
     as_json: AsJson = False,
+    module: Import = None,
 ) -> None:
     """Play whole games with an agent, and report its scores, or its win rate against a rival."""
-    env_id, player = load_players(game, agent, versus, option, depth, think)
-    result = score(env_id, agent, player, episodes, seed, versus or "random", ray)
+    env_id, player, limit = load_players(game, agent, versus, option, depth, think)
+    result = score(env_id, agent, player, episodes, seed, limit, versus or "random", ray)
     print(json.dumps(result) if as_json else describe(result))
 
 
@@ -39,18 +41,19 @@ def score(
     agent: str,
     player: "Agent",
     episodes: int,
-    seed: int | None = None,
+    seed: int,
+    limit: int | None,
     rival: str = "",
     ray: str | None = None,
 ) -> dict[str, Any]:
     from ..agents import evaluation
     from ..agents.cluster import cluster
 
-    seed, limit = evaluation.EVALUATION_SEED if seed is None else seed, find_spec(env_id).max_episode_steps
     with nullcontext(evaluation.play_here) if ray is None else cluster(ray) as play, progress_bar() as bar:
         task = bar.add_task("evaluating", total=episodes, note="")
         result = evaluation.evaluate(player, episodes, seed, limit, lambda n: bar.advance(task, n), play)
-    return {"game": env_id, "agent": agent, **({"rival": rival} if env_id in MATCHES else {}), **result}
+    rivalry = {"rival": rival} if env_id in MATCHES else {}
+    return {"game": env_id, "agent": agent, **player.search_limits(), **rivalry, **result}
 
 
 def describe(result: dict[str, Any]) -> str:
@@ -73,5 +76,13 @@ def describe(result: dict[str, Any]) -> str:
         if key.endswith("_shares"):
             name = key.removesuffix("_shares").replace("_", " ")
             facts[name] = ", ".join(f"{value}: {share:.1%}" for value, share in shares.items())
-    heading = f"{who} on {result['game']}: {result['episodes']:,} games from seed {result['seed']}"
+    if limit := result["max_episode_steps"]:
+        facts["time limit"] = f"{limit:,} moves, which cut {share_cut(result):.1%} of the games"
+    if options := result["options"]:
+        facts["options"] = ", ".join(f"{name}={checks.show(value)}" for name, value in options.items())
+    heading = f"{who} on {result['game']}: {result['episodes']:,} games of seed {result['seed']}"
     return "\n".join([heading, *(f"  {name:<14}{fact}" for name, fact in facts.items())])
+
+
+def share_cut(result: dict[str, Any]) -> float:
+    return result["cause_shares"].get("time_limit", 0.0)

@@ -7,12 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from ..envs.registry import find_spec, registered_ids, short_name
-from .evaluate import score
+from .evaluate import score, share_cut
 from .pages import fill_blocks, table, write_chart, write_page
 
 _GAMES, _SLOW_GAMES = 1000, 100
-# Not the default seeds of `evaluate`, which end every run and so are seen in tuning.
-_SEED = 20_000_000_000
 _TILES = (2048, 4096, 8192, 16384)
 _BASELINES = ("random", "greedy")
 _MATCHES = (
@@ -23,9 +21,11 @@ _MATCHES = (
 _RIVALRIES = (("greedy", "random"), ("search", "random"), ("search", "greedy"))
 _PAGE = """# Leaderboard
 
-`swipegym leaderboard` writes this page. A score is the mean, with its 95% interval, of the games that \
-`swipegym evaluate GAME --agent AGENT --episodes GAMES --seed {seed}` plays. Those seeds were used in no \
-training or tuning. [Training](training.md) says how each agent works, and what the shipped networks use.
+`swipegym leaderboard` writes this page. A score is the mean, with its 95% interval by Student's t, \
+of the games that `swipegym evaluate GAME --agent AGENT --episodes GAMES` plays. \
+No training or tuning used those games. \
+"Cut" is the share that the time limit ended, whose scores would have gone higher. \
+[Training](training.md) says how each agent works, and what the shipped networks use.
 
 {tables}
 
@@ -63,7 +63,7 @@ def leaderboard(
     tables = "\n\n".join(f"## {game}\n\n{_scores(rows, tile_rates=True)}" for game, rows in results.items())
     write_page(
         docs / "leaderboard.md",
-        _PAGE.format(seed=_SEED, tables=tables, matches=_matches(most), training=_training(runs)),
+        _PAGE.format(tables=tables, matches=_matches(most), training=_training(runs)),
     )
     _draw_curves(runs, docs / "images" / "learning-curves.png")
 
@@ -77,28 +77,28 @@ def leaderboard(
 
 def _evaluate_all(env_id: str, most: int) -> list[dict[str, Any]]:
     from ..agents import load
-    from ..agents.loading import agent_names
+    from ..agents.loading import OURS, agent_names
 
-    rows = []
+    rows, limit = [], find_spec(env_id).max_episode_steps
     for name in agent_names(env_id):
         for depth in (1, None) if name == "ntuple" else (None,):
-            agent = load(env_id, name, depth=depth)
+            agent = load(env_id, OURS + name, depth=depth)
             slow = getattr(agent, "depth", 1) > 1 or not agent.game.compiled
             label = f"{name} --depth {depth}" if depth else name
-            rows.append(score(env_id, label, agent, min(_SLOW_GAMES if slow else _GAMES, most), _SEED))
+            rows.append(score(env_id, label, agent, min(_SLOW_GAMES if slow else _GAMES, most), 0, limit))
             print(f"{short_name(env_id)}, {label}: {rows[-1]['mean_score']:,.0f}", flush=True)
     return sorted(rows, key=lambda row: row["mean_score"])
 
 
 def _matches(most: int) -> str:
-    from ..agents.loading import load_pair
+    from ..agents.loading import OURS, load_pair
 
     rows = []
     for name, options in _MATCHES:
         row = {"game": " ".join([name, *(f"`-o {key}={value}`" for key, value in options.items())])}
         for agent, rival in _RIVALRIES:
-            pair = load_pair(name, agent, rival, **options)
-            result = score(find_spec(name).id, agent, pair, min(2 * _SLOW_GAMES, most), _SEED)
+            pair = load_pair(name, OURS + agent, OURS + rival, **options)
+            result = score(find_spec(name).id, agent, pair, min(2 * _SLOW_GAMES, most), 0, None)
             row[f"`{agent}` against `{rival}`"] = "{:.0%} ({:.0%} to {:.0%})".format(
                 result["win_rate"], *result["win_rate_95"]
             )
@@ -115,6 +115,8 @@ def _scores(results: list[dict[str, Any]], tile_rates: bool) -> str:
             "moves": f"{result['mean_steps']:,.0f}",
             "games": f"{result['episodes']:,}",
         }
+        if any(map(share_cut, results)):
+            row["cut"] = f"{share_cut(result):.1%}"
         if "level_shares" in result and any(each["win_rate"] for each in results):
             row["won"] = f"{result['win_rate']:.1%}"
         for tile in _TILES if tile_rates and (shares := result.get("highest_tile_shares")) else ():

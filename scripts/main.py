@@ -1,9 +1,14 @@
 """Puts the subcommands together. Each imports what is slow only when it runs."""
 
+import os
+import signal
 import sys
+from typing import Any
 
 import typer
 
+from ..agents.extras import MissingExtraError
+from ..envs.signals import HANG_UP, handling
 from ..render.context import RenderError
 from . import bench, check, evaluate, leaderboard, listing, play, record, replay, train, watch
 
@@ -27,11 +32,29 @@ for command in (
     app.command()(command)
 
 
+def _exit(number: int, frame: Any) -> None:
+    """By an exception, so that part-files are removed and games are saved."""
+    raise SystemExit(128 + number)
+
+
 def main() -> None:
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="swipegym", standalone_mode=False))
+        with handling(_exit, signal.SIGTERM, *HANG_UP):
+            sys.exit(app(sys.argv[1:] or ["--help"], prog_name="swipegym", standalone_mode=False))
     except typer.TyperException as error:
         message = f"{error.format_message().rstrip('.')}; see --help"
     except (ValueError, OSError, ModuleNotFoundError, MemoryError, RenderError) as error:
-        message = str(error)
-    sys.exit("swipegym: " + " ".join(message.splitlines()))
+        if isinstance(error, MissingExtraError):
+            _install_and_run_again(error)
+        # Only a rule's error, which quotes its line, has more than one.
+        message = str(error) if getattr(error, "quotes_source", False) else " ".join(str(error).splitlines())
+    sys.exit(f"swipegym: {message}")
+
+
+def _install_and_run_again(error: MissingExtraError) -> None:
+    """Only under scripts/run, which names itself, and only once for each extra."""
+    extras = os.environ.get("EXTRAS", "").split(",")
+    if (launcher := os.environ.get("SWIPEGYM_LAUNCHER")) and error.extra not in extras:
+        print(f'swipegym: {error.feature} needs the "{error.extra}" extra', file=sys.stderr, flush=True)
+        wanted = ",".join(filter(None, [*extras, error.extra]))
+        os.execve(launcher, [launcher, *sys.argv[1:]], os.environ | {"EXTRAS": wanted})

@@ -6,8 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..envs import checks
-from ..envs.registry import find_spec
-from .arguments import AgentName, Depth, GameName, GameOptions, Think, Versus, parse_size, progress_bar
+from ..envs.files import check_new_file
+from .arguments import (
+    AgentName,
+    Depth,
+    Force,
+    GameName,
+    GameOptions,
+    Import,
+    Think,
+    Versus,
+    parse_size,
+    progress_bar,
+)
 from .players import load_players
 
 if TYPE_CHECKING:
@@ -35,6 +46,8 @@ def record(
     depth: Depth = None,
     think: Think = None,
     option: GameOptions = None,
+    force: Force = False,
+    module: Import = None,
 ) -> None:
     """Record an agent playing one game."""
     from ..agents.evaluation import play_one
@@ -42,10 +55,11 @@ def record(
     from ..render.video import VideoWriter
 
     kind = checks.one_of(f"the suffix of {out.name}", out.suffix.lower(), _SUFFIXES)
-    env_id, player = load_players(game, agent, versus, option, depth, think)
+    check_new_file(out, force)
+    env_id, player, limit = load_players(game, agent, versus, option, depth, think)
     shape = (parse_size(size), fps, speed, symbols, player.game.screens)
     writer = None if kind == ".replay" else VideoWriter(out, *shape)
-    limit = find_spec(env_id).max_episode_steps if steps is None else checks.whole_number("steps", steps, 1)
+    limit = limit if steps is None else checks.whole_number("steps", steps, 1)
     replay = play_one(player, seed, limit)
     if writer:
         write_video(writer, replay)

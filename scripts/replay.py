@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from .arguments import Import, parse_size
+from ..envs.files import check_new_file
+from .arguments import Force, Import, parse_size
 from .record import Fps, Size, Symbols, write_video
 from .watch import LiveSpeed
 
@@ -18,6 +19,7 @@ def replay(
     fps: Fps = None,
     speed: LiveSpeed = 1.0,
     symbols: Symbols = False,
+    force: Force = False,
     module: Import = None,
 ) -> None:
     """Show a replay, or turn it into a video."""
@@ -26,6 +28,8 @@ def replay(
     from ..render.play.desk import Desk
     from ..render.video import VideoWriter
 
+    if out:
+        check_new_file(out, force)
     _, recorded = read_replay(file)
     if out:
         writer = VideoWriter(out, parse_size(size), fps, speed, symbols, recorded.game.screens)

@@ -1,5 +1,4 @@
 import os
-import subprocess
 import sys
 
 import hypothesis
@@ -26,10 +25,10 @@ def private_folders(tmp_path_factory):
 @pytest.fixture(scope="session")
 def display():
     """The name of a virtual X display."""
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1700x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
+    from desktop import virtual_display
+
+    with virtual_display("1400x1700") as name:
+        yield name
 
 
 @pytest.fixture

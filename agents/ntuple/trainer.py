@@ -1,6 +1,5 @@
 """`swipegym train 2048 --agent ntuple`."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable
@@ -9,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...envs import checks
+from ...envs.cores import usable_cores
 from ...envs.game import Game
 from ...envs.registry import make_game
 from ..runs import Config, Progress, Run
+from ..seeds import training_seed
 from ..weights import Weights, read_weights, write_weights
 from .learning import Learner
 from .network import TUPLES, WEIGHT_SCALE, check_game, layout, spread, squeeze
@@ -20,7 +21,6 @@ CHECKPOINT_FILE, COMPACT_FILE = "checkpoint.safetensors", "compact.safetensors"
 
 _COMPACT_BYTES = 11_900_000
 _MOVES_BETWEEN_REPORTS = 1_000_000
-_SECONDS_BETWEEN_CHECKPOINTS = 300
 
 
 def default_settings(game: Game) -> dict[str, Any]:
@@ -29,11 +29,12 @@ def default_settings(game: Game) -> dict[str, Any]:
         "coherence": True,
         "learning_rate": 1.0,
         "trace": 0.5,
-        "threads": os.cpu_count() or 1,
+        "threads": usable_cores(),
     }
 
 
-def check(config: Config) -> None:
+def check(config: Config, device: str = "cpu") -> None:
+    checks.one_of("ntuple's device", device, ("cpu", "auto"))
     check_game(make_game(config.env_id, **config.options))
     if config.env_options:
         raise ValueError(
@@ -42,26 +43,28 @@ def check(config: Config) -> None:
     layout(config.settings["tuples"])
     checks.whole_number("threads", config.settings["threads"], 1, 1024)
     for name in ("learning_rate", "trace"):
-        if config.settings[name] > 1:
+        if config.settings.get(name, 0) > 1:
             raise ValueError(f"{name} must be from 0 to 1, not {config.settings[name]}")
 
 
-def train(run: Run, keep_going: Callable[[Progress], bool]) -> None:
+def train(run: Run, keep_going: Callable[[Progress], bool], device: str = "cpu") -> None:
     config, settings = run.config, run.config.settings
     game, trace = make_game(config.env_id, **config.options), settings.get("trace", 0.0)
     learner = Learner(game, settings["tuples"], settings["coherence"], trace)
     progress = Progress()
-    if (checkpoint := run.folder / CHECKPOINT_FILE).exists():
-        progress = _restore(learner, read_weights(checkpoint, config.env_id))
-    run.history[:] = [row for row in run.history if row.steps <= progress.steps]
+    if checkpoint := run.checkpoint(CHECKPOINT_FILE):
+        saved = read_weights(checkpoint, config.env_id)
+        try:
+            progress = _restore(learner, saved)
+        except (ValueError, KeyError, TypeError) as error:
+            raise ValueError(f"{checkpoint} cannot be resumed: {error!r}") from error
+    run.rewind(progress.steps)
     threads = settings["threads"]
-    learner.start_games(threads, (config.seed + progress.steps) % 2**32)
-    saved_at = time.monotonic()
-    began, latest = saved_at - progress.seconds, deque(maxlen=8)
+    learner.start_games(threads, training_seed(config.seed, progress.steps))
+    began, latest = time.monotonic() - progress.seconds, deque(maxlen=8)
     while keep_going(progress) and (left := 1 - config.share_done(progress.steps, progress.seconds)):
-        if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+        if run.checkpoint_is_due:
             _save_checkpoint(run, learner, progress)
-            saved_at = time.monotonic()
         moves = _MOVES_BETWEEN_REPORTS
         if config.steps:
             moves = min(moves, -((progress.steps - config.steps) // threads))
@@ -86,19 +89,22 @@ def _for_play(learner: Learner, places: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _save_checkpoint(run: Run, learner: Learner, progress: Progress) -> None:
-    places = np.flatnonzero(learner.weights)
-    coherence = {"coherence": learner.coherence[places]} if len(learner.coherence) else {}
-    arrays = squeeze(places, weights=learner.weights[places], **coherence)
-    _write(run, CHECKPOINT_FILE, arrays, steps=progress.steps, seconds=progress.seconds)
-    _write(run, run.weights.name, _for_play(learner, places))
-    run.save_history()
+    with run.saving():
+        places = np.flatnonzero(learner.weights)
+        coherence = {"coherence": learner.coherence[places]} if len(learner.coherence) else {}
+        arrays = squeeze(places, weights=learner.weights[places], **coherence)
+        _write(run, CHECKPOINT_FILE, arrays, steps=progress.steps, seconds=progress.seconds)
+        _write(run, run.weights.name, _for_play(learner, places))
 
 
 def _restore(learner: Learner, saved: Weights) -> Progress:
     learner.weights = spread(saved.arrays["gaps"], saved.arrays["weights"], len(learner.weights))
     if len(learner.coherence):
         learner.coherence = spread(saved.arrays["gaps"], saved.arrays["coherence"], len(learner.weights))
-    return Progress(saved.settings["steps"], saved.settings["seconds"])
+    if learner.weights.ndim != 1 or learner.coherence.shape[1:] != (2,):
+        raise ValueError("its arrays have the wrong shapes")
+    steps, seconds = saved.settings["steps"], saved.settings["seconds"]
+    return Progress(checks.whole_number("steps", steps, 0), checks.finite_number("seconds", seconds))
 
 
 def _save_compact(run: Run, learner: Learner) -> None:

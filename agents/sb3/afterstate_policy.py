@@ -35,12 +35,13 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
 
     def _weigh(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Each action's log-probability, and each state's value."""
-        games = self._planner.imagine(obs.numpy())
+        games = self._planner.imagine(obs.cpu().numpy())
         afterstates, points = games.act_every_way()
         worth = self.appraiser(afterstates.reshape(-1)).view(points.shape)
-        worth = worth + torch.from_numpy(points).float() * self._reward_scale
+        worth = worth + torch.from_numpy(points).to(worth) * self._reward_scale
         logits = worth * self.log_sharpness.exp()
-        log_odds = logits.masked_fill(torch.from_numpy(games.states["legal"] == 0), _ILLEGAL).log_softmax(1)
+        illegal = torch.from_numpy(games.states["legal"] == 0).to(logits.device)
+        log_odds = logits.masked_fill(illegal, _ILLEGAL).log_softmax(1)
         return log_odds, (log_odds.detach().exp() * worth).sum(1, keepdim=True)
 
     def forward(self, obs: torch.Tensor, deterministic: bool = False, action_masks: Any = None) -> Any:

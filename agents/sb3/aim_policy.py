@@ -20,8 +20,8 @@ class Underside(BaseFeaturesExtractor):
 
     def forward(self, seen: torch.Tensor) -> torch.Tensor:
         board = seen[:, :CELLS].view(-1, ROWS, COLUMNS)
-        lowest = ((board > 0) * torch.arange(ROWS)[:, None]).amax(dim=1, keepdim=True)
-        bubbles = board.gather(1, (lowest - torch.arange(3)[:, None]).clamp(min=0))
+        lowest = ((board > 0) * torch.arange(ROWS, device=seen.device)[:, None]).amax(dim=1, keepdim=True)
+        bubbles = board.gather(1, (lowest - torch.arange(3, device=seen.device)[:, None]).clamp(min=0))
         alike = bubbles == seen[:, CELLS + LOADED, None, None]
         return torch.cat([lowest / 3 - 2.5, alike.float()], dim=1).flatten(1)
 

@@ -27,6 +27,10 @@ def _layers(*widths: int) -> nn.Sequential:
     return nn.Sequential(*hidden, last, nn.Flatten(0))
 
 
+def _run(layers: nn.Module, inputs: np.ndarray) -> torch.Tensor:
+    return layers(torch.from_numpy(inputs).to(next(layers.parameters()).device))
+
+
 class Patterns(nn.Module):
     """A learnt value for every pattern of tiles in each small group of cells, summed over the board."""
 
@@ -40,12 +44,13 @@ class Patterns(nn.Module):
                 columns[-1][group] = values ** np.arange(len(group))
                 starts.append(size)
             size += values ** len(groups[0])
-        self._matrix, self._starts = torch.tensor(np.column_stack(columns)), torch.tensor(starts).float()
+        self._matrix, self._starts = map(torch.from_numpy, (np.column_stack(columns), np.array(starts, "f4")))
         self.weights = nn.Parameter(torch.zeros(size))
 
     def forward(self, afterstates: np.ndarray) -> torch.Tensor:
+        # On the CPU, since a GPU may round a product of matrices too coarsely for indices.
         cells = torch.from_numpy(np.minimum(afterstates["cells"], self._highest).astype(np.float32))
-        places = torch.addmm(self._starts, cells, self._matrix).long()
+        places = torch.addmm(self._starts, cells, self._matrix).long().to(self.weights.device)
         return self.weights.gather(0, places.view(-1)).view(places.shape).sum(1)
 
 
@@ -88,7 +93,7 @@ class Likeness(nn.Module):
         first = cells[:, self._first]
         alike, filled = (first == cells[:, self._second]) & (first > 0), cells > 0
         facts = (filled, alike, filled.sum(axis=1, keepdims=True) / 4, afterstates["extras"] / 7)
-        return self.layers(torch.from_numpy(np.concatenate(facts, axis=1, dtype=np.float32)))
+        return _run(self.layers, np.concatenate(facts, axis=1, dtype=np.float32))
 
 
 @from_python
@@ -134,7 +139,8 @@ class Pile(nn.Module):
         fresh = np.append(True, rows[1:] != rows[:-1])
         facts = np.zeros((np.count_nonzero(fresh), _PILE_FACTS), np.float32)
         _count_pile(afterstates[fresh], facts)
-        return self.layers(torch.from_numpy(facts)).gather(0, torch.from_numpy(fresh.cumsum() - 1))
+        values = _run(self.layers, facts)
+        return values.gather(0, torch.from_numpy(fresh.cumsum() - 1).to(values.device))
 
 
 class Seats(nn.Module):
@@ -149,8 +155,9 @@ class Seats(nn.Module):
         self.roles = nn.ModuleList(appraiser_for(match.base, layers) for _ in range(roles))
 
     def forward(self, afterstates: np.ndarray) -> torch.Tensor:
-        boards, first_seat = afterstates["boards"], torch.from_numpy(afterstates["turn"] == 0)
+        boards = afterstates["boards"]
         values = [role(boards[:, 0]) for role in self.roles]
+        first_seat = torch.from_numpy(afterstates["turn"] == 0).to(values[0].device)
         if boards.shape[1] == 1:
             return torch.where(first_seat, values[0], values[-1])
         lead = values[0] - self.roles[0](boards[:, 1])

@@ -32,19 +32,19 @@ def default_settings(game: Game) -> dict[str, Any]:
     return dict(_SETTINGS)
 
 
-def check(config: Config) -> None:
+def check(config: Config, device: str) -> None:
     if config.options.get("continuous"):
         raise ValueError("dqn needs discrete actions: train ppo, or leave continuous off")
     if config.env_id in MATCHES:
         raise ValueError("dqn has no masks, and an illegal action forfeits a match: train ppo")
-    check_shared(config)
+    check_shared(config, device)
 
 
 def policy_for(game: Game, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     return MlpPolicy, {"net_arch": settings["layers"]}
 
 
-def new_model(config: Config, env: VecEnv) -> DQN:
+def new_model(config: Config, env: VecEnv, device: str = "cpu") -> DQN:
     policy, policy_options = policy_for(env.get_attr("game", 0)[0], config.settings)
     return DQN(
         policy,
@@ -53,14 +53,14 @@ def new_model(config: Config, env: VecEnv) -> DQN:
         train_freq=1,
         seed=config.seed,
         stats_window_size=200,
-        device="cpu",
+        device=device,
         **{name: value for name, value in config.settings.items() if name not in _NOT_FOR_THE_ALGORITHM},
     )
 
 
-def train(run: Run, keep_going: Callable[[Progress], bool]) -> None:
+def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
     def explore(model: DQN, share: float) -> None:
         rate = max(1 - share / _EXPLORING_SHARE, run.config.settings["final_exploration"])
         model.exploration_schedule = FloatSchedule(rate)
 
-    coach(run, new_model, keep_going, explore, log_interval=200)
+    coach(run, new_model, keep_going, device, explore, log_interval=200)

@@ -1,45 +1,86 @@
-"""A stable-baselines3 policy as an agent."""
+"""Any stable-baselines3 or sb3-contrib model or policy as an agent, played through its own `predict`."""
 
+import inspect
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from sb3_contrib import ARS, QRDQN, TQC, CrossQ, MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO, SAC, TD3
 from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.dqn.policies import DQNPolicy
 
 from ...envs import checks
+from ...envs.chance import scramble
 from ...envs.game import Game
 from ...envs.observers import Observer, make_observer, observer_types
 from ...envs.parts import action_space
 from ..agent import Agent
+from ..scripted import any_of
+from ..seating import Guest
 from ..training import trainer
 from ..weights import Weights
 from .coaching import check_layers
 
+# A file does not name its algorithm. A2C and TRPO have PPO's policies, and DDPG has TD3's.
+_ALGORITHMS = (RecurrentPPO, MaskablePPO, PPO, QRDQN, DQN, CrossQ, TQC, SAC, TD3, ARS)
+# Playing needs no buffers, and a saved seed would reseed the caller's own generators.
+_FOR_PLAY = {"buffer_size": 1, "n_envs": 1, "seed": None}
+_OUTPUT_LAYERS = ("action_net", "q_net", "quantile_net")
+_ILLEGAL = -1e30
+
 
 class NetworkAgent(Agent):
-    """Plays the legal action that its policy likes best."""
+    """Plays only legal actions: where `predict` takes no masks, they are laid on its network's output."""
 
     exact = False
 
-    def __init__(self, game: Game, policy: Any, observer: Observer) -> None:
+    def __init__(self, game: Game, model: Any, observer: Observer, exploration: float = 0.0) -> None:
         super().__init__(game)
-        self.policy, self._observer = policy, observer
-        policy.set_training_mode(False)
+        self.model, self.policy, self._observer = model, getattr(model, "policy", model), observer
+        self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+        self._exploration = exploration
+        layers, _, width = getattr(self.policy, "lstm_hidden_state_shape", (0, 1, 0))
+        self._memory_shape, self.memory_size = (2, layers, width), 2 * layers * width
 
-    @torch.no_grad()
-    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
-        policy, observations = self.policy, self._observer.encode(seen, seen)
+    def act(
+        self,
+        seen: np.ndarray,
+        masks: np.ndarray,
+        luck: np.ndarray,
+        memory: np.ndarray,
+        deterministic: bool = True,
+    ) -> np.ndarray:
+        # A Q-network has no policy to draw from. As in training, it then explores at its rate.
+        exploration = 0.0 if deterministic else getattr(self.model, "exploration_rate", self._exploration)
+        keywords: dict[str, Any] = {"deterministic": deterministic or exploration > 0}
+        if self.memory_size:
+            keywords["state"] = tuple(memory.reshape(-1, *self._memory_shape).transpose(1, 2, 0, 3).copy())
+        with ExitStack() as changes:
+            if not keywords["deterministic"]:
+                changes.enter_context(torch.random.fork_rng(devices=[]))
+                torch.default_generator.manual_seed(int(luck[0]))
+            if self._takes_masks:
+                keywords["action_masks"] = masks
+            elif not self.game.continuous:
+                self._mask_outputs(masks, changes)
+            actions, state = self.model.predict(self._observer.encode(seen, seen), **keywords)
+        if self.memory_size:
+            memory[:] = np.transpose(state, (2, 0, 1, 3)).reshape(memory.shape)
         if self.game.continuous:
-            return policy.predict(observations, deterministic=True)[0]
-        tensor = policy.obs_to_tensor(observations)[0]
-        liking = (
-            policy.q_net(tensor)
-            if isinstance(policy, DQNPolicy)
-            else policy.get_distribution(tensor).distribution.logits
-        )
-        return np.where(masks, liking.numpy(), -np.inf).argmax(axis=1)
+            return actions
+        at_random = ~masks[np.arange(len(masks)), actions] | (scramble(luck) / 2**64 < exploration)
+        return np.where(at_random, any_of(masks, luck), actions) if at_random.any() else actions
+
+    def _mask_outputs(self, masks: np.ndarray, changes: ExitStack) -> None:
+        def mask(layer: Any, inputs: Any, output: torch.Tensor) -> torch.Tensor:
+            illegal = torch.as_tensor(~masks, device=output.device)
+            return output.masked_fill(illegal if output.ndim == 2 else illegal[:, None], _ILLEGAL)
+
+        for name in _OUTPUT_LAYERS:
+            if layer := getattr(self.policy, name, None):
+                changes.enter_context(layer.register_forward_hook(mask))
 
 
 def from_weights(game: Game, weights: Weights) -> NetworkAgent:
@@ -55,22 +96,33 @@ def from_weights(game: Game, weights: Weights) -> NetworkAgent:
     except RuntimeError as error:
         shown = [checks.show(options) for options in (weights.options, game.options)]
         raise ValueError("it was trained with {}, and does not fit {}".format(*shown)) from error
-    return NetworkAgent(game, policy, observer)
+    return NetworkAgent(game, policy, observer, weights.settings.get("final_exploration", 0.0))
 
 
-def from_zip(game: Game, path: Path) -> NetworkAgent:
+def from_model(game: Any, model: Any, name: str = "the model") -> Agent:
+    """A one-player model can play in a match too."""
+    spaces = (model.observation_space, model.action_space)
+    for known in (game, game.base):
+        for obs_type in observer_types(known).keys() & {"cells", "planes"}:
+            if spaces == ((observer := make_observer(known, obs_type)).space(), action_space(known)):
+                agent = NetworkAgent(known, model, observer)
+                return agent if known is game else Guest(game, agent)
+    shown = " and ".join(checks.show(space) for space in spaces)
+    raise ValueError(
+        f"{name} was trained on {shown}, which are not {game.title}'s cells or planes and actions"
+    )
+
+
+def from_zip(game: Game, path: Path) -> Agent:
     """This unpickles the file, which can run any code, so it is done only for a path that a user gave."""
     try:
-        data, parameters, _ = load_from_zip_file(path, device="cpu")
-        assert data is not None, "it holds no model"
-        spaces = (data["observation_space"], data["action_space"])
-        policy = data["policy_class"](*spaces, lambda _: 0.0, **data["policy_kwargs"])
-        policy.load_state_dict(parameters["policy"])
+        policy_class = (load_from_zip_file(path, device="cpu")[0] or {})["policy_class"]
+        fitting = [
+            each for each in _ALGORITHMS if issubclass(policy_class, tuple(each.policy_aliases.values()))
+        ]
+        if not fitting:
+            raise ValueError(f"no algorithm of theirs has a {policy_class.__name__}")
+        model = fitting[0].load(path, device="cpu", custom_objects=_FOR_PLAY)
     except Exception as error:  # A damaged pickle can raise anything.
         raise ValueError(f"{path} is not a stable-baselines3 model that can be loaded: {error}") from error
-    for observer in (make_observer(game, name) for name in observer_types(game).keys() & {"cells", "planes"}):
-        if spaces == (observer.space(), action_space(game)):
-            return NetworkAgent(game, policy, observer)
-    raise ValueError(
-        f"{path} was trained on {spaces[0]} and {spaces[1]}, which are not {game.title}'s cells or planes"
-    )
+    return from_model(game, model, str(path))

@@ -9,13 +9,11 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from ...envs import checks
 from ...envs.game import Game
-from ...envs.observers import make_observer
 from ...envs.registry import MATCHES
 from ..runs import Config, Progress, Run
 from .afterstate_policy import AfterstatePolicy
 from .aim_policy import AimPolicy, aim_policy_options
 from .coaching import check_shared, coach
-from .network_agent import NetworkAgent
 
 _SHARED: dict[str, Any] = {
     "n_envs": 512,
@@ -74,13 +72,13 @@ def default_settings(game: Game) -> dict[str, Any]:
     return _SHARED | _TUNED.get(getattr(game, "base", game).title, {}) | ({} if game.compiled else _PHYSICS)
 
 
-def check(config: Config) -> None:
+def check(config: Config, device: str) -> None:
     checks.whole_number("n_envs × n_steps", config.settings["n_envs"] * config.settings["n_steps"], 2, 2**24)
     if config.settings.get("sharpness") == 0:
         raise ValueError("sharpness must be above 0")
     if config.env_id in MATCHES and config.options.get("continuous"):
         raise ValueError("self-play needs discrete actions: leave continuous off")
-    check_shared(config)
+    check_shared(config, device)
 
 
 def policy_for(game: Game, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -89,7 +87,7 @@ def policy_for(game: Game, settings: dict[str, Any]) -> tuple[Any, dict[str, Any
     return AfterstatePolicy, {"game": game, **{name: settings[name] for name in _NOT_FOR_THE_ALGORITHM[1:]}}
 
 
-def new_model(config: Config, env: VecEnv) -> PPO | MaskablePPO:
+def new_model(config: Config, env: VecEnv, device: str = "cpu") -> PPO | MaskablePPO:
     game = env.get_attr("game", 0)[0]
     policy, policy_options = policy_for(game, config.settings)
     return (PPO if game.continuous else MaskablePPO)(
@@ -98,15 +96,15 @@ def new_model(config: Config, env: VecEnv) -> PPO | MaskablePPO:
         policy_kwargs=policy_options,
         seed=config.seed,
         stats_window_size=200,
-        device="cpu",
+        device=device,
         **{name: value for name, value in config.settings.items() if name not in _NOT_FOR_THE_ALGORITHM},
     )
 
 
-def train(run: Run, keep_going: Callable[[Progress], bool]) -> None:
+def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
     def face_itself(model: MaskablePPO, share: float) -> None:
         env: Any = model.env and model.env.unwrapped
-        if env.game.players > 1 and getattr(env.opponent, "policy", None) is not model.policy:
-            env.opponent = NetworkAgent(env.game, model.policy, make_observer(env.game, "cells"))
+        if env.game.players > 1 and getattr(env.opponent, "model", None) is not model:
+            env.opponent = model
 
-    coach(run, new_model, keep_going, face_itself)
+    coach(run, new_model, keep_going, device, face_itself)

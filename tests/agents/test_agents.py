@@ -1,5 +1,6 @@
 """The scripted agents, evaluation and weights files."""
 
+import itertools
 import json
 
 import gymnasium as gym
@@ -9,8 +10,8 @@ from harness import every_case, every_id, run_python
 from safetensors.numpy import save
 
 from swipegym.agents import load
-from swipegym.agents.evaluation import EVALUATION_SEED, evaluate, play_one, play_out
-from swipegym.agents.runs import Config
+from swipegym.agents.evaluation import evaluate, margin_95, play_one, play_out
+from swipegym.agents.seeds import MAX_EPISODES, evaluation_seeds, training_seed
 from swipegym.agents.weights import Weights, read_weights, write_weights
 from swipegym.envs.batch import MAX_ENVS
 from swipegym.envs.trials import play
@@ -45,15 +46,15 @@ def test_greedy_takes_the_best_afterstate(env_id):
 def test_evaluation_plays_the_same_games_as_a_plain_loop():
     agent = load(ID, "greedy")
     agent.choose = lambda seen, masks, luck: masks.argmax(axis=1)
-    env, scores = gym.make(ID), []
-    for seed in range(50, 70):
+    env, scores, result = gym.make(ID), [], evaluate(agent, 20, seed=50)
+    for seed in result["seeds"]:
         (_, info), over = env.reset(seed=seed), False
         while not over:
             _, _, over, _, info = env.step(info["action_mask"].argmax())
         scores.append(info["score"])
-    result = evaluate(agent, 20, seed=50)
+    assert result["scores"] == scores
     assert (result["mean_score"], result["max_score"]) == (np.mean(scores), max(scores))
-    assert result["margin_95"] == pytest.approx(1.96 * np.std(scores, ddof=1) / 20**0.5)
+    assert result["margin_95"] == pytest.approx(2.093024 * np.std(scores, ddof=1) / 20**0.5)
     assert result["cause_shares"] == {"no_moves": 1.0}
 
 
@@ -82,10 +83,20 @@ def test_weights_are_refused_with_the_cause(tmp_path):
             read_weights(path, ID)
 
 
-def test_no_run_can_train_on_the_evaluation_seeds():
-    with pytest.raises(ValueError, match="seed must be") as refusal:
-        Config(ID, {}, "ppo", {}, EVALUATION_SEED - MAX_ENVS, 1.0, None)
-    assert "to 4,294,967,295" in str(refusal.value)
+def test_the_interval_covers_the_true_mean_95_times_in_100_at_five_games():
+    samples = np.random.default_rng(0).normal(size=(4000, 5))
+    assert np.mean([abs(sample.mean()) < margin_95(sample) for sample in samples]) == pytest.approx(
+        0.95, abs=0.01
+    )
+
+
+def test_no_two_seeds_share_a_game_in_evaluation_or_in_training():
+    games = [range(2**32 + MAX_ENVS), *(evaluation_seeds(seed, MAX_EPISODES) for seed in (0, 1, 2, 10**11))]
+    for seed in (0, 1, 2, 512):
+        games += [range(first := training_seed(seed, steps), first + MAX_ENVS) for steps in (0, 1, 512)]
+    games.sort(key=lambda each: each.start)
+    assert all(first.stop <= second.start for first, second in itertools.pairwise(games))
+    assert games[-1].stop < 2**64
 
 
 @pytest.mark.parametrize("name", ["ppo", "ntuple"])

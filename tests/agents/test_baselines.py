@@ -1,5 +1,6 @@
 """The afterstate policy, and the shipped networks."""
 
+import json
 import re
 from pathlib import Path
 
@@ -11,14 +12,22 @@ import torch
 from swipegym.agents import load
 from swipegym.agents.evaluation import evaluate
 from swipegym.agents.loading import SHIPPED, agent_names
-from swipegym.envs.registry import registered_ids, short_name
+from swipegym.envs.batch import Batch
+from swipegym.envs.registry import make_game, registered_ids, short_name
 from swipegym.envs.trials import play
 
 LEADERBOARD = (Path(__file__).parents[2] / "docs" / "leaderboard.md").read_text()
 NETWORKS = [
     (env_id, name) for env_id in registered_ids() for name in agent_names(env_id) if name.startswith("ppo")
 ]
-GAMES = {"black-to-white": 8, "bubble-shooter": 10, "words": 20}
+# How many games to play, and the share of its listed score that a network must reach in so few.
+GAMES = {
+    "2048": (100, 0.85),
+    "black-to-white": (10, 0.55),
+    "black-to-white-grid": (200, 0.8),
+    "bubble-shooter": (10, 0.75),
+    "words": (40, 0.7),
+}
 
 
 def listed_score(env_id, name):
@@ -31,12 +40,39 @@ def test_every_game_ships_a_small_network():
     assert sum(path.stat().st_size for path in SHIPPED.glob("*.ppo.safetensors")) <= 15e6
 
 
+def untrained(agent):
+    """It then takes the most points at once."""
+    for weights in agent.policy.appraiser.parameters():
+        torch.nn.init.zeros_(weights)
+    return agent
+
+
 @pytest.mark.parametrize(("env_id", "name"), NETWORKS)
-def test_a_shipped_network_still_plays_at_its_level(env_id, name):
-    result = evaluate(load(env_id, name), GAMES.get(short_name(env_id), 100), max_steps=10_000)
-    assert result["mean_score"] > max(
-        listed_score(env_id, name) - 2 * result["margin_95"], 3 * listed_score(env_id, "random")
-    )
+def test_a_shipped_network_still_plays_at_its_level_and_an_untrained_one_does_not(env_id, name):
+    games, share = GAMES[short_name(env_id)]
+    floor = share * listed_score(env_id, name)
+    assert evaluate(load(env_id, name), games, max_steps=10_000)["mean_score"] > floor
+    if "BlackToWhite" not in env_id:
+        assert evaluate(untrained(load(env_id, name)), games, max_steps=10_000)["mean_score"] < floor
+
+
+@pytest.mark.parametrize("file", ["black-to-white", "black-to-white-grid"])
+def test_a_black_to_white_network_foretells_its_returns_and_an_untrained_one_does_not(file):
+    """An untrained one scores nearly as much in this game, so scores cannot show what was learnt."""
+    agent, seen, rewards = load(file, "ppo"), [], []
+    batch = Batch(make_game("black-to-white-grid"), 300, when_over="wait")
+    step, settings = batch.reset(0), json.loads((SHIPPED / f"{file}.ppo.json").read_text())["settings"]
+    for _ in range(160):
+        seen.append(step.seen)
+        rewards.append((step := batch.step(agent.predict(step.seen)[0])).rewards)
+    returns = settings["gamma"] ** np.arange(100) @ rewards[60:] * settings["reward_scale"]
+
+    def error(agent):
+        return np.abs(
+            agent.policy.predict_values(torch.tensor(seen[60])).detach().numpy().ravel() - returns
+        ).mean()
+
+    assert error(agent) < 0.3 * returns.mean() < error(untrained(agent)) / 2
 
 
 def observations(env_id):

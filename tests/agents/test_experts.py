@@ -11,12 +11,14 @@ from hypothesis import strategies as st
 from references import Twenty48
 
 from swipegym.agents import load
-from swipegym.agents.evaluation import evaluate
+from swipegym.agents.evaluation import evaluate, play_out
 from swipegym.agents.loading import SHIPPED, best_agent
 from swipegym.agents.ntuple import network, trainer
 from swipegym.agents.ntuple.learning import Learner
 from swipegym.agents.ntuple.player import downgrade
 from swipegym.agents.runs import Config, Run
+from swipegym.agents.scripted import RandomAgent
+from swipegym.envs.batch import Batch
 from swipegym.envs.registry import make_game
 from swipegym.envs.trials import play
 
@@ -115,9 +117,10 @@ def test_it_learns_on_two_threads(coherence, rate, trace):
 
 def test_a_run_resumes_from_its_checkpoint_and_its_weights_play(tmp_path):
     settings = trainer.default_settings(make_game(ID)) | {"threads": 1}
-    run = Run.create(tmp_path, Config(ID, {}, "ntuple", settings, 0, None, 1_050_000))
-    trainer.train(run, lambda progress: progress.steps == 0)
-    trainer.train(resumed := Run.open(tmp_path), lambda progress: True)
+    with Run.create(tmp_path, Config(ID, {}, "ntuple", settings, 0, None, 1_050_000)) as run:
+        trainer.train(run, lambda progress: progress.steps == 0)
+    with Run.resume(tmp_path) as resumed:
+        trainer.train(resumed, lambda progress: True)
     assert [row.steps for row in resumed.history] == [1_000_000, 1_050_000]
     assert resumed.history[1].mean_score > resumed.history[0].mean_score
     for path in (tmp_path, tmp_path / trainer.COMPACT_FILE):
@@ -146,16 +149,39 @@ def test_search_beats_greedy(name, games):
     assert evaluate(load(name, "search"), games, max_steps=10_000)["mean_score"] > 1.25 * greedy["mean_score"]
 
 
-def test_an_agent_cannot_know_the_coming_draws():
-    """Its choice is the same whatever stream the env has, since it is given only what a player sees."""
-    env, agent = gym.make("swipegym/Words-v0").unwrapped, load("words", "search")
-    for _ in play(env, 30):
-        choices, state = set(), env.get_state()
-        for stream in range(3):
-            state["stream"] = stream
-            agent.seed(0)
-            choices.add(agent.predict(env.set_state(state)[0])[0].item())
-        assert len(choices) == 1
+def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
+    """The agent plays its own move in the game that it imagines, and notes the board that it expects."""
+
+    class Prophet(RandomAgent):
+        def choose(self, seen, masks, luck):
+            actions = masks.argmax(axis=1)
+            boards.append(seen), foreseen.append(self.imagine(seen, self.streams(luck)).step(actions).seen)
+            return actions
+
+    def share_foreseen(streams):
+        boards.clear(), foreseen.clear()
+        (prophet := Prophet(make_game(ID))).streams = streams
+        play_out(prophet, range(200), 20, lambda count: None)
+        return (np.array(boards[1:]) == foreseen[:-1]).all(axis=2).mean()
+
+    def the_envs_own(luck):
+        (batch := Batch(make_game(ID), 200)).reset(0)
+        for _ in boards[:-1]:
+            batch.step(batch.states["legal"].argmax(axis=1))
+        return batch.states["stream"]
+
+    boards, foreseen = [], []
+    assert share_foreseen(lambda luck: luck) < 0.12
+    assert share_foreseen(the_envs_own) == 1, "so a leak would show"
+
+
+def test_where_a_search_pauses_makes_no_difference():
+    agent = load(ID, "search", depth=5)
+    seen = np.array([result[0] for _, result in play(gym.make(ID), 12)])
+    roots = agent.imagine(seen).states
+    together = agent._values(roots, 5)
+    assert np.isfinite(together[roots["legal"] == 1]).all()
+    assert together.tolist() == [agent._values(roots[[row]], 5)[0].tolist() for row in range(12)]
 
 
 def test_a_time_budget_deepens_until_it_is_spent(monkeypatch):

@@ -32,8 +32,9 @@ def test_search_is_an_opponent_worth_playing(name, options):
     assert evaluate(load_pair(name, "search", "greedy", **options), 150)["win_rate_95"][0] > 0.5
 
 
-def test_the_hostile_placer_more_than_halves_ntuples_score():
-    assert evaluate(load_pair("adversarial-2048", "ntuple", "search"), 8)["mean_score"] < 100_000 / 2
+def test_the_hostile_placer_holds_ntuple_to_under_8000():
+    """It scores about 4,800 there, and 250,000 against a placer that plays at random."""
+    assert 2500 < evaluate(load_pair("adversarial-2048", "ntuple", "search"), 40)["mean_score"] < 8000
 
 
 def plain_minimax(reference, board, sliding, depth):
@@ -91,11 +92,15 @@ def test_stalling_does_not_pay(name, options, when_leading):
 
 def test_a_win_rate_counts_each_seed_from_both_seats():
     pair, wins = load_pair("duel", "greedy", "random", max_cycles=5), 0
-    for seed in range(20):
-        for seat, seated in enumerate((pair, Pair(*pair.agents[::-1]))):
-            scores = play_one(seated, seed, None).last["scores"][0]
-            wins += scores[seat] > scores[1 - seat]
     result = evaluate(pair, 40, 0)
+    games = [
+        *zip(*(result[key] for key in ("seeds", "seats", "scores", "rival_scores", "outcomes")), strict=True)
+    ]
+    assert len({game[:2] for game in games}) == 2 * len(set(result["seeds"])) == 40
+    for seed, seat, own, rivals, outcome in games:
+        scores = play_one(Pair(*pair.agents[:: 1 - 2 * seat]), seed, None).last["scores"][0]
+        assert (own, rivals, outcome) == (scores[seat], scores[1 - seat], np.sign(own - rivals))
+        wins += own > rivals
     assert 0 < result["win_rate"] == wins / 40 < 1
     assert result["win_rate"] + result["draw_rate"] + result["loss_rate"] == pytest.approx(1)
 
@@ -168,8 +173,13 @@ def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("match", ["duel -o game=words", "bubble-versus"])
-def test_a_minute_of_self_play_beats_random_nine_times_in_ten(match, tmp_path):
-    command = ["train", *match.split(), "--minutes", 1, "--episodes", 200, "--no-video", "--out", tmp_path]
-    run("-m", "swipegym.scripts", *command)
-    assert json.loads((tmp_path / "evaluation.json").read_text())["win_rate"] >= 0.9
+@pytest.mark.parametrize(("match", "steps"), [("duel -o game=words", 3_000_000), ("bubble-versus", 200_000)])
+def test_self_play_learns_to_beat_greedy(match, steps, tmp_path):
+    """An untrained network plays as `greedy` does, so beating `random` would show nothing."""
+
+    def least_win_rate(steps, *settings):
+        command = ["train", *match.split(), "--steps", steps, "--episodes", 400, "--no-video", *settings]
+        run("-m", "swipegym.scripts", *command, "--out", folder := tmp_path / str(steps))
+        return json.loads((folder / "evaluation_greedy.json").read_text())["win_rate_95"][0]
+
+    assert least_win_rate(1, "--set", "learning_rate=0") < 0.5 < least_win_rate(steps)

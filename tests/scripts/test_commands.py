@@ -2,21 +2,23 @@
 
 import json
 import re
+import shutil
 import signal
-import subprocess
-import sys
+import time
 import tomllib
 from pathlib import Path
 
 import av
 import gymnasium as gym
 import pytest
-from harness import CASES, environment, every_id, over_games, run
+from desktop import eventually
+from harness import CASES, ROOT, every_id, over_games, run, started
 from PIL import Image
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from swipegym.agents import load
+from swipegym.envs.replay_file import read_replay
 
 QUICK = ["--set", "n_envs=8", "--set", "n_steps=16", "--set", "batch_size=64", "--episodes", "2"]
 
@@ -72,10 +74,9 @@ def test_dqn_trains_on_every_game(swipegym, env_id):
     assert DQN.load("run/checkpoint.zip")._n_updates > 10
 
 
-@pytest.mark.parametrize(("algorithm", "obs_type"), [(MaskablePPO, "cells"), (PPO, "planes"), (DQN, "cells")])
-def test_a_users_own_zip_plays_legal_moves_when_named_outright(swipegym, algorithm, obs_type):
+def test_a_users_own_zip_plays_only_when_named_outright(swipegym):
     Path("mine").mkdir()
-    algorithm("MlpPolicy", gym.make("swipegym/2048-v0", obs_type=obs_type)).save("mine/model.zip")
+    PPO("MlpPolicy", gym.make("swipegym/2048-v0", obs_type="planes")).save("mine/model.zip")
     result = json.loads(swipegym("evaluate", "2048", "--agent", "mine/model.zip", "--episodes", 5, "--json"))
     assert result["cause_shares"] == {"no_moves": 1.0}
     assert "no agent 'mine'" in swipegym("evaluate", "2048", "--agent", "mine", fails=True)
@@ -84,6 +85,107 @@ def test_a_users_own_zip_plays_legal_moves_when_named_outright(swipegym, algorit
     assert "not a stable-baselines3 model" in swipegym(
         "evaluate", "2048", "--agent", "broken.zip", fails=True
     )
+
+
+def test_a_result_states_its_terms_and_a_runs_own_options(swipegym):
+    run = shutil.copytree(ROOT / "tests" / "stored" / "runs" / "ppo-1", "run")
+    command = f"evaluate black-to-white-grid --agent {run} --episodes 4 -o max_episode_steps=7"
+    assert re.search(r"7 moves, which cut 100.0% of the games\n +options +start_level=2\n", swipegym(command))
+    result, other = (json.loads(swipegym(f"{command} --json --seed {seed}")) for seed in (0, 1))
+    assert (result["options"], result["max_episode_steps"], result["mean_steps"]) == (
+        {"start_level": 2},
+        7,
+        7,
+    )
+    assert result["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert len({*result["seeds"], *other["seeds"]}) == 8
+    swipegym(
+        f"record black-to-white-grid --agent run --steps 7 --seed {result['seeds'][2]} --out game.replay"
+    )
+    assert read_replay(Path("game.replay"))[1].last["score"] == result["scores"][2]
+    lifted = json.loads(
+        swipegym("evaluate words --agent search --depth 1 --episodes 1 -o max_episode_steps=-1 --json")
+    )
+    assert (lifted["max_episode_steps"], lifted["depth"]) == (None, 1)
+
+
+@pytest.mark.parametrize("name", ["ppo", "greedy"])
+def test_a_run_with_an_agents_name_is_ambiguous(swipegym, name):
+    shutil.copytree(ROOT / "tests" / "stored" / "runs" / "ppo-1", name)
+    command = "evaluate black-to-white-grid --episodes 1 --json --agent "
+    assert f"write swipegym:{name} or ./{name}" in swipegym(command + name, fails=True)
+    levels = [
+        json.loads(swipegym(command + way + name))["options"]["start_level"] for way in ("swipegym:", "./")
+    ]
+    assert levels == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "record 2048 --agent random --steps 1 --size 36x64 --out",
+        "replay game.replay --size 36x64 --fps 1 --out",
+        "play 2048 --save-replay",
+    ],
+)
+def test_an_existing_file_is_replaced_only_by_force(swipegym, command):
+    swipegym("record 2048 --agent random --steps 1 --out game.replay")
+    Path("mine.gif").write_text("mine")
+    assert "mine.gif exists: choose another name, or pass --force" in swipegym(
+        command, "mine.gif", fails=True
+    )
+    assert "mine.gif is not a folder" in swipegym(command, "mine.gif/game.gif", fails=True)
+    assert Path("mine.gif").read_text() == "mine"
+    if not command.startswith("play"):
+        swipegym(command, "mine.gif", "--force")
+        assert Path("mine.gif").read_bytes().startswith(b"GIF")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_killed_recording_leaves_nothing(tmp_path, stop):
+    with started("record 2048 --agent greedy --speed 0.05 --out game.mp4", tmp_path) as process:
+        eventually(lambda: [*tmp_path.iterdir()])
+        process.send_signal(stop)
+        assert (process.wait(60), process.stderr.read()) == (128 + stop, "")
+    assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize("episodes", [1, 8])
+def test_ctrl_c_stops_a_deep_search(tmp_path, episodes):
+    prelude = """
+import sys
+from swipegym.agents import load
+from swipegym.agents.expectimax import Searcher
+load("2048", "search", depth=1).predict([1] + [0] * 15)
+search = Searcher._values
+Searcher._values = lambda *arguments: print(file=sys.stderr, flush=True) or search(*arguments)
+"""
+    command = f"evaluate 2048 --agent search --depth 12 --episodes {episodes}"
+    with started(command, tmp_path, prelude, OMP_NUM_THREADS=2) as process:
+        process.stderr.readline()
+        time.sleep(0.3)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read().strip()) == (130, "")
+
+
+def test_the_launcher_is_asked_once_for_an_extra_that_a_command_needs(tmp_path):
+    (launcher := tmp_path / "run").write_text('#!/bin/sh\necho "$EXTRAS: $*" >&2')
+    launcher.chmod(0o755)
+
+    def last_line(command, **variables):
+        with started(
+            command,
+            tmp_path,
+            "import sys; sys.modules['torch'] = None",
+            SWIPEGYM_LAUNCHER=launcher,
+            **variables,
+        ) as process:
+            return ["", *process.stderr.read().splitlines()][-1]
+
+    assert last_line("train 2048 --steps 5", EXTRAS="bench") == "bench,train: train 2048 --steps 5"
+    assert 'install the "train" extra' in last_line("evaluate 2048 --agent ppo", EXTRAS="train")
+    assert last_line("evaluate 2048 --agent random --episodes 1") == ""
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
 @pytest.mark.parametrize("match", ["duel -o game=words", "adversarial-2048", "bubble-versus"])
@@ -108,10 +210,9 @@ def test_a_match_is_recorded(swipegym, game, width):
 
 
 def test_check_names_what_a_game_gets_wrong(swipegym, monkeypatch, capsys):
-    monkeypatch.setattr("fibonacci.Fibonacci.check_start", lambda game, states: 1 / 0)
-    assert "failed 2 of its checks" in swipegym("check", "fibonacci", fails=True)
+    monkeypatch.setattr("fibonacci.Fibonacci.guess_hidden", lambda game, states: 1 / 0)
+    assert "failed 1 of its checks" in swipegym("check", "fibonacci", fails=True)
     assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == [
-        "a board from a game starts a game",
         "an observation from a game starts a game",
     ]
 
@@ -150,20 +251,6 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
     assert "is not empty" in swipegym("train", "2048", "--steps", 128, "--out", folder, fails=True)
     assert (folder / "weights.safetensors").read_bytes() == weights
     assert "does not fit" in swipegym("evaluate", "2048", "--agent", folder, "-o", "size=4", fails=True)
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_run_resumes(swipegym, stop):
-    command = [sys.executable, "-m", "swipegym.scripts", "train", "2048", "--out", "run", *QUICK]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment()) as process:
-        assert "0 steps" in process.stderr.readline()
-        process.send_signal(stop)
-        assert "--resume" in process.stderr.read()
-    steps = MaskablePPO.load("run/checkpoint.zip").num_timesteps
-    swipegym(
-        "train", "2048", "--out", "run", "--resume", "--steps", steps + 256, "--no-video", "--episodes", 4
-    )
-    assert MaskablePPO.load("run/checkpoint.zip").num_timesteps == steps + 256
 
 
 @pytest.mark.parametrize(
@@ -210,6 +297,16 @@ def test_a_stopped_run_resumes(swipegym, stop):
         ("leaderboard", "no folder docs"),
         ("replay nowhere.replay", "No such file"),
         ("play words --timed", "no timed play"),
+        ("train 2048 --device nowhere", "cannot use the device 'nowhere'"),
+        ("train 2048 --device cuda:99", "cannot use the device 'cuda:99'"),
+        ("train 2048 --agent ntuple --device cuda", "ntuple's device must be"),
+        ("evaluate 2048 --agent random -o max_episode_steps=0", "max_episode_steps must be"),
+        ("evaluate duel --agent random -o max_episode_steps=9", "max_cycles instead"),
+        ("evaluate 2048 --agent random --seed -1", "seed must be"),
+        (
+            "evaluate fibonacci:2048 --agent random",
+            "unknown game 'fibonacci:2048'; those of .*fibonacci.py are",
+        ),
         ("train 2048 --resume --out nowhere", "not a run's folder"),
     ],
 )

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from contextlib import contextmanager
 from pathlib import Path
 
 import fibonacci  # noqa: F401  (the tutorial's game, from outside the package)
@@ -13,6 +14,11 @@ from swipegym.envs.registry import registered_ids, short_name
 
 ROOT = Path(__file__).parents[2]
 _IMPORTABLE = (ROOT / "tests" / "support", ROOT / "examples")
+# Tests that run in the background, or under nohup, pass these on as ignored.
+_HEEDING_SIGNALS = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler), signal.signal(signal.SIGHUP, signal.SIG_DFL)
+"""
 IDS = registered_ids()
 # Options that change the spaces, so that the adapters take other paths.
 VARIANTS = [
@@ -55,3 +61,21 @@ def run(*arguments, cwd=None, check=True, **variables):
 
 def run_python(code, **options):
     return run("-c", textwrap.dedent(code), **options).stdout.strip()
+
+
+@contextmanager
+def started(command, cwd, prelude="", **variables):
+    """`swipegym COMMAND` in a process of its own, which is killed at the end."""
+    code = f"{_HEEDING_SIGNALS}{prelude}\n"
+    arguments = [
+        sys.executable,
+        "-c",
+        f"{code}from swipegym.scripts.main import main\nmain()",
+        *command.split(),
+    ]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(arguments, cwd=cwd, env=environment(**variables), text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
