@@ -3,10 +3,14 @@
 import os
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import pyglet
+
+from ..envs.signals import STOPS, keeping
 
 _INSTALL = "On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libglu1-mesa"
 
@@ -37,6 +41,9 @@ def has_display() -> bool:
         pyglet.options.headless = pyglet.options.headless or not _display_answers()
         pyglet.options.shadow_window = False
         pyglet.options.debug_gl = False
+    # On a Mac, loading the event loop takes these signals over, to exit past every `finally`.
+    with keeping(*STOPS), suppress(ImportError):
+        import_module("pyglet.app")
     return not pyglet.options.headless
 
 

@@ -22,6 +22,9 @@ from .view import Cue
 
 OPENING_SECONDS, CLOSING_SECONDS, ENDING_SECONDS = 0.4, 0.8, 2.5
 _PALETTE_FPS = 7
+# Players guess whatever is not stated. In FFmpeg's codes: sRGB's primaries and curve, and the converter's own
+# matrix and range.
+_COLOUR_TAGS = {"color_primaries": 1, "color_trc": 13, "colorspace": 6, "color_range": 1}
 _FADE_SAMPLES = RATE // 2
 # GIF counts time in hundredths of a second.
 _DEFAULTS = {".mp4": ((450, 800), 60), ".gif": ((270, 480), 25)}
@@ -83,7 +86,12 @@ class VideoWriter:
 
     def write(self, replay: Replay, on_move: Callable[[], Any] = lambda: None) -> None:
         shots = self.film(replay, self.fps, on_move)
-        with replacing(self.path) as partial, av.open(str(partial.absolute()), "w") as container:
+        # With its index first, an MP4 can play before it has been downloaded.
+        options = {"movflags": "+faststart"} if self._kind == ".mp4" else {}
+        with (
+            replacing(self.path) as partial,
+            av.open(str(partial.absolute()), "w", container_options=options) as container,
+        ):
             write = self._write_gif if self._kind == ".gif" else self._write_mp4
             write(container, replay, shots)
 
@@ -95,8 +103,8 @@ class VideoWriter:
     def _write_mp4(self, container: Any, replay: Replay, shots: Iterator[Shot]) -> None:
         video = container.add_stream("libx264", self.fps, {"preset": "veryfast", "crf": "20"})
         video.width, video.height = self.size
-        # Players guess the colour matrix from the size unless it is stated. This is the converter's own.
-        video.codec_context.colorspace, video.codec_context.color_range = 6, 1
+        for name, code in _COLOUR_TAGS.items():
+            setattr(video.codec_context, name, code)
         audio, mixer = container.add_stream("aac", RATE, layout="stereo"), Mixer(make_view(replay.game).music)
 
         def sound_until(end: int, fade: bool = False) -> None:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..envs.files import check_new_file
 from ..envs.registry import MATCHES, make_game
-from .arguments import AnyGame, Depth, GameOptions, Think, Versus, parse_pairs
+from .arguments import AnyGame, Depth, Force, GameOptions, Import, Think, Versus, parse_pairs
 from .players import resolve_game
 
 if TYPE_CHECKING:
@@ -26,11 +27,16 @@ def play(
     timed: Annotated[
         bool, typer.Option("--timed", help="Black To White: wait too long, and Down is played.")
     ] = False,
-    seed: Annotated[int | None, typer.Option(min=0, help="Start a new game with this seed.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Start a new game with this seed. Your saved game stays.")
+    ] = None,
     save_replay: Annotated[Path | None, typer.Option(help="Keep the last game played in this file.")] = None,
     option: GameOptions = None,
+    force: Force = False,
+    module: Import = None,
 ) -> None:
     """Play by hand: swipe or drag, or use the arrow keys, WASD or a gamepad. No GAME gives a menu."""
+    from ..agents.loading import OURS
     from ..render.play import home
     from ..render.play.desk import Desk
     from .sitting import Sitting, Terms
@@ -38,7 +44,7 @@ def play(
     def terms_for(name: str, pairs: list[str] | None = None, timed: bool = False) -> Terms:
         env_id, options = resolve_game(name, versus, parse_pairs(pairs))
         if env_id in MATCHES:
-            terms = _match_terms(env_id, options, versus or "search", int(second), depth, think)
+            terms = _match_terms(env_id, options, versus or f"{OURS}search", int(second), depth, think)
         elif second or depth is not None or think is not None:
             raise ValueError("--second, --depth and --think need a rival: add --versus AGENT")
         else:
@@ -46,6 +52,8 @@ def play(
         (terms := terms._replace(timed=timed)).check()
         return terms
 
+    if save_replay:
+        check_new_file(save_replay, force)
     if game is None and (option or timed):
         raise ValueError("--option and --timed need a GAME")
     first = None if game is None else terms_for(game, option, timed)
@@ -70,11 +78,11 @@ def _rules_for_people(env_id: str, options: dict[str, Any]) -> "Game":
 def _match_terms(
     env_id: str, options: dict[str, Any], name: str, seat: int, depth: int | None, think: float | None
 ) -> "Terms":
-    from ..agents import load
+    from ..agents.loading import OURS, load
     from .sitting import Terms
 
     rival = load(env_id, name, depth=depth, seconds=think, **options)
     rules = _rules_for_people(
         env_id, options | {k: v for k, v in rival.game.options.items() if k != "continuous"}
     )
-    return Terms(env_id, rules, rival=rival, rival_name=name, seat=seat)
+    return Terms(env_id, rules, rival=rival, rival_name=name.removeprefix(OURS), seat=seat)

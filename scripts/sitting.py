@@ -36,12 +36,12 @@ class Terms(NamedTuple):
             raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
         if self.rival:
             trial = Batch(self.rules)  # Compiling now keeps the window answering.
-            play_move(trial, self.rivals_action(trial.reset(0).seen))
+            play_move(trial, self.rivals_action(trial.reset(0).seen)[0])
 
-    def rivals_action(self, seen: Any) -> float:
+    def rivals_action(self, seen: Any, memory: Any = None) -> tuple[float, Any]:
         assert self.rival
-        actions = self.rival.predict(seen)[0]
-        return (actions if self.rival.game.continuous else self.rules.from_twin(actions)).item()
+        actions, memory = self.rival.predict(seen, memory)
+        return (actions if self.rival.game.continuous else self.rules.from_twin(actions)).item(), memory
 
 
 class Sitting:
@@ -55,41 +55,50 @@ class Sitting:
             on_move=self._on_move,
             save_replay=self._save_replay,
             can_leave=True,
+            other_game=(lambda: self._saves.has_another_game(terms.slot), self._ask_for_another),
             seat=terms.seat,
         )
 
     def run(self, seed: int | None, replay_path: Path | None) -> None:
-        batch = self._batch
-        if seed is None and (saved := self._saves.game_in_progress(self._terms.slot)):
-            self._replay = saved
-            batch.restore(saved.last)
-        else:
-            self._new_game(seed)
+        batch, slot = self._batch, self._terms.slot
+        self._seeded, self._wants_another = seed is not None, False
+        self._saves.begin_apart(slot)
+        self._begin(None if self._seeded else self._saves.game_in_progress(slot), seed)
         self._played = self._replay
         batch.warm_up()
         try:
             while (action := self._next_action()) is not None:
                 batch.step([action])
-                if batch.states["ending"][0] != PLAYING:
-                    self._new_game(None)
+                if self._wants_another:
+                    self._seeded = self._wants_another = False
+                    self._begin(self._saves.another_game(slot))
+                elif batch.states["ending"][0] != PLAYING:
+                    self._begin(None)
                     self._save()
         finally:
-            if replay_path:
+            if replay_path and self._played.actions:
                 write_replay(replay_path, self._terms.env_id, self._played)
+
+    def _ask_for_another(self) -> None:
+        self._wants_another = True
 
     def _next_action(self) -> float | None:
         terms, screen = self._terms, self._screen
         if terms.rival and self._batch.states["turn"][0] != terms.seat and not screen.closed:
             screen.pause_for(screen.stage.view.reply_seconds)
-            return terms.rivals_action(self._batch.look().seen)
+            action, self._rivals_memory = terms.rivals_action(self._batch.look().seen, self._rivals_memory)
+            return action
         return screen.wait_for_action()
 
-    def _new_game(self, seed: int | None) -> None:
-        self._batch.reset(seed)
-        self._replay = Replay(self._terms.rules, self._batch.states)
+    def _begin(self, saved: Replay | None, seed: int | None = None) -> None:
+        if saved:
+            self._batch.restore(saved.last)
+        else:
+            self._batch.reset(seed)
+        self._replay, self._rivals_memory = saved or Replay(self._terms.rules, self._batch.states), None
 
     def _save(self) -> None:
-        self._saves.save_game(self._terms.slot, self._terms.env_id, self._replay)
+        self._saves.save_game(self._terms.slot, self._terms.env_id, self._replay, self._seeded)
 
     def _on_move(self, move: Move) -> None:
         self._played = self._replay

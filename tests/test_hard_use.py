@@ -153,9 +153,13 @@ def test_damaged_weights_are_refused_by_name_or_play_legal_moves(game, agent, tm
 
 
 def test_damaged_saves_are_read_or_set_aside_and_never_lost(tmp_path_factory, monkeypatch):
-    stored = ROOT / "tests" / "stored" / "saves-1.sqlite"
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+    with closing(Saves()) as saves:
+        saves.path.parent.mkdir()
+        stored = shutil.copy(ROOT / "tests" / "stored" / "saves-1.sqlite", saves.path)
+        saves.switches()  # Brings it up to date.
     with closing(sqlite3.connect(f"file:{stored}?mode=ro", uri=True)) as database:
-        ((slot, _),) = database.execute("SELECT * FROM games LIMIT 1")
+        ((slot,),) = database.execute("SELECT slot FROM games LIMIT 1")
     whole, outcomes = stored.read_bytes(), set()
     used = np.flatnonzero(np.frombuffer(whole, np.uint8))
 

@@ -17,12 +17,20 @@ _FADE_SECONDS = 0.18
 # A menu that comes up by itself waits this long, so that a tap meant for the game does not answer it.
 _GRACE_SECONDS = 0.5
 
+OtherGame = tuple[Callable[[], bool], Callable[[], Any]]
+"""Whether another game is saved, and how to ask for it in place of the next new game."""
+
 
 class GameMenus:
     def __init__(
-        self, desk: Desk, stage: Stage, save_replay: Callable[[], Any] | None, can_leave: bool
+        self,
+        desk: Desk,
+        stage: Stage,
+        save_replay: Callable[[], Any] | None,
+        can_leave: bool,
+        other_game: OtherGame | None,
     ) -> None:
-        self._desk, self._stage = desk, stage
+        self._desk, self._stage, self._other_game = desk, stage, other_game
         self._last_choices = [Choice("Save Replay", save_replay)] if save_replay else []
         self._last_choices += [Choice("All Games", self.leave)] if can_leave else []
         self.open: Menu | None = None
@@ -58,7 +66,14 @@ class GameMenus:
             choices.append(Choice(name.title(), partial(desk.toggle, name), partial(desk.is_on, name)))
         if view.has_symbols:
             choices.append(Choice("Colour symbols", self._toggle_symbols, lambda: view.symbols))
+        if self._other_game and self._other_game[0]():
+            choices.append(Choice("Other Saved Game", self._switch_game))
         self._show(Menu("Paused", "", choices + self._last_choices))
+
+    def _switch_game(self) -> None:
+        assert self._other_game
+        self._other_game[1]()
+        self.new_game()
 
     def _toggle_symbols(self) -> None:
         view = self._stage.view

@@ -2,6 +2,9 @@
 
 They are one SQLite file, so each write is atomic and several windows can share it. Writes go to a thread, so
 a slow disk delays no frame.
+
+A slot holds any number of games. Each save is a row with a new id, in place of the row that its window last
+read or wrote, so no window can replace or delete what another has played.
 """
 
 import itertools
@@ -20,15 +23,24 @@ from ...envs import replay_file
 from ...envs.game import Game
 from ...envs.replay import Replay
 
-FORMAT_VERSION = 1
-_SCHEMA = f"""
-    BEGIN IMMEDIATE;
-    CREATE TABLE IF NOT EXISTS switches (name TEXT PRIMARY KEY, is_on INTEGER NOT NULL);
-    CREATE TABLE IF NOT EXISTS best_scores (slot TEXT PRIMARY KEY, score INTEGER NOT NULL);
-    CREATE TABLE IF NOT EXISTS games (slot TEXT PRIMARY KEY, replay BLOB NOT NULL);
-    PRAGMA user_version = {FORMAT_VERSION};
-    COMMIT;
-"""
+FORMAT_VERSION = 2
+# The statements that bring a file from each version to the next. A new file is version 0.
+_MIGRATIONS = (
+    (
+        "CREATE TABLE IF NOT EXISTS switches (name TEXT PRIMARY KEY, is_on INTEGER NOT NULL)",
+        "CREATE TABLE IF NOT EXISTS best_scores (slot TEXT PRIMARY KEY, score INTEGER NOT NULL)",
+        "CREATE TABLE IF NOT EXISTS games (slot TEXT PRIMARY KEY, replay BLOB NOT NULL)",
+    ),
+    (
+        "ALTER TABLE games RENAME TO games_1",
+        """CREATE TABLE games (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            slot TEXT NOT NULL, seeded INTEGER NOT NULL, replay BLOB NOT NULL
+        )""",
+        "INSERT INTO games (slot, seeded, replay) SELECT slot, 0, replay FROM games_1",
+        "DROP TABLE games_1",
+    ),
+)
 _RAISE_BEST = """
     INSERT INTO best_scores VALUES (?, ?)
     ON CONFLICT (slot) DO UPDATE SET score = excluded.score WHERE score < excluded.score
@@ -55,7 +67,7 @@ class Saves:
         self.notices: list[str] = []
         """Short forms of the messages so far, for the window to show."""
         self._usable = True
-        self._foreign_slots: set[str] = set()
+        self._own_rows: dict[str, int] = {}
         self._unwritten: dict[str, Replay] = {}
         self._worker = ThreadPoolExecutor(1, "swipegym-saves")
 
@@ -63,20 +75,29 @@ class Saves:
         self.notices.append(notice)
         print(f"swipegym: {message}", file=sys.stderr)
 
-    def _execute(self, statement: str, *values: Any, may_retry: bool = True) -> list[Any]:
+    def _execute(self, statement: str, *values: Any) -> list[Any]:
+        return self._transact([(statement, *values)])
+
+    def _transact(self, statements: list[tuple[Any, ...]], may_retry: bool = True) -> list[Any]:
+        """All of them or none, each with its values. Returns the rows of the last."""
         if not self._usable:
             return []
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as database:
+                database.execute("BEGIN IMMEDIATE")
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT_VERSION:
                     raise OSError(
                         f"it has format version {version}, and this swipegym reads {FORMAT_VERSION}"
                     )
                 if version != FORMAT_VERSION:
-                    database.executescript(_SCHEMA)
-                return database.execute(statement, values).fetchall()
+                    for statement in itertools.chain(*_MIGRATIONS[max(version, 0) :]):
+                        database.execute(statement)
+                    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+                rows = [database.execute(statement, values).fetchall() for statement, *values in statements]
+                database.execute("COMMIT")
+                return rows[-1]
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 255
             if may_retry and not isinstance(error, OSError) and code in _DAMAGE:
@@ -84,7 +105,7 @@ class Saves:
                 self._tell(
                     "A damaged save was set aside.", f"{self.path} was damaged ({error}), and is now {aside}"
                 )
-                return self._execute(statement, *values, may_retry=False)
+                return self._transact(statements, may_retry=False)
             self._usable = False
             self._tell(
                 "Playing without saving.",
@@ -111,41 +132,61 @@ class Saves:
         return (rows[0][0] or 0) if rows else 0
 
     def game_in_progress(self, slot: str) -> Replay | None:
-        return self._in_turn(self._read_game, slot)
+        """The last one played. One that was begun with a seed comes only if there is no other."""
+        return self._in_turn(self._take_game, slot, "seeded, id DESC")
 
-    def _read_game(self, slot: str) -> Replay | None:
-        for (data,) in self._execute("SELECT CAST(replay AS BLOB) FROM games WHERE slot = ?", slot):
+    def has_another_game(self, slot: str) -> bool:
+        query = "SELECT 1 FROM games WHERE slot = ? AND id != ?"
+        return bool(self._in_turn(lambda: self._execute(query, slot, self._own_rows.get(slot, 0))))
+
+    def another_game(self, slot: str) -> Replay | None:
+        """Each in turn. The game that was being played stays saved."""
+        return self._in_turn(lambda: self._take_game(slot, f"id <= {self._own_rows.get(slot, 0)}, id"))
+
+    def _take_game(self, slot: str, order: str) -> Replay | None:
+        self._own_rows.pop(slot, None)
+        for row, data in self._execute(
+            f"SELECT id, CAST(replay AS BLOB) FROM games WHERE slot = ? ORDER BY {order}", slot
+        ):
             try:
                 env_id, replay = replay_file.decode(data or b"", "the saved game")
                 if not slot.startswith(slot_for(env_id, replay.game)):
                     raise ValueError("the saved game is of another kind")
-                return replay
             except replay_file.NewerFormatError as error:
-                self._foreign_slots.add(slot)
-                self._tell("This game will not be saved.", f"{error}, so it is left as it is")
+                self._tell("A saved game needs a later swipegym.", f"{error}, so it is left as it is")
             except ValueError as error:
                 (aside := free_path(self.path.parent, "game-damaged", ".replay")).write_bytes(data or b"")
-                self._execute("DELETE FROM games WHERE slot = ?", slot)
+                self._execute("DELETE FROM games WHERE id = ?", row)
                 self._tell("A damaged save was set aside.", f"{error}. It is now {aside}")
+            else:
+                self._own_rows[slot] = row
+                return replay
         return None
 
-    def save_game(self, slot: str, env_id: str, replay: Replay) -> None:
-        """Its score counts toward the best. A finished game is not kept."""
+    def begin_apart(self, slot: str) -> None:
+        """What is saved next is a game of its own, beside any that this window has played before."""
+        self._in_turn(self._own_rows.pop, slot, None)
+
+    def save_game(self, slot: str, env_id: str, replay: Replay, seeded: bool = False) -> None:
+        """In place of this window's last. Its score counts toward the best. Only a game under way is kept."""
         self._unwritten[slot] = replay.snapshot()
         score = int(replay.last["score"][0])
         self._worker.submit(self._execute, _RAISE_BEST, slot, score)
-        self._worker.submit(self._write_game, slot, env_id)
+        self._worker.submit(self._write_game, slot, env_id, seeded)
 
-    def _write_game(self, slot: str, env_id: str) -> None:
+    def _write_game(self, slot: str, env_id: str, seeded: bool) -> None:
         replay = self._unwritten.pop(slot, None)  # Moves that came faster than the disk share one write.
-        if replay is None or slot in self._foreign_slots:
+        if replay is None:
             return
-        if replay.last["ending"][0]:
-            self._execute("DELETE FROM games WHERE slot = ?", slot)
-        else:
-            self._execute(
-                "INSERT OR REPLACE INTO games VALUES (?, ?)", slot, replay_file.encode(env_id, replay)
-            )
+        statements: list[tuple[Any, ...]] = [("DELETE FROM games WHERE id = ?", self._own_rows.pop(slot, 0))]
+        if replay.actions and not replay.last["ending"][0]:
+            insert = "INSERT INTO games (slot, seeded, replay) VALUES (?, ?, ?)"
+            statements += [
+                (insert, slot, seeded, replay_file.encode(env_id, replay)),
+                ("SELECT last_insert_rowid()",),
+            ]
+        for (row,) in self._transact(statements):
+            self._own_rows[slot] = row
 
     def close(self) -> None:
         self._worker.shutdown()

@@ -20,7 +20,7 @@ from ..stage import Stage
 from ..view import Cue
 from .controls import CONTROLS
 from .desk import Desk
-from .game_menus import GameMenus
+from .game_menus import GameMenus, OtherGame
 from .hints import Hinter
 from .inputs import POINTER, Input
 from .menus import Taps
@@ -77,6 +77,7 @@ class Screen:
         on_move: Callable[[Move], Any] = lambda move: None,
         save_replay: Callable[[], str] | None = None,
         can_leave: bool = False,
+        other_game: OtherGame | None = None,
         seat: int | None = None,
     ) -> None:
         """`on_move` hears of a move before it is animated. With `can_leave`, the menus offer All Games.
@@ -92,7 +93,7 @@ class Screen:
         self._controls = CONTROLS[self._view.controls](self._view)
         self._timed, self._speed, self._on_move = timed, speed, on_move
         self._menus = GameMenus(
-            self._desk, self.stage, save_replay and (lambda: self.say(save_replay())), can_leave
+            self._desk, self.stage, save_replay and (lambda: self.say(save_replay())), can_leave, other_game
         )
         self._hinter = Hinter(batch.game)
         self._taps = Taps()

@@ -1,5 +1,6 @@
 """A real window: it shows frames at a steady rate, and turns its events into inputs."""
 
+import sys
 import time
 from typing import Any
 
@@ -13,6 +14,8 @@ from .inputs import Input
 
 DEFAULT_SIZE = (405, 720)
 FRAME_SECONDS = 1 / 60
+# The rest is for a title bar, and a task bar or dock.
+_SHARE_OF_SCREEN = 0.88
 _KEYS = {
     **dict.fromkeys(("UP", "W"), "up"),
     **dict.fromkeys(("RIGHT", "D"), "right"),
@@ -33,12 +36,18 @@ class Window:
 
         from ..painter import Painter
 
-        self._scale = pyglet.display.get_display().get_default_screen().get_scale()
-        width, height = (round(side * self._scale) for side in DEFAULT_SIZE)
+        pyglet.options.dpi_scaling = (
+            "real"  # Sizes are in pixels. By default, a Mac would take them for points.
+        )
+        screen = pyglet.display.get_display().get_default_screen()
+        self._scale = screen.get_scale()
+        pixels = self._scale if sys.platform == "darwin" else 1  # But these limits are in points there.
+        self._room = (screen.width * pixels * _SHARE_OF_SCREEN, screen.height * pixels * _SHARE_OF_SCREEN)
+        width, height = self._fitted(*(side * self._scale for side in DEFAULT_SIZE))
         self._window = open_window(
             width=width, height=height, caption="swipegym", resizable=True, vsync=False
         )
-        self._window.set_minimum_size(width // 3, height // 3)
+        self._window.set_minimum_size(int(width / pixels / 3), int(height / pixels / 3))
         self._window.push_handlers(self)
         self._painter = Painter()
         self._commands = {getattr(key, name): command for name, command in _KEYS.items()}
@@ -50,6 +59,10 @@ class Window:
         self.closed = False
         self.gamepads = Gamepads(self._on_down, self.held.discard)
         self.gamepads.discover()
+
+    def _fitted(self, width: float, height: float) -> tuple[int, int]:
+        zoom = min(1, self._room[0] / width, self._room[1] / height)
+        return round(width * zoom), round(height * zoom)
 
     def set_title(self, title: str) -> None:
         self._window.set_caption(title)
@@ -75,7 +88,7 @@ class Window:
         if not self.closed:
             if backdrop.screens != self._screens:
                 width, height = self._window.get_size()
-                self._window.set_size(width * backdrop.screens // self._screens, height)
+                self._window.set_size(*self._fitted(width * backdrop.screens / self._screens, height))
                 self._screens = backdrop.screens
             self._window.switch_to()
             self._painter.present(self._window.get_framebuffer_size(), backdrop, draw)
@@ -96,8 +109,7 @@ class Window:
 
     def _on_pointer(self, kind: str, x: float, y: float) -> None:
         size = self._window.get_framebuffer_size()
-        zoom = size[0] / self._window.width
-        x, y = (x + 0.5) * zoom, size[1] - (y + 0.5) * zoom
+        x, y = x + 0.5, size[1] - (y + 0.5)
         if kind == "press":
             self._pressed_at = (x, y)
         from_x, from_y = self._pressed_at or (x, y)

@@ -51,9 +51,40 @@ def test_two_windows_keep_each_others_best_score_and_settings():
         assert second.game_in_progress(SLOT).last == short.last
 
 
-def test_a_finished_game_leaves_only_its_score():
-    store(game(10)), store(whole := game(None))
+def saved_moves():
+    """Of each saved game, in the order in which a new window would offer them."""
     with closing(Saves()) as saves:
+        lengths, replay = [], saves.game_in_progress(SLOT)
+        while replay and len(replay.actions) not in lengths:
+            lengths.append(len(replay.actions))
+            offered, replay = saves.has_another_game(SLOT), saves.another_game(SLOT)
+            assert offered == (len(replay.actions) != lengths[-1])
+        return lengths
+
+
+def test_two_windows_keep_each_others_games():
+    store(game(5))
+    with closing(Saves()) as first, closing(Saves()) as second:
+        first.game_in_progress(SLOT), second.game_in_progress(SLOT)
+        for saves, moves in ((first, 6), (second, 20), (first, 7), (second, 21)):
+            saves.save_game(SLOT, ID, game(moves)), saves.best_score(SLOT)
+        assert saved_moves() == [21, 7]
+        second.save_game(SLOT, ID, game(None)), second.save_game(SLOT, ID, game(0))
+    assert saved_moves() == [7]
+
+
+def test_a_seeded_game_is_kept_behind_the_game_in_progress():
+    store(game(5))
+    with closing(Saves()) as saves:
+        saves.game_in_progress(SLOT), saves.begin_apart(SLOT)
+        saves.save_game(SLOT, ID, game(9), seeded=True)
+    assert saved_moves() == [5, 9]
+
+
+def test_a_finished_game_leaves_only_its_score():
+    store(game(10))
+    with closing(Saves()) as saves:
+        saves.game_in_progress(SLOT), saves.save_game(SLOT, ID, whole := game(None))
         assert (saves.game_in_progress(SLOT), saves.best_score(SLOT)) == (None, whole.last["score"][0])
 
 
@@ -86,9 +117,9 @@ def test_what_a_later_version_wrote_is_left_alone(folder, capsys):
     with closing(Saves()) as saves:
         assert saves.game_in_progress(SLOT) is None
         saves.save_game(SLOT, ID, game(5))
-    assert sql(folder, "SELECT replay FROM games") == [(later,)]
+    assert sql(folder, "SELECT replay FROM games")[0] == (later,)
 
-    sql(folder, "PRAGMA user_version = 2")
+    sql(folder, "PRAGMA user_version = 3")
     before = (folder / "saves.sqlite").read_bytes()
     store(game(50))
     assert [path.read_bytes() for path in folder.iterdir()] == [before]

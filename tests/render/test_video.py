@@ -73,6 +73,14 @@ def test_an_mp4_has_every_frame_upright_and_its_sound_in_step(tmp_path):
     assert heard_at == pytest.approx(merged_at, abs=1.1 / 60)
 
 
+def test_an_mp4_can_be_streamed_and_states_its_colours(tmp_path):
+    VideoWriter(path := tmp_path / "game.mp4", (36, 64), 5).write(scripted("2048", [[5, 0, 0, 5]], [3]))
+    assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
+    with av.open(path) as file:
+        codec = file.streams.video[0].codec_context
+        assert (codec.color_primaries, codec.color_trc, codec.colorspace, codec.color_range) == (1, 13, 6, 1)
+
+
 def replays():
     yield scripted("2048", [[10, 10, 0, 0]], [3])
     yield scripted("2048", [[0, 3, 4], [5, 6, 7], [8, 3, 5]], [3], size=3)

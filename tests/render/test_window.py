@@ -12,9 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from desktop import App, eventually
+from desktop import App, eventually, virtual_display
 from harness import environment, run
 
+from swipegym.agents import load
+from swipegym.agents.evaluation import play_one
 from swipegym.envs.registry import make_game
 from swipegym.envs.replay_file import read_replay
 from swipegym.render.play import home
@@ -244,6 +246,60 @@ def test_reopening_resumes_the_game(display, tmp_path, env_id, stop):
         assert app.ends() == (0, "")
     after = read_replay(tmp_path / "game.replay")[1]
     assert [move.after for move in after.moves()][-2] == before.last[0]
+
+
+def test_a_seeded_game_and_an_idle_window_cost_no_saved_game_or_replay(display, tmp_path):
+    env_id, view = "swipegym/BlackToWhiteGrid-v0", make_view(make_game("black-to-white-grid"))
+    with closing(Saves()) as saves:
+        saves.save_game(slot_for(env_id, view.game), env_id, first := play_one(load(env_id, "greedy"), 5, 9))
+    (path := tmp_path / "mine.replay").write_text("mine")
+    with App(display, *PLAY, env_id, "--seed", 1, "--save-replay", path, "--force") as app:
+        app.window(" - swipegym")
+        app.keys("p")
+        eventually(lambda: menu_is_open(app, view.theme, 7))
+        app.process.terminate()
+        assert app.ends() == (128 + signal.SIGTERM, "")
+    assert path.read_text() == "mine"
+    with App(display, *PLAY, env_id, "--seed", 1) as app:
+        app.window(" - swipegym")
+        app.keys("Left", "p")
+        eventually(lambda: menu_is_open(app, view.theme, 7))
+        assert moves_saved(env_id) == first.actions
+        app.click(row(4, 7))
+        eventually(lambda: not menu_is_open(app, view.theme, 7))
+        app.keys("Up")
+        eventually(lambda: moves_saved(env_id) == [*first.actions, UP])
+    with closing(Saves()) as saves:
+        assert saves.another_game(slot_for(env_id, view.game)).actions == [LEFT]
+
+
+@pytest.mark.parametrize(("game", "size"), [("2048", "297x528"), ("bubble-versus", "440x391")])
+def test_the_window_fits_a_small_screen(game, size):
+    code = f"""
+from swipegym.envs.registry import make_game
+from swipegym.render.stage import Stage
+from swipegym.render.play.window import Window
+window = Window()
+window.show(Stage(make_game("{game}")).backdrop, lambda canvas: None)
+print("shown"), __import__("time").sleep(90)
+"""
+    with virtual_display("500x600") as small, App(small, "-c", code) as app:
+        assert app.line() == "shown"
+        eventually(lambda: size.encode() in app.xdotool("getwindowgeometry", app.window()), 10)
+
+
+def test_a_window_leaves_ctrl_c_to_python_though_pyglet_takes_it_on_a_mac(display):
+    code = """
+import signal, sys
+def as_on_a_mac(event, details):
+    if event == "exec" and details[0].co_filename.endswith("pyglet/app/__init__.py"):
+        print("taken"), signal.signal(signal.SIGINT, print), signal.signal(signal.SIGTERM, print)
+sys.addaudithook(as_on_a_mac)
+from swipegym.render.play.window import Window
+Window()
+print(print in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)))
+"""
+    assert run("-c", code, DISPLAY=display).stdout.split() == ["taken", "False"]
 
 
 def test_timed_play_plays_down_for_you(display):
