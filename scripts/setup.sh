@@ -4,32 +4,52 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
 find_python() {
-  for python in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
-    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
+    if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
       echo "$python"
       return
     fi
   done
-  echo "swipegym needs Python 3.11 or newer: install it, or set PYTHON to it" >&2
+  echo "swipegym needs Python 3.11 to 3.14: install it, or set PYTHON to it" >&2
   return 1
+}
+
+# The oldest version of each dependency that pyproject.toml allows.
+lowest_versions() {
+  grep -oE '"[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' "$root/pyproject.toml" | sed -E 's/"//; s/\[.*\]//; s/>=/==/' | grep -v ^setuptools
 }
 
 # Installs the project with these extras, unless that was done since the dependencies last changed.
 install_project() {
-  local pins=$root/constraints.txt stamp wanted python
+  local extras=$1 pins stamp wanted python extra missing=
   # RLlib pins an older Gymnasium, so it gets an environment of its own.
-  [[ ,$1, == *,ray,* ]] && venv=$root/.venv-ray pins=$root/.venv-ray/constraints.txt
-  stamp=$venv/installed-$1
+  [[ ,$extras, == *,ray,* ]] && venv=$root/.venv-ray extras+=,train
   wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum; echo "$root")
-  [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
-  echo "Installing swipegym[$1] in $venv ..." >&2
+  for extra in swipegym ${extras//,/ }; do
+    stamp=$venv/installed-$extra
+    [[ -f $stamp && $(<"$stamp") == "$wanted" ]] || missing+=" $extra"
+  done
+  [[ $missing ]] || return 0
+  echo "Installing swipegym${extras:+[$extras]} in $venv ..." >&2
   if [[ ! -x $venv/bin/pip ]]; then
     python=$(find_python)
     "$python" -m venv "$venv" >&2
   fi
-  [[ $pins == "$root/constraints.txt" ]] || grep -v ^gymnasium "$root/constraints.txt" >"$pins"
-  "$venv/bin/python" -m pip install --quiet --constraint "$pins" --editable "$root[$1]" >&2
-  echo "$wanted" >"$stamp"
+  if [[ $missing == *train* && $OSTYPE == linux* ]] && ! "$venv/bin/python" -m pip show --quiet torch 2>/dev/null; then
+    echo "The train extra brings torch, and PyPI's build of it is about 3 GB with CUDA. For the CPU-only build," \
+      "press Ctrl-C and first run: $venv/bin/pip install $(grep ^torch "$root/constraints.txt")" \
+      "--index-url https://download.pytorch.org/whl/cpu" >&2
+  fi
+  pins=$venv/constraints.txt
+  case $venv in
+    *-ray) grep -v ^gymnasium "$root/constraints.txt" ;;
+    *-lowest) lowest_versions | grep -v ^torch && grep ^torch "$root/constraints.txt" ;;
+    *) cat "$root/constraints.txt" ;;
+  esac >"$pins"
+  "$venv/bin/python" -m pip install --constraint "$pins" --editable "$root${extras:+[$extras]}" >&2
+  for extra in $missing; do
+    echo "$wanted" >"$venv/installed-$extra"
+  done
 }
 
 # On Debian or Ubuntu, installs whichever of these packages are missing, or prints the line that would.

@@ -57,7 +57,7 @@ def test_both_versions_share_their_spaces_and_openings():
 def test_any_grid_board_moves_as_the_reference_does(cells, action, level):
     env = gym.make(GRID, start_level=level).unwrapped
     env.reset(seed=level, options={"board": np.reshape(cells, (5, 5))})
-    before, reward = env.get_state(), env.step(action)[1]
+    before, reward = env.get_state(include_rng=True), env.step(action)[1]
     BoxGrid(env.game).check(before, action, env.get_state(), reward)
 
 

@@ -9,10 +9,13 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
-from harness import IDS, every_case, every_id, run_python
+from harness import IDS, ROOT, every_case, every_id, run_python
 from references import REFERENCES
 
+from swipegym.envs.batch import Batch
 from swipegym.envs.conformance import CHECKS
+from swipegym.envs.registry import make_game
+from swipegym.envs.replay_file import read_replay
 from swipegym.envs.trials import assert_same, random_actions, results
 
 GOLDEN = json.loads(Path(__file__).with_name("golden.json").read_text())
@@ -31,7 +34,7 @@ def test_moves_match_the_plain_reference(env_id, options):
     _, info = env.reset(seed=0)
     endings = 0
     while endings < 3:
-        before = env.get_state()
+        before = env.get_state(include_rng=True)
         assert info["action_mask"].tolist() == reference.legal(before) == env.action_masks().tolist()
         action = random_actions(env.action_space, info["action_mask"], random)
         observation, reward, terminated, _, info = env.step(action)
@@ -64,16 +67,29 @@ def test_time_limit_matches_sync_vector_env(env_id, mode):
 
 
 def fingerprint(env_id):
-    """Physics is exact only on one platform, so its golden game is its first observation."""
     env = gym.make(env_id)
     digest, total = hashlib.sha256(env.reset(seed=0)[0].tobytes()), 0.0
-    for observation, reward, terminated, _, info in results(env, 1000 if env.unwrapped.game.compiled else 0):
+    for observation, reward, terminated, _, info in results(env, 1000):
         digest.update(repr((observation.tolist(), reward, terminated, info["action_mask"].tolist())).encode())
         total += reward
     return {"total_reward": total, "sha256": digest.hexdigest()[:16]}
 
 
-@every_id
+def test_golden_physics():
+    """Physics is exact only on one platform, so each move is played from where 0.2.0 left the last one."""
+    _, replay = read_replay(ROOT / "tests" / "stored" / "black-to-white-1.replay")
+    batch, alike = Batch(replay.game), []
+    for before, action, after in zip(
+        [replay.start, *replay.rests], replay.actions, replay.rests, strict=False
+    ):
+        batch.restore(before)
+        batch.step([action])
+        same = all((batch.states[name] == after[name]).all() for name in ("cells", "score", "stream"))
+        alike.append(same and np.abs(batch.states["poses"] - after["poses"]).max() < 0.005)
+    assert np.mean(alike) >= 0.9
+
+
+@pytest.mark.parametrize("env_id", [env_id for env_id in IDS if make_game(env_id).compiled])
 def test_golden_trajectory(env_id):
     """A change here needs a new version of the id."""
     assert fingerprint(env_id) == GOLDEN[env_id]

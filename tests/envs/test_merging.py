@@ -52,7 +52,7 @@ def test_any_board_moves_as_the_reference_does(env_id, size, data):
     lowest = data.draw(st.integers(1, env.game.cell_values - 3))
     tiles = st.sampled_from([0, lowest, lowest + 1, lowest + 2])
     env.reset(seed=data.draw(st.integers(0, 2**64 - 1)))
-    state = env.get_state()
+    state = env.get_state(include_rng=True)
     state["cells"] = data.draw(st.lists(tiles, min_size=size**2, max_size=size**2))
     mask = env.set_state(state)[1]["action_mask"]
     assert mask.tolist() == reference.legal(state)

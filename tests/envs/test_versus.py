@@ -17,6 +17,7 @@ import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import load
 from swipegym.agents.evaluation import play_one
 from swipegym.agents.loading import load_pair
+from swipegym.envs.registry import make_game
 from swipegym.envs.replay_file import decode, encode
 from swipegym.envs.trials import assert_same
 
@@ -306,7 +307,7 @@ def test_a_strangers_replay_cannot_name_a_module_or_a_file():
         ({"game": "this:words"}, "must be one of"),
         ({"words": "/etc/hostname"}, "may not name"),
     ):
-        replay.game = copy.copy(replay.game)
+        replay.game = make_game(DUEL, game="words")
         replay.game.options = {"game": "swipegym/Words-v0", **change}
         with pytest.raises(ValueError, match=message):
             decode(encode(DUEL, replay), "it")
