@@ -4,6 +4,7 @@ import sys
 
 import gymnasium as gym
 from gymnasium.wrappers import AddRenderObservation, TransformObservation
+from scipy import stats
 from stable_baselines3 import PPO
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
@@ -29,4 +30,4 @@ for steps in (0, int(sys.argv[1]) if sys.argv[1:] else 20_000):
     model.learn(steps)
     envs.seed(10**10)
     mean, spread = evaluate_policy(model, model.get_env(), 200, deterministic=False)  # pyright: ignore
-    print(f"after {steps:,} steps: {mean:,.0f} ± {1.96 * spread / 200**0.5:,.0f}")  # pyright: ignore
+    print(f"after {steps:,} steps: {mean:,.0f} ± {stats.t.ppf(0.975, 199) * spread / 199**0.5:,.0f}")  # pyright: ignore

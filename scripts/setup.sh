@@ -14,9 +14,10 @@ find_python() {
   return 1
 }
 
-# The oldest version of each dependency that pyproject.toml allows.
+# The oldest version that pyproject.toml allows of each dependency, with the tested versions of the test tools.
 lowest_versions() {
-  grep -oE '"[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' "$root/pyproject.toml" | sed -E 's/"//; s/\[.*\]//; s/>=/==/' | grep -v ^setuptools
+  sed -nE '/^dependencies/,/^ray/ s/^ +"([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' "$root/pyproject.toml"
+  grep -E '^(hypothesis|pytest)' "$root/constraints.txt"
 }
 
 # Installs the project with these extras, unless that was done since the dependencies last changed.
@@ -43,7 +44,7 @@ install_project() {
   pins=$venv/constraints.txt
   case $venv in
     *-ray) grep -v ^gymnasium "$root/constraints.txt" ;;
-    *-lowest) lowest_versions | grep -v ^torch && grep ^torch "$root/constraints.txt" ;;
+    *-lowest) lowest_versions ;;
     *) cat "$root/constraints.txt" ;;
   esac >"$pins"
   "$venv/bin/python" -m pip install --constraint "$pins" --editable "$root${extras:+[$extras]}" >&2

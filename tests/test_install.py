@@ -1,5 +1,6 @@
 """A stranger's install, in a new virtual environment outside the checkout."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -77,6 +78,7 @@ def test_from_a_wheel_without_the_train_extra(repository, tmp_path, display):
     assert "mean score" in install.swipegym(
         "train 2048 --agent ntuple --steps 100000 --episodes 5 --no-video"
     )
+    assert (tmp_path / "runs" / "2048-ntuple-1" / "learning_curve.png").exists()
     assert "win rate" in install.swipegym("evaluate duel --agent greedy --episodes 4")
     assert '"train" extra' in install.swipegym("bench words --only SB3 --json")
     for command in ("train 2048", "train duel", "evaluate words --agent ppo", "leaderboard --docs ."):
@@ -90,3 +92,20 @@ def test_from_a_git_url_with_the_train_extra(repository, tmp_path, display):
     install.plays_and_records(display)
     assert "Recorded" in install.swipegym("train 2048 --steps 20000 --episodes 5 -o size=3 --out run")
     assert "mean score" in install.swipegym("evaluate words --agent ppo --episodes 2")
+
+
+def test_the_launcher_installs_torch_only_for_a_command_that_needs_it(repository, tmp_path):
+    checkout = shutil.copytree(repository, tmp_path / "checkout")
+
+    def launch(arguments):
+        command = [checkout / "scripts" / "run", *arguments.split()]
+        done = subprocess.run(
+            command, env=environment(PYTHONPATH=""), capture_output=True, text=True, check=True
+        )
+        return done.stdout, done.stderr, bool([*checkout.glob(".venv/lib/*/site-packages/torch")])
+
+    result, progress, has_torch = launch("evaluate 2048 --agent random --episodes 2 --json")
+    assert (len(json.loads(result)["scores"]), "numba" in progress, has_torch) == (2, True, False)
+    result, progress, has_torch = launch("evaluate 2048 --agent ppo --episodes 2 --json")
+    assert (len(json.loads(result)["scores"]), "about 3 GB" in progress, has_torch) == (2, True, True)
+    assert launch("evaluate 2048 --agent ppo --episodes 2")[1] == ""

@@ -136,7 +136,7 @@ class Match(Game):
     def seen_by_other(self, seen: np.ndarray) -> np.ndarray:
         """One seat's observation, or a batch of them, as the other seat's."""
         other = seen.take(self._other_side, axis=-1)
-        other.T[-1] ^= 1
+        other.T[-1] = 1 - other.T[-1]
         return other
 
     @property
