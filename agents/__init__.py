@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .extras import needs_extra
+from ..envs.system.extras import needs_extra
 from .loading import load
 
 if TYPE_CHECKING:
-    from .vec_env import GameVecEnv
+    from .sb3.vec_env import GameVecEnv
 
 __all__ = ["load", "make_vec_env"]
 
@@ -17,7 +17,7 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **option
     For a two-player game, they may name an `opponent` and the learner's `seat`.
     """
     with needs_extra("train", "make_vec_env"):
-        from .match_vec_env import vec_env_for
+        from .sb3.match_vec_env import vec_env_for
 
     env = vec_env_for(env_id, n_envs, **options)
     if seed is not None:

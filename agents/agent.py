@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..envs import checks
+from ..envs.adapters.observations import make_observer, obs_types
 from ..envs.batch import Batch
 from ..envs.game import Game
-from ..envs.observers import observer_types
+from .profiles import profile_of
 
 
 class Agent:
@@ -21,9 +22,9 @@ class Agent:
     """How many numbers it keeps for each game, from one move to the next."""
 
     def __init__(self, game: Game) -> None:
-        self.game, self.twin = game, game.twin()
-        self.random = np.random.default_rng()
-        observers = [observer_type(game) for observer_type in observer_types(game).values()]
+        self.game, self.profile = game, profile_of(game)
+        self.rng = np.random.default_rng()
+        observers = [make_observer(game, obs_type) for obs_type in obs_types(game)]
         self._observers = {observer.space().shape or (): observer for observer in observers}
         self._scratch: Batch | None = None
 
@@ -33,16 +34,16 @@ class Agent:
         return {name: value for name, value in vars(self).items() if name not in lazy}
 
     def seed(self, seed: int) -> None:
-        self.random = np.random.default_rng(seed)
+        self.rng = np.random.default_rng(seed)
 
-    def luck(self, rows: int) -> np.ndarray:
-        return self.random.integers(2**64, size=rows, dtype=np.uint64)
+    def new_keys(self, rows: int) -> np.ndarray:
+        return self.rng.integers(2**64, size=rows, dtype=np.uint64)
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
+    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         """An action for each row of `obs_type="cells"` observations and boolean masks.
 
-        `luck` is a random `uint64` for each row, and all the randomness that an agent may use. So a game goes
-        the same way whichever others are played beside it.
+        `keys` has a random `uint64` for each row, which is all the randomness that an agent may use.
+        So a game goes the same way whichever others are played beside it.
         """
         raise NotImplementedError
 
@@ -57,12 +58,12 @@ class Agent:
         self,
         seen: np.ndarray,
         masks: np.ndarray,
-        luck: np.ndarray,
+        keys: np.ndarray,
         memory: np.ndarray,
         deterministic: bool = True,
     ) -> np.ndarray:
         """`choose`, for an agent that updates a `memory`, or has a policy to draw its actions from."""
-        return self.choose(seen, masks, luck)
+        return self.choose(seen, masks, keys)
 
     def predict(
         self,
@@ -101,14 +102,12 @@ class Agent:
             memory[:] = np.where(
                 np.reshape(episode_start if episode_start is not None else False, (-1, 1)), 0, state
             )
-        actions = self.act(seen, masks, self.luck(len(seen)), memory, deterministic)
+        actions = self.act(seen, masks, self.new_keys(len(seen)), memory, deterministic)
         return actions[0] if single else actions, memory if self.memory_size else None
 
-    def imagine(self, seen: np.ndarray, luck: np.ndarray | None = None) -> Batch:
+    def imagine(self, seen: np.ndarray, keys: np.ndarray | None = None) -> Batch:
         """Games of the twin that look like these observations, with the agent's own random streams."""
-        twin = self.twin
         if self._scratch is None or self._scratch.num_envs != len(seen):
-            self._scratch = Batch(twin, len(seen), when_over="wait")
-        streams = self.luck(len(seen)) if luck is None else luck
-        self._scratch.restore(twin.imagine(seen, streams))
+            self._scratch = Batch(self.profile.twin, len(seen), when_over="wait")
+        self._scratch.imagine(seen, self.new_keys(len(seen)) if keys is None else keys)
         return self._scratch

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..envs.registry import short_name
 from .loading import SHIPPED
 from .ntuple.trainer import COMPACT_FILE
-from .runs import Run
+from .training.runs import Run
 
 _CURVE_POINTS = 80
 

@@ -1,6 +1,6 @@
 """Any number of games of one kind, stepped in one call. Every interface is a thin layer over this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
@@ -8,16 +8,20 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from . import checks
-from .chance import streams_for
 from .compiling.compiler import debugging
-from .engine import engine_for
+from .compiling.engine import engine_for
+from .compiling.kernels import REFUSE, RESTART, WAIT
+from .compiling.threads import ThreadTuner
 from .events import Event, new_log, read_log
 from .game import PLAYING, Game
-from .kernels import REFUSE, RESTART, WAIT
-from .records import pack
-from .snapshots import Snapshots, stream_fields
-from .starts import Start, read_start
-from .threads import Pacer
+from .sliding import spawn_odds
+from .state.actions import action_array, action_error, check_action
+from .state.describer import describer_of
+from .state.reader import reader_of
+from .state.records import pack
+from .state.snapshots import Snapshots, stream_fields
+from .state.starts import Start, read_start
+from .state.stream import Seeds, seeded_streams, streams_for
 
 MAX_ENVS = 2**24
 _NO_LIMIT = 2**63 - 1
@@ -25,7 +29,6 @@ _WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
 _INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, ("i2", "f8", "?", "i1", "i8", "u1"))
 _WHOLE_TYPES = frozenset({int, np.int64})
 
-Seeds = int | Sequence[int | None] | np.ndarray | None
 StartOptions = Mapping[str, Any] | list[dict[str, Any]] | None
 
 
@@ -75,10 +78,13 @@ class Batch:
         self.num_envs = checks.whole_number("num_envs", num_envs, 1, MAX_ENVS)
         if max_episode_steps is None or max_episode_steps == -1:
             max_episode_steps = _NO_LIMIT
-        if game.players > 1 and (illegal_reward or illegal_move):
-            raise ValueError("an illegal action forfeits a match: it takes no illegal_reward or illegal_move")
-        if illegal_move is None:
-            illegal_move = "terminate" if game.players > 1 else "ignore"
+        if game.players > 1:
+            if illegal_reward or illegal_move:
+                raise ValueError(
+                    "an illegal action forfeits a match: it takes no illegal_reward or illegal_move"
+                )
+            illegal_move = "terminate"
+        illegal_move = "ignore" if illegal_move is None else illegal_move
         self.settings = pack(
             illegal_reward=checks.finite_number("illegal_reward", illegal_reward),
             illegal_terminates=checks.one_of("illegal_move", illegal_move, ("ignore", "terminate"))
@@ -94,7 +100,8 @@ class Batch:
         self._blank = np.zeros(1, self.game.state_type)
         self._engine = engine_for(self.game, self.checked)
         threads_may_help = self.num_envs > 1 and self.game.compiled and not self.checked
-        self._stepper = Pacer(self._engine) if threads_may_help else self._engine
+        self._stepper = ThreadTuner(self._engine) if threads_may_help else self._engine
+        self._reader, self._seen_type = reader_of(self.game), describer_of(self.game).seen_type
         self._row_shape = (self.num_envs,)
         self._seen_shape = (self.num_envs, len(self.game.value_counts))
         self._mask_shape = (self.num_envs, len(self.game.action_names))
@@ -116,7 +123,7 @@ class Batch:
     def _new_step(self, rewards: Any = np.zeros) -> Step:
         empty, count = np.empty, self.num_envs
         return Step(
-            empty(self._seen_shape, self.game.seen_type),
+            empty(self._seen_shape, self._seen_type),
             rewards(count, _FLOAT64),
             empty(count, _BOOL),
             empty(count, _BOOL),
@@ -147,7 +154,9 @@ class Batch:
             self.require_started()
             chosen = checks.integer_array("envs", envs, (np.size(envs),)).astype(np.int64)
             checks.within("envs", chosen, 0, self.num_envs - 1)
-        streams = None if seed is None and self.seeded else self._streams(seed)
+        streams = None
+        if seed is not None or not self.seeded:
+            streams = seeded_streams(seed, self.num_envs, self.states["stream"] if self.seeded else None)
         laid = self._lay_starts(options, chosen, streams) if options else []
         if streams is not None:
             self.states["stream"][chosen] = streams[chosen]
@@ -162,24 +171,6 @@ class Batch:
     def restart(self, step: Step, envs: np.ndarray) -> None:
         """Start new games in `envs`, from `np.flatnonzero`, and rewrite their rows of the last step."""
         self._engine.reset(self.states, self._blank, self.game.tables, self.settings, envs, True, step)
-
-    def _streams(self, seed: Seeds) -> np.ndarray:
-        if seed is not None and not isinstance(seed, Sequence | np.ndarray):
-            first = np.uint64(checks.whole_number("seed", seed, 0) % 2**64)
-            return streams_for(first + np.arange(self.num_envs, dtype=np.uint64))
-        if self.seeded:
-            streams = self.states["stream"].copy()
-        else:
-            streams = np.random.default_rng().integers(2**64, size=self.num_envs, dtype=np.uint64)
-        if seed is not None:
-            if len(seed) != self.num_envs:
-                raise ValueError(
-                    f"seed must have one entry for each of {self.num_envs} envs, not {len(seed)}"
-                )
-            given = [env for env, each in enumerate(seed) if each is not None]
-            seeds = [checks.whole_number("seed", seed[env], 0) % 2**64 for env in given]
-            streams[given] = streams_for(np.array(seeds, np.uint64))
-        return streams
 
     def _lay_starts(
         self, options: StartOptions, envs: np.ndarray, streams: np.ndarray | None
@@ -197,24 +188,26 @@ class Batch:
         ]
 
     def _first_states(self, start: Start, streams: np.ndarray) -> np.ndarray:
-        game, aside = self.game, Batch(self.game, len(streams))
-        states, step = aside.states, aside._new_step()
+        aside = Batch(self.game, len(streams), checked=self.checked)
+        aside._start_from(start, streams)
+        start.check(self.game, aside.states)
+        return aside.states
+
+    def _start_from(self, start: Start, streams: np.ndarray) -> None:
+        states, tables, step = np.zeros(self.num_envs, self.states.dtype), self.game.tables, self._new_step()
         states["stream"] = streams
-        start.lay(game, states)
-        self._engine.reset(
-            states, self._blank, game.tables, self.settings, np.arange(len(states)), False, step
-        )
-        start.lay(game, states)  # The game's own start has drawn its extras afresh.
+        start.lay(self._reader, states)
+        self._engine.reset(states, self._blank, tables, self.settings, np.arange(len(states)), False, step)
+        start.lay(self._reader, states)  # The game's own start has set its extras afresh.
         states["ending"] = PLAYING
-        self._engine.review(states, game.tables, self.settings, True, step)
-        for row in np.flatnonzero(~states["legal"].any(axis=1))[:1].tolist():
-            shown, ending = checks.show(start.values[row].tolist()), int(states["ending"][row])
-            fault = f"is over: {game.ending_name(ending)}" if ending else "has no legal action"
-            raise ValueError(f"{start.name} must be playable, but {shown} {fault}")
-        game.state_checker.check(states, start.name)
-        for boards in game.boards(states):
-            game.base.check_start(boards)
-        return states
+        self._engine.review(states, tables, self.settings, True, step)
+        self.states, self.seeded, self.started = states, True, True
+
+    def imagine(self, seen: np.ndarray, streams: np.ndarray) -> None:
+        """Become games that look like these observations, finished ones too. This is how agents plan."""
+        checks.within("the observation", seen, 0, self.game.value_counts - 1)
+        self._start_from(Start("observation", seen, {}), streams)
+        self._reader.checker.check(self.states, "observation")
 
     def step(self, actions: Any) -> Step:
         """Play one action in each env. If any env cannot, this raises and no env moves."""
@@ -224,7 +217,7 @@ class Batch:
         """`step`, for a batch of one."""
         if type(action) in _WHOLE_TYPES and action in self._batched_actions:
             return self.step_array(self._batched_actions[action], action)
-        return self.step([self.game.check_action(action)])
+        return self.step([check_action(self.game, action)])
 
     def step_array(self, actions: np.ndarray, given: Any) -> Step:
         """`step`, for a caller that holds actions of the right type and shape, made from `given`."""
@@ -237,27 +230,18 @@ class Batch:
         return step
 
     def _action_array(self, actions: Any) -> np.ndarray:
-        if not self.game.continuous:
-            if type(actions) is np.ndarray and actions.dtype is _INT64 and actions.shape == self._row_shape:
-                return actions if actions.flags.carray else actions.copy()
-            array = checks.integer_array("actions", actions, (self.num_envs,))
-            return np.array(array, _INT64, order="C")
-        array = np.asarray(actions)
-        if array.dtype.kind not in "iuf" or array.shape not in ((self.num_envs,), (self.num_envs, 1)):
-            shown = checks.show(array.tolist())
-            raise ValueError(f"actions must be numbers of shape ({self.num_envs}, 1), not {shown}")
-        aims = array.astype(_FLOAT64).reshape(-1).clip(-1.0, 1.0)
-        checks.within("actions", aims, -1, 1)
-        return aims
+        is_ready = (
+            type(actions) is np.ndarray and actions.dtype is _INT64 and actions.shape == self._row_shape
+        )
+        if is_ready and not self.game.continuous:
+            return actions if actions.flags.carray else actions.copy()
+        return action_array(self.game, actions, self.num_envs)
 
     def _refuse(self, env: int, actions: np.ndarray, given: Any) -> NoReturn:
         where = f" in env {env}" if self.num_envs > 1 else ""
         if self.game.continuous or 0 <= actions[env] < len(self.game.action_names):
             raise ResetNeeded(f"the game{where} is over: call reset() before the next step")
-        raise self.game.action_error(np.reshape(given, -1)[env].item(), where)
-
-    def close(self) -> None:
-        """A plain batch holds nothing to release."""
+        raise action_error(self.game, np.reshape(given, -1)[env].item(), where)
 
     def look(self) -> Step:
         """Every env as it stands, with no rewards."""
@@ -293,7 +277,7 @@ class Batch:
         return self._go_on_from(copies)
 
     def _go_on_from(self, states: np.ndarray) -> Step:
-        self.game.state_checker.check(states)
+        self._reader.checker.check(states)
         step = self._new_step()
         self._engine.review(states, self.game.tables, self.settings, True, step)
         self.states, self.seeded, self.started = states, True, True
@@ -311,12 +295,16 @@ class Batch:
         self._engine.act_every_way(self.states, self.game.tables, after, points)
         return after, points
 
+    @cached_property
+    def _spawn_odds(self) -> np.ndarray:
+        return spawn_odds(self.game.tables, self.game.cell_values) if self.game.rules.spawns else np.empty(0)
+
     def afterstates(self) -> Afterstates:
         self._require_choices()
         game, shape, empty = self.game, self._mask_shape, np.empty
-        if game.players > 1:
-            raise ValueError("a match's afterstates are whole states: use act_every_way()")
-        odds, cells = game.spawn_odds if game.rules.spawns else empty(0), game.cell_count
+        if not game.cell_count:
+            raise ValueError(f"the afterstates of {game.title} are whole states: use act_every_way()")
+        odds, cells = self._spawn_odds, game.cell_count
         boards, points, legal = empty((*shape, cells), _INT16), empty(shape), empty(shape, _INT8)
         by_cell, by_value = empty((*shape, cells if len(odds) else 0)), empty((*shape, len(odds)))
         outputs, spare = (boards, points, legal, by_cell, by_value), empty(1, self.states.dtype)
@@ -332,8 +320,8 @@ class Batch:
         if self.states["ending"][0] != PLAYING:
             return []
         if not (self.game.continuous or 0 <= actions[0] < len(self.game.action_names)):
-            raise self.game.action_error(action)
-        log: Any = new_log(self.game.max_events) if self.game.compiled else [[]]
+            raise action_error(self.game, action)
+        log: Any = new_log(self._seen_shape[1]) if self.game.compiled else [[]]
         state, step = self.states[:1].copy(), self._new_step()
         self._engine.trace(state, self._blank, self.game.tables, self.settings, actions, step, log)
         return read_log(log) if self.game.compiled else log[0]

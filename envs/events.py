@@ -6,44 +6,28 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .compiling import rule
-from .records import Record, record_type
+from .state.records import Record, record_type
 
 
 class Kind(IntEnum):
+    """The kinds that any view can animate. A game numbers its own from `FIRST_OWN_KIND`, in an enum too."""
+
     SLID = 0
     """The tile `value` went from cell `source` to cell `target`, which may be the same."""
     MERGED = 1
     """Two tiles became `value` in cell `target`."""
     SPAWNED = 2
     """The tile `value` appeared in cell `target`."""
-    WORD = 3
-    """A word worth `value` runs from cell `source` to cell `target`."""
-    TURNED = 4
-    """The box made `value` quarter turns clockwise. Later cells and places are in its new frame."""
-    POSED = 5
-    """After `target` substeps of a fall, body `source`, of pattern `value`, is at `x`, `y` and `angle`."""
-    HIT = 6
-    """After `target` substeps of a fall, something changed the speed of body `source` by `x`."""
-    RESTED = 7
-    """A fall is over."""
-    POPPED = 8
-    """The piece `value` in cell or body `target` matched, at place `source` in its chain or cluster."""
-    FLEW = 9
-    """The shot turned or stopped at `x`, `y`."""
-    STUCK = 10
-    """The shot, of colour `value`, came to rest in cell `target`."""
-    DROPPED = 11
-    """The bubble `value` in cell `target` lost its hold."""
-    PUSHED = 12
-    """Every row went down by one, and a new one came in on top."""
-    CLEARED = 13
-    """The board was cleared, for a bonus of `value`."""
-    SEATED = 14
-    """The events that follow are on the board of seat `value`."""
+    POPPED = 3
+    """The tile `value` in cell `target` was cleared, at place `source` in its chain or cluster."""
+
+
+FIRST_OWN_KIND = 16
+_FEWEST_ROWS, _ROWS_FOR_EACH_CELL = 1024, 16
 
 
 class Event(NamedTuple):
-    kind: Kind
+    kind: int
     source: int
     target: int
     value: int
@@ -52,13 +36,14 @@ class Event(NamedTuple):
     angle: float = 0.0
 
 
-def new_log(capacity: int) -> np.ndarray:
+def new_log(cells: int) -> np.ndarray:
+    capacity = _FEWEST_ROWS + _ROWS_FOR_EACH_CELL * cells
     return np.zeros(1, record_type([("count", "i8"), ("rows", "f8", (capacity, len(Event._fields)))]))
 
 
 def read_log(log: np.ndarray) -> list[Event]:
     rows = log["rows"][0, : log["count"][0]].tolist()
-    return [Event(Kind(int(row[0])), int(row[1]), int(row[2]), int(row[3]), *row[4:]) for row in rows]
+    return [Event(int(row[0]), int(row[1]), int(row[2]), int(row[3]), *row[4:]) for row in rows]
 
 
 def note(log: list[Event] | None, *event: Any) -> None:
@@ -70,7 +55,7 @@ def note(log: list[Event] | None, *event: Any) -> None:
 @rule
 def emit(
     log: Record | None,
-    kind: Kind,
+    kind: IntEnum,
     source: int,
     target: int,
     value: int,
@@ -81,7 +66,7 @@ def emit(
     """Note an event. Without a log, this compiles to nothing."""
     if log is not None:
         if log.count == len(log.rows):
-            raise OverflowError("a move had more events than its game's `max_events`")
+            raise OverflowError("a move had more events than its log has room for")
         row = log.rows[log.count]
         row[0], row[1], row[2], row[3] = kind.value, source, target, value
         row[4], row[5], row[6] = x, y, angle

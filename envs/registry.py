@@ -2,19 +2,21 @@
 
 import re
 import sys
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, load_env_creator, parse_env_id
 
 from . import checks
+from .state.game_options import Signature
 
 if TYPE_CHECKING:
     from .game import Game
 
 _NAMESPACE = "swipegym"
-_SINGLE_ENV = f"{__package__}.single:GameEnv"
-_VECTOR_ENV = f"{__package__}.vector:GameVectorEnv"
+_SINGLE_ENV = f"{__package__}.adapters.single:GameEnv"
+_VECTOR_ENV = f"{__package__}.adapters.vector:GameVectorEnv"
 
 # Gymnasium cannot make these. `swipegym.envs.versus` registers them with PettingZoo.
 MATCHES = {
@@ -25,6 +27,8 @@ MATCHES = {
         ("swipegym/BubbleVersus-v0", "bubbles:BubbleVersus"),
     )
 }
+# What a game becomes with a rival: a duel, unless it has a match of its own.
+_DUEL, _OWN_MATCHES = "swipegym/Duel-v0", {"swipegym/BubbleShooter-v0": "swipegym/BubbleVersus-v0"}
 
 
 def register(env_id: str, rules: "str | type[Game]", max_episode_steps: int | None = None) -> None:
@@ -41,6 +45,15 @@ def register(env_id: str, rules: "str | type[Game]", max_episode_steps: int | No
 def registered_ids() -> list[str]:
     """The one-player games."""
     return [env_id for env_id, spec in gym.registry.items() if spec.entry_point == _SINGLE_ENV]
+
+
+def all_ids() -> list[str]:
+    return [*registered_ids(), *MATCHES]
+
+
+def with_rival(env_id: str, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The id and options of a one-player game's match."""
+    return (_OWN_MATCHES[env_id], options) if env_id in _OWN_MATCHES else (_DUEL, {**options, "game": env_id})
 
 
 def short_name(env_id: str) -> str:
@@ -90,19 +103,49 @@ def find_spec(name: str) -> EnvSpec:
     return max(found, key=lambda spec: spec.version or 0)
 
 
-def game_class(rules: "str | type[Game]") -> "type[Game]":
-    return load_env_creator(rules) if isinstance(rules, str) else rules  # pyright: ignore[reportReturnType]
+def resolve(target: Any) -> Any:
+    """A class that is given as itself, or by its "module:Class" path."""
+    return load_env_creator(target) if isinstance(target, str) else target
+
+
+def players_of(name: str) -> int:
+    """Its `players`, without making the game."""
+    return resolve(find_spec(name).kwargs["rules"]).players
+
+
+def plug_in(game: "Game", name: str) -> Any:
+    """The game's one `reader`, `describer` or `profile`."""
+    made = vars(game).setdefault("_plug_ins", {})
+    if name not in made:
+        made[name] = resolve(getattr(game, name))(game)
+    return made[name]
+
+
+def create_game(
+    rules: "str | type[Game]", options: Mapping[str, Any], also_known: Sequence[str] = ()
+) -> "Game":
+    game_class = resolve(rules)
+    Signature(game_class.__init__).check(game_class, options, also_known)
+    game = game_class(**options)
+    for name in ("title", "rules", "board_shape", "cell_values", "action_names"):
+        if not hasattr(game, name):
+            raise ValueError(f"{game_class.__name__} must set `{name}`")
+    for name, count in {"cell_values": game.cell_values, **game.extras}.items():
+        checks.whole_number(f"{game_class.__name__}'s {name}", count, 1, 256)  # Each is kept in a byte.
+    return game
 
 
 def from_saved(env_id: Any, options: Any) -> "Game":
     """From a file, maybe a stranger's. Only an exact id will do, or it could choose what is imported."""
-    known = [*registered_ids(), *MATCHES]
+    known = all_ids()
     if env_id not in known:
         advice = "if it is your own, import its module first, or pass --import MODULE"
         raise ValueError(f"its game must be one of {', '.join(known)}, not {checks.show(env_id)}; {advice}")
-    return game_class(find_spec(env_id).kwargs["rules"]).from_saved(options)
+    game_class = resolve(find_spec(env_id).kwargs["rules"])
+    resolve(game_class.reader).check_saved(options)
+    return create_game(game_class, options)
 
 
 def make_game(name: str, /, **options: Any) -> "Game":
     """A game's rules by short name or id, for use without Gymnasium."""
-    return game_class(find_spec(name).kwargs["rules"]).create(options)
+    return create_game(find_spec(name).kwargs["rules"], options)

@@ -1,21 +1,51 @@
-"""Sliding and spawning on a square grid, for every game that has them."""
+"""Sliding, its legal swipes and spawning, for every game that has them.
+
+All that they know of a board is its table of lines. A set of cells is the bits of one integer.
+"""
 
 import numpy as np
 
-from .bits import at_least, count_16_bits, count_bits, lowest_bit, nth_bit, nth_of_16_bits
-from .chance import draw_two
 from .compiling import rule
+from .compiling.intrinsics import (
+    at_least,
+    count_16_bits,
+    count_bits,
+    lowest_bit,
+    nth_bit,
+    nth_of_16_bits,
+    rotated,
+)
 from .events import Kind, emit
-from .records import Record
+from .state.records import Record
+from .state.stream import draw_two
 
 UP, RIGHT, DOWN, LEFT = range(4)
 SWIPES = ("up", "right", "down", "left")
 
 
 def grid_tables(size: int) -> dict[str, np.ndarray]:
-    """`lines[swipe]` lists each line's cells from the wall that tiles slide to."""
+    """`lines[swipe]` lists each line's cells from the wall that tiles slide to. The rest follow from it.
+
+    A swipe brings a tile to each of its `targets` from the cell that is its `strides` further on.
+    `axis_lines` has the lines of each axis once, and `axis_swipes` the two swipes along it.
+    """
     cells = np.arange(size * size, dtype=np.uint8).reshape(size, size)
-    return {"lines": np.array([cells.T, cells[:, ::-1], cells.T[:, ::-1], cells])}
+    lines = np.array([cells.T, cells[:, ::-1], cells.T[:, ::-1], cells])
+    pairs = np.stack([lines[..., :-1], lines[..., 1:]], axis=-1).reshape(len(lines), -1, 2).astype(np.int64)
+    strides = pairs[:, 0, 1] - pairs[:, 0, 0]
+    forward = np.flatnonzero(strides > 0)
+    return {
+        "lines": lines,
+        "strides": strides,
+        "targets": (1 << pairs[..., 0]).sum(axis=1),
+        "axis_lines": lines[forward],
+        "axis_swipes": (np.abs(strides) == strides[forward, None]) @ (1 << np.arange(len(lines))),
+    }
+
+
+def merge_tables(merged: np.ndarray, points: np.ndarray) -> dict[str, np.ndarray]:
+    """`merged[a, b]` is the tile that two become, or 0, and `points[tile]` is what making one scores."""
+    return {"merged": merged, "points": points, "partners": (merged != 0) @ (1 << np.arange(len(merged)))}
 
 
 def bag(weights: dict[int, int]) -> np.ndarray:
@@ -23,11 +53,16 @@ def bag(weights: dict[int, int]) -> np.ndarray:
     return np.repeat(list(weights), list(weights.values())).astype(np.uint8)
 
 
+def spawn_odds(tables: np.ndarray, cell_values: int) -> np.ndarray:
+    """Of each value of the tile that `spawn` draws from the tables' bag."""
+    return np.bincount(tables["bag"][0], minlength=cell_values) / len(tables["bag"][0])
+
+
 @rule
 def slide_line(cells: np.ndarray, line: np.ndarray, merges: Record | None, log: Record | None) -> int:
     """Slide one line to its first cell, and return the points. Branch-free, since boards are random.
 
-    `merges` has `merged[a, b]`, which is 0 where two tiles do not merge, and `points[tile]`:
+    `merges` has the `merge_tables`, in a game whose tiles merge:
 
         2 . 2 2 4  ->  4 2 4 . .
     """
@@ -65,29 +100,27 @@ def empty_cells(state: Record) -> int:
 
 
 @rule
-def past_first_column(size: int) -> int:
-    first_column = ((1 << size * size) - 1) // ((1 << size) - 1)
-    return first_column * ((1 << size) - 2)
-
-
-@rule
-def open_swipes(state: Record, tables: Record) -> int:
-    """Bit s is set if swipe s would move a tile into an empty cell."""
-    size = tables.lines.shape[1]
-    empty = empty_cells(state)
-    full = empty ^ (1 << size * size) - 1
-    inner = past_first_column(size)
-    return (
-        (full >> size & empty != 0) << UP
-        | (full << 1 & empty & inner != 0) << RIGHT
-        | (full << size & empty != 0) << DOWN
-        | (empty << 1 & full & inner != 0) << LEFT
-    )
+def legal_swipes(state: Record, tables: Record, merges: Record | None) -> int:
+    """Bit s is set if swipe s would move a tile: into an empty cell, or onto one that it merges with."""
+    full, swipes = at_least(state.cells, 1), 0
+    for swipe in range(len(tables.lines)):
+        swipes |= (rotated(full, tables.strides[swipe]) & ~full & tables.targets[swipe] != 0) << swipe
+    if merges is not None and swipes != (1 << len(tables.lines)) - 1:
+        for axis in range(len(tables.axis_lines)):
+            lines, meeting = tables.axis_lines[axis], 0
+            for line in range(len(lines)):
+                partners = 0
+                for place in range(lines.shape[1]):
+                    tile = state.cells[lines[line, place]]
+                    meeting |= partners >> (tile & 63)
+                    partners = merges.partners[tile]
+            swipes |= (meeting & 1) * tables.axis_swipes[axis]
+    return swipes
 
 
 @rule
 def set_legal(state: Record, swipes: int) -> None:
-    for swipe in range(4):
+    for swipe in range(len(state.legal)):
         state.legal[swipe] = swipes >> swipe & 1
 
 
@@ -103,6 +136,19 @@ def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
     empty, small = empty_cells(state), len(state.cells) <= 16
     nth, pick = draw_two(state, count_16_bits(empty) if small else count_bits(empty), len(tiles))
     place(state, nth_of_16_bits(empty, nth) if small else nth_bit(empty, nth), tiles[pick], log)
+
+
+@rule
+def spawn_outcome(state: Record, tiles: np.ndarray, odds: np.ndarray, index: int) -> float:
+    """Make `spawn`'s outcome number `index` happen, and return its odds, or 0 when there are no more.
+
+    `tiles` are the bag's different tiles, with their `odds`.
+    """
+    empty, (nth, kind) = empty_cells(state), divmod(index, len(tiles))
+    if nth == count_bits(empty):
+        return 0.0
+    state.cells[nth_bit(empty, nth)] = tiles[kind]
+    return odds[kind] / count_bits(empty)
 
 
 @rule

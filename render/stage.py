@@ -1,16 +1,15 @@
 """A game as it looks at any moment, on a clock that is passed in. Stills, video and the window all use it."""
 
-from gymnasium.envs.registration import load_env_creator
-
 from ..envs.game import PLAYING, Game
-from ..envs.records import Record
-from ..envs.replay import Move
-from . import widgets
-from .canvas import Backdrop, Canvas
-from .colours import faded
-from .easing import ease_out, progress
-from .flourishes import confetti
-from .geometry import WIDTH, Rect
+from ..envs.registry import resolve
+from ..envs.replays.replay import Move
+from ..envs.state.records import Record
+from .drawing import widgets
+from .drawing.canvas import Backdrop, Canvas
+from .drawing.colours import faded
+from .drawing.easing import ease_out, progress
+from .drawing.flourishes import confetti
+from .drawing.geometry import WIDTH, Rect
 from .view import Cue, Flourish, Motion, View
 
 _COUNT_SECONDS = 0.25
@@ -19,9 +18,7 @@ _LONG_AGO = -1e9
 
 
 def make_view(game: Game) -> View:
-    if game.view is None:
-        raise ValueError(f"{game.title} has no view, so it cannot be drawn")
-    return load_env_creator(game.view)(game)  # pyright: ignore
+    return resolve(game.view)(game)
 
 
 class Stage:
@@ -29,7 +26,7 @@ class Stage:
         self.view = make_view(game)
         self.view.symbols = symbols
         key = (type(self.view), game.title, game.board_shape)
-        self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop, game.screens)
+        self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop, self.view.screens)
         self.best = 0
 
     def show(self, state: Record) -> None:
@@ -43,7 +40,9 @@ class Stage:
         """Begin a move, and return its sounds on the stage's clock."""
         action, events, after = move
         self._before, self.state = self.state, after
-        self._motion = motion = self.view.animate(self._before, action, events, after) if events else None
+        is_legal = self.view.game.continuous or self._before.legal[int(action)]
+        events = [event for event in events if event.kind in self.view.events]
+        self._motion = motion = self.view.animate(self._before, action, events, after) if is_legal else None
         self._began, self.rests_at = now, now + (motion.seconds if motion else 0)
         self._flourishes = [each for each in self._flourishes if each.start + each.seconds > now]
         cues = []
@@ -56,6 +55,10 @@ class Stage:
         elif after.ending != PLAYING:
             cues.append(Cue(self.rests_at, self.view.game_over_sound))
         return cues
+
+    @property
+    def has_motion(self) -> bool:
+        return self.rests_at > self._began
 
     def draw(self, canvas: Canvas, now: float) -> None:
         self.draw_play(canvas, now)

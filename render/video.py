@@ -11,9 +11,9 @@ import av.filter
 import numpy as np
 
 from ..envs import checks
-from ..envs.display import frame_size
-from ..envs.files import replacing
-from ..envs.replay import Replay
+from ..envs.adapters.display import frame_size
+from ..envs.replays.replay import Replay
+from ..envs.system.files import replacing
 from .camera import Camera
 from .sound.mixer import Mixer
 from .sound.synthesis import RATE

@@ -1,25 +1,19 @@
 """What a game's view must define. A view is a pure description: it holds no clock and no GL object."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..envs.events import Event
-from ..envs.records import Record
-from .canvas import Canvas
-from .colours import Colour
-from .geometry import Rect
+from ..envs.state.describer import describer_of
+from ..envs.state.records import Record
+from .controls import Controls
+from .drawing.canvas import Canvas
+from .drawing.colours import Colour
+from .drawing.geometry import Rect
 
 DrawAt = Callable[[Canvas, float], None]
 """Draws something as it is so many seconds after it began."""
-
-_ENDING_TITLES = {
-    "no_moves": "No moves left",
-    "board_full": "Board full",
-    "no_room": "No room left",
-    "danger_line": "Over the line",
-    "out_of_shots": "Out of shots",
-}
 
 
 class Theme(NamedTuple):
@@ -68,13 +62,18 @@ class View:
     buttons: Mapping[str, Rect]
     score_boxes: tuple[Rect, Rect]
     """Where a match shows its two scores."""
-    music: str
-    game_over_sound: str = "game_over"
+    screens = 1
+    """How many phone screens it has, side by side."""
+    events: Collection[int] = ()
+    """The kinds that `animate` is given."""
+    endings: Mapping[str, str] = {}
+    """The title of the card for each of the game's endings."""
     how_to: str
     """One line for a first-time player."""
     note_height: float
     """Where such a line covers nothing important."""
-    controls: str = "swipe"
+    music: str
+    game_over_sound: str = "game_over"
     hesitation_action: int | None = None
     """What timed play does for a player who waits too long, if the game has timed play."""
     has_symbols: bool = False
@@ -83,6 +82,13 @@ class View:
 
     def __init__(self, game: Any) -> None:
         self.game = game
+
+    def controls(self) -> Controls:
+        """New ones, with which a person plays."""
+        raise NotImplementedError
+
+    def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
+        controls.draw(canvas, state, now)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         """What never changes."""
@@ -101,6 +107,7 @@ class View:
         raise NotImplementedError
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        """A legal move."""
         raise NotImplementedError
 
     def has_won(self, state: Record) -> bool:
@@ -110,6 +117,5 @@ class View:
         return f"{'New best:' if is_best else 'Score'} {state.score:,}"
 
     def ending_title(self, state: Record) -> str:
-        return _ENDING_TITLES.get(
-            self.game.ending_name(state.ending), "You win!" if state.won else "Game over"
-        )
+        name = describer_of(self.game).ending_name(state.ending)
+        return self.endings.get(name, "You win!" if state.won else "Game over")

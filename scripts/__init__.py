@@ -1,1 +1,1 @@
-"""The `swipegym` command, with a module for each subcommand."""
+"""The `swipegym` command, and whatever else puts the other three packages together."""

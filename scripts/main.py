@@ -7,14 +7,15 @@ from typing import Any
 
 import typer
 
-from ..agents.extras import MissingExtraError
-from ..envs.signals import HANG_UP, handling
-from ..render.context import RenderError
-from . import bench, check, evaluate, leaderboard, listing, play, record, replay, train, watch
+from ..envs.system.extras import MissingExtraError
+from ..envs.system.signals import HANG_UP, handling
+from ..render.gl.context import RenderError
+from .commands import bench, check, evaluate, leaderboard, listing, play, record, replay, train, watch
 
 app = typer.Typer(
     help="Reinforcement-learning environments made from phone puzzle games.",
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
 )
 app.command("list")(listing.list_games)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..envs.files import replacing
+from ..envs.system.files import replacing
 
 
 def table(rows: list[dict[str, str]]) -> str:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ..envs import checks
-from ..envs.registry import MATCHES, find_spec, make_game
+from ..envs.registry import find_spec, make_game, players_of, with_rival
 from .arguments import find_users_module, parse_pairs
 
 if TYPE_CHECKING:
@@ -15,10 +15,8 @@ def resolve_game(game: str, versus: str | None, options: dict[str, Any]) -> tupl
     env_id = find_spec(game).id
     if "game" in options:
         options = {**options, "game": find_users_module(str(options["game"]))}  # As JSON, 2048 is a number.
-    if versus is not None and env_id == "swipegym/BubbleShooter-v0":
-        env_id = "swipegym/BubbleVersus-v0"
-    elif versus is not None and env_id not in MATCHES:
-        env_id, options = "swipegym/Duel-v0", {**options, "game": env_id}
+    if versus is not None and players_of(env_id) == 1:
+        env_id, options = with_rival(env_id, options)
     make_game(env_id, **options)
     return env_id, options
 
@@ -32,7 +30,7 @@ def load_players(
     options = parse_pairs(pairs)
     timing = {name: options.pop(name) for name in options.keys() & {"max_episode_steps"}}
     env_id, options = resolve_game(game, versus, options)
-    if env_id not in MATCHES:
+    if players_of(env_id) == 1:
         limit = timing.get("max_episode_steps", find_spec(env_id).max_episode_steps)
         limit = None if limit in (None, -1) else checks.whole_number("max_episode_steps", limit, 1)
         return env_id, load(env_id, agent, depth=depth, seconds=think, **options), limit

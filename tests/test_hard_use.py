@@ -18,14 +18,14 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from swipegym.agents import load
-from swipegym.agents.evaluation import play_one
+from swipegym.agents.evaluation.games import play_one
 from swipegym.agents.loading import SHIPPED, load_pair
 from swipegym.agents.ntuple.network import squeeze
 from swipegym.agents.scripted import any_of
-from swipegym.agents.weights import Weights, write_weights
+from swipegym.agents.training.weights import Weights, write_weights
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import MATCHES, find_spec, make_game, registered_ids, short_name
-from swipegym.envs.replay_file import decode, encode
+from swipegym.envs.replays.file import decode, encode
 from swipegym.render.play.saves import Saves
 
 EVERY_GAME = [short_name(env_id) for env_id in (*registered_ids(), *MATCHES)]
@@ -194,11 +194,11 @@ def test_a_huge_weights_file_is_refused_unread(tmp_path, suffix):
 @pytest.mark.slow
 def test_a_billion_steps_keep_the_invariants_in_level_memory():
     names, envs, rounds = ("2048", "words", "black-to-white-grid", "bubble-shooter"), 4096, 61
-    batches, random = (
+    batches, rng = (
         [Batch(make_game(name), envs, max_episode_steps=10_000) for name in names],
         np.random.default_rng(0),
     )
-    moves = [random.integers(len(batch.game.action_names), size=(1009, envs)) for batch in batches]
+    moves = [rng.integers(len(batch.game.action_names), size=(1009, envs)) for batch in batches]
     held, steps, endings = [], 0, np.zeros(len(names))
     for batch in batches:
         batch.reset(0)

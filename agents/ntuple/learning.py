@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ...envs.batch import Batch
-from ...envs.bits import prefetch
 from ...envs.compiling import rule
-from ...envs.engine import engine_for
+from ...envs.compiling.engine import engine_for
+from ...envs.compiling.intrinsics import prefetch
+from ...envs.compiling.kernels import KernelRules
 from ...envs.game import Game
 from .network import layout, locate, total
 
@@ -46,11 +47,11 @@ def _credit(owed: np.ndarray, newest: int, steps: int, error: Any, trace: Any) -
 
 @rule
 def _learn(
-    rules: Any,
+    rules: KernelRules,
     moves: int,
     rate: np.float32,
     trace: np.float32,
-    network: tuple[np.ndarray, np.ndarray, np.ndarray],
+    network: tuple[np.ndarray, ...],
     tables: np.ndarray,
     blank: np.ndarray,
     states: np.ndarray,
@@ -61,19 +62,20 @@ def _learn(
 ) -> None:
     """`places[_SWIPES:]` is a ring of the latest afterstates. Each gets what it is `owed` as it leaves.
 
-    `tally` counts finished games and their points, and ends with the ring's newest slot.
+    `tally` counts finished games and their points. Then it has the ring's newest slot, and
+    the points that chance last paid.
     """
-    matrix, weights, coherence = network
+    codes, matrix, weights, coherence = network
     state, ring, newest = states[0], places[_SWIPES:], tally[2]
     for _ in range(moves):
         for swipe in range(_SWIPES):
             if state.legal[swipe]:
                 afters[swipe] = state
                 afters[swipe].score += rules.act(afters[swipe], tables[0], swipe, None)
-                locate(afters[swipe], matrix, places[swipe])
+                locate(afters[swipe], codes, matrix, places[swipe])
                 for place in places[swipe]:
                     prefetch(weights, place)
-        last_value = total(weights, ring[newest])
+        last_value = total(weights, ring[newest]) - np.float32(tally[3])
         best, best_value = 0, np.float32(-np.inf)
         for swipe in range(_SWIPES):
             if state.legal[swipe]:
@@ -89,10 +91,11 @@ def _learn(
                 prefetch(coherence, places[best, feature])
         states[0] = afters[best]
         state.steps += 1
-        rules.chance(state, tables[0], None)
+        tally[3] = rules.chance(state, tables[0], None)
+        state.score += tally[3]
         rules.conclude(rules, state, tables[0])
         if state.ending:
-            _credit(owed, newest, state.steps, -total(weights, ring[newest]), trace)
+            _credit(owed, newest, state.steps, np.float32(tally[3]) - total(weights, ring[newest]), trace)
             tally[0] += 1
             tally[1] += state.score
             rules.clear(states, 0, blank)
@@ -102,9 +105,9 @@ def _learn(
 
 
 class Learner:
-    def __init__(self, game: Game, tuples: Any, coherence: bool, trace: float) -> None:
+    def __init__(self, game: Game, tuples: Any, coherence: bool, trace: float, tile_values: int = 16) -> None:
         """`trace` is λ."""
-        self.matrix, size = layout(tuples)
+        self._codes, self.matrix, size = layout(tuples, tile_values)
         self.weights = np.zeros(size, np.float32)
         self.coherence = np.zeros((size if coherence else 0, 2), np.float32)
         """For each weight, the sum of its errors and of their sizes."""
@@ -123,11 +126,11 @@ class Learner:
         states = _apart(_SWIPES + 2, self._game.state_type)
         states[1] = batch.states[0]
         places = _apart(_SWIPES + ring, (np.uint32, self.matrix.shape[1]))
-        scratch = places, _apart(ring, np.float32), _apart(3, np.int64)
+        scratch = places, _apart(ring, np.float32), _apart(4, np.int64)
         return self._game.tables, states[:1], states[1:2], states[2:], *scratch
 
     def _play(self, player: tuple[np.ndarray, ...], moves: int, rate: float) -> np.ndarray:
-        tally, network = player[-1][:2], (self.matrix, self.weights, self.coherence)
+        tally, network = player[-1][:2], (self._codes, self.matrix, self.weights, self.coherence)
         tally[:] = 0
         self._kernel(moves, np.float32(rate), self._trace, network, *player)
         return tally

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from ...envs import checks
 from ...envs.compiling import rule
 from ...envs.game import Game
-from ...envs.merging import MergeGame
-from ...envs.records import Record
+from ...envs.state.records import Record
+from ..profiles import profile_of
 
-# The four 6-tuples of Yeh and others (2016).
-TUPLES = [[0, 1, 2, 3, 4, 5], [4, 5, 6, 7, 8, 9], [0, 1, 2, 4, 5, 6], [4, 5, 6, 8, 9, 10]]
 CELLS = 16
 WEIGHT_SCALE = 16
 """Stored weights are half-precision floats, which must be this much smaller to fit."""
 _TUPLE_CELLS, _MAX_TUPLES = 6, 16
 _LONGEST_GAP = 255
+_PACKED_VALUES = 16
 
 # Memory is the cost, and above all the number of pages in use. So an index interleaves its cells' bits, which
 # packs the weights of small tiles together. The padding keeps blocks out of each other's cache sets.
@@ -27,32 +27,42 @@ _SPREAD = np.array(
     ],
     np.uint32,
 )
-"""Tiles past 32,768 look like it."""
 _TABLE_SIZE = 64 * _BIT_STRIDES[-1] + 272
 
 
-def check_game(game: Game) -> None:
-    if not isinstance(game, MergeGame) or game.cell_count != CELLS:
+def ntuple_settings(game: Game) -> dict[str, Any]:
+    if (settings := profile_of(game).ntuple_settings()) is None:
         raise ValueError(
             f"ntuple plays merging games of size 4, not {game.title} with {game.board_shape} cells"
         )
+    return settings
 
 
-def layout(tuples: Any) -> tuple[np.ndarray, int]:
-    """A matrix from a spread board and a 1 to the places of its weights, and how many weights there are."""
+def layout(tuples: Any, tile_values: int = _PACKED_VALUES) -> tuple[np.ndarray, np.ndarray, int]:
+    """A code for each tile, a matrix from a coded board and a 1 to its weights' places, and their count.
+
+    The network tells `tile_values` values of a cell apart. Any higher tile looks like the last of them.
+    """
+    packed = checks.whole_number("tile_values", tile_values, _PACKED_VALUES, len(_SPREAD)) == _PACKED_VALUES
+    codes = _SPREAD if packed else np.minimum(np.arange(len(_SPREAD), dtype=np.uint32), tile_values - 1)
     cells = np.arange(CELLS).reshape(4, 4)
     symmetries = [np.rot90(side, turns).ravel() for side in (cells, cells.T) for turns in range(4)]
     if not 1 <= len(tuples) <= _MAX_TUPLES:
         raise ValueError(f"there must be 1 to {_MAX_TUPLES} tuples, not {len(tuples)}")
-    columns = []
-    for table, chosen in enumerate(tuples):
+    columns, size = [], 0
+    for chosen in tuples:
         whole = isinstance(chosen, list) and all(type(cell) is int for cell in chosen)
         if not whole or not 1 <= len(set(chosen) & set(range(CELLS))) == len(chosen) <= _TUPLE_CELLS:
             raise ValueError(f"a tuple must be up to 6 different cells from 0 to 15, not {chosen}")
+        table_size = _TABLE_SIZE if packed else tile_values ** len(chosen)
+        if table_size > _TABLE_SIZE:
+            raise ValueError(f"with {tile_values} tile_values, the tuple {chosen} has too many cells")
+        strides = (2 if packed else tile_values) ** np.arange(len(chosen))
         for symmetry in symmetries:
             columns.append(np.zeros(CELLS + 1, np.uint32))
-            columns[-1][[*symmetry[chosen], CELLS]] = [*(1 << np.arange(len(chosen))), table * _TABLE_SIZE]
-    return np.column_stack(columns), len(tuples) * _TABLE_SIZE
+            columns[-1][[*symmetry[chosen], CELLS]] = [*strides, size]
+        size += table_size
+    return codes, np.column_stack(columns), size
 
 
 @rule
@@ -66,20 +76,16 @@ def _row(matrix: np.ndarray, first: int, tiles: Any, feature: Any) -> Any:
 
 
 @rule
-def _tiles(state: Record, first: int) -> Any:
+def _tiles(state: Record, codes: np.ndarray, first: int) -> Any:
     cells = state.cells
-    return (
-        _SPREAD[cells[first]],
-        _SPREAD[cells[first + 1]],
-        _SPREAD[cells[first + 2]],
-        _SPREAD[cells[first + 3]],
-    )
+    return codes[cells[first]], codes[cells[first + 1]], codes[cells[first + 2]], codes[cells[first + 3]]
 
 
 @rule
-def locate(state: Record, matrix: np.ndarray, places: np.ndarray) -> None:
+def locate(state: Record, codes: np.ndarray, matrix: np.ndarray, places: np.ndarray) -> None:
     """The board is held in registers, so that the loop over features is vectorised."""
-    top, upper, lower, bottom = _tiles(state, 0), _tiles(state, 4), _tiles(state, 8), _tiles(state, 12)
+    top, upper = _tiles(state, codes, 0), _tiles(state, codes, 4)
+    lower, bottom = _tiles(state, codes, 8), _tiles(state, codes, 12)
     for feature in range(np.uint64(len(places))):
         first_half = _row(matrix, 0, top, feature) + _row(matrix, 4, upper, feature)
         second_half = _row(matrix, 8, lower, feature) + _row(matrix, 12, bottom, feature)

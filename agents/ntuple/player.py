@@ -1,43 +1,49 @@
 """A trained n-tuple network as an agent."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...envs import sliding
-from ...envs.bits import count_bits, nth_bit
 from ...envs.compiling import from_python, rule
 from ...envs.game import Game
-from ...envs.records import Record
-from ...envs.twenty48 import Twenty48
-from ..expectimax import Searcher
-from ..weights import Weights
-from .network import WEIGHT_SCALE, check_game, layout, locate, spread, total
+from ...envs.state.records import Record
+from ..search.expectimax import MAX_DEPTH, Searcher
+from ..search.sampling import sample_chance
+from ..training.weights import Weights
+from .network import WEIGHT_SCALE, layout, locate, ntuple_settings, spread, total
 
 # As exponents: 4,096 and 256.
 _BEST_KNOWN, _SMALLEST_GAP = 12, 8
+_SAMPLES = 16
+
+
+class _Model(NamedTuple):
+    codes: np.ndarray
+    matrix: np.ndarray
+    weights: np.ndarray
+    places: np.ndarray
+    tiles: np.ndarray
+    odds: np.ndarray
+    samples: np.ndarray
 
 
 @rule
 def _every_spawn(
-    rules: Any, state: Record, tables: Record, model: Any, level: int, index: int
+    rules: Any, state: Record, tables: Record, model: _Model, level: int, index: int
 ) -> tuple[float, int]:
-    tiles, odds = model[3], model[4]
-    empty = sliding.empty_cells(state)
-    nth, kind = index // len(tiles), index % len(tiles)
-    if nth == count_bits(empty):
-        return 0.0, 0
-    state.cells[nth_bit(empty, nth)] = tiles[kind]
-    return odds[kind] / count_bits(empty), 0
+    """A `branch` for a game whose rules say that chance is one tile from the bag."""
+    if not rules.spawns(state):
+        return (0.0 if index else 1.0), 0
+    return sliding.spawn_outcome(state, model.tiles, model.odds, index), 0
 
 
 @rule
-def _appraise(state: Record, model: Any) -> float:
+def _value(rules: Any, state: Record, tables: Record, model: _Model) -> float:
     """No future is worth less than the none that a lost game has."""
-    matrix, weights, places = model[0], model[1], model[2]
-    locate(state, matrix, places)
-    return max(float(total(weights, places)), 0.0)
+    locate(state, model.codes, model.matrix, model.places)
+    return max(float(total(model.weights, model.places)), 0.0)
 
 
 @from_python
@@ -74,17 +80,17 @@ class NTupleAgent(Searcher):
     def __init__(
         self, game: Game, saved: Weights, depth: int | None = None, seconds: float | None = None
     ) -> None:
-        check_game(game)
         super().__init__(game, depth, seconds)
+        ntuple_settings(game)
         self.least_odds = 0.02 / 2 ** max(self.depth - 4, 0)
-        self._matrix, self._size = layout(saved.settings["tuples"])
+        self._codes, self._matrix, self._size = layout(
+            saved.settings["tuples"], saved.settings.get("tile_values", 16)
+        )
         self._sparse = saved.arrays["gaps"], saved.arrays["weights"]
         if not np.isfinite(self._sparse[1]).all() or self._weights.ndim != 1:
             raise ValueError("its weights are not a list of finite numbers")
-        self._tiles, counts = np.unique(game.tables["bag"], return_counts=True)
-        self._odds = counts / counts.sum()
-        # Where unequal tiles merge, or one ends the game, a halved tile is not the same to play.
-        self._downgrades = isinstance(game, Twenty48) and game.options["stop_at"] is None
+        odds = sliding.spawn_odds(game.tables, game.cell_values) if game.rules.spawns else np.empty(0)
+        self._chance = np.flatnonzero(odds), odds[odds > 0], np.full(MAX_DEPTH, _SAMPLES)
 
     @cached_property
     def _weights(self) -> np.ndarray:
@@ -92,13 +98,13 @@ class NTupleAgent(Searcher):
         return spread(gaps, weights.astype(np.float32) * WEIGHT_SCALE, self._size)
 
     def own_rules(self) -> tuple[Any, Any]:
-        return _every_spawn, _appraise
+        return _every_spawn if self.game.rules.spawns else sample_chance, _value
 
     def model(self) -> Any:
         places = np.zeros(self._matrix.shape[1], np.uint32)
-        return self._matrix, self._weights, places, self._tiles, self._odds
+        return _Model(self._codes, self._matrix, self._weights, places, *self._chance)
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, luck: np.ndarray) -> np.ndarray:
-        if self._downgrades:
+    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        if self.profile.downgrades:
             downgrade(seen := np.array(seen, np.int16, order="C"))
-        return super().choose(seen, masks, luck)
+        return super().choose(seen, masks, keys)

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from ...envs import checks
-from ...envs.cores import usable_cores
 from ...envs.game import Game
 from ...envs.registry import make_game
-from ..runs import Config, Progress, Run
-from ..seeds import training_seed
-from ..weights import Weights, read_weights, write_weights
+from ...envs.system.cores import usable_cores
+from ..evaluation.seeds import training_seed
+from ..training.runs import Config, Progress, Run
+from ..training.weights import Weights, read_weights, write_weights
 from .learning import Learner
-from .network import TUPLES, WEIGHT_SCALE, check_game, layout, spread, squeeze
+from .network import WEIGHT_SCALE, layout, ntuple_settings, spread, squeeze
 
 CHECKPOINT_FILE, COMPACT_FILE = "checkpoint.safetensors", "compact.safetensors"
 
@@ -25,7 +25,7 @@ _MOVES_BETWEEN_REPORTS = 1_000_000
 
 def default_settings(game: Game) -> dict[str, Any]:
     return {
-        "tuples": TUPLES,
+        **ntuple_settings(game),
         "coherence": True,
         "learning_rate": 1.0,
         "trace": 0.5,
@@ -33,14 +33,17 @@ def default_settings(game: Game) -> dict[str, Any]:
     }
 
 
+def _shape(config: Config) -> dict[str, Any]:
+    return {name: config.settings[name] for name in ("tuples", "tile_values") if name in config.settings}
+
+
 def check(config: Config, device: str = "cpu") -> None:
     checks.one_of("ntuple's device", device, ("cpu", "auto"))
-    check_game(make_game(config.env_id, **config.options))
     if config.env_options:
         raise ValueError(
             f"ntuple never makes an illegal move, so it takes no {', '.join(config.env_options)}"
         )
-    layout(config.settings["tuples"])
+    layout(**_shape(config))
     checks.whole_number("threads", config.settings["threads"], 1, 1024)
     for name in ("learning_rate", "trace"):
         if config.settings.get(name, 0) > 1:
@@ -50,7 +53,7 @@ def check(config: Config, device: str = "cpu") -> None:
 def train(run: Run, keep_going: Callable[[Progress], bool], device: str = "cpu") -> None:
     config, settings = run.config, run.config.settings
     game, trace = make_game(config.env_id, **config.options), settings.get("trace", 0.0)
-    learner = Learner(game, settings["tuples"], settings["coherence"], trace)
+    learner = Learner(game, coherence=settings["coherence"], trace=trace, **_shape(config))
     progress = Progress()
     if checkpoint := run.checkpoint(CHECKPOINT_FILE):
         saved = read_weights(checkpoint, config.env_id)
@@ -80,7 +83,7 @@ def train(run: Run, keep_going: Callable[[Progress], bool], device: str = "cpu")
 
 def _write(run: Run, name: str, arrays: dict[str, np.ndarray], **more: Any) -> None:
     config = run.config
-    settings = {"tuples": config.settings["tuples"], **more}
+    settings = _shape(config) | more
     write_weights(run.folder / name, Weights(config.env_id, config.options, config.agent, settings, arrays))
 
 

@@ -1,4 +1,7 @@
-"""A MaskablePPO policy that scores each action by the board that it leads to."""
+"""A MaskablePPO policy that scores each action by the board that it leads to.
+
+Runs' checkpoints name its class by its path, so that must stay.
+"""
 
 import math
 from typing import Any
@@ -9,7 +12,6 @@ from torch import nn
 
 from ...envs.game import Game
 from ..agent import Agent
-from .appraisers import appraiser_for
 
 _ILLEGAL = -1e8
 
@@ -22,14 +24,24 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
     """
 
     def __init__(
-        self, *args: Any, game: Game, layers: list[int], reward_scale: float, sharpness: float, **kwargs: Any
+        self,
+        *args: Any,
+        game: Game,
+        layers: list[int],
+        reward_scale: float,
+        sharpness: float,
+        network: str | None = None,
+        **kwargs: Any,
     ) -> None:
         self._game, self._layers, self._reward_scale, self._sharpness = game, layers, reward_scale, sharpness
+        self._network = network
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
         self._planner = Agent(self._game)
-        self.appraiser = appraiser_for(self._game.twin(), self._layers)
+        profile = self._planner.profile
+        # Weights files have the value network under this name.
+        self.appraiser = profile.value_network(self._network or profile.unnamed_network, self._layers)
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(self._sharpness)))
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-7, fused=True)
 
@@ -67,5 +79,6 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
             "layers": self._layers,
             "reward_scale": self._reward_scale,
             "sharpness": self._sharpness,
+            "network": self._network,
         }
         return super()._get_constructor_parameters() | ours

@@ -1,4 +1,7 @@
-"""A plain PPO policy for Bubble Shooter's continuous aim."""
+"""A plain PPO policy for Bubble Shooter's continuous aim.
+
+Runs' checkpoints name these classes by their paths, so those must stay.
+"""
 
 from typing import Any
 
@@ -37,8 +40,8 @@ class AimPolicy(ActorCriticPolicy, _RawCells):  # pyright: ignore
     pass
 
 
-def aim_policy_options(layers: list[int]) -> dict[str, Any]:
-    return {
+def aim_policy(layers: list[int]) -> tuple[Any, dict[str, Any]]:
+    return AimPolicy, {
         "features_extractor_class": Underside,
         "net_arch": layers,
         "activation_fn": nn.ReLU,

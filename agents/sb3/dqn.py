@@ -6,12 +6,13 @@ from typing import Any
 from stable_baselines3 import DQN
 from stable_baselines3.common.utils import FloatSchedule
 from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.dqn import MlpPolicy
 
 from ...envs.game import Game
-from ...envs.registry import MATCHES
-from ..runs import Config, Progress, Run
-from .coaching import check_shared, coach
+from ...envs.registry import make_game
+from ..profiles import profile_of
+from ..training.runs import Config, Progress, Run
+from .policies import policy_for
+from .trainer import check_shared, train_model
 
 _SETTINGS: dict[str, Any] = {
     "n_envs": 128,
@@ -29,23 +30,19 @@ _EXPLORING_SHARE = 0.2
 
 
 def default_settings(game: Game) -> dict[str, Any]:
-    return dict(_SETTINGS)
+    return _SETTINGS | profile_of(game).dqn_settings()
 
 
 def check(config: Config, device: str) -> None:
-    if config.options.get("continuous"):
+    if (game := make_game(config.env_id, **config.options)).continuous:
         raise ValueError("dqn needs discrete actions: train ppo, or leave continuous off")
-    if config.env_id in MATCHES:
+    if game.players > 1:
         raise ValueError("dqn has no masks, and an illegal action forfeits a match: train ppo")
     check_shared(config, device)
 
 
-def policy_for(game: Game, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    return MlpPolicy, {"net_arch": settings["layers"]}
-
-
 def new_model(config: Config, env: VecEnv, device: str = "cpu") -> DQN:
-    policy, policy_options = policy_for(env.get_attr("game", 0)[0], config.settings)
+    policy, policy_options = policy_for("dqn", env.get_attr("game", 0)[0], config.settings)
     return DQN(
         policy,
         env,
@@ -63,4 +60,4 @@ def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None
         rate = max(1 - share / _EXPLORING_SHARE, run.config.settings["final_exploration"])
         model.exploration_schedule = FloatSchedule(rate)
 
-    coach(run, new_model, keep_going, device, explore, log_interval=200)
+    train_model(run, new_model, keep_going, device, explore, log_interval=200)

@@ -12,16 +12,15 @@ from stable_baselines3 import DQN, PPO, SAC, TD3
 from stable_baselines3.common.save_util import load_from_zip_file
 
 from ...envs import checks
-from ...envs.chance import scramble
+from ...envs.adapters.base import action_space
+from ...envs.adapters.observations import Observer, make_observer, obs_types
 from ...envs.game import Game
-from ...envs.observers import Observer, make_observer, observer_types
-from ...envs.parts import action_space
+from ...envs.state.stream import scramble
 from ..agent import Agent
+from ..matches import OwnBoardAgent, playable_as
 from ..scripted import any_of
-from ..seating import Guest
-from ..training import trainer
-from ..weights import Weights
-from .coaching import check_layers
+from ..training.weights import Weights
+from .policies import policy_for
 
 # A file does not name its algorithm. A2C and TRPO have PPO's policies, and DDPG has TD3's.
 _ALGORITHMS = (RecurrentPPO, MaskablePPO, PPO, QRDQN, DQN, CrossQ, TQC, SAC, TD3, ARS)
@@ -48,7 +47,7 @@ class NetworkAgent(Agent):
         self,
         seen: np.ndarray,
         masks: np.ndarray,
-        luck: np.ndarray,
+        keys: np.ndarray,
         memory: np.ndarray,
         deterministic: bool = True,
     ) -> np.ndarray:
@@ -60,7 +59,7 @@ class NetworkAgent(Agent):
         with ExitStack() as changes:
             if not keywords["deterministic"]:
                 changes.enter_context(torch.random.fork_rng(devices=[]))
-                torch.default_generator.manual_seed(int(luck[0]))
+                torch.default_generator.manual_seed(int(keys[0]))
             if self._takes_masks:
                 keywords["action_masks"] = masks
             elif not self.game.continuous:
@@ -70,8 +69,8 @@ class NetworkAgent(Agent):
             memory[:] = np.transpose(state, (2, 0, 1, 3)).reshape(memory.shape)
         if self.game.continuous:
             return actions
-        at_random = ~masks[np.arange(len(masks)), actions] | (scramble(luck) / 2**64 < exploration)
-        return np.where(at_random, any_of(masks, luck), actions) if at_random.any() else actions
+        at_random = ~masks[np.arange(len(masks)), actions] | (scramble(keys) / 2**64 < exploration)
+        return np.where(at_random, any_of(masks, keys), actions) if at_random.any() else actions
 
     def _mask_outputs(self, masks: np.ndarray, changes: ExitStack) -> None:
         def mask(layer: Any, inputs: Any, output: torch.Tensor) -> torch.Tensor:
@@ -84,9 +83,7 @@ class NetworkAgent(Agent):
 
 
 def from_weights(game: Game, weights: Weights) -> NetworkAgent:
-    learner: Any = trainer(weights.agent)
-    check_layers(weights.settings["layers"])
-    policy_class, options = learner.policy_for(game, weights.settings)
+    policy_class, options = policy_for(weights.agent, game, weights.settings)
     observer = make_observer(game, "cells")
     if not all(np.isfinite(array).all() for array in weights.arrays.values()):
         raise ValueError("its weights are not all finite")
@@ -102,11 +99,11 @@ def from_weights(game: Game, weights: Weights) -> NetworkAgent:
 def from_model(game: Any, model: Any, name: str = "the model") -> Agent:
     """A one-player model can play in a match too."""
     spaces = (model.observation_space, model.action_space)
-    for known in (game, game.base):
-        for obs_type in observer_types(known).keys() & {"cells", "planes"}:
+    for known in playable_as(game):
+        for obs_type in {*obs_types(known)} & {"cells", "planes"}:
             if spaces == ((observer := make_observer(known, obs_type)).space(), action_space(known)):
                 agent = NetworkAgent(known, model, observer)
-                return agent if known is game else Guest(game, agent)
+                return agent if known is game else OwnBoardAgent(game, agent)
     shown = " and ".join(checks.show(space) for space in spaces)
     raise ValueError(
         f"{name} was trained on {shown}, which are not {game.title}'s cells or planes and actions"

@@ -9,13 +9,14 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from ...envs import checks
 from ...envs.game import Game
-from ...envs.registry import MATCHES
-from ..runs import Config, Progress, Run
-from .afterstate_policy import AfterstatePolicy
-from .aim_policy import AimPolicy, aim_policy_options
-from .coaching import check_shared, coach
+from ...envs.registry import make_game
+from ..profiles import profile_of
+from ..training.runs import Config, Progress, Run
+from .match_vec_env import MatchVecEnv
+from .policies import POLICY_SETTINGS, policy_for
+from .trainer import check_shared, train_model
 
-_SHARED: dict[str, Any] = {
+_ON_AFTERSTATES: dict[str, Any] = {
     "n_envs": 512,
     "n_steps": 16,
     "batch_size": 2048,
@@ -29,27 +30,6 @@ _SHARED: dict[str, Any] = {
     "sharpness": 100.0,
     "layers": [64, 32],
 }
-_TUNED: dict[str, dict[str, Any]] = {
-    "Words": {"learning_rate": 0.001, "gamma": 0.98, "reward_scale": 0.02, "sharpness": 50.0},
-    "Black To White": {
-        "n_steps": 8,
-        "batch_size": 512,
-        "learning_rate": 0.002,
-        "gamma": 0.95,
-        "sharpness": 500.0,
-    },
-    "Bubble Shooter": {
-        "vf_coef": 10.0,
-        "n_envs": 128,
-        "batch_size": 512,
-        "learning_rate": 0.002,
-        "gamma": 0.99,
-        "gae_lambda": 0.8,
-        "reward_scale": 0.0001,
-        "sharpness": 500.0,
-    },
-}
-_PHYSICS = {"n_envs": 32, "batch_size": 128, "n_epochs": 2, "learning_rate": 0.001}
 _CONTINUOUS = {
     "n_envs": 512,
     "n_steps": 32,
@@ -63,33 +43,27 @@ _CONTINUOUS = {
     "reward_scale": 0.01,
     "layers": [128, 64],
 }
-_NOT_FOR_THE_ALGORITHM = ("n_envs", "reward_scale", "sharpness", "layers")
+_NOT_FOR_THE_ALGORITHM = ("n_envs", *POLICY_SETTINGS)
 
 
 def default_settings(game: Game) -> dict[str, Any]:
-    if game.continuous:
-        return dict(_CONTINUOUS)
-    return _SHARED | _TUNED.get(getattr(game, "base", game).title, {}) | ({} if game.compiled else _PHYSICS)
+    profile = profile_of(game)
+    defaults = _CONTINUOUS if game.continuous else _ON_AFTERSTATES | {"network": next(iter(profile.networks))}
+    return defaults | profile.ppo_settings()
 
 
 def check(config: Config, device: str) -> None:
     checks.whole_number("n_envs × n_steps", config.settings["n_envs"] * config.settings["n_steps"], 2, 2**24)
     if config.settings.get("sharpness") == 0:
         raise ValueError("sharpness must be above 0")
-    if config.env_id in MATCHES and config.options.get("continuous"):
+    if (game := make_game(config.env_id, **config.options)).players > 1 and game.continuous:
         raise ValueError("self-play needs discrete actions: leave continuous off")
     check_shared(config, device)
 
 
-def policy_for(game: Game, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    if game.continuous:
-        return AimPolicy, aim_policy_options(settings["layers"])
-    return AfterstatePolicy, {"game": game, **{name: settings[name] for name in _NOT_FOR_THE_ALGORITHM[1:]}}
-
-
 def new_model(config: Config, env: VecEnv, device: str = "cpu") -> PPO | MaskablePPO:
     game = env.get_attr("game", 0)[0]
-    policy, policy_options = policy_for(game, config.settings)
+    policy, policy_options = policy_for("ppo", game, config.settings)
     return (PPO if game.continuous else MaskablePPO)(
         policy,
         env,
@@ -104,7 +78,7 @@ def new_model(config: Config, env: VecEnv, device: str = "cpu") -> PPO | Maskabl
 def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
     def face_itself(model: MaskablePPO, share: float) -> None:
         env: Any = model.env and model.env.unwrapped
-        if env.game.players > 1 and getattr(env.opponent, "model", None) is not model:
+        if isinstance(env, MatchVecEnv) and getattr(env.opponent, "model", None) is not model:
             env.opponent = model
 
-    coach(run, new_model, keep_going, device, face_itself)
+    train_model(run, new_model, keep_going, device, face_itself)

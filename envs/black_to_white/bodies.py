@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ..bits import stack_bytes
 from ..compiling import rule, shared_rule
+from ..compiling.intrinsics import stack_bytes
 from .levels import SIZE
 
 BODIES = SIZE * SIZE

@@ -1,14 +1,25 @@
 """Black To White with tiles on cells: the fast twin of the physics game."""
 
 from .. import sliding
-from ..bits import count_bits
 from ..compiling import rule
+from ..compiling.intrinsics import count_bits
 from ..events import Kind, emit
 from ..game import Rules
-from ..records import Record
-from .levels import QUARTER_TURNS, SIZE, BoxGame, judge, open_game, plan_drops, score_match
+from ..state.records import Record
+from .levels import (
+    QUARTER_TURNS,
+    SIZE,
+    BoxEvent,
+    BoxGame,
+    judge,
+    most_points,
+    open_game,
+    plan_drops,
+    score_match,
+)
 
 _CELLS = SIZE * SIZE
+_HAS_LEFT_NEIGHBOUR = int(sliding.grid_tables(SIZE)["targets"][sliding.RIGHT])
 
 
 @rule
@@ -20,14 +31,14 @@ def _matched(state: Record) -> int:
         like_left |= (cells[cell] == cells[cell - 1]) << cell
     for cell in range(SIZE, _CELLS):
         like_above |= (cells[cell] == cells[cell - SIZE]) << cell
-    like_left &= sliding.past_first_column(SIZE)
+    like_left &= _HAS_LEFT_NEIGHBOUR
     return (like_left | like_left >> 1 | like_above | like_above >> SIZE) & ~sliding.empty_cells(state)
 
 
 @rule
 def _fall(state: Record, tables: Record, log: Record | None) -> None:
     sliding.slide(state, tables, sliding.DOWN, None, log)
-    emit(log, Kind.RESTED, 0, 0, 0)
+    emit(log, BoxEvent.RESTED, 0, 0, 0)
 
 
 @rule
@@ -56,7 +67,7 @@ def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
         tiles = (cells[orbit[0]], cells[orbit[1]], cells[orbit[2]], cells[orbit[3]])
         for place in range(4):
             cells[orbit[place + turns & 3]] = tiles[place]
-    emit(log, Kind.TURNED, 0, 0, turns)
+    emit(log, BoxEvent.TURNED, 0, 0, turns)
     _fall(state, tables, log)
     return _run_chain(state, tables, log)
 
@@ -75,9 +86,9 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
         state.room[lane] += 1
         state.cells[cell] = state.drop_patterns[drop]
         emit(log, Kind.SPAWNED, 0, cell, state.cells[cell])
-    emit(log, Kind.RESTED, 0, 0, 0)
+    emit(log, BoxEvent.RESTED, 0, 0, 0)
     return 0 if state.overflowed else _run_chain(state, tables, log)
 
 
 class BlackToWhiteGrid(BoxGame):
-    rules = Rules(open_game, _act, _chance, judge)
+    rules = Rules(open_game, _act, _chance, judge, most_points=most_points)

@@ -1,15 +1,19 @@
 """The levels, spawning and scoring that the physics game and its grid twin share."""
 
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from .. import checks, sliding
-from ..bits import count_bits, nth_bit
-from ..chance import draw, draw_two
 from ..compiling import rule
+from ..compiling.intrinsics import count_bits, nth_bit
+from ..events import FIRST_OWN_KIND
 from ..game import Game
-from ..records import Record, pack
+from ..state.describer import Describer
+from ..state.reader import Reader
+from ..state.records import Record, pack
+from ..state.stream import draw, draw_two
 
 SIZE = 5
 PATTERNS = ("flower", "circle", "star", "cross", "square", "dots", "diamond", "pinwheel")
@@ -22,6 +26,19 @@ QUARTER_TURNS = (2, 1, 0, 3)
 
 _LEVEL = 0
 _MOST_DROPS = max(drops for _, drops in LEVELS)
+
+
+class BoxEvent(IntEnum):
+    """On physics, the shared kinds name a body where they would name a cell."""
+
+    TURNED = FIRST_OWN_KIND
+    """The box made `value` quarter turns clockwise. Later cells and places are in its new frame."""
+    POSED = FIRST_OWN_KIND + 1
+    """After `target` substeps of a fall, body `source`, of pattern `value`, is at `x`, `y` and `angle`."""
+    HIT = FIRST_OWN_KIND + 2
+    """After `target` substeps of a fall, something changed the speed of body `source` by `x`."""
+    RESTED = FIRST_OWN_KIND + 3
+    """A fall is over."""
 
 
 @rule
@@ -70,15 +87,30 @@ def judge(state: Record, tables: Record) -> int:
     return 1 if state.overflowed else 0
 
 
+def most_points(state: Record, tables: Record, moves: int) -> int:
+    longest_chain = len(state.cells) // 2
+    return (len(state.cells) + moves * _MOST_DROPS) * TILE_POINTS * longest_chain
+
+
+class BoxReader(Reader):
+    start_options = ("start_level",)
+
+
+class BoxDescriber(Describer):
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        return {"level": states["extras"][..., _LEVEL].astype(int) + 1}
+
+    def status(self, state: Record) -> dict[str, Any]:
+        return {"level": state.extras[_LEVEL] + 1}
+
+
 class BoxGame(Game):
     title = "Black To White"
-    view = "swipegym.render.views.black_to_white:BoxView"
     endings = ("no_room",)
     action_names = sliding.SWIPES
     board_shape = (SIZE, SIZE)
     cell_values = len(PATTERNS) + 1
     extras = {"level": len(LEVELS)}  # noqa: RUF012
-    start_options = ("start_level",)
     hidden_fields = (
         ("cleared", "u4"),
         ("overflowed", "?"),
@@ -86,6 +118,9 @@ class BoxGame(Game):
         ("drop_lanes", "u1", (_MOST_DROPS,)),
         ("drop_patterns", "u1", (_MOST_DROPS,)),
     )
+    reader, describer = BoxReader, BoxDescriber
+    view = "swipegym.render.views.black_to_white:BoxView"
+    profile = "swipegym.agents.profiles.black_to_white:BoxProfile"
 
     def __init__(self, start_level: int = 1) -> None:
         start_level = checks.whole_number("start_level", start_level, 1, len(LEVELS))
@@ -100,16 +135,6 @@ class BoxGame(Game):
             first_level=start_level - 1,
             tiles_per_level=TILES_PER_LEVEL,
         )
-
-    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        return {"level": states["extras"][..., _LEVEL].astype(int) + 1}
-
-    def most_points(self, state: Record, moves: int) -> int:
-        longest_chain = self.cell_count // 2
-        return (self.cell_count + moves * _MOST_DROPS) * TILE_POINTS * longest_chain
-
-    def status(self, state: Record) -> dict[str, Any]:
-        return {"level": state.extras[_LEVEL] + 1}
 
     def label(self, value: int) -> str:
         return "@o*+#:^%"[value - 1]

@@ -7,16 +7,15 @@ from functools import partial
 import numpy as np
 from gymnasium import spaces
 
-from ..bounds import Bounds
+from ..adapters.observations import Observer
 from ..compiling import from_python
 from ..events import Kind, note
-from ..game import Game, Rules
-from ..observers import Observer
-from ..records import Record
+from ..game import Rules
+from ..state.bounds import Bounds
+from ..state.records import Record
 from . import bodies, levels
 from .bodies import BODIES, BOX, cell_centre
-from .grid import BlackToWhiteGrid
-from .levels import LEVELS, PATTERNS, QUARTER_TURNS, BoxGame
+from .levels import LEVELS, PATTERNS, QUARTER_TURNS, BoxDescriber, BoxEvent, BoxGame, BoxReader
 from .world import MAX_SUBSTEPS, World
 
 DROP_SPEED = 11.0
@@ -45,7 +44,7 @@ def _fall(state: Record, world: World, log: Record | None) -> int:
         substeps = world.settle(substeps)
         matched, overlap = _survey(state.patterns, state.poses)
         if overlap < _RESTING_OVERLAP or substeps >= MAX_SUBSTEPS:
-            note(log, Kind.RESTED, 0, substeps, 0)
+            note(log, BoxEvent.RESTED, 0, substeps, 0)
             return matched
         world.wake()
 
@@ -67,7 +66,7 @@ def _turn(state: Record, swipe: int, log: Record | None) -> World:
     for _ in range(turns):
         poses[:, 0], poses[:, 1] = -poses[:, 1], poses[:, 0].copy()
     poses[:, 2] += (state.patterns > 0) * (turns * math.pi / 2)
-    note(log, Kind.TURNED, 0, 0, turns)
+    note(log, BoxEvent.TURNED, 0, 0, turns)
     return World(state.patterns, poses, log)
 
 
@@ -116,21 +115,25 @@ class BodyObserver(Observer):
         return seen.astype(np.int16)
 
 
+class PhysicsReader(BoxReader):
+    def bounds(self) -> Bounds:
+        return {**super().bounds(), "patterns": (0, len(PATTERNS)), "poses": (-_HIGHEST_POSE, _HIGHEST_POSE)}
+
+
+class PhysicsDescriber(BoxDescriber):
+    observers = {**BoxDescriber.observers, "bodies": BodyObserver}  # noqa: RUF012
+
+
 class BlackToWhite(BoxGame):
-    rules = Rules(_start, _play, lambda *_: 0, from_python(levels.judge), partial(_play, drops=False))
+    rules = Rules(
+        _start,
+        _play,
+        lambda *_: 0,
+        from_python(levels.judge),
+        preview=partial(_play, drops=False),
+        most_points=levels.most_points,
+    )
     compiled = False
-    twin_id = "swipegym/BlackToWhiteGrid-v0"
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))
-
-    def state_bounds(self) -> Bounds:
-        return {
-            **super().state_bounds(),
-            "patterns": (0, len(PATTERNS)),
-            "poses": (-_HIGHEST_POSE, _HIGHEST_POSE),
-        }
-
-    def observers(self) -> dict[str, type[Observer]]:
-        return {"bodies": BodyObserver}
-
-    def twin(self) -> Game:
-        return BlackToWhiteGrid(**self.options)
+    reader, describer = PhysicsReader, PhysicsDescriber
+    profile = "swipegym.agents.profiles.black_to_white:PhysicsProfile"

@@ -5,9 +5,10 @@ import math
 import numpy as np
 import pymunk
 
-from ..events import Kind, note
-from ..records import Record
+from ..events import note
+from ..state.records import Record
 from .bodies import BOX, CORNER_RADIUS, GRAVITY
+from .levels import BoxEvent
 
 SUBSTEP_SECONDS = 1 / 120
 MAX_SUBSTEPS = 360
@@ -107,7 +108,7 @@ class World:
         patterns = self._patterns.tolist()
         for index, (body, _) in self._tiles.items():
             if not body.is_sleeping:
-                note(self._log, Kind.POSED, index, substep, patterns[index], *body.position, body.angle)
+                note(self._log, BoxEvent.POSED, index, substep, patterns[index], *body.position, body.angle)
                 before, self._velocities[index] = self._velocities[index], body.velocity
                 if (change := math.dist(before, self._velocities[index])) > _QUIETEST_HIT:
-                    note(self._log, Kind.HIT, index, substep, patterns[index], change)
+                    note(self._log, BoxEvent.HIT, index, substep, patterns[index], change)

@@ -5,12 +5,13 @@ half a bubble where its number plus the `stagger` is odd.
 """
 
 import math
+from enum import IntEnum
 
 import numpy as np
 
 from ..compiling import rule, shared_rule
-from ..events import Kind, emit
-from ..records import Record
+from ..events import FIRST_OWN_KIND, emit
+from ..state.records import Record
 
 COLUMNS, SAFE_ROWS = 11, 14
 ROWS = SAFE_ROWS + 1
@@ -19,6 +20,19 @@ WIDTH, ROW_HEIGHT = COLUMNS + 0.5, math.sqrt(3) / 2
 CANNON_X, CANNON_Y = WIDTH / 2, 0.5 + (ROWS + 1) * ROW_HEIGHT
 WIDEST_AIM = math.radians(80)
 """From straight up. An aim of -1 is this far to the left, and 1 to the right."""
+
+
+class BubbleEvent(IntEnum):
+    FLEW = FIRST_OWN_KIND
+    """The shot turned or stopped at `x`, `y`."""
+    STUCK = FIRST_OWN_KIND + 1
+    """The shot, of colour `value`, came to rest in cell `target`."""
+    DROPPED = FIRST_OWN_KIND + 2
+    """The bubble `value` in cell `target` lost its hold."""
+    PUSHED = FIRST_OWN_KIND + 3
+    """Every row went down by one, and a new one came in on top."""
+    CLEARED = FIRST_OWN_KIND + 4
+    """The board was cleared, for a bonus of `value`."""
 
 
 @shared_rule
@@ -73,7 +87,7 @@ def fly(cells: np.ndarray, stagger: int, depth: int, aim: float, log: Record | N
         to_wall = math.inf if dx == 0 else ((WIDTH - 0.5 if dx > 0 else 0.5) - x) / dx
         flown = _first_contact(cells, stagger, depth, x, y, dx, dy, min(to_wall, (0.5 - y) / dy))
         x, y = x + dx * flown, y + dy * flown
-        emit(log, Kind.FLEW, 0, 0, 0, x, y)
+        emit(log, BubbleEvent.FLEW, 0, 0, 0, x, y)
         if flown < to_wall:
             return x, y
         dx = -dx

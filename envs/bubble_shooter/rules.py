@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..bits import count_bits, nth_bit, stack_bytes
-from ..chance import draw, draw_two
 from ..compiling import rule
+from ..compiling.intrinsics import count_bits, nth_bit, stack_bytes
 from ..events import Kind, emit
 from ..game import Rules
-from ..records import Record
-from .field import CELLS, COLUMNS, ROWS, SAFE_ROWS, fly, landing_cell
+from ..state.records import Record
+from ..state.stream import draw, draw_two
+from .field import CELLS, COLUMNS, ROWS, SAFE_ROWS, BubbleEvent, fly, landing_cell
 from .levels import DROP_POINTS, FOULS_PER_ROW, POP_POINTS, SHOTS_PER_LEVEL, UNUSED_SHOT_POINTS
 
 # Places in `state.extras`.
@@ -57,7 +57,7 @@ def drop_loose(cells: np.ndarray, neighbours: np.ndarray, log: Record | None) ->
     for cell in range(CELLS):
         loose = 0 < cells[cell] < _MARK
         if loose:
-            emit(log, Kind.DROPPED, 0, cell, cells[cell])
+            emit(log, BubbleEvent.DROPPED, 0, cell, cells[cell])
         dropped += loose
         cells[cell] = 0 if loose else cells[cell] & _MARK - 1
     return dropped
@@ -123,7 +123,7 @@ def _act(state: Record, tables: Record, action: float, log: Record | None) -> in
     x, y = fly(cells, stagger, state.depth, action / tables.aim_steps + tables.first_aim, log)
     cell = landing_cell(cells, neighbours, stagger, x, y)
     cells[cell] = state.extras[LOADED]
-    emit(log, Kind.STUCK, 0, cell, cells[cell])
+    emit(log, BubbleEvent.STUCK, 0, cell, cells[cell])
     state.shots -= 1
     popped = _pop(cells, neighbours, cell, log)
     if not popped:
@@ -131,7 +131,7 @@ def _act(state: Record, tables: Record, action: float, log: Record | None) -> in
         return 0
     points = popped * POP_POINTS + drop_loose(cells, neighbours, log) * DROP_POINTS
     if _row_is_empty(state, 0):
-        emit(log, Kind.CLEARED, 0, 0, state.shots * UNUSED_SHOT_POINTS)
+        emit(log, BubbleEvent.CLEARED, 0, 0, state.shots * UNUSED_SHOT_POINTS)
         points += state.shots * UNUSED_SHOT_POINTS
     return points
 
@@ -143,7 +143,7 @@ def _push_row(state: Record, tables: Record, log: Record | None) -> None:
     for cell in range(COLUMNS):
         state.cells[cell] = 1 + draw(state, tables.colours[state.extras[LEVEL]])
     state.extras[STAGGER] ^= 1  # So each row keeps its shift, and each bubble its neighbours.
-    emit(log, Kind.PUSHED, 0, 0, 0)
+    emit(log, BubbleEvent.PUSHED, 0, 0, 0)
 
 
 @rule

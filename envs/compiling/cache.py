@@ -10,7 +10,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
-from ..files import replacing
+from ..system.files import replacing
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
 

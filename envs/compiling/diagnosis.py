@@ -16,7 +16,7 @@ from numba.core import cgutils, ir
 
 Place = tuple[str, int]
 
-_LIBRARIES = (Path(numba.__file__).parent, Path(__file__).parents[1])
+_LIBRARIES = (Path(numba.__file__).parent, *(Path(__file__).parents[2] / name for name in ("envs", "agents")))
 _LONGEST_CAUSE = 300
 _SIGNATURES = (
     "Each rule must be marked @rule. They are start(state, tables, deal); act(state, tables, action, log) "
@@ -37,7 +37,7 @@ def _quote(place: Place) -> str:
 
 
 def _is_authors(place: Place) -> bool:
-    return not any(Path(place[0]).is_relative_to(library) for library in _LIBRARIES)
+    return place[1] > 0 and not any(Path(place[0]).is_relative_to(library) for library in _LIBRARIES)
 
 
 def _being_compiled(frames: Iterable[FrameType]) -> Iterator[Place]:
@@ -75,7 +75,7 @@ def explain(error: Exception, rules: Iterable[Any]) -> RuleError | None:
     own = [
         f"{code.co_name} is in {code.co_filename}, line {code.co_firstlineno}"
         for code in codes
-        if _is_authors((code.co_filename, 0))
+        if _is_authors((code.co_filename, code.co_firstlineno))
     ]
     return (
         RuleError("\n".join([f"a rule does not compile: {_cause(error)}", _SIGNATURES, *own]))

@@ -41,7 +41,8 @@ def _describe(value: Any, seen: set[int], with_lines: bool) -> Iterator[bytes]:
     elif isinstance(value, EnumType):
         yield repr(list(value)).encode()
     elif isinstance(function := inspect.unwrap(value), FunctionType):
-        yield f"{function.__qualname__}{getattr(value, 'targetoptions', '')}".encode()
+        # Cached code imports its functions' modules by name as it loads.
+        yield f"{function.__module__}.{function.__qualname__}{getattr(value, 'targetoptions', '')}".encode()
         if id(function) not in seen and _is_editable(function.__module__):
             seen.add(id(function))
             enclosed = (cell.cell_contents for cell in function.__closure__ or ())

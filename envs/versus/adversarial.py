@@ -11,10 +11,11 @@ import numpy as np
 from .. import sliding
 from ..compiling import rule
 from ..game import Rules
-from ..merging import NO_MOVES, MergeGame
-from ..records import Record
+from ..merging import MergeGame
+from ..merging.rules import NO_MOVES
 from ..registry import make_game
 from ..sliding import SWIPES
+from ..state.records import Record
 from .duel import turn_rules
 from .match import Match, conclude, pass_turn, show
 
@@ -58,7 +59,8 @@ def _rules(base: Rules) -> Rules:
 
 class Adversarial(Match):
     title = "Adversarial 2048"
-    view = "swipegym.render.views.adversarial:AdversarialView"
+    view = "swipegym.render.views.versus.adversarial:AdversarialView"
+    profile = "swipegym.agents.profiles.matches:AdversarialProfile"
     seats = ("slider_0", "placer_0")
     scoring_seats = (SLIDER,)
 

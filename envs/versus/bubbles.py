@@ -3,25 +3,32 @@
 The shots are simultaneous: the first seat's aim waits, unseen, until the second seat has aimed too.
 """
 
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from .. import checks
-from ..bounds import Bounds
 from ..bubble_shooter import BubbleShooter
 from ..bubble_shooter.field import CELLS, COLUMNS, ROWS
 from ..bubble_shooter.levels import SHOTS_PER_LEVEL, UNUSED_SHOT_POINTS
 from ..bubble_shooter.rules import CLEARED, DANGER_LINE, LEVEL, RULES, SMALLEST_MATCH
-from ..chance import draw_two, scramble
 from ..compiling import rule
-from ..events import Kind, emit
-from ..game import Game, Rules
-from ..records import Record
+from ..events import FIRST_OWN_KIND, Kind, emit
+from ..game import Rules
+from ..state.bounds import Bounds
+from ..state.records import Record
+from ..state.stream import draw_two, scramble
 from .match import Match, conclude, credit, leader, pass_turn, show
+from .states import MatchDescriber, MatchReader
 
 MOST_ARRIVALS = 7
 _start_board, _shoot_on_board, _reload_board, _judge_board = RULES[:4]
+
+
+class VersusEvent(IntEnum):
+    SEATED = 2 * FIRST_OWN_KIND
+    """The events that follow are on the board of seat `value`."""
 
 
 @rule
@@ -46,7 +53,7 @@ def _start(state: Record, tables: Record, deal: bool) -> None:
 def _shoot(state: Record, tables: Record, seat: int, action: float, log: Record | None) -> int:
     board = state.boards[seat]
     held = _bubbles(board) + 1
-    emit(log, Kind.SEATED, 0, 0, seat)
+    emit(log, VersusEvent.SEATED, 0, 0, seat)
     points = _shoot_on_board(board, tables.board[0], action, log)
     state.queues[1 - seat] += max(held - _bubbles(board) - SMALLEST_MATCH, 0)
     return credit(state, seat, board, points)
@@ -113,7 +120,7 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
     state.waiting_action = 0
     cleared = not (_bubbles(state.boards[0]) and _bubbles(state.boards[1]))
     for seat in range(2):
-        emit(log, Kind.SEATED, 0, 0, seat)
+        emit(log, VersusEvent.SEATED, 0, 0, seat)
         if _bubbles(state.boards[seat]):  # An empty board would begin the next level.
             _reload_board(state.boards[seat], tables.board[0], log)
         if not cleared:
@@ -125,33 +132,17 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
     return credit(state, winner, state.boards[winner], state.boards[winner].shots * UNUSED_SHOT_POINTS)
 
 
-class BubbleVersus(Match):
-    title = "Bubble Versus"
-    rules = Rules(_start, _act, _chance, _judge, _preview, show=show)
-    view = "swipegym.render.views.bubble_versus:BubbleVersusView"
-    screens = 2
-    more_fields = (("waiting_action", "f8"),)
+class BubbleVersusReader(MatchReader):
+    def bounds(self) -> Bounds:
+        actions = (-1, 1) if self.game.continuous else (0, len(self.game.action_names) - 1)
+        return {**super().bounds(), "waiting_action": actions}
 
-    def __init__(
-        self,
-        continuous: bool = False,
-        start_level: int = 1,
-        max_cycles: int = SHOTS_PER_LEVEL,
-        reward: str = "win",
-    ) -> None:
-        checks.whole_number("max_cycles", max_cycles, 1, SHOTS_PER_LEVEL)
-        self._set_up("swipegym/BubbleShooter-v0", BubbleShooter(continuous, start_level), max_cycles, reward)
-
-    def state_bounds(self) -> Bounds:
-        actions = (-1, 1) if self.continuous else (0, len(self.action_names) - 1)
-        return {**super().state_bounds(), "waiting_action": actions}
-
-    def guess_hidden(self, states: np.ndarray) -> None:
+    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
+        super().lay(states, seen)
         states["boards"]["shots"] = np.minimum(states["cycles_left"], SHOTS_PER_LEVEL)[:, None]
 
-    def twin(self) -> Game:
-        return BubbleVersus(**{**self.options, "continuous": False}) if self.continuous else self
 
+class BubbleVersusDescriber(MatchDescriber):
     def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {}
 
@@ -162,7 +153,26 @@ class BubbleVersus(Match):
     def text(self, state: Record) -> str:
         sides = []
         for board in state.boards:
-            status = self.base.status(board)
-            header = "{loaded} then {next}, fouls {fouls}".format(**status)
-            sides.append([header, *self.base.text(board).split("\n")])
+            header = "{loaded} then {next}, fouls {fouls}".format(**self._board.status(board))
+            sides.append([header, *self._board.text(board).split("\n")])
         return "\n".join(f"{left:<{2 * COLUMNS + 4}}{right}" for left, right in zip(*sides, strict=True))
+
+
+class BubbleVersus(Match):
+    title = "Bubble Versus"
+    rules = Rules(_start, _act, _chance, _judge, _preview, show=show)
+    board_count = 2
+    more_fields = (("waiting_action", "f8"),)
+    reader, describer = BubbleVersusReader, BubbleVersusDescriber
+    view = "swipegym.render.views.versus.bubbles:BubbleVersusView"
+    profile = "swipegym.agents.profiles.matches:BubbleVersusProfile"
+
+    def __init__(
+        self,
+        continuous: bool = False,
+        start_level: int = 1,
+        max_cycles: int = SHOTS_PER_LEVEL,
+        reward: str = "win",
+    ) -> None:
+        checks.whole_number("max_cycles", max_cycles, 1, SHOTS_PER_LEVEL)
+        self._set_up("swipegym/BubbleShooter-v0", BubbleShooter(continuous, start_level), max_cycles, reward)

@@ -4,10 +4,9 @@ from functools import cache
 from typing import Any
 
 from ..compiling import shared_rule
-from ..game import Game, Rules
-from ..records import Record
+from ..game import Rules
 from ..registry import make_game
-from ..sliding import SWIPES
+from ..state.records import Record
 from .match import Match, conclude, credit, leader, pass_turn, show
 
 
@@ -25,9 +24,9 @@ def turn_rules(base: Rules) -> Rules:
         state.stream = board.stream
 
     @shared_rule
-    def act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+    def act(state: Record, tables: Record, action: int, log: Record | None) -> int:
         board = state.boards[0]
-        points = act_on_board(board, tables.board[0], swipe, log)
+        points = act_on_board(board, tables.board[0], action, log)
         state.stream = board.stream
         return credit(state, state.turn, board, points)
 
@@ -44,14 +43,14 @@ def turn_rules(base: Rules) -> Rules:
     def judge(state: Record, tables: Record) -> int:
         board = state.boards[0]
         board.ending = judge_board(board, tables.board[0])
-        for swipe in range(len(board.legal)):
-            state.legal[swipe] = board.legal[swipe]
+        for action in range(len(board.legal)):
+            state.legal[action] = board.legal[action]
         return conclude(state, tables, board.ending, leader(state.scores[0], state.scores[1]))
 
     @shared_rule
-    def preview(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+    def preview(state: Record, tables: Record, action: int, log: Record | None) -> int:
         return credit(
-            state, state.turn, state.boards[0], preview_board(state.boards[0], tables.board[0], swipe, log)
+            state, state.turn, state.boards[0], preview_board(state.boards[0], tables.board[0], action, log)
         )
 
     return Rules(start, act, chance, judge, preview, show=show)
@@ -59,18 +58,12 @@ def turn_rules(base: Rules) -> Rules:
 
 class Duel(Match):
     title = "Duel"
-    view = "swipegym.render.views.duel:DuelView"
+    view = "swipegym.render.views.versus.duel:DuelView"
+    profile = "swipegym.agents.profiles.matches:DuelProfile"
 
     def __init__(
         self, /, game: str = "swipegym/2048-v0", max_cycles: int = 100, reward: str = "win", **options: Any
     ) -> None:
         self._set_up(game, make_game(game, **options), max_cycles, reward)
-        if self.action_names != SWIPES:
-            raise ValueError(f"a duel needs a game of swipes, not {self.base.title}: try bubble-versus")
         self.title, self.rules = f"{self.base.title} duel", turn_rules(self.base.rules)
         self.options = {"game": self.base_id, **self.options}
-
-    def twin(self) -> Game:
-        if self.compiled:
-            return self
-        return Duel(**{**self.options, "game": self.base.twin_id})

@@ -10,29 +10,25 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from .. import checks
+from ..adapters.base import OneGameEnv, action_space
 from ..batch import Step
 from ..game import Game
-from ..parts import action_space, assemble, ending_infos
-from ..starts import start_keys
-from .match import Match
+from ..state.actions import check_action
+from ..state.starts import start_keys
 
 Observation = dict[str, np.ndarray]
 
 
-class _MatchEnv:
-    game: Match
-
+class _MatchEnv(OneGameEnv):
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
-        self.batch, observer, self._display = assemble(rules, {"when_over": "refuse"}, **options)
-        self.game = self.batch.game  # pyright: ignore[reportAttributeAccessIssue]
-        self.render_mode = self._display.mode
-        self.metadata = {**self._display.metadata, "name": self.game.title, "is_parallelizable": False}
+        self._set_up(rules, {"when_over": "refuse"}, **options)
+        self.metadata |= {"name": self.game.title, "is_parallelizable": False}
         self.possible_agents, self.agents = list(self.game.seats), []
-        self.state_space = observer.space()
+        self.state_space = self._observer.space()
         self._no_actions = np.zeros(len(self.game.action_names), np.int8)
         self.action_spaces = {agent: action_space(self.game) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: spaces.Dict(observation=observer.space(), **self._mask_space())
+            agent: spaces.Dict(observation=self._observer.space(), **self._mask_space())
             for agent in self.possible_agents
         }
 
@@ -78,7 +74,7 @@ class _MatchEnv:
         self.truncations = {first: truncated, second: truncated}
         if self._over:
             outcome = self.game.outcomes(states).item()
-            ending = ending_infos(self.game, states)[0] | {"winner": (None, first, second)[outcome]}
+            ending = self._describer.ending_infos(states)[0] | {"winner": (None, first, second)[outcome]}
             for info in self.infos.values():
                 info.update(ending)
 
@@ -97,19 +93,8 @@ class _MatchEnv:
         state[-1] = self._step.seen[0, -1]
         return state
 
-    def get_state(self, include_rng: bool = False) -> np.ndarray:
-        """The match, without its coming random draws unless `include_rng`."""
-        return self.batch.get_state(include_rng).reshape(())
-
     def set_state(self, state: np.ndarray) -> None:
         self._begin(self.batch.set_state(state))
-
-    def render(self) -> Any:
-        self.batch.require_started()
-        return self._display.render(self.batch.states[0])
-
-    def close(self) -> None:
-        self.batch.close()
 
     def _require_agents(self) -> None:
         if not self.agents:
@@ -159,7 +144,7 @@ class SimultaneousEnv(_MatchEnv, ParallelEnv):
                 f"actions must be a dict with the keys {self.agents}, not {checks.show(actions)}"
             )
         first, second = self.agents
-        later = self.game.check_action(actions[second])  # Before anything moves.
+        later = check_action(self.game, actions[second])  # Before anything moves.
         step = self.batch.step_one(actions[first])
         self._settle(step if step.truncated.item() else self.batch.step_one(later))
         if self._over:

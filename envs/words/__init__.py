@@ -3,28 +3,47 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from .. import checks, sliding
 from ..game import Game
-from ..records import Record, pack
+from ..state.describer import Describer
+from ..state.reader import Reader
+from ..state.records import pack
 from .dictionary import default_words, read_words
-from .rules import RULES, spell, word_tables
+from .rules import RULES, recent_words, word_tables
 
 LETTER_VALUES = (0, 1, 3, 3, 2, 1, 4, 2, 4, 1, 8, 5, 1, 3, 1, 1, 3, 10, 1, 1, 1, 1, 4, 4, 8, 4, 10)
 _LETTER_WEIGHTS = (9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 2, 2, 6, 8, 2, 1, 6, 4, 6, 4, 2, 2, 1, 2, 1)
 _LENGTH_BONUS = (0, 0, 0, 0, 10, 30)
 
 
+class WordsReader(Reader):
+    @staticmethod
+    def check_saved(options: Mapping[str, Any]) -> None:
+        if isinstance(options.get("words"), str):
+            raise ValueError("saved options must hold their words, and may not name a file to read")
+
+
+class WordsDescriber(Describer):
+    def move_info(self, states: np.ndarray) -> dict[str, Any]:
+        made = states["words_in_move"].item()
+        if not made or states["illegal_streak"].item():
+            return {"words": ()}
+        return {"words": tuple(word for word, _ in reversed(recent_words(states[0], made)))}
+
+
 class Words(Game):
     title = "Words"
     rules = RULES
-    view = "swipegym.render.views.words:WordsView"
     endings = ("board_full",)
     action_names = sliding.SWIPES
     cell_values = 27
+    reader, describer = WordsReader, WordsDescriber
+    view = "swipegym.render.views.words:WordsView"
+    profile = "swipegym.agents.profiles.words:WordsProfile"
 
     def __init__(self, size: int = 5, words: str | os.PathLike[str] | Iterable[str] | None = None) -> None:
         size = checks.whole_number("size", size, 4, 6)
@@ -40,28 +59,6 @@ class Words(Game):
             ("recent_words", "u4", (most_in_a_move,)),
             ("recent_points", "u1", (most_in_a_move,)),
         )
-
-    @classmethod
-    def from_saved(cls, options: Mapping[str, Any]) -> Self:
-        if isinstance(options.get("words"), str):
-            raise ValueError("saved options must hold their words, and may not name a file to read")
-        return cls.create(options)
-
-    def recent_words(self, state: Record, count: int) -> list[tuple[str, int]]:
-        """The latest words with their points, newest first."""
-        codes, points, total = state["recent_words"], state["recent_points"], int(state["words_in_game"])
-        places = [(total - 1 - age) % len(codes) for age in range(min(count, total, len(codes)))]
-        return [(spell(int(codes[place])), int(points[place])) for place in places]
-
-    def move_info(self, states: np.ndarray) -> dict[str, Any]:
-        made = states["words_in_move"].item()
-        if not made or states["illegal_streak"].item():
-            return {"words": ()}
-        return {"words": tuple(word for word, _ in reversed(self.recent_words(states[0], made)))}
-
-    def most_points(self, state: Record, moves: int) -> int:
-        """A letter begins at most two words before it vanishes."""
-        return (self.cell_count + moves) * 2 * (5 * max(LETTER_VALUES) + max(_LENGTH_BONUS))
 
     def label(self, value: int) -> str:
         return chr(ord("A") + value - 1)

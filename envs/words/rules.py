@@ -6,17 +6,23 @@ a word. In both, the top bit says that the index is itself a word.
 """
 
 from collections.abc import Sequence
+from enum import IntEnum
 
 import numpy as np
 
 from .. import sliding
-from ..bits import lowest_bit
 from ..compiling import rule
-from ..events import Kind, emit
+from ..compiling.intrinsics import lowest_bit
+from ..events import FIRST_OWN_KIND, emit
 from ..game import Rules
-from ..records import Record
+from ..state.records import Record
 
 _IS_WORD = 31
+
+
+class WordsEvent(IntEnum):
+    WORD = FIRST_OWN_KIND
+    """A word worth `value` runs from cell `source` to cell `target`."""
 
 
 def word_tables(words: Sequence[str]) -> dict[str, np.ndarray]:
@@ -30,7 +36,7 @@ def word_tables(words: Sequence[str]) -> dict[str, np.ndarray]:
     return {"stems": stems, "tails": tails}
 
 
-def spell(code: int) -> str:
+def _spell(code: int) -> str:
     return "".join(chr(96 + letter) for shift in (20, 15, 10, 5, 0) if (letter := code >> shift & 31))
 
 
@@ -77,14 +83,14 @@ def _take_word(
     state.recent_words[place], state.recent_points[place] = code, points
     state.words_in_game += 1
     state.words_in_move += 1
-    emit(log, Kind.WORD, start, start + (length - 1) * stride, points)
+    emit(log, WordsEvent.WORD, start, start + (length - 1) * stride, points)
     return points, used  # pyright: ignore[reportReturnType]
 
 
 @rule
 def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
     size = tables.lines.shape[1]
-    slides = sliding.open_swipes(state, tables) >> swipe & 1
+    slides = sliding.legal_swipes(state, tables, None) >> swipe & 1
     sliding.slide(state, tables, swipe, None, log)
     state.words_in_move = total = vanishing = 0
     starts = _word_starts(state, tables)
@@ -119,11 +125,27 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
 def _judge(state: Record, tables: Record) -> int:
     if not sliding.empty_cells(state):
         return 1
-    swipes = sliding.open_swipes(state, tables)
+    swipes = sliding.legal_swipes(state, tables, None)
     if swipes != 15 and _word_starts(state, tables) != (0, 0):
         swipes = 15
     sliding.set_legal(state, swipes)
     return 0
 
 
-RULES = Rules(sliding.deal_two, _act, _chance, _judge, spawns=_spawns)
+def _most_points(state: Record, tables: Record, moves: int) -> int:
+    """A letter begins at most two words before it vanishes."""
+    return (
+        (len(state.cells) + moves)
+        * 2
+        * (5 * int(tables.letter_values.max()) + int(tables.length_bonus.max()))
+    )
+
+
+def recent_words(state: Record, count: int) -> list[tuple[str, int]]:
+    """The latest words with their points, newest first."""
+    codes, points, total = state["recent_words"], state["recent_points"], int(state["words_in_game"])
+    places = [(total - 1 - age) % len(codes) for age in range(min(count, total, len(codes)))]
+    return [(_spell(int(codes[place])), int(points[place])) for place in places]
+
+
+RULES = Rules(sliding.deal_two, _act, _chance, _judge, spawns=_spawns, most_points=_most_points)

@@ -1,17 +1,20 @@
 """The hint, worked out on a thread, since an agent may search or have to compile."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from importlib import import_module
 from typing import Any
 
 from ...envs.batch import Batch
 from ...envs.game import PLAYING, Game
-from ...envs.records import Record
+from ...envs.state.records import Record
+
+Adviser = Callable[[Game], Any]
+"""Gives an agent for a game: anything with stable-baselines3's `predict`."""
 
 
 class Hinter:
-    def __init__(self, game: Game) -> None:
-        self._game = game
+    def __init__(self, game: Game, adviser: Adviser, on_failure: Callable[[str], Any]) -> None:
+        self._game, self._adviser, self._on_failure = game, adviser, on_failure
         self._agent: Any = None
         self._asked: tuple[Future[float], Record] | None = None
 
@@ -26,16 +29,17 @@ class Hinter:
             thinker.shutdown(wait=False)
 
     def _think(self, state: Record) -> float:
-        # Agents stand beside this package, not below it, so the adviser is loaded by name.
-        self._agent = self._agent or import_module("swipegym.agents.loading").best_agent(self._game)
+        self._agent = self._agent or self._adviser(self._game)
         return self._agent.predict(Batch(self._game).restore(state).seen[0])[0].item()
 
     def take(self, state: Record) -> float | None:
         """The advice for `state`, once it is ready. If the game has moved on, it is asked for again."""
         if self._asked and self._asked[0].done():
             (advice, asked_about), self._asked = self._asked, None
-            if asked_about is state:
+            if isinstance(advice.exception(), ValueError):  # No agent can plan in this game.
+                self._on_failure("This game has no hints.")
+            elif asked_about is state:
                 return advice.result()
-            if state.ending == PLAYING:
+            elif state.ending == PLAYING:
                 self.ask(state)
         return None

@@ -19,9 +19,10 @@ from typing import Any
 
 import platformdirs
 
-from ...envs import replay_file
 from ...envs.game import Game
-from ...envs.replay import Replay
+from ...envs.replays import file as replay_file
+from ...envs.replays.replay import Replay
+from ...envs.state.game_options import all_options
 
 FORMAT_VERSION = 2
 # The statements that bring a file from each version to the next. A new file is version 0.
@@ -54,7 +55,7 @@ def data_folder() -> Path:
 
 def slot_for(env_id: str, game: Game) -> str:
     """Each set of options has its own best score and game in progress."""
-    return f"{env_id} {json.dumps({**game.fixed_options, **game.options}, sort_keys=True)}"
+    return f"{env_id} {json.dumps(all_options(game), sort_keys=True)}"
 
 
 def free_path(folder: Path, stem: str, suffix: str) -> Path:

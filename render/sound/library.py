@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
-from ...envs.files import replacing
+from ...envs.system.files import replacing
 from .effects import EFFECTS, PEAKS
 from .music import PIECES
 from .synthesis import Sound

@@ -1,17 +1,20 @@
-"""The scene that 2048 and Words share: chamfered tiles in the slots of a plate."""
+"""The scene that most games share: chamfered tiles in the slots of a plate."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ...envs.events import Event, Kind
-from ...envs.records import Record
-from .. import widgets
-from ..canvas import LEFT, Canvas
-from ..colours import WHITE, Colour, colour, faded, mixed
-from ..easing import ease_in_out, overshoot, progress
-from ..flourishes import rising_text
-from ..geometry import HEIGHT, WIDTH, Point, Rect, Space
-from ..marks import Mark
+from ...envs.state.records import Record
+from ..controls import Controls
+from ..controls.swipes import SwipeControls
+from ..drawing import widgets
+from ..drawing.canvas import LEFT, Canvas
+from ..drawing.colours import WHITE, Colour, colour, faded, mixed
+from ..drawing.easing import ease_in_out, overshoot, progress
+from ..drawing.flourishes import rising_text
+from ..drawing.geometry import HEIGHT, WIDTH, Point, Rect, Space
+from ..drawing.marks import Mark
 from ..view import Motion, Theme, View
 
 PAGE, PLATE, SLOT = colour("#faf8ef"), colour("#bbada0"), colour("#cdc1b4")
@@ -52,10 +55,11 @@ class TabletopView(View):
 
     def __init__(self, game: Any) -> None:
         super().__init__(game)
-        size = game.board_shape[0]
-        self.pitch = (_PLATE_SIDE - 2 * _PLATE_RIM) / size
-        offsets = [(index - (size - 1) / 2) * self.pitch for index in range(size)]
-        self.places: list[Point] = [(x, y) for y in offsets for x in offsets]
+        rows, columns = game.board_shape
+        self.pitch = (_PLATE_SIDE - 2 * _PLATE_RIM) / max(rows, columns)
+        across, down = ([(index - (n - 1) / 2) * self.pitch for index in range(n)] for n in (columns, rows))
+        self.places: list[Point] = [(x, y) for y in down for x in across]
+        self._plate = (columns * self.pitch + 2 * _PLATE_RIM, rows * self.pitch + 2 * _PLATE_RIM)
         self.tile_size = (self.pitch * 0.85, self.pitch * 0.85, self.pitch * 0.18)
         self.looks = {value: self.look(value) for value in range(1, game.cell_values)}
 
@@ -65,6 +69,21 @@ class TabletopView(View):
     def face_centre(self, cell: int) -> Point:
         """Where on screen the top of a tile in this cell is."""
         return self.space.project(*self.places[cell], self.tile_size[2])
+
+    def controls(self) -> Controls:
+        return SwipeControls(self)
+
+    def cell_at(self, x: float, y: float) -> int | None:
+        distances = [math.dist((x, y), self.face_centre(cell)) for cell in range(len(self.places))]
+        return distances.index(min(distances)) if min(distances) < 0.7 * self.pitch else None
+
+    def draw_cell_cursor(self, canvas: Canvas, state: Record, cell: int, is_legal: bool) -> None:
+        at, side = (
+            self.face_centre(cell) if state.cells[cell] else self.space.project(*self.places[cell]),
+            self.pitch * 0.95,
+        )
+        ink = faded(self.theme.ink, 1 if is_legal else 0.3)
+        canvas.shape((*at, side, side), side / 6, ink, outline=3, axes=self.space.axes)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         canvas.shape(
@@ -77,13 +96,11 @@ class TabletopView(View):
         self._draw_plate(canvas)
 
     def _draw_plate(self, canvas: Canvas) -> None:
-        space, side = self.space, _PLATE_SIDE
+        space, sides = self.space, self._plate
         for offset, blur, alpha in ((16, 60, 0.2), (4, 12, 0.3)):
             centre = space.project(offset * 0.4, offset, -_PLATE_HEIGHT)
-            canvas.shape((*centre, side, side), 24, faded(_SHADOW, alpha), blur=blur, axes=space.axes)
-        canvas.block(
-            space, (0, 0, -_PLATE_HEIGHT), (side, side, _PLATE_HEIGHT), PLATE, radius=18, chamfer=2.5
-        )
+            canvas.shape((*centre, *sides), 24, faded(_SHADOW, alpha), blur=blur, axes=space.axes)
+        canvas.block(space, (0, 0, -_PLATE_HEIGHT), (*sides, _PLATE_HEIGHT), PLATE, radius=18, chamfer=2.5)
         slot = (self.pitch * 0.845, self.pitch * 0.845, -_SLOT_DEPTH)
         for place in self.places:
             canvas.block(space, (*place, 0), slot, SLOT, radius=self.pitch * 0.13, chamfer=0)
@@ -106,14 +123,14 @@ class TabletopView(View):
         share = ease_in_out(progress(time, 0, GLIDE_SECONDS))
         tiles = []
         for event in events:
-            if event.kind is Kind.SLID:
+            if event.kind == Kind.SLID:
                 (x, y), (to_x, to_y) = self.places[event.source], self.places[event.target]
                 tiles.append(Tile(x + (to_x - x) * share, y + (to_y - y) * share, self.looks[event.value]))
         return tiles
 
     def grow_spawned(self, tiles: dict[int, Tile], events: list[Event], age: float) -> None:
         for event in events:
-            if event.kind is Kind.SPAWNED:
+            if event.kind == Kind.SPAWNED:
                 zoom = overshoot(progress(age, 0, POP_SECONDS))
                 tiles[event.target] = tiles[event.target]._replace(zoom=zoom)
 

@@ -1,14 +1,15 @@
 """Words: the 2048 scene with letter tiles, and the latest words below it."""
 
 from ...envs.events import Event, Kind
-from ...envs.records import Record
+from ...envs.state.records import Record
 from ...envs.words import LETTER_VALUES, Words
-from .. import marks
-from ..canvas import LEFT, RIGHT, Canvas
-from ..colours import WHITE, colour, mixed
-from ..easing import ease_out, progress
-from ..flourishes import burst
-from ..geometry import WIDTH
+from ...envs.words.rules import WordsEvent, recent_words
+from ..drawing import marks
+from ..drawing.canvas import LEFT, RIGHT, Canvas
+from ..drawing.colours import WHITE, colour, mixed
+from ..drawing.easing import ease_out, progress
+from ..drawing.flourishes import burst
+from ..drawing.geometry import WIDTH
 from ..view import Cue, Motion
 from .tabletop import GLIDE_SECONDS, MUTED_INK, POP_SECONDS, Look, TabletopView
 
@@ -22,6 +23,8 @@ _CHIP_COLUMNS, _CHIP_ROWS, _CHIP_WIDTH, _CHIP_HEIGHT, _CHIPS_TOP = 3, 2, 102, 32
 class WordsView(TabletopView):
     game: Words
     how_to = "Swipe to spell words of 3 to 5 letters."
+    events = (Kind.SLID, Kind.SPAWNED, WordsEvent.WORD)
+    endings = {"board_full": "Board full"}  # noqa: RUF012
     music = "waltz"
 
     def look(self, value: int) -> Look:
@@ -39,7 +42,7 @@ class WordsView(TabletopView):
         return x, y, _CHIP_WIDTH, _CHIP_HEIGHT
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
-        recent = list(enumerate(self.game.recent_words(state, _CHIP_COLUMNS * _CHIP_ROWS)))
+        recent = list(enumerate(recent_words(state, _CHIP_COLUMNS * _CHIP_ROWS)))
         for index, (word, _) in recent:
             canvas.shape(self._chip(index), 10, _CHIP[len(word)])
         for index, (word, points) in recent:
@@ -49,11 +52,11 @@ class WordsView(TabletopView):
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         size = self.game.board_shape[0]
-        slid = [event for event in events if event.kind is Kind.SLID]
+        slid = [event for event in events if event.kind == Kind.SLID]
         words = [
             range(event.source, event.target + 1, 1 if event.target - event.source < size else size)
             for event in events
-            if event.kind is Kind.WORD
+            if event.kind == WordsEvent.WORD
         ]
         landed, final = [0] * size**2, after.cells.tolist()
         for event in slid:

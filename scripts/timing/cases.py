@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from ...envs.registry import MATCHES, make_game, short_name
-from ...render.context import has_display
+from ...envs.registry import make_game, short_name, with_rival
+from ...render.gl.context import has_display
 
 BATCH_SIZES = (1, 8, 64, 4096, 65_536)
+_PEERS_GAME = "swipegym/2048-v0"
 _BENCH_EXTRA = 'install the "bench" extra: pip install ".[bench]" in the checkout'
 _NEEDS_TRAIN = ("sb3_contrib", _BENCH_EXTRA.replace("bench", "train"))
 # It pins another version of Gymnasium, so it cannot be in the extra.
@@ -65,23 +66,21 @@ class _Rows(list[Case]):
 def cases_for(env_id: str, game: str) -> list[Case]:
     """`game` is how the user named it, which may say what module to import."""
     rows, rules = _Rows(env_id, game), make_game(game)
-    if env_id in MATCHES:
+    if rules.players > 1:
         rows.add("PettingZoo", "matches:pettingzoo", "agent steps/s")
     else:
-        _add_steps(rows, rules.compiled, env_id == "swipegym/2048-v0")
-        if env_id != "swipegym/BubbleShooter-v0":
+        _add_steps(rows, rules.compiled, env_id == _PEERS_GAME)
+        if "game" in with_rival(env_id, {})[1]:
             rows.add("PettingZoo, as a duel", "matches:duel", "agent steps/s")
-    if env_id == "swipegym/2048-v0":
-        _add_2048(rows)
-    if rules.view and env_id not in MATCHES:
+        if env_id == _PEERS_GAME:
+            _add_2048(rows)
         for width, height in ((360, 640), (84, 84)):
             rows.add(f"rgb_array, {width} × {height}", "pictures:frames", "frames/s", size=(width, height))
-    if rules.view:
-        rows.add("MP4 with sound", "pictures:video", "frames/s")
-    if rules.view and has_display():
+    rows.add("MP4 with sound", "pictures:video", "frames/s")
+    if has_display():
         rows.add("window, aiming at 60", "pictures:window", "frames/s")
     peers = [case.against for case in rows if case.against]
-    return rows + peers + (_OTHER_PEERS if env_id == "swipegym/2048-v0" else [])
+    return rows + peers + (_OTHER_PEERS if env_id == _PEERS_GAME else [])
 
 
 def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:

@@ -22,12 +22,12 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
     """
     from sb3_contrib import MaskablePPO
 
-    from ...agents.runs import Config
-    from ...agents.sb3 import coaching, ppo
+    from ...agents.sb3 import ppo, trainer
+    from ...agents.training.runs import Config
 
     settings = ppo.default_settings(make_game(game)) | {"n_envs": num_envs}
     config = Config(find_spec(game).id, {}, "ppo", settings, 0, None, 1)
-    env, watch = coaching.make_env(config), Stopwatch()
+    env, watch = trainer.make_env(config), Stopwatch()
     options: Any = {
         "n_steps": 16,
         "batch_size": 2048,
@@ -44,9 +44,9 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
 def ntuple(game: str, threads: int, seconds: float) -> float:
     """TD(0) on the default tuples, over the same stretch of learning on any number of threads."""
     from ...agents.ntuple.learning import Learner
-    from ...agents.ntuple.network import TUPLES
+    from ...agents.ntuple.network import ntuple_settings
 
-    learner = Learner(make_game(game), TUPLES, coherence=False, trace=0.0)
+    learner = Learner(rules := make_game(game), coherence=False, trace=0.0, **ntuple_settings(rules))
     learner.start_games(1, 0)
     learner.learn(2_000_000, 0.1)
     learner.start_games(threads, 1)

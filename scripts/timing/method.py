@@ -26,11 +26,11 @@ class Subject(NamedTuple):
 
 def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
     """A first pass draws random legal actions, and timed ones play them again, so only `step` counts."""
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
 
     def draw(result: Any) -> Any:
         masks = np.asarray(subject.masks(result))
-        return subject.prepare((random.random(masks.shape) * masks).argmax(axis=-1))
+        return subject.prepare((rng.random(masks.shape) * masks).argmax(axis=-1))
 
     subject.step(draw(subject.reset()))
     result, actions, deadline = subject.reset(), [], perf_counter() + seconds

@@ -13,9 +13,9 @@ import numpy as np
 
 from ...agents.loading import best_agent
 from ...envs.batch import Batch
+from ...envs.conformance.random_play import random_actions
 from ...envs.game import Game
 from ...envs.registry import find_spec
-from ...envs.trials import random_actions
 from .method import (
     Stopwatch,
     Subject,
@@ -73,8 +73,8 @@ def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray
         states.append(batch.get_state(include_rng=True))
         actions.append(agent.predict(step.seen, action_masks=step.masks)[0])
         step = batch.step(actions[-1])
-    random = np.random.default_rng(0)
-    starts, chosen = random.integers(moves - length, size=count), random.integers(games, size=count)
+    rng = np.random.default_rng(0)
+    starts, chosen = rng.integers(moves - length, size=count), rng.integers(games, size=count)
     stretches = np.array(actions)[starts + np.arange(length)[:, None], chosen]
     return np.array(states, states[0].dtype)[starts, chosen], stretches
 
@@ -89,11 +89,11 @@ def skilled(game: str, num_envs: int, seconds: float) -> float:
 
 def calls(game: str, method: str, num_envs: int | None, seconds: float) -> float:
     """In mid-game, on a vector env or, with no `num_envs`, a single one."""
-    spec, random = find_spec(game), np.random.default_rng(0)
+    spec, rng = find_spec(game), np.random.default_rng(0)
     env: Any = gym.make_vec(spec, num_envs) if num_envs else gym.make(spec).unwrapped
     env.reset(seed=0)
     for _ in range(12):
-        env.step(random_actions(gym.spaces.Discrete(1), env.action_masks(), random))
+        env.step(random_actions(gym.spaces.Discrete(1), env.action_masks(), rng))
     arguments = [env.get_state()] if method == "set_state" else []
     return (num_envs or 1) * calls_per_second(partial(getattr(env, method), *arguments), seconds)
 
@@ -131,12 +131,12 @@ def share_of_pymunk(game: str, seconds: float) -> float:
     """The part of a single env's `step` that is spent in `pymunk.Space.step`."""
     import pymunk
 
-    subject, random, watch = (
+    subject, rng, watch = (
         single_env(gym.make(find_spec(game)), _masks),
         np.random.default_rng(0),
         Stopwatch(),
     )
     subject.reset()
     watch.time(pymunk.Space, "step")
-    elapsed = repeat_for(2 * seconds, lambda: subject.step(random.integers(4)), watch)
+    elapsed = repeat_for(2 * seconds, lambda: subject.step(rng.integers(4)), watch)
     return watch.seconds / elapsed

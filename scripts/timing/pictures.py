@@ -9,23 +9,24 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ...agents.evaluation import play_one
+from ...agents.evaluation.games import play_one
 from ...agents.scripted import RandomAgent
 from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.registry import find_spec, make_game
-from ...envs.watched import WatchedBatch
 from ...render.camera import Camera
-from ...render.play.window import Window
+from ...render.play.devices.window import Window
+from ...render.stage import make_view
 from ...render.video import VideoWriter
+from ..human import in_a_window
 from .method import Stopwatch, repeat_for
 
 
 def _full_states(game: Game) -> "itertools.cycle[np.ndarray]":
-    batch, random = Batch(game, 512 if game.compiled else 4), np.random.default_rng(0)
+    batch, rng = Batch(game, 512 if game.compiled else 4), np.random.default_rng(0)
     step, states = batch.reset(0), []
     for _ in range(300):
-        step = batch.step((random.random(step.masks.shape) * step.masks).argmax(axis=1))
+        step = batch.step((rng.random(step.masks.shape) * step.masks).argmax(axis=1))
         fullness = np.count_nonzero(step.seen, axis=1) * ~step.terminated
         states.append((fullness.max(), batch.get_state(include_rng=True)[[fullness.argmax()]]))
     return itertools.cycle(state for _, state in sorted(states, key=lambda pair: pair[0])[-20:])
@@ -44,7 +45,10 @@ def video(game: str, seconds: float) -> float:
     """Random play, at `swipegym record`'s default size and rate, drawn, mixed and encoded."""
     agent = RandomAgent(make_game(game))
     with tempfile.TemporaryDirectory() as folder:
-        writer, watch = VideoWriter(Path(folder, "game.mp4"), screens=agent.game.screens), Stopwatch()
+        writer, watch = (
+            VideoWriter(Path(folder, "game.mp4"), screens=make_view(agent.game).screens),
+            Stopwatch(),
+        )
         writer.write(play_one(agent, 0, 1))
         watch.time(Camera, "frame")
         replay, began = play_one(agent, 0, round(6 * seconds) + 2), perf_counter()
@@ -54,14 +58,14 @@ def video(game: str, seconds: float) -> float:
 
 def window(game: str, seconds: float) -> float:
     """In a real window at its default size, while moves play. It aims at 60."""
-    batch = WatchedBatch(make_game(game))
-    states, random, watch = _full_states(batch.game), np.random.default_rng(0), Stopwatch()
+    batch = in_a_window(Batch(make_game(game)))
+    states, rng, watch = _full_states(batch.game), np.random.default_rng(0), Stopwatch()
     watch.time(Window, "show")
 
     def play_a_move() -> None:
         step = batch.set_state(next(states))
         for _ in range(batch.game.players):
-            step = batch.step([(random.random(step.masks.shape) * step.masks).argmax()])
+            step = batch.step([(rng.random(step.masks.shape) * step.masks).argmax()])
 
     elapsed = repeat_for(3 * seconds, play_a_move, watch)
     return watch.calls / elapsed

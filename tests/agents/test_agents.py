@@ -10,11 +10,12 @@ from harness import every_case, every_id, run_python
 from safetensors.numpy import save
 
 from swipegym.agents import load
-from swipegym.agents.evaluation import evaluate, margin_95, play_one, play_out
-from swipegym.agents.seeds import MAX_EPISODES, evaluation_seeds, training_seed
-from swipegym.agents.weights import Weights, read_weights, write_weights
+from swipegym.agents.evaluation.games import evaluate, play_one, play_out
+from swipegym.agents.evaluation.seeds import MAX_EPISODES, evaluation_seeds, training_seed
+from swipegym.agents.evaluation.summaries import margin_95
+from swipegym.agents.training.weights import Weights, read_weights, write_weights
 from swipegym.envs.batch import MAX_ENVS
-from swipegym.envs.trials import play
+from swipegym.envs.conformance.random_play import play
 
 ID = "swipegym/2048-v0"
 
@@ -45,7 +46,7 @@ def test_greedy_takes_the_best_afterstate(env_id):
 
 def test_evaluation_plays_the_same_games_as_a_plain_loop():
     agent = load(ID, "greedy")
-    agent.choose = lambda seen, masks, luck: masks.argmax(axis=1)
+    agent.choose = lambda seen, masks, keys: masks.argmax(axis=1)
     env, scores, result = gym.make(ID), [], evaluate(agent, 20, seed=50)
     for seed in result["seeds"]:
         (_, info), over = env.reset(seed=seed), False

@@ -12,11 +12,12 @@ from references import Twenty48
 
 import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import load, make_vec_env
-from swipegym.agents.evaluation import evaluate, play_one, wilson_interval
+from swipegym.agents.evaluation.games import evaluate, play_one
+from swipegym.agents.evaluation.summaries import wilson_interval
 from swipegym.agents.loading import load_pair
+from swipegym.agents.matches import Pair
 from swipegym.agents.scripted import GreedyAgent, best_of
-from swipegym.agents.seating import Pair
-from swipegym.envs.trials import assert_same
+from swipegym.envs.conformance.random_play import assert_same
 
 MATCHES = [
     *(("duel", {"game": game}) for game in ("2048", "words", "black-to-white-grid")),
@@ -72,11 +73,11 @@ class Staller(GreedyAgent):
         super().__init__(game)
         self.when_leading = when_leading
 
-    def choose(self, seen, masks, luck):
-        games = self.imagine(seen, luck)
+    def choose(self, seen, masks, keys):
+        games = self.imagine(seen, keys)
         own, other = (games.states["scores"][np.arange(len(seen)), seen[:, -1] ^ side] for side in (0, 1))
         stalls = (own > other) | (not self.when_leading)
-        return best_of(games.act_every_way()[1] * np.where(stalls, -1, 1)[:, None], masks, luck)
+        return best_of(games.act_every_way()[1] * np.where(stalls, -1, 1)[:, None], masks, keys)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,7 @@ def test_an_agent_can_be_pickled_after_use(name, agent):
 
 
 class FirstLegal(GreedyAgent):
-    def choose(self, seen, masks, luck):
+    def choose(self, seen, masks, keys):
         return masks.argmax(axis=1)
 
 
@@ -137,7 +138,7 @@ class FirstLegal(GreedyAgent):
 def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
     env_id = f"swipegym/{name}-v0"
     rival = FirstLegal(load(env_id, "random", **options).game)
-    vec_env, random = make_vec_env(env_id, 2, seed=5, opponent=rival, **options), np.random.default_rng(0)
+    vec_env, rng = make_vec_env(env_id, 2, seed=5, opponent=rival, **options), np.random.default_rng(0)
     envs = [pettingzoo.make("aec", env_id, **options) for _ in range(2)]
 
     def learners_turn(seat):
@@ -152,7 +153,7 @@ def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
     owed = [learners_turn(seat)[1] for seat in range(2)]
     while endings.min() < 2:
         masks = np.array(vec_env.env_method("action_masks"))
-        actions = (random.random(masks.shape) * masks).argmax(axis=1)
+        actions = (rng.random(masks.shape) * masks).argmax(axis=1)
         for seat, env in enumerate(envs):
             assert_same(learners_turn(seat)[0]["observation"], observations[seat])
             env.step(actions[seat])

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from references import BoxGrid, BoxPhysics
 
 from swipegym.agents import load
-from swipegym.agents.evaluation import evaluate
+from swipegym.agents.evaluation.games import evaluate
 from swipegym.envs.black_to_white import bodies
-from swipegym.envs.events import Kind
-from swipegym.envs.trials import play
+from swipegym.envs.black_to_white.levels import BoxEvent
+from swipegym.envs.conformance.random_play import play
 
 PHYSICS, GRID = "swipegym/BlackToWhite-v0", "swipegym/BlackToWhiteGrid-v0"
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -69,9 +69,9 @@ def test_tiles_rotate_and_bounce_and_never_pass_through_anything():
         heights, frames = {}, {}
         events = env.batch.events(move % 4)
         for fall, event in zip(
-            itertools.accumulate(e.kind is Kind.RESTED for e in events), events, strict=True
+            itertools.accumulate(e.kind == BoxEvent.RESTED for e in events), events, strict=True
         ):
-            if event.kind is Kind.POSED:
+            if event.kind == BoxEvent.POSED:
                 assert max(abs(event.x), abs(event.y)) < bodies.BOX / 2 - 0.25
                 heights.setdefault((fall, event.source), []).append(event.y)
                 frames.setdefault((fall, event.target), []).append((event.x, event.y))
@@ -86,8 +86,8 @@ def test_tiles_rotate_and_bounce_and_never_pass_through_anything():
 
 def test_a_tile_rebounds_at_the_speed_that_its_elasticity_gives():
     events = started(PHYSICS, [0, 0, 0, 0, 1]).batch.events(UP)
-    fall = itertools.takewhile(lambda event: event.kind is not Kind.RESTED, events)
-    speeds = np.diff([event.y for event in fall if event.kind is Kind.POSED])
+    fall = itertools.takewhile(lambda event: event.kind != BoxEvent.RESTED, events)
+    speeds = np.diff([event.y for event in fall if event.kind == BoxEvent.POSED])
     # Tile and floor each have an elasticity of 0.42, and the solver's push out of the floor adds a little.
     assert 0.42**2 * 0.9 < -speeds.min() / speeds.max() < 0.5
 
@@ -113,7 +113,7 @@ def test_a_state_with_a_tile_outside_the_box_is_refused():
 
 def repeating(env_id, actions):
     agent, cycle = load(env_id, "random"), itertools.cycle(actions)
-    agent.choose = lambda seen, masks, luck: np.full(len(seen), next(cycle))
+    agent.choose = lambda seen, masks, keys: np.full(len(seen), next(cycle))
     return agent
 
 
@@ -138,9 +138,9 @@ def test_balance(env_id, games, longest):
 def test_100000_moves_give_no_escape_nan_or_lasting_overlap():
     for level in (1, 4, 6, 8):
         env = gym.make(PHYSICS, start_level=level).unwrapped
-        reference, random = BoxPhysics(env.game), np.random.default_rng(level)
+        reference, rng = BoxPhysics(env.game), np.random.default_rng(level)
         env.reset(seed=level)
-        for action in random.integers(4, size=25_000):
+        for action in rng.integers(4, size=25_000):
             before = env.get_state()
             _, reward, terminated, _, _ = env.step(action)
             reference.check(before, action, env.get_state(), reward)

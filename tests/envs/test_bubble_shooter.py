@@ -1,5 +1,7 @@
 """Bubble Shooter."""
 
+from collections import Counter
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -8,8 +10,9 @@ from hypothesis import strategies as st
 from references import Bubbles
 
 from swipegym.agents import load
-from swipegym.agents.evaluation import evaluate
-from swipegym.agents.search import SearchAgent
+from swipegym.agents.evaluation.games import evaluate
+from swipegym.agents.search.sampling import SearchAgent
+from swipegym.envs.bubble_shooter.field import BubbleEvent
 from swipegym.envs.bubble_shooter.levels import formation_table
 from swipegym.envs.events import Kind
 
@@ -29,17 +32,17 @@ def started(*rows, loaded=1, **options):
 
 def ragged_game(seed):
     """A board of pillars, overhangs and narrow gaps, at any point of the foul count."""
-    env, random = gym.make(ID, continuous=True).unwrapped, np.random.default_rng(seed)
+    env, rng = gym.make(ID, continuous=True).unwrapped, np.random.default_rng(seed)
     env.reset(seed=seed)
-    state, reference, stagger = env.get_state(), Bubbles(env.game), int(random.integers(2))
-    filled = random.random((random.integers(1, 15), 11)) < random.uniform(0.4, 0.75)
-    filled[0, random.integers(11)] = True
+    state, reference, stagger = env.get_state(), Bubbles(env.game), int(rng.integers(2))
+    filled = rng.random((rng.integers(1, 15), 11)) < rng.uniform(0.4, 0.75)
+    filled[0, rng.integers(11)] = True
     board = np.zeros((15, 11), int)
     for cell in reference.hanging(set(map(tuple, np.argwhere(filled).tolist())), stagger):
-        board[cell] = random.integers(1, 4)
-    state["cells"], state["extras"][:4] = board.ravel(), (1, 2, stagger, random.integers(5))
+        board[cell] = rng.integers(1, 4)
+    state["cells"], state["extras"][:4] = board.ravel(), (1, 2, stagger, rng.integers(5))
     env.set_state(state)
-    return env, reference, random.uniform(-1, 1, 1)
+    return env, reference, rng.uniform(-1, 1, 1)
 
 
 @settings(max_examples=400)
@@ -47,28 +50,28 @@ def ragged_game(seed):
 def test_a_shot_agrees_with_small_steps_and_leaves_nothing_floating_or_unaccounted_for(seed):
     env, reference, aim = ragged_game(seed)
     before, events = env.get_state(), env.batch.events(aim)
-    end = [event for event in events if event.kind is Kind.FLEW][-1]
+    end = [event for event in events if event.kind == BubbleEvent.FLEW][-1]
     contact = reference.contact(reference.read(before), before["extras"][2].item(), 90 + 80 * aim.item())
     assert complex(end.x, end.y) == pytest.approx(contact, abs=1e-4)
 
     reward = env.step(aim)[1]
     reference.check(before, aim.item(), env.get_state(), reward)
-    count = {kind: sum(event.kind is kind for event in events) for kind in Kind}
+    count = Counter(event.kind for event in events)
     left = (
         np.count_nonzero(before["cells"])
         + 1
         - count[Kind.POPPED]
-        - count[Kind.DROPPED]
-        + 11 * count[Kind.PUSHED]
+        - count[BubbleEvent.DROPPED]
+        + 11 * count[BubbleEvent.PUSHED]
     )
-    assert left == (0 if count[Kind.CLEARED] else np.count_nonzero(env.get_state()["cells"]))
+    assert left == (0 if count[BubbleEvent.CLEARED] else np.count_nonzero(env.get_state()["cells"]))
 
 
 def test_those_boards_include_bank_shots_and_shots_through_gaps():
     banks = through_gaps = 0
     for seed in range(400):
         env, _, aim = ragged_game(seed)
-        path = [event for event in env.batch.events(aim) if event.kind is Kind.FLEW]
+        path = [event for event in env.batch.events(aim) if event.kind == BubbleEvent.FLEW]
         banks += len(path) > 1
         through_gaps += path[-1].y < (env.get_state()["depth"] - 3.0) * 0.866
     assert banks > 100
@@ -143,9 +146,9 @@ class Farmer(SearchAgent):
         super().__init__(game, depth=1)
         self.patience = patience
 
-    def choose(self, seen, masks, luck):
+    def choose(self, seen, masks, keys):
         keeps_it_alive = self.imagine(seen).act_every_way()[0]["cells"].any(axis=-1)
-        return super().choose(seen, keeps_it_alive | (seen[:, -1:] <= self.patience), luck)
+        return super().choose(seen, keeps_it_alive | (seen[:, -1:] <= self.patience), keys)
 
 
 def test_balance():

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from references import REFERENCES, Stream
 
 from swipegym.envs.batch import Batch
+from swipegym.envs.conformance.random_play import assert_same
 from swipegym.envs.events import Kind
 from swipegym.envs.merging import MergeGame
 from swipegym.envs.registry import make_game
-from swipegym.envs.trials import assert_same
 
 ID = "swipegym/2048-v0"
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -65,17 +65,17 @@ def test_any_board_moves_as_the_reference_does(env_id, size, data):
 def test_events_rebuild_the_move():
     """They come from the plain slide, so this also ties the row tables to it."""
     batch = Batch(make_game("2048"))
-    step, random = batch.reset(0), np.random.default_rng(0)
+    step, rng = batch.reset(0), np.random.default_rng(0)
     while not step.terminated[0]:
-        before, action = step.seen[0], random.choice(np.flatnonzero(step.masks[0]))
+        before, action = step.seen[0], rng.choice(np.flatnonzero(step.masks[0]))
         events, step = batch.events(action), batch.step([action])
-        slid = {event.source: event.value for event in events if event.kind is Kind.SLID}
+        slid = {event.source: event.value for event in events if event.kind == Kind.SLID}
         assert slid == {cell: value for cell, value in enumerate(before) if value}
         board = np.zeros(16, int)
         for event in events:
             board[event.target] = event.value
         assert (board == step.seen[0]).all()
-        assert step.rewards[0] == sum(2**event.value for event in events if event.kind is Kind.MERGED)
+        assert step.rewards[0] == sum(2**event.value for event in events if event.kind == Kind.MERGED)
 
 
 def test_the_reference_stream_is_splitmix64():
@@ -85,10 +85,10 @@ def test_the_reference_stream_is_splitmix64():
 
 def test_random_play_matches_the_published_means():
     """1,094.7 points and 118.4 moves, over 500,000 games by qpwoeirut/2048-solver."""
-    batch, random = Batch(make_game("2048"), 100_000, when_over="wait"), np.random.default_rng(0)
+    batch, rng = Batch(make_game("2048"), 100_000, when_over="wait"), np.random.default_rng(0)
     step = batch.reset(0)
     while not step.terminated.all():
-        step = batch.step(((random.random(step.masks.shape, np.float32) + 1e-9) * step.masks).argmax(axis=1))
+        step = batch.step(((rng.random(step.masks.shape, np.float32) + 1e-9) * step.masks).argmax(axis=1))
     assert step.scores.mean() == pytest.approx(1094.7, rel=0.01)
     assert batch.states["steps"].mean() == pytest.approx(118.4, rel=0.01)
 

@@ -10,8 +10,8 @@ import gymnasium as gym
 import pytest
 
 from swipegym.envs import register
-from swipegym.envs.registry import find_spec, make_game
-from swipegym.envs.replay_file import read_replay
+from swipegym.envs.registry import create_game, find_spec, make_game
+from swipegym.envs.replays.file import read_replay
 from swipegym.envs.twenty48 import Twenty48
 from swipegym.render.play.saves import slot_for
 
@@ -61,7 +61,7 @@ class Derives(Adds):
 def test_options_are_the_arguments_that_make_a_game_again(game, options):
     game = game()
     assert game.options == options
-    for twin in (pickle.loads(pickle.dumps(game)), copy.copy(game), type(game).from_saved(options)):
+    for twin in (pickle.loads(pickle.dumps(game)), copy.copy(game), create_game(type(game), options)):
         assert (twin.options, twin.tables.tobytes()) == (options, game.tables.tobytes())
 
 
@@ -73,7 +73,7 @@ def test_a_variant_at_its_defaults_keeps_the_key_of_its_saves(game):
 
 def test_an_unknown_option_is_named_through_a_variants_own_constructor():
     with pytest.raises(ValueError, match="no option 'colour'; it has size, stop_at"):
-        Adds.create({"colour": 1})
+        create_game(Adds, {"colour": 1})
 
 
 def test_a_variants_option_reaches_runs_replays_and_duels(swipegym):
@@ -84,7 +84,7 @@ def test_a_variants_option_reaches_runs_replays_and_duels(swipegym):
     swipegym("record adds -o fours=90 --agent random --versus random --steps 20 --out duel.replay")
     for name in ("alone", "duel"):
         game = read_replay(Path(f"{name}.replay"))[1].game
-        assert game.base.spawn_weights == {2: 9, 4: 90}
+        assert getattr(game, "base", game).spawn_weights == {2: 9, 4: 90}
 
 
 MODULE = """

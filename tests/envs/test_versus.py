@@ -15,11 +15,11 @@ from pettingzoo.test import state_test
 
 import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import load
-from swipegym.agents.evaluation import play_one
+from swipegym.agents.evaluation.games import play_one
 from swipegym.agents.loading import load_pair
+from swipegym.envs.conformance.random_play import assert_same
 from swipegym.envs.registry import make_game
-from swipegym.envs.replay_file import decode, encode
-from swipegym.envs.trials import assert_same
+from swipegym.envs.replays.file import decode, encode
 
 DUEL, ADVERSARIAL, BUBBLES = (f"swipegym/{name}-v0" for name in ("Duel", "Adversarial2048", "BubbleVersus"))
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -170,7 +170,8 @@ def test_an_illegal_action_forfeits_and_pays_no_better_than_the_worst_way_of_pla
 def test_no_game_scores_more_than_a_forfeit_costs(game):
     agent = load(game, "search", depth=2)
     replay = play_one(agent, 0, 300)
-    assert 0 < replay.last["score"][0] <= agent.game.most_points(replay.start[0], len(replay.actions))
+    most = agent.game.rules.most_points(replay.start[0], agent.game.tables[0], len(replay.actions))
+    assert 0 < replay.last["score"][0] <= most
 
 
 def bubble_round(env, first, second):

@@ -9,21 +9,24 @@ from harness import every_id
 from stable_baselines3.common.vec_env import VecVideoRecorder
 
 from swipegym.agents import load, make_vec_env
-from swipegym.agents.evaluation import play_one
+from swipegym.agents.evaluation.games import play_one
 from swipegym.agents.loading import load_pair
 from swipegym.envs.registry import make_game
-from swipegym.envs.replay import play_move
+from swipegym.envs.replays.replay import play_move
+from swipegym.envs.state.reader import reader_of
 from swipegym.render.camera import Camera
 from swipegym.render.stage import make_view
 from swipegym.render.views import bubble_shooter
-from swipegym.render.views.box_motion import BoxMotion, resting_cubes
+from swipegym.render.views.black_to_white.motion import BoxMotion, resting_cubes
 
 TILE_COLOURS = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32 3c3a32"
 
 
 def picture(env_id, board, **options):
     env = gym.make(env_id, render_mode="rgb_array", **options)
-    env.reset(seed=0, options={"board": board, **dict.fromkeys(env.unwrapped.game.board_extras, 0)})
+    env.reset(
+        seed=0, options={"board": board, **dict.fromkeys(reader_of(env.unwrapped.game).board_extras, 0)}
+    )
     return env.render().astype(int), make_view(env.unwrapped.game)
 
 

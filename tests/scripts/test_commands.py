@@ -18,7 +18,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from swipegym.agents import load
-from swipegym.envs.replay_file import read_replay
+from swipegym.envs.replays.file import read_replay
 
 QUICK = ["--set", "n_envs=8", "--set", "n_steps=16", "--set", "batch_size=64", "--episodes", "2"]
 
@@ -155,7 +155,7 @@ def test_ctrl_c_stops_a_deep_search(tmp_path, episodes):
     prelude = """
 import sys
 from swipegym.agents import load
-from swipegym.agents.expectimax import Searcher
+from swipegym.agents.search.expectimax import Searcher
 load("2048", "search", depth=1).predict([1] + [0] * 15)
 search = Searcher._values
 Searcher._values = lambda *arguments: print(file=sys.stderr, flush=True) or search(*arguments)
@@ -210,7 +210,7 @@ def test_a_match_is_recorded(swipegym, game, width):
 
 
 def test_check_names_what_a_game_gets_wrong(swipegym, monkeypatch, capsys):
-    monkeypatch.setattr("fibonacci.Fibonacci.guess_hidden", lambda game, states: 1 / 0)
+    monkeypatch.setattr("swipegym.envs.state.reader.Reader.lay", lambda reader, states, seen: 1 / 0)
     assert "failed 1 of its checks" in swipegym("check", "fibonacci", fails=True)
     assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == [
         "an observation from a game starts a game",
@@ -225,8 +225,8 @@ def test_a_recorded_replay_becomes_a_video(swipegym):
 
 
 def test_the_leaderboard_lists_each_agent_and_fills_the_games_pages(swipegym, monkeypatch):
-    monkeypatch.setattr("swipegym.scripts.leaderboard.registered_ids", lambda: ["swipegym/2048-v0"])
-    monkeypatch.setattr("swipegym.scripts.leaderboard._MATCHES", [("duel", {})])
+    monkeypatch.setattr("swipegym.scripts.commands.leaderboard.registered_ids", lambda: ["swipegym/2048-v0"])
+    monkeypatch.setattr("swipegym.scripts.commands.leaderboard._MATCHES", [("duel", {})])
     Path("2048.md").write_text("Scores\n<!-- scores: 2048 -->\nstale\n<!-- end -->\n")
     swipegym("leaderboard", "--docs", ".", "--most", 2)
     agents = re.findall(r"^\| `([a-z 1-]+)` \| [\d,]+ ± ", Path("leaderboard.md").read_text(), re.MULTILINE)
@@ -283,7 +283,6 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("evaluate 2048 --agent random -o depth=2", "no option 'depth'"),
         ("evaluate duel --agent random -o self=2", "no option 'self'"),
         ("evaluate words --agent random -o words=nowhere.txt", "No such file"),
-        ("evaluate duel --agent random -o game=bubble-shooter", "needs a game of swipes"),
         ("evaluate duel --agent random -o game=duel", "must be a one-player game"),
         ("evaluate words --agent ntuple --versus random", "no agent 'ntuple'"),
         ("evaluate adversarial-2048 --agent random -o game=words", "tiles merge, not Words"),
@@ -326,7 +325,7 @@ def test_bench_times_a_row_and_accounts_for_its_peer(swipegym):
 
 
 def test_bench_publishes_one_table_and_one_chart(swipegym, monkeypatch):
-    monkeypatch.setattr("swipegym.scripts.bench._measure", lambda case, seconds: 12_345.0)
+    monkeypatch.setattr("swipegym.scripts.commands.bench._measure", lambda case, seconds: 12_345.0)
     Path("benchmarks.md").write_text("Before\n<!-- bench: all -->\nstale\n<!-- end -->\n")
     swipegym("bench", "--docs", ".")
     assert "| make_vec, 65,536 envs | steps/s | 12.3 k" in Path("benchmarks.md").read_text()
@@ -341,7 +340,7 @@ def test_every_row_of_bench_gives_a_figure(swipegym, game):
 
 
 def test_every_package_is_installed():
-    root = Path(__file__).parents[2]
+    root = ROOT
     setup = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["setuptools"]
     folders = [
         path.parent for top in setup["package-dir"].values() for path in (root / top).rglob("__init__.py")
@@ -359,5 +358,5 @@ def test_three_minutes_of_training_reach_4000(tmp_path):
 
 @pytest.mark.slow
 def test_the_pixel_example_runs():
-    lines = run(Path(__file__).parents[2] / "examples" / "train_from_pixels.py", 512).stdout.splitlines()
+    lines = run(ROOT / "examples" / "train_from_pixels.py", 512).stdout.splitlines()
     assert [line.partition(":")[0] for line in lines] == ["after 0 steps", "after 512 steps"]

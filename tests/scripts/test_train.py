@@ -18,7 +18,7 @@ from harness import ROOT, started
 from sb3_contrib import MaskablePPO
 
 from swipegym.agents.ntuple.learning import Learner
-from swipegym.agents.runs import Run
+from swipegym.agents.training.runs import Run
 from swipegym.envs.batch import Batch
 
 GRID = "black-to-white-grid"
@@ -52,7 +52,7 @@ def test_a_stopped_run_resumes_and_no_second_process_joins_it(swipegym, tmp_path
 
 
 def test_ntuple_saves_within_seconds_and_survives_being_killed_outright(swipegym, tmp_path):
-    prelude = "from swipegym.agents import runs; runs._FIRST_CHECKPOINT_SECONDS /= 10"
+    prelude = "from swipegym.agents.training import runs; runs._FIRST_CHECKPOINT_SECONDS /= 10"
     with started(f"train 2048 --minutes 60 --out run {SMALL_NTUPLE}", tmp_path, prelude):
         eventually(Path("run/progress.csv").exists, seconds=25)
     Path("run/.checkpoint-0123abcd.safetensors").write_text("half")

@@ -13,7 +13,7 @@ from harness import environment
 from PIL import ImageGrab
 from pyglet.libs.x11 import xlib
 
-from swipegym.render.geometry import Letterbox
+from swipegym.render.drawing.geometry import Letterbox
 
 
 def eventually(check, seconds=90):

@@ -1,0 +1,1 @@
+"""Whole games, here or on a cluster, and their statistics."""

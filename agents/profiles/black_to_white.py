@@ -1,0 +1,40 @@
+"""Black To White. On physics, agents plan with the grid."""
+
+from functools import cached_property
+from typing import Any
+
+from ...envs.game import Game
+from ...envs.registry import make_game
+from ...envs.state.game_options import all_options
+from ..search.heuristics import SearchPlan, empty_cells
+from . import Profile
+
+
+class BoxProfile(Profile):
+    networks = {"likeness": "swipegym.agents.sb3.networks.likeness:Likeness"} | Profile.networks
+    unnamed_network = "likeness"
+
+    def search_plan(self) -> SearchPlan:
+        return SearchPlan(2, (32, 4), empty_cells, weight=100.0, loss=10_000.0)
+
+    def ppo_settings(self) -> dict[str, Any]:
+        return {"n_steps": 8, "batch_size": 512, "learning_rate": 0.002, "gamma": 0.95, "sharpness": 500.0}
+
+    def dqn_settings(self) -> dict[str, Any]:
+        return {}
+
+
+class PhysicsProfile(BoxProfile):
+    twin_id = "swipegym/BlackToWhiteGrid-v0"
+
+    @cached_property
+    def twin(self) -> Game:
+        return make_game(str(self.twin_id), start_level=all_options(self.game)["start_level"])
+
+    def ppo_settings(self) -> dict[str, Any]:
+        return super().ppo_settings() | {
+            "n_envs": 32,
+            "batch_size": 128,
+            "n_epochs": 2,
+            "learning_rate": 0.001,
+        }

@@ -1,0 +1,156 @@
+"""What training PPO and DQN share: the env, the budget, progress and checkpoints."""
+
+import io
+import json
+import pickle
+import time
+import zipfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import configure
+from stable_baselines3.common.utils import FloatSchedule
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+
+from ...envs import checks
+from ...envs.system.files import replacing
+from ..evaluation.seeds import training_seed
+from ..training.runs import Config, Progress, Run
+from ..training.weights import MAX_WEIGHTS_BYTES, Weights, write_weights
+from .match_vec_env import vec_env_for
+from .policies import policy_for
+
+CHECKPOINT_FILE = "checkpoint.zip"
+_SECONDS_BETWEEN_ROWS = 0.5
+_COUNTERS = ("num_timesteps", "_n_updates", "_episode_num", "_n_calls")
+
+
+class _ScaledRewards(VecEnvWrapper):
+    """Keeps values in a range that a network can learn. Episode statistics still count the real score."""
+
+    def __init__(self, env: VecEnv, scale: float) -> None:
+        super().__init__(env)
+        self._scale = scale
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return observations, rewards * self._scale, dones, infos
+
+
+def make_env(config: Config) -> VecEnv:
+    env = vec_env_for(config.env_id, config.settings["n_envs"], **config.options, **config.env_options)
+    return _ScaledRewards(env, config.settings["reward_scale"])
+
+
+def check_shared(config: Config, device: str) -> None:
+    try:
+        torch.zeros(
+            1, device="cpu" if device == "auto" else device
+        ).cpu()  # The library would fall back unasked.
+    except Exception as error:  # Each kind of device is missing in its own way.
+        raise ValueError(f"torch cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
+    settings = config.settings
+    checks.whole_number("batch_size", settings["batch_size"], 2)
+    for name in settings.keys() & {"gamma", "gae_lambda", "final_exploration"}:
+        if settings[name] > 1:
+            raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}")
+    with closing(make_env(config)) as env:
+        policy_for(config.agent, env.get_attr("game", 0)[0], settings)
+
+
+class _RunKeeper(BaseCallback):
+    """Between updates, when the model is whole: notes progress, moves the schedules, saves and stops."""
+
+    def __init__(
+        self, run: Run, keep_going: Callable[[Progress], bool], on_share: Callable[[Any, float], None]
+    ) -> None:
+        super().__init__()
+        self._run, self._keep_going, self._on_share = run, keep_going, on_share
+        self._noted_at = 0.0
+        self._began = time.monotonic() - (run.history[-1].seconds if run.history else 0)
+        self._going = True
+
+    def _on_rollout_start(self) -> None:
+        run, now, steps = self._run, time.monotonic(), self.model.num_timesteps
+        share = run.config.share_done(steps, now - self._began)
+        self.model.lr_schedule = FloatSchedule(run.config.settings["learning_rate"] * (1 - share))
+        self._on_share(self.model, share)
+        if share < 1 and now - self._noted_at < _SECONDS_BETWEEN_ROWS:
+            return
+        self._noted_at, scores = (
+            now,
+            [each.get("score", each["r"]) for each in self.model.ep_info_buffer or ()],
+        )
+        mean_score = round(float(np.mean(scores)), 1) if scores else float("nan")
+        run.history.append(Progress(steps, round(now - self._began, 2), mean_score))
+        self._going = self._keep_going(run.history[-1]) and share < 1
+        if not self._going or run.checkpoint_is_due:
+            with run.saving():
+                self._save()
+
+    def _on_step(self) -> bool:
+        return self._going
+
+    def _save(self) -> None:
+        run, config = self._run, self._run.config
+        with replacing(run.folder / CHECKPOINT_FILE) as partial:
+            self.model.save(partial)
+        arrays = {name: tensor.cpu().numpy() for name, tensor in self.model.policy.state_dict().items()}
+        write_weights(
+            run.weights, Weights(config.env_id, config.options, config.agent, config.settings, arrays)
+        )
+
+
+def _restore(model: BaseAlgorithm, checkpoint: Path) -> None:
+    """From its tensors and plain JSON values. The library's own `load` would unpickle the rest."""
+    try:
+        with zipfile.ZipFile(checkpoint) as archive:
+            if sum(each.file_size for each in archive.infolist()) > MAX_WEIGHTS_BYTES:
+                raise ValueError(f"it is over the limit of {MAX_WEIGHTS_BYTES // 10**9} GB")
+            data = json.loads(archive.read("data"))
+            parameters = {
+                name: torch.load(io.BytesIO(archive.read(f"{name}.pth")), model.device, weights_only=True)
+                for name in model.get_parameters()
+            }
+        model.set_parameters(parameters)
+        for name in filter(vars(model).__contains__, _COUNTERS):
+            setattr(model, name, checks.whole_number(name, data[name], 0))
+    except pickle.UnpicklingError as error:  # Its message advises loading the file unsafely.
+        raise ValueError(
+            f"{checkpoint} cannot be resumed: it is damaged, or holds more than tensors"
+        ) from error
+    except Exception as error:  # A damaged archive can raise anything.
+        raise ValueError(f"{checkpoint} cannot be resumed: {error}") from error
+
+
+def train_model(
+    run: Run,
+    new_model: Callable[[Config, VecEnv, str], BaseAlgorithm],
+    keep_going: Callable[[Progress], bool],
+    device: str,
+    on_share: Callable[[Any, float], None] = lambda model, share: None,
+    log_interval: int = 1,
+) -> None:
+    """Until the run's budget is spent or `keep_going` says no. A run with a checkpoint goes on from it."""
+    checkpoint, env = run.checkpoint(CHECKPOINT_FILE), make_env(run.config)
+    model = new_model(run.config, env, device)
+    if checkpoint:
+        _restore(model, checkpoint)
+    run.rewind(model.num_timesteps)
+    seed = training_seed(run.config.seed, model.num_timesteps)  # On resuming: new games, and new draws.
+    model.set_random_seed(seed % 2**32)
+    env.seed(seed)
+    model.set_logger(configure(str(run.folder / "tensorboard"), ["tensorboard"]))
+    try:
+        model.learn(2**62, _RunKeeper(run, keep_going, on_share), log_interval, reset_num_timesteps=False)
+    finally:
+        model.logger.close()

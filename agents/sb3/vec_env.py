@@ -1,0 +1,128 @@
+"""The native stable-baselines3 VecEnv. It behaves as `DummyVecEnv` over `Monitor` does."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+from ...envs import checks
+from ...envs.adapters.vector import GameVectorEnv
+from ...envs.batch import Step
+from ...envs.registry import find_spec
+from ...envs.state.describer import describer_of
+
+# Stable-baselines3 tiles every frame that it is given into one picture.
+_RENDERED_ENVS = 16
+
+
+class GameVecEnv(VecEnv):
+    def __init__(self, env_id: str, n_envs: int, **options: Any) -> None:
+        spec = find_spec(env_id)
+        # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
+        options = {
+            "max_episode_steps": spec.max_episode_steps,
+            "render_mode": "rgb_array",
+            "render_envs": _RENDERED_ENVS,
+            **options,
+        }
+        self._envs = GameVectorEnv(spec.kwargs["rules"], n_envs, autoreset_mode="SameStep", **options)
+        self._envs.spec = spec
+        self.game = self._envs.game
+        super().__init__(n_envs, self._envs.single_observation_space, self._envs.single_action_space)
+        self.metadata = {**self._envs.metadata}
+        self._returns = np.zeros(n_envs)
+        self._began = time.time()
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        return super().seed(None if seed is None else checks.whole_number("seed", seed, 0))
+
+    def reset(self) -> np.ndarray:
+        batch = self._envs.batch
+        starts = [self._envs.start_options(each) for each in self._options] if any(self._options) else None
+        step = batch.reset(self._seeds, starts)
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:] = 0
+        self._open(step, np.arange(self.num_envs))
+        self.reset_infos = _infos(step)
+        return self._envs.observe(step)
+
+    def _open(self, step: Step, envs: np.ndarray) -> None:
+        """Bring new games to the learner's first move, and rewrite their rows of `step`."""
+
+    def _advance(self) -> Step:
+        return self._envs.batch.step(self._actions)
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+        step = self._advance()
+        self._returns += step.rewards
+        dones = step.terminated | step.truncated
+        infos = _infos(step._replace(masks=step.masks.copy()), stepped=True)
+        if dones.any():
+            self._finish(step, np.flatnonzero(dones), infos)
+        return self._envs.observe(step), step.rewards.astype(np.float32), dones, infos
+
+    def _finish(self, step: Step, envs: np.ndarray, infos: list[dict[str, Any]]) -> None:
+        batch, seconds = self._envs.batch, round(time.time() - self._began, 6)
+        states = batch.states[envs]
+        endings = zip(
+            envs.tolist(),
+            describer_of(self.game).ending_infos(states),
+            self._envs.observe(step, envs),
+            (~step.terminated[envs]).tolist(),
+            self._returns[envs].round(6).tolist(),
+            (-(-states["steps"] // self.game.players)).tolist(),
+            strict=True,
+        )
+        for env, info, observation, cut_short, total, length in endings:
+            info["episode"] = {"r": total, "l": length, "t": seconds}
+            infos[env] |= {**info, "terminal_observation": observation, "TimeLimit.truncated": cut_short}
+        self._returns[envs] = 0
+        batch.restart(step, envs)
+        self._open(step, envs)
+        for env, info in zip(envs.tolist(), _infos(Step(*(column[envs] for column in step))), strict=True):
+            self.reset_infos[env] = info
+
+    def close(self) -> None:
+        self._envs.close()
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        """Frames of the first `render_envs` envs."""
+        return self._envs.render() or ()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """The envs are one object, so they share their attributes."""
+        value = getattr(self._envs, _SINGLE_NAMES.get(attr_name, attr_name))
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"cannot set {attr_name!r}: pass options to make_vec_env instead")
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        checks.one_of("the method", method_name, ("action_masks", "get_state", "render"))
+        results = getattr(self._envs, method_name)(*args, **kwargs)
+        return list(results) if indices is None else [results[env] for env in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
+        """It does `Monitor`'s work, and `evaluate_policy` asks."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+
+_SINGLE_NAMES = {"observation_space": "single_observation_space", "action_space": "single_action_space"}
+
+
+def _infos(step: Step, stepped: bool = False) -> list[dict[str, Any]]:
+    rows = zip(step.masks, step.scores.tolist(), step.won.tolist(), strict=True)
+    if stepped:
+        return [{"action_mask": m, "score": s, "won": w, "TimeLimit.truncated": False} for m, s, w in rows]
+    return [{"action_mask": mask, "score": score, "won": won} for mask, score, won in rows]

@@ -1,0 +1,1 @@
+"""Expectimax over a game's own rules."""

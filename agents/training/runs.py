@@ -1,0 +1,230 @@
+"""A training run's folder: its config, its progress and its learning curve."""
+
+import csv
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from filelock import FileLock, Timeout
+
+from ...envs import checks
+from ...envs.registry import short_name
+from ...envs.system.files import is_part_file, replacing
+
+FORMAT_VERSION = 1
+WEIGHTS_FILE, CONFIG_FILE = "weights.safetensors", "config.json"
+ENV_OPTIONS = ("illegal_reward", "illegal_move", "max_episode_steps")
+_LOCK_FILE, _PROGRESS_FILE = ".lock", "progress.csv"
+_FIRST_CHECKPOINT_SECONDS, _SECONDS_BETWEEN_CHECKPOINTS = 5, 30
+_MOST_SHARE_FOR_CHECKPOINTS = 0.1
+
+
+@dataclass(frozen=True)
+class Config:
+    env_id: str
+    options: dict[str, Any]
+    agent: str
+    settings: dict[str, Any]
+    seed: int
+    minutes: float | None
+    steps: int | None
+    env_options: dict[str, Any] = field(default_factory=dict)
+    """Those that shape training but not the game, such as `illegal_reward`."""
+
+    def __post_init__(self) -> None:
+        checks.whole_number("seed", self.seed, 0, 2**32 - 1)
+        for name in self.env_options:
+            checks.one_of("each of env_options", name, ENV_OPTIONS)
+        if (self.minutes is None) == (self.steps is None):
+            raise ValueError("give either minutes or steps, not both")
+        if self.steps is not None:
+            checks.whole_number("steps", self.steps, 1)
+        elif checks.finite_number("minutes", self.minutes) <= 0:
+            raise ValueError(f"minutes must be above 0, not {self.minutes}")
+
+    def share_done(self, steps: int, seconds: float) -> float:
+        return min(steps / self.steps if self.steps else seconds / 60 / (self.minutes or 0), 1.0)
+
+
+class Progress(NamedTuple):
+    steps: int = 0
+    seconds: float = 0.0
+    mean_score: float = float("nan")
+    """Of the latest training games."""
+
+
+@contextmanager
+def _held(folder: Path) -> Iterator[None]:
+    """By this process alone. The system releases the lock if the process dies."""
+    try:
+        lock = FileLock(folder / _LOCK_FILE).acquire(timeout=0)
+    except Timeout:
+        raise ValueError(f"another process is training in {folder}: stop it first") from None
+    with lock:
+        for path in filter(is_part_file, [*folder.iterdir()]):
+            path.unlink()
+        yield
+
+
+def _is_leftover(path: Path) -> bool:
+    """Of a run that could not begin."""
+    return (
+        path.name == _LOCK_FILE
+        or is_part_file(path)
+        or (path.name == CONFIG_FILE and not path.stat().st_size)
+    )
+
+
+def _new_folder(config: Config) -> Path:
+    Path("runs").mkdir(exist_ok=True)
+    number = 0
+    while True:
+        number += 1
+        with suppress(FileExistsError):
+            (folder := Path("runs", f"{short_name(config.env_id)}-{config.agent}-{number}")).mkdir()
+            return folder
+
+
+def _stand_in(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}.new")
+
+
+class Run:
+    def __init__(self, folder: Path, config: Config, history: list[Progress]) -> None:
+        self.folder, self.config, self.history = folder, config, history
+        self.weights = folder / WEIGHTS_FILE
+        self._next_checkpoint = time.monotonic() + _FIRST_CHECKPOINT_SECONDS
+
+    @classmethod
+    @contextmanager
+    def create(cls, folder: Path | None, config: Config) -> Iterator[Self]:
+        """In `folder`, which must hold nothing, or in the next free folder under `runs`."""
+        folder = folder or _new_folder(config)
+
+        def refuse_if_used() -> None:
+            if not all(map(_is_leftover, folder.iterdir())):
+                raise ValueError(
+                    f"{folder} is not empty: choose another folder, or go on with its run by --resume"
+                )
+
+        folder.mkdir(parents=True, exist_ok=True)
+        refuse_if_used()  # Before the lock leaves its file there.
+        with _held(folder):
+            refuse_if_used()
+            (run := cls(folder, config, []))._save_config()
+            yield run
+
+    @classmethod
+    @contextmanager
+    def resume(cls, folder: Path) -> Iterator[Self]:
+        cls.open(folder)  # Before the lock leaves its file there.
+        with _held(folder):
+            yield cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """To read."""
+        path = folder / CONFIG_FILE
+        if not path.is_file():
+            raise ValueError(f"{folder} is not a run's folder: it has no {path.name}")
+        try:
+            saved = json.loads(path.read_bytes())
+            checks.one_of("format_version", saved.pop("format_version"), [FORMAT_VERSION])
+            config, history = Config(**saved), []
+            for path in filter(Path.exists, (folder / _PROGRESS_FILE, _stand_in(folder / _PROGRESS_FILE))):
+                rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+                history = [
+                    Progress(int(r["steps"]), float(r["seconds"]), float(r["mean_score"])) for r in rows
+                ]
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ValueError(f"{path} cannot be read: {error}") from error
+        return cls(folder, config, history)
+
+    def checkpoint(self, name: str) -> Path | None:
+        """The file to go on from, or None for a run that has saved nothing yet."""
+        if (path := self.folder / name).exists():
+            return path
+        if trained := sorted(self.folder.glob("*.safetensors")):
+            raise ValueError(
+                f"{self.folder} has no {name} to resume from, and starting again would replace its "
+                f"{trained[0].name}: put the checkpoint back, or train in another folder"
+            )
+        return None
+
+    def rewind(self, steps: int) -> None:
+        """Forget the progress that was noted after a checkpoint."""
+        self.history[:] = [row for row in self.history if row.steps <= steps]
+
+    @property
+    def checkpoint_is_due(self) -> bool:
+        return time.monotonic() > self._next_checkpoint
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Around the writing of a checkpoint and weights. One that is slow to write comes less often."""
+        began = time.monotonic()
+        yield
+        self._save_config()
+        self.save_report(_PROGRESS_FILE, self._write_history)
+        took = time.monotonic() - began
+        self._next_checkpoint = began + max(_SECONDS_BETWEEN_CHECKPOINTS, took / _MOST_SHARE_FOR_CHECKPOINTS)
+
+    def _save_config(self) -> None:
+        text = json.dumps({"format_version": FORMAT_VERSION, **asdict(self.config)}, indent=2) + "\n"
+        if not (path := self.folder / CONFIG_FILE).exists() or path.read_text() != text:
+            with replacing(path) as partial:
+                partial.write_text(text)
+
+    def _write_history(self, path: Path) -> None:
+        with replacing(path) as partial, partial.open("w", newline="") as file:
+            csv.writer(file).writerows([Progress._fields, *self.history])
+
+    def save_report(self, name: str, write: Callable[[Path], Any]) -> None:
+        """A file that people look at. Windows does not let it be replaced while a program has it open."""
+        path = self.folder / name
+        try:
+            write(path)
+            _stand_in(path).unlink(missing_ok=True)
+        except PermissionError:
+            if not _stand_in(path).exists():
+                print(
+                    f"swipegym: {path} is in use, so its news is in {_stand_in(path).name}", file=sys.stderr
+                )
+            with suppress(PermissionError):
+                write(_stand_in(path))
+
+    def save_json(self, name: str, content: dict[str, Any]) -> None:
+        def write(path: Path) -> None:
+            with replacing(path) as partial:
+                partial.write_text(json.dumps(content, indent=2) + "\n")
+
+        self.save_report(name, write)
+
+    def draw_curve(self) -> None:
+        from matplotlib.figure import Figure
+
+        def write(path: Path) -> None:
+            with replacing(path) as partial:
+                figure.savefig(partial)
+
+        figure = Figure((7, 4), dpi=130, layout="constrained")
+        plot_curve(figure.subplots(), self.history, f"{self.config.agent} on {self.config.env_id}")
+        self.save_report("learning_curve.png", write)
+
+
+def plot_curve(axes: Any, history: list[Progress], title: str) -> None:
+    axes.plot(
+        [row.steps / 1e6 for row in history],
+        [row.mean_score for row in history],
+        color="#f65e3b",
+        linewidth=2,
+    )
+    axes.set(xlabel="steps (millions)", ylabel="mean score of training games", xlim=0, ylim=0)
+    axes.set_title(title, loc="left")
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)

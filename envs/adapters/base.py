@@ -1,0 +1,93 @@
+"""What every env does alike, whichever library's it is: its options, its states and its pictures."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from .. import checks
+from ..batch import Batch
+from ..game import Game
+from ..registry import create_game
+from ..state.describer import describer_of
+from ..state.starts import check_options, start_keys
+from .display import Display
+from .observations import make_observer
+
+
+def action_space(game: Game) -> spaces.Space:
+    if game.continuous:
+        return spaces.Box(-1.0, 1.0, (1,), np.float32)
+    return spaces.Discrete(len(game.action_names))
+
+
+class BatchEnv:
+    def _set_up(
+        self,
+        rules: str | type[Game],
+        batch_options: Mapping[str, Any],
+        /,
+        *,
+        obs_type: str = "cells",
+        illegal_reward: float = 0.0,
+        illegal_move: str | None = None,
+        render_mode: str | None = None,
+        render_size: tuple[int, int] | None = None,
+        render_symbols: bool = False,
+        **game_options: Any,
+    ) -> None:
+        self.game: Any = create_game(rules, game_options, also_known=_SHARED_OPTIONS)
+        self._describer, self._observer = describer_of(self.game), make_observer(self.game, obs_type)
+        self._display = Display(self.game, render_mode, render_size, render_symbols)
+        batch = Batch(self.game, illegal_reward=illegal_reward, illegal_move=illegal_move, **batch_options)
+        self.batch = self._display.attach(batch)
+        self.metadata: dict[str, Any] = dict(self._display.metadata)
+        self.render_mode = self._display.mode
+
+    def start_options(self, options: Any, *more_keys: str) -> dict[str, Any]:
+        """The batch's, with an observation of the env's own type turned into cells."""
+        known = check_options(options, *start_keys(self.game), *more_keys)
+        return self._observer.as_cells({name: known[name] for name in known if name not in more_keys})
+
+
+class OneGameEnv(BatchEnv):
+    """Over a batch of one."""
+
+    def get_state(self, include_rng: bool = False) -> np.ndarray:
+        """The game as a structured array of no dimensions: without its coming draws, unless `include_rng`."""
+        return self.batch.get_state(include_rng).reshape(())
+
+    def render(self) -> Any:
+        self.batch.require_started()
+        return self._display.render(self.batch.states[0])
+
+    def close(self) -> None:
+        self._display.close()
+
+
+class Reseeding(BatchEnv):
+    """Ties the games' streams to Gymnasium's `np_random`."""
+
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """The games' own streams are drawn from it when it is assigned, or at a first unseeded reset."""
+        return super().np_random  # pyright: ignore[reportAttributeAccessIssue]
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        if not isinstance(value, np.random.Generator):
+            raise ValueError(f"np_random must be a numpy Generator, not {checks.show(value)}")
+        self._np_random, self._np_random_seed = value, -1
+        self.batch.reseed(value)
+
+    def _seed_once(self) -> None:
+        if not self.batch.seeded:
+            self.batch.reseed(self.np_random)
+
+
+_SHARED_OPTIONS = inspect.getfullargspec(BatchEnv._set_up).kwonlyargs

@@ -1,0 +1,67 @@
+"""The Gymnasium env: a batch of one."""
+
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from .. import checks
+from ..batch import Afterstates, Step
+from ..game import Game
+from ..state.describer import Describer
+from .base import OneGameEnv, Reseeding, action_space
+from .display import RENDER_FPS, RENDER_MODES
+
+
+class GameEnv(OneGameEnv, Reseeding, gym.Env):
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(self, rules: str | type[Game], **options: Any) -> None:
+        self._set_up(rules, {"when_over": "refuse"}, **options)
+        self.observation_space = self._observer.space()
+        self.action_space = action_space(self.game)
+        self._describes_moves = type(self._describer).move_info is not Describer.move_info
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        if options is not None:
+            options = self.start_options(options)
+        if seed is None:
+            self._seed_once()
+        else:
+            seed = checks.whole_number("seed", seed, 0)
+        step = self.batch.reset(seed, options)
+        super().reset(seed=seed)
+        return self._observe(step)
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        step = self.batch.step_one(action)
+        observation, info = self._observe(step)
+        terminated, truncated = step.terminated.item(), step.truncated.item()
+        if self._describes_moves:
+            info.update(self._describer.move_info(self.batch.states))
+        if terminated or truncated:
+            info.update(self._describer.ending_infos(self.batch.states)[0])
+        return observation, step.rewards.item(), terminated, truncated, info
+
+    def _observe(self, step: Step) -> tuple[np.ndarray, dict[str, Any]]:
+        info = {"action_mask": step.masks[0], "score": step.scores.item(), "won": step.won.item()}
+        return self._observer.encode(step.seen, self.batch.states)[0], info
+
+    def wait_for_action(self) -> Any:
+        """In "human" mode, the person's next swipe or shot, or None once the window is closed."""
+        action = self._display.wait_for_action()
+        return np.array([action], np.float32) if self.game.continuous and action is not None else action
+
+    def action_masks(self) -> np.ndarray:
+        """Which actions are legal, for MaskablePPO."""
+        self.batch.require_started()
+        return self.batch.states["legal"][0].astype(bool)
+
+    def set_state(self, state: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
+        """Go on from a state that `get_state` gave. Returns the observation and info, as `reset` does."""
+        return self._observe(self.batch.set_state(state))
+
+    def afterstates(self) -> Afterstates:
+        return Afterstates(*(None if part is None else part[0] for part in self.batch.afterstates()))  # pyright: ignore

@@ -1,0 +1,164 @@
+"""The native Gymnasium vector env. It behaves as `SyncVectorEnv` does, with no Python loop over envs."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from .. import checks
+from ..batch import Afterstates, Step
+from ..game import Game
+from ..state.stream import Seeds
+from .base import Reseeding, action_space
+from .display import RENDER_FPS, RENDER_MODES, Frames
+
+_MOST_FRAMES_AT_ONCE = 16
+_WHEN_OVER = {
+    AutoresetMode.NEXT_STEP: "restart",
+    AutoresetMode.SAME_STEP: "wait",
+    AutoresetMode.DISABLED: "refuse",
+}
+
+
+class GameVectorEnv(Reseeding, VectorEnv):
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        rules: str | type[Game],
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_envs: int | None = None,
+        **options: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            names = [mode.value for mode in AutoresetMode]
+            autoreset_mode = AutoresetMode(checks.one_of("autoreset_mode", autoreset_mode, names))
+        self.autoreset_mode = autoreset_mode
+        self._render_envs = (
+            None if render_envs is None else checks.whole_number("render_envs", render_envs, 1)
+        )
+        batch_options = {
+            "num_envs": num_envs,
+            "max_episode_steps": max_episode_steps,
+            "when_over": _WHEN_OVER[autoreset_mode],
+        }
+        self._set_up(rules, batch_options, **options)
+        self.num_envs, self.metadata["autoreset_mode"] = self.batch.num_envs, autoreset_mode
+        self.single_observation_space = self._observer.space()
+        self.single_action_space = action_space(self.game)
+        self._every_env = np.ones(self.num_envs, bool)
+
+    # A batched space holds bounds for every env, which outweigh the games themselves.
+    @cached_property
+    def observation_space(self) -> Space:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @cached_property
+    def action_space(self) -> Space:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        start, chosen = self.start_options(options, "reset_mask"), self._every_env
+        if options and "reset_mask" in options:
+            chosen = self._check_mask(options["reset_mask"])
+        envs = None if chosen.all() else np.flatnonzero(chosen)
+        if seed is None:
+            self._seed_once()
+        step = self.batch.reset(seed, start, envs)
+        if isinstance(seed, int):
+            super().reset(seed=seed)
+        return self.observe(step), _infos(step, chosen) if envs is None else _infos_of(step, chosen)
+
+    def _check_mask(self, mask: Any) -> np.ndarray:
+        if not (isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == (self.num_envs,)):
+            raise ValueError(f"reset_mask must be a bool array of shape ({self.num_envs},), not {mask!r}")
+        return mask
+
+    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        step = self.batch.step(actions)
+        if (
+            self.autoreset_mode is AutoresetMode.SAME_STEP
+            and (over := step.terminated | step.truncated).any()
+        ):
+            return self._restart(step, over)
+        return (
+            self.observe(step),
+            step.rewards,
+            step.terminated,
+            step.truncated,
+            _infos(step, self._every_env),
+        )
+
+    def _restart(
+        self, step: Step, over: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        envs = np.flatnonzero(over)
+        final_obs = np.empty(self.num_envs, object)
+        final_obs[envs] = np.fromiter(self.observe(step, envs), object, len(envs))
+        final = {"final_obs": final_obs, "_final_obs": over, "_final_info": over.copy()}
+        final["final_info"] = _infos_of(step, over)  # pyright: ignore[reportArgumentType]
+        terminated, truncated = step.terminated.copy(), step.truncated.copy()
+        self.batch.restart(step, envs)
+        return self.observe(step), step.rewards, terminated, truncated, _infos(step, self._every_env) | final
+
+    def observe(self, step: Step, envs: np.ndarray | None = None) -> np.ndarray:
+        """The observations of `envs`, or of all, for the batch's latest step."""
+        if envs is None:
+            return self._observer.encode(step.seen, self.batch.states)
+        return self._observer.encode(step.seen[envs], self.batch.states[envs])
+
+    def render(self) -> Any:
+        """A frame for each env, or for the first `render_envs`. Of many, each is drawn when it is read."""
+        self.batch.require_started()
+        frames = Frames(self._display, self.batch.states[: self._render_envs].copy())
+        return tuple(frames) if self._render_envs or len(frames) <= _MOST_FRAMES_AT_ONCE else frames
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "batch"):  # Gymnasium 1.2 also closes an env whose options were refused.
+            self._display.close()
+
+    def action_masks(self) -> np.ndarray:
+        self.batch.require_started()
+        return self.batch.states["legal"].astype(bool)
+
+    def get_state(self, include_rng: bool = False) -> np.ndarray:
+        """A record for each game: without its coming random draws, unless `include_rng`."""
+        return self.batch.get_state(include_rng)
+
+    def set_state(self, states: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
+        """Go on from one state for every env, or one for each. Returns what `reset` does."""
+        step = self.batch.set_state(states)
+        return self.observe(step), _infos(step, self._every_env)
+
+    def afterstates(self) -> Afterstates:
+        return self.batch.afterstates()
+
+
+def _infos(step: Step, present: np.ndarray) -> dict[str, Any]:
+    return {
+        "action_mask": step.masks,
+        "_action_mask": present.copy(),
+        "score": step.scores,
+        "_score": present.copy(),
+        "won": step.won,
+        "_won": present.copy(),
+    }
+
+
+def _infos_of(step: Step, present: np.ndarray) -> dict[str, Any]:
+    """Copied from the rows of the envs that are present, with zeros elsewhere."""
+    envs = np.flatnonzero(present)
+    kept = {}
+    for name in ("masks", "scores", "won"):
+        column = getattr(step, name)
+        kept[name] = np.zeros(column.shape, column.dtype)
+        kept[name][envs] = column[envs]
+    return _infos(step._replace(**kept), present)

@@ -1,0 +1,64 @@
+"""How Bubble Shooter's states are read and described."""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiling import from_python, rule
+from ..state.bounds import Bounds
+from ..state.describer import Describer
+from ..state.reader import Reader
+from ..state.records import Record
+from .field import COLUMNS, ROWS
+from .levels import SHOTS_PER_LEVEL
+from .rules import FOULS, LEVEL, LOADED, NEXT, SHOTS_GAUGE, SHOTS_PER_NOTCH, STAGGER, drop_loose
+
+
+@from_python
+@rule
+def _drop_all_loose(boards: np.ndarray, staggers: np.ndarray, tables: np.ndarray) -> None:
+    for index in range(len(boards)):
+        drop_loose(boards[index], tables[0].neighbours[staggers[index]], None)
+
+
+class BubbleReader(Reader):
+    board_extras = {"stagger": 2}  # noqa: RUF012
+    start_options = ("start_level",)
+
+    def bounds(self) -> Bounds:
+        bounds, lowest = super().bounds(), np.zeros(len(self.game.extras), int)
+        lowest[[LOADED, NEXT]] = 1
+        return {
+            **bounds,
+            "extras": (lowest, bounds["extras"][1]),
+            "shots": (0, SHOTS_PER_LEVEL),
+            "depth": (0, ROWS),
+        }
+
+    def check_start(self, states: np.ndarray) -> None:
+        held, staggers = states["cells"].copy(), states["extras"][:, STAGGER].copy()
+        _drop_all_loose(held, staggers, self.game.tables)
+        for row, cell in np.argwhere(held != states["cells"])[:1].tolist():
+            raise ValueError(
+                f"every bubble must hang from the ceiling, but with a stagger of {staggers[row]} the one at "
+                f"{[*divmod(cell, COLUMNS)]} does not"
+            )
+
+    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
+        super().lay(states, seen)
+        states["shots"] = states["extras"][:, SHOTS_GAUGE].astype(int) * SHOTS_PER_NOTCH
+
+
+class BubbleDescriber(Describer):
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        return {"level": states["extras"][..., LEVEL].astype(int) + 1}
+
+    def status(self, state: Record) -> dict[str, Any]:
+        extras, label = state.extras, self.game.label
+        shown = {"level": extras[LEVEL] + 1, "shots": state.shots, "fouls": extras[FOULS]}
+        return shown | {"loaded": label(extras[LOADED]), "next": label(extras[NEXT])}
+
+    def text(self, state: Record) -> str:
+        lines = super().text(state).split("\n")
+        rows = [" " * ((row + state.extras[STAGGER]) % 2) + line for row, line in enumerate(lines)]
+        return "\n".join([*rows[:-1], "-" * 2 * COLUMNS, rows[-1]])

@@ -1,0 +1,74 @@
+"""Runs the shared kernels on one game's rules, and compiles each when it is first called."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from ..game import Game, Rules
+from . import compile_kernel, from_python, kernels
+from .intrinsics import copy_bytes
+from .kernels import KernelRules
+
+
+def _copy_in_python(source: Any, target: Any) -> None:
+    target[: len(source)] = source
+
+
+def _runnable(kernel: Any, compiled: bool) -> Callable[..., Any]:
+    return kernel if compiled else kernel.__wrapped__
+
+
+def _kernel_rules(rules: Rules, continuous: bool, compiled: bool) -> KernelRules:
+    own: dict[str, Any] = {
+        "start": rules.start,
+        "act": rules.act,
+        "chance": rules.chance,
+        "judge": rules.judge,
+        "preview": rules.preview or rules.act,
+        "spawns": rules.spawns or _runnable(kernels.spawns_nothing, compiled),
+        "show": rules.show or _runnable(kernels.show_board, compiled),
+        "continuous": continuous,
+        "copy_bytes": copy_bytes if compiled else _copy_in_python,
+    }
+    for name in KernelRules._fields - own.keys():
+        own[name] = _runnable(getattr(kernels, name), compiled)
+    return KernelRules(**own)
+
+
+class Engine:
+    """`engine.step(...)` is `kernels.step(rules, ...)`, and so on for every kernel."""
+
+    def __init__(self, rules: Rules, continuous: bool, compiled: bool, checked: bool) -> None:
+        self._rules, self._compiled, self._checked = (
+            _kernel_rules(rules, continuous, compiled),
+            compiled,
+            checked,
+        )
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        kernel = _runnable(getattr(kernels, name), self._compiled)
+
+        def first_call(*arguments: Any) -> Any:
+            if self._compiled:
+                ready = compile_kernel(kernel, self._rules._asdict(), arguments, self._checked)
+            else:
+                ready = partial(kernel, self._rules)
+            setattr(self, name, ready)
+            return ready(*arguments)
+
+        return first_call
+
+    @cache  # noqa: B019  (engines live as long as the process)
+    def bind(self, kernel: Callable[..., Any], **more_rules: Any) -> Callable[..., Any]:
+        """A kernel from elsewhere, such as an agent's, on the rules of a compiled game."""
+        return from_python(kernel, self._rules._asdict() | more_rules)
+
+
+@cache
+def _engine(rules: Rules, continuous: bool, compiled: bool, checked: bool, *record_types: Any) -> Engine:
+    return Engine(rules, continuous, compiled, checked)
+
+
+def engine_for(game: Game, checked: bool = False) -> Engine:
+    """Games that differ only in the contents of their tables share their compiled code."""
+    return _engine(game.rules, game.continuous, game.compiled, checked, game.state_type, game.tables.dtype)

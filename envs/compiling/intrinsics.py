@@ -1,0 +1,197 @@
+"""Sets of cells as the bits of one integer, and other machine operations that numba has no name for."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as numba_intrinsic
+
+from . import rule
+
+intrinsic: Any = numba_intrinsic
+
+_ONE_A_BYTE = 0x0101010101010101
+_PLACE_IN_BYTE = np.zeros((256, 8), np.uint8)
+_BITS_IN_BYTE = np.bitwise_count(np.arange(256))
+for _byte in range(256):
+    _places = [place for place in range(8) if _byte >> place & 1]
+    _PLACE_IN_BYTE[_byte, : len(_places)] = _places
+
+
+def _load_field(context: Any, builder: Any, field: Any, value: Any) -> Any:
+    data = context.make_array(field)(context, builder, value).data
+    return builder.load(
+        builder.bitcast(data, ir.VectorType(ir.IntType(8), field.nitems).as_pointer()), align=1
+    )
+
+
+@intrinsic
+def at_least(_: Any, cells: Any, threshold: Any) -> Any:
+    """Bit i is set where `cells[i] >= threshold`, for a record's field of up to 63 bytes."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        loaded = _load_field(context, builder, cells, arguments[0])
+        first = builder.insert_element(loaded.type(ir.Undefined), arguments[1], ir.IntType(32)(0))
+        spread = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), cells.nitems)(None))
+        passed = builder.bitcast(builder.icmp_unsigned(">=", loaded, spread), ir.IntType(cells.nitems))
+        return builder.zext(passed, ir.IntType(64))
+
+    return types.int64(cells, types.uint8), build
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest set bit, or 64."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), build
+
+
+@intrinsic(prefer_literal=True)
+def stack_bytes(_: Any, length: Any) -> Any:
+    """Uninitialised room for a constant number of bytes, which lasts until the calling function returns."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, ir.IntType(8), size=length.literal_value)
+
+    return (types.CPointer(types.uint8)(length), build) if isinstance(length, types.IntegerLiteral) else None
+
+
+@intrinsic
+def copy_bytes(_: Any, source: Any, target: Any) -> Any:
+    """Copy a record's field of bytes to the start of an array of integers, in a few vector instructions."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if source.nitems:
+            wide = ir.VectorType(ir.IntType(target.dtype.bitwidth), source.nitems)
+            data = context.make_array(target)(context, builder, arguments[1]).data
+            values = builder.zext(_load_field(context, builder, source, arguments[0]), wide)
+            builder.store(values, builder.bitcast(data, wide.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(source, target), build
+
+
+@intrinsic
+def splice(_: Any, target: Any, source: Any, other: Any) -> Any:
+    """Copy a record of words. Those named "spliced…" come from `other` instead, or are zero for None."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def pointer(record: int, place: int) -> Any:
+            words = builder.bitcast(arguments[record], ir.IntType(64).as_pointer())
+            return builder.gep(words, [ir.IntType(64)(place)])
+
+        def word(place: int, name: str) -> Any:
+            if not name.startswith("spliced"):
+                return builder.load(pointer(1, place), align=1)
+            return ir.IntType(64)(0) if other == types.none else builder.load(pointer(2, place), align=1)
+
+        for place, value in enumerate([word(*field) for field in enumerate(target.fields)]):
+            builder.store(value, pointer(0, place))
+        return context.get_dummy_value()
+
+    return types.none(target, source, other), build
+
+
+@intrinsic
+def rotated(_: Any, bits: Any, places: Any) -> Any:
+    """Bit i of the result is bit `i + places`, modulo 64."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        shift = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(word, [word] * 3), "llvm.fshr.i64"
+        )
+        return builder.call(shift, [arguments[0], *arguments])
+
+    return types.int64(types.int64, types.int64), build
+
+
+@intrinsic
+def same_bytes(_: Any, first: Any, second: Any) -> Any:
+    """Whether two records are equal in every byte."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        whole = ir.IntType(8 * first.size).as_pointer()
+        loaded = [builder.load(builder.bitcast(record, whole), align=1) for record in arguments]
+        return builder.icmp_unsigned("==", *loaded)
+
+    return types.boolean(first, second), build
+
+
+@rule
+def running_counts(bits: int) -> int:
+    """Byte i holds the number of set bits in bytes 0 to i, so the top byte counts them all."""
+    counts = bits - (bits >> 1 & 0x5555555555555555)
+    counts = (counts & 0x3333333333333333) + (counts >> 2 & 0x3333333333333333)
+    return (counts + (counts >> 4) & 0x0F0F0F0F0F0F0F0F) * _ONE_A_BYTE
+
+
+@rule
+def count_bits(bits: int) -> int:
+    return running_counts(bits) >> 56
+
+
+@rule
+def nth_bit(bits: int, n: int) -> int:
+    """The place of the set bit that has `n` set bits below it. Branch-free, since `n` is random."""
+    running, flags = running_counts(bits), 64 * _ONE_A_BYTE
+    skipped = (((n * _ONE_A_BYTE | flags) - running & flags) >> 6) * _ONE_A_BYTE >> 53 & 0x38
+    return skipped + _PLACE_IN_BYTE[bits >> skipped & 255, n - (running << 8 >> skipped) & 7]
+
+
+@rule
+def count_16_bits(bits: int) -> int:
+    """`count_bits` for two bytes, where tables are quicker."""
+    return np.int64(_BITS_IN_BYTE[bits & 255]) + np.int64(_BITS_IN_BYTE[bits >> 8 & 255])  # pyright: ignore
+
+
+@rule
+def nth_of_16_bits(bits: int, n: int) -> int:
+    below = np.int64(_BITS_IN_BYTE[bits & 255])
+    skipped, left = (8, n - below) if n >= below else (0, n)
+    return skipped + _PLACE_IN_BYTE[bits >> skipped & 255, left & 7]
+
+
+@intrinsic
+def read_word(_: Any, cells: Any, word: Any) -> Any:
+    """Eight bytes of an array as one integer, with the first of them lowest."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_word_pointer(context, builder, cells, arguments), align=1)
+
+    return types.int64(cells, types.int64), build
+
+
+@intrinsic
+def write_word(_: Any, cells: Any, word: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _word_pointer(context, builder, cells, arguments), align=1)
+        return context.get_dummy_value()
+
+    return types.none(cells, types.int64, types.int64), build
+
+
+def _word_pointer(context: Any, builder: Any, cells: Any, arguments: Any) -> Any:
+    data = context.make_array(cells)(context, builder, arguments[0]).data
+    return builder.gep(builder.bitcast(data, ir.IntType(64).as_pointer()), [arguments[1]])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Start to bring a row of a contiguous array into the cache. A row that does not exist does no harm."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        loaded, word = context.make_array(array)(context, builder, arguments[0]), ir.IntType(32)
+        offset = builder.mul(arguments[1], builder.extract_value(loaded.strides, 0))
+        address = builder.gep(builder.bitcast(loaded.data, cgutils.voidptr_t), [offset])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(instruction, [address, word(0), word(2), word(1)])  # To read, kept near, data.
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), build

@@ -1,0 +1,295 @@
+"""The loops over a batch that all games share. Each is compiled once for each game's `rules`.
+
+For a game whose rules are plain Python, the same functions run uncompiled.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from ..game import ILLEGAL_MOVE, ILLEGAL_STREAK, PLAYING, TIME_LIMIT
+from ..state.records import Record
+from . import rule
+
+MAX_ILLEGAL_STREAK = 64
+
+# What a step does with an env whose game is over.
+RESTART, WAIT, REFUSE = range(3)
+
+_BLOCK = 64
+# How far an env has got within a step.
+_UNMOVED, _ACTED, _STARTED = range(3)
+
+Array = np.ndarray
+Outputs = tuple[Array, ...]
+
+
+class KernelRules(NamedTuple):
+    """What a kernel's `rules` holds. Each is a constant to the compiler, so a call through it costs nothing.
+
+    Kernels call each other through it too, so that an uncompiled game can have the plain functions.
+    """
+
+    # The game's own, as in `Rules`, with defaults in place of None.
+    start: Callable[..., None]
+    act: Callable[..., int]
+    chance: Callable[..., int]
+    judge: Callable[..., int]
+    preview: Callable[..., int]
+    spawns: Callable[..., bool]
+    show: Callable[..., None]
+    continuous: bool
+    # Those of this module.
+    clear: Callable[..., None]
+    conclude: Callable[..., None]
+    copy_bytes: Callable[..., None]
+    first_refused: Callable[..., int]
+    punish: Callable[..., None]
+    report: Callable[..., None]
+    show_board: Callable[..., None]
+    step_span: Callable[..., None]
+    try_action: Callable[..., int]
+
+
+@rule
+def conclude(rules: KernelRules, state: Record, tables: Record) -> None:
+    state.ending = rules.judge(state, tables)
+    if state.ending != PLAYING:
+        for action in range(len(state.legal)):
+            state.legal[action] = 0
+
+
+@rule
+def clear(states: Array, env: int, blank: Array) -> None:
+    stream = states[env].stream
+    states[env] = blank[0]
+    states[env].stream = stream
+
+
+@rule
+def punish(state: Record, settings: Record) -> None:
+    state.illegal_streak += 1
+    if settings.illegal_terminates:
+        state.ending = ILLEGAL_MOVE
+    elif state.illegal_streak >= MAX_ILLEGAL_STREAK:
+        state.ending = ILLEGAL_STREAK
+
+
+@rule
+def show_board(rules: KernelRules, state: Record, row: Array) -> None:
+    rules.copy_bytes(state.cells, row)
+    rules.copy_bytes(state.extras, row[len(state.cells) :])
+
+
+@rule
+def report(rules: KernelRules, state: Record, settings: Record, row: int, outputs: Outputs) -> None:
+    seen, _, terminated, truncated, masks, scores, won = outputs
+    rules.show(rules, state, seen[row])
+    rules.copy_bytes(state.legal, masks[row])
+    terminated[row] = (state.ending > PLAYING) | (state.ending == ILLEGAL_MOVE)
+    truncated[row] = (state.ending <= ILLEGAL_STREAK) | (state.steps >= settings.max_steps)
+    scores[row] = state.score
+    won[row] = state.won
+
+
+@rule
+def first_refused(rules: KernelRules, states: Array, settings: Record, actions: Array) -> int:
+    """The first env that cannot take its action, or -1."""
+    count = len(states[0].legal)
+    refused = False
+    for env in range(len(actions)):  # No early exit, so that this pass is vectorised.
+        refused |= not (rules.continuous or 0 <= actions[env] < count)
+    if refused or settings.when_over == REFUSE:
+        for env in range(len(actions)):
+            if not (rules.continuous or 0 <= actions[env] < count):
+                return env
+            if settings.when_over == REFUSE and states[env].ending != PLAYING:
+                return env
+    return -1
+
+
+@rule
+def step_span(
+    rules: KernelRules,
+    first: int,
+    stop: int,
+    states: Array,
+    blank: Array,
+    all_tables: Array,
+    all_settings: Array,
+    actions: Array,
+    outputs: Outputs,
+    log: Record | None,
+) -> None:
+    """A move is one long chain of dependent instructions. Taking a block of envs through one stage at a
+    time lets the processor overlap their chains."""
+    tables, settings, rewards = all_tables[0], all_settings[0], outputs[1]
+    for block in range(first, stop, _BLOCK):
+        envs = range(np.uint64(block), np.uint64(min(block + _BLOCK, stop)))
+        for env in envs:
+            state = states[env]
+            rewards[env] = 0.0
+            if state.ending != PLAYING:
+                if settings.when_over == RESTART:
+                    rules.clear(states, env, blank)
+                    rules.start(state, tables, True)
+                    state.stage = _STARTED
+                continue
+            state.steps += 1
+            if rules.continuous or state.legal[np.uint64(actions[env])]:
+                points = rules.act(state, tables, actions[env], log)
+                state.score += points
+                rewards[env] = points
+                state.illegal_streak = 0
+                state.stage = _ACTED
+            else:
+                rewards[env] = settings.illegal_reward
+                rules.punish(state, settings)
+        for env in envs:
+            if states[env].stage == _ACTED:
+                points = rules.chance(states[env], tables, log)
+                if points:
+                    states[env].score += points
+                    rewards[env] += points
+        for env in envs:
+            state = states[env]
+            if state.stage != _UNMOVED:
+                state.stage = _UNMOVED
+                rules.conclude(rules, state, tables)
+            if state.steps >= settings.max_steps and state.ending == PLAYING:
+                state.ending = TIME_LIMIT
+        for env in envs:
+            rules.report(rules, states[env], settings, env, outputs)
+
+
+@rule
+def step(
+    rules: KernelRules,
+    states: Array,
+    blank: Array,
+    tables: Array,
+    settings: Array,
+    actions: Array,
+    outputs: Outputs,
+) -> int:
+    """Step every env and return -1, or step none and return the first that cannot."""
+    refused = rules.first_refused(rules, states, settings[0], actions)
+    if refused < 0:
+        rules.step_span(rules, 0, len(states), states, blank, tables, settings, actions, outputs, None)
+    return refused
+
+
+@numba.njit(parallel=True, forceinline=True)
+def step_on_threads(
+    rules: KernelRules,
+    parts: int,
+    states: Array,
+    blank: Array,
+    tables: Array,
+    settings: Array,
+    actions: Array,
+    outputs: Outputs,
+) -> int:
+    refused = rules.first_refused(rules, states, settings[0], actions)
+    if refused < 0:
+        for part in numba.prange(parts):
+            first, stop = part * len(states) // parts, (part + 1) * len(states) // parts
+            rules.step_span(rules, first, stop, states, blank, tables, settings, actions, outputs, None)
+    return refused
+
+
+@rule
+def reset(
+    rules: KernelRules,
+    states: Array,
+    blank: Array,
+    tables: Array,
+    settings: Array,
+    envs: Array,
+    deal: bool,
+    outputs: Outputs,
+) -> None:
+    """Start `envs`, and rewrite their output rows. Unless `deal`, they are blank but for their boards."""
+    for env in envs:
+        if deal:
+            rules.clear(states, env, blank)
+        rules.start(states[env], tables[0], deal)
+        rules.conclude(rules, states[env], tables[0])
+        rules.report(rules, states[env], settings[0], env, outputs)
+
+
+@rule
+def review(
+    rules: KernelRules, states: Array, tables: Array, settings: Array, judge: bool, outputs: Outputs
+) -> None:
+    """Report every env as it stands. With `judge`, first work out the legal moves of running games anew."""
+    for env in range(len(states)):
+        if judge and states[env].ending == PLAYING:
+            rules.conclude(rules, states[env], tables[0])
+        rules.report(rules, states[env], settings[0], env, outputs)
+
+
+@rule
+def try_action(
+    rules: KernelRules, state: Record, tables: Record, action: int, afters: Array, place: int
+) -> int:
+    """`afters[place]` becomes the state after an action, if that is legal, and before chance."""
+    afters[place] = state
+    return rules.preview(afters[place], tables, action, None) if state.legal[action] else 0
+
+
+@rule
+def act_every_way(
+    rules: KernelRules, states: Array, tables: Array, afterstates: Array, points: Array
+) -> None:
+    for env in range(len(states)):
+        for action in range(points.shape[1]):
+            points[env, action] = rules.try_action(
+                rules, states[env], tables[0], action, afterstates[env], action
+            )
+
+
+@rule
+def spawns_nothing(state: Record) -> bool:
+    return False
+
+
+@rule
+def describe_afterstates(
+    rules: KernelRules, states: Array, tables: Array, spare: Array, odds: Array, outputs: Outputs
+) -> None:
+    """`odds` are those of the new tile's values, where the game has them."""
+    boards, points, legal, by_cell, by_value = outputs
+    for env in range(len(states)):
+        state = states[env]
+        rules.copy_bytes(state.legal, legal[env])
+        for action in range(len(state.legal)):
+            points[env, action] = rules.try_action(rules, state, tables[0], action, spare, 0)
+            cells = spare[0].cells
+            rules.copy_bytes(cells, boards[env, action])
+            if len(odds):
+                empty = 0
+                for cell in range(len(cells)):
+                    empty += cells[cell] == 0
+                share = 1 / empty if state.legal[action] and empty and rules.spawns(spare[0]) else 0.0
+                for cell in range(len(cells)):
+                    by_cell[env, action, cell] = share * (cells[cell] == 0)
+                for value in range(np.uint64(len(odds))):
+                    by_value[env, action, value] = odds[value] * (share > 0)
+
+
+@rule
+def trace(
+    rules: KernelRules,
+    states: Array,
+    blank: Array,
+    tables: Array,
+    settings: Array,
+    actions: Array,
+    outputs: Outputs,
+    log: Array,
+) -> None:
+    """Step the first env, and note its events."""
+    rules.step_span(rules, 0, 1, states, blank, tables, settings, actions, outputs, log[0])

@@ -1,0 +1,84 @@
+"""Decides when a batch steps on all cores. The results are the same either way."""
+
+import multiprocessing
+import os
+import statistics
+import threading
+from collections import deque
+from time import perf_counter
+from typing import Any
+
+import numba
+
+from ..system.cores import usable_cores
+
+# Below this, waking other threads costs more than they save.
+_MIN_STEP_SECONDS = 15e-6
+# Loading the threaded kernel is worth it only for a batch that stays in use.
+_FIRST_PERIOD_SECONDS = 0.05
+_TRIAL_STEPS = 5
+# A thread that has just woken may share its core for a while, so a lost trial is soon held again.
+_FIRST_PERIOD_PER_TRIAL, _LONGEST_PERIOD_PER_TRIAL = 1, 128
+
+# Numba's workqueue layer aborts if two threads enter it, and its OpenMP layer kills a forked child.
+_pool = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _pool.acquire(blocking=False))
+
+
+class ThreadTuner:
+    """Steps for a period in whichever way was faster, then gives the other way a short trial.
+
+    No fixed batch size will do: the cost of a threaded call varies a hundredfold with the threading layer
+    and with whatever else is using the cores.
+    """
+
+    def __init__(self, engine: Any) -> None:
+        self._engine = engine
+        self._threaded = self._on_trial = False
+        self._recent: deque[float] = deque(maxlen=_TRIAL_STEPS)
+        self._seconds_left = _FIRST_PERIOD_SECONDS
+        self._seconds_to_beat, self._parts = 0.0, 1
+        self._period_per_trial = _FIRST_PERIOD_PER_TRIAL
+
+    def step(self, *arguments: Any) -> int:
+        began = perf_counter()
+        if self._threaded and _pool.acquire(blocking=False):
+            try:
+                refused = self._engine.step_on_threads(self._parts, *arguments)
+            finally:
+                _pool.release()
+        else:
+            refused = self._engine.step(*arguments)
+        seconds = perf_counter() - began
+        self._recent.append(seconds)
+        self._seconds_left -= seconds
+        if self._seconds_left < 0 and len(self._recent) == _TRIAL_STEPS:
+            self._switch()
+        return refused
+
+    def _switch(self) -> None:
+        seconds = statistics.median(self._recent)
+        self._recent.clear()
+        if self._on_trial:
+            self._on_trial = False
+            lost = seconds > self._seconds_to_beat
+            self._threaded ^= lost
+            longer = min(2 * self._period_per_trial, _LONGEST_PERIOD_PER_TRIAL)
+            self._period_per_trial = longer if lost else _FIRST_PERIOD_PER_TRIAL
+            self._seconds_left = seconds * _TRIAL_STEPS * self._period_per_trial
+        elif self._threaded or (seconds > _MIN_STEP_SECONDS and _has_cores_to_itself()):
+            self._on_trial, self._threaded, self._seconds_to_beat = True, not self._threaded, seconds
+            self._parts = _thread_count()
+        else:
+            self._seconds_left = _FIRST_PERIOD_SECONDS
+
+
+def _thread_count() -> int:
+    cores = usable_cores()
+    return min(cores, numba.get_num_threads()) if cores > 1 else 1
+
+
+def _has_cores_to_itself() -> bool:
+    """A worker process shares them with its siblings, and may have been forked from a user of OpenMP."""
+    return multiprocessing.parent_process() is None and not _pool.locked() and _thread_count() > 1

@@ -1,0 +1,59 @@
+"""Random play and exact comparisons, for checking a game."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+
+def expect(holds: Any, what: str) -> None:
+    if not holds:
+        raise AssertionError(what)
+
+
+def assert_same(first: Any, second: Any, path: str = "value") -> None:
+    """Equal in type, shape, dtype and every value, however nested."""
+    expect(type(first) is type(second), f"{path}: {type(first)} is not {type(second)}")
+    if isinstance(first, dict):
+        expect(first.keys() == second.keys(), f"{path}: {[*first]} are not {[*second]}")
+        for key in first:
+            assert_same(first[key], second[key], f"{path}[{key!r}]")
+    elif isinstance(first, list | tuple) or getattr(first, "dtype", None) == object:  # noqa: E721
+        for index, (ours, theirs) in enumerate(zip(first, second, strict=True)):
+            assert_same(ours, theirs, f"{path}[{index}]")
+    else:
+        if isinstance(first, np.ndarray):
+            assert_same((first.dtype, first.shape), (second.dtype, second.shape), f"{path}'s dtype and shape")
+        if not np.all(first == second):
+            raise AssertionError(f"{path}: {first} is not {second}")
+
+
+def random_actions(
+    space: spaces.Space, masks: Any, rng: np.random.Generator, illegal_share: float = 0.0
+) -> np.ndarray:
+    """For one mask or a batch of them."""
+    masks = np.asarray(masks)
+    if isinstance(space, spaces.Box):
+        return rng.uniform(-1, 1, masks.shape).astype(np.float32)
+    allowed = masks.astype(bool) | (rng.random((*masks.shape[:-1], 1)) < illegal_share)
+    return (rng.random(masks.shape) * allowed).argmax(axis=-1)
+
+
+def play(env: Any, steps: int, seed: int = 0, info: Any = None) -> Iterator[tuple[Any, Any]]:
+    """Random legal moves in a single env, through its endings. Yields each action with its result.
+
+    Given the latest `info`, it goes on from there.
+    """
+    rng = np.random.default_rng(seed)
+    if info is None:
+        _, info = env.reset(seed=seed)
+    for _ in range(steps):
+        action = random_actions(env.action_space, info["action_mask"], rng)
+        result = env.step(action)
+        yield action, result
+        info = env.reset()[1] if result[2] or result[3] else result[4]
+
+
+def results(env: Any, steps: int, info: Any = None) -> list[Any]:
+    return [result for _, result in play(env, steps, info=info)]

@@ -1,0 +1,134 @@
+"""Games in which tiles slide and merge in pairs. 2048 is one; a subclass needs no compiled code."""
+
+import copy
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .. import checks, sliding
+from ..game import Game
+from ..state.describer import Describer
+from ..state.reader import Reader
+from ..state.records import pack
+from . import row_tables
+from .rules import RULES
+
+_MAX_TILES, _MAX_WEIGHT, _MAX_NUMBER = 63, 10_000, 2**63 - 1
+_NO_TILE, _MAX_SIZE = 255, 6
+
+
+class MergeReader(Reader):
+    def check_design(self) -> None:
+        game, largest = self.game, copy.copy(self.game)
+        largest.size = _MAX_SIZE
+        if game.winning_number not in (None, *game.numbers, *largest.tile_numbers()):
+            raise ValueError(f"winning_number is {game.winning_number}, which no board's tile_numbers hold")
+
+
+class MergeDescriber(Describer):
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        return {"highest_tile": self.game.tables["points"][0][states["cells"].max(axis=-1)]}
+
+
+class MergeGame(Game):
+    """A subclass gives `tile_numbers`, and may change how tiles merge, score and spawn.
+
+    A cell holds the place of its tile in `tile_numbers`, counted from 1.
+    """
+
+    rules = RULES
+    endings = ("no_moves", "stop_at")
+    action_names = sliding.SWIPES
+    reader, describer = MergeReader, MergeDescriber
+    view = "swipegym.render.views.merging:MergeView"
+    profile = "swipegym.agents.profiles.merging:profile_for"
+
+    spawn_weights: ClassVar[Mapping[int, int]]
+    """The number on each tile that can spawn, and its whole-number weight."""
+    winning_number: ClassVar[int | None]
+    """The tile that sets `info["won"]`."""
+
+    def __init__(self, size: int = 4, stop_at: int | None = None) -> None:
+        self.size = checks.whole_number("size", size, 3, _MAX_SIZE)
+        self.board_shape = (self.size, self.size)
+        numbers = (
+            checks.whole_number("each of tile_numbers", n, 1, _MAX_NUMBER) for n in self.tile_numbers()
+        )
+        self.numbers = (0, *numbers)
+        self.cell_values = len(self.numbers)
+        checks.whole_number("the count of tile_numbers", self.cell_values - 1, 1, _MAX_TILES)
+        if list(self.numbers) != sorted(set(self.numbers)):
+            raise ValueError(f"tile_numbers must be rising, not {self.numbers[1:]}")
+        if stop_at is not None:
+            unspawned = [number for number in self.numbers if number > max(self.spawn_weights)]
+            stop_at = int(checks.one_of("stop_at", stop_at, unspawned))
+        self.options = {"size": self.size, "stop_at": stop_at}
+        self.tables = self._make_tables(stop_at)
+
+    def tile_numbers(self) -> list[int]:
+        """The number on every tile that a board of `self.size` can hold, rising."""
+        raise NotImplementedError
+
+    def merge(self, first: int, second: int) -> int | None:
+        """The number that two tiles become, which is also their points. By default, their sum if a tile."""
+        return first + second if first + second in self.numbers else None
+
+    def _tile(self, name: str, number: Any) -> int:
+        """A tile's place, or 0 for None and for a number that this board is too small to hold."""
+        if number is None or checks.whole_number(name, number, 1) > self.numbers[-1]:
+            return 0
+        if number not in self.numbers:
+            raise ValueError(
+                f"{name} is {number}, which is not in tile_numbers: {checks.show(self.numbers[1:])}"
+            )
+        return self.numbers.index(number)
+
+    def _make_tables(self, stop_at: int | None) -> np.ndarray:
+        tiles = {number: tile for tile, number in enumerate(self.numbers) if tile}
+        merged = np.zeros((self.cell_values, self.cell_values), np.uint8)
+        merged[1:, 1:] = [
+            [self._tile(f"merge({a}, {b})", self.merge(a, b) or None) for b in tiles] for a in tiles
+        ]
+        if not np.array_equal(merged, merged.T):
+            raise ValueError("merge(a, b) must equal merge(b, a)")
+        if not merged.any():
+            raise ValueError(f"no two tiles merge into one of tile_numbers: {checks.show(self.numbers[1:])}")
+        for weight in self.spawn_weights.values():
+            checks.whole_number("each of spawn_weights", weight, 1, _MAX_WEIGHT)
+        checks.whole_number("the count of spawn_weights", len(self.spawn_weights), 1)
+        spawns = {tiles[checks.one_of("a spawned tile", n, tiles)]: w for n, w in self.spawn_weights.items()}
+        return _tables(
+            self.size,
+            self.numbers,
+            merged.tobytes(),
+            tuple(spawns.items()),
+            self._tile("winning_number", self.winning_number) or _NO_TILE,
+            tiles.get(stop_at or 0, _NO_TILE),
+        )
+
+    def label(self, value: int) -> str:
+        return str(self.numbers[value])
+
+
+@cache
+def _tables(
+    size: int,
+    numbers: tuple[int, ...],
+    merged_bytes: bytes,
+    spawns: tuple[tuple[int, int], ...],
+    winning_tile: int,
+    last_tile: int,
+) -> np.ndarray:
+    values = len(numbers)
+    merged = np.frombuffer(merged_bytes, np.uint8).reshape(values, values)
+    merges = sliding.merge_tables(merged, np.array(numbers, np.int64))
+    return pack(
+        **sliding.grid_tables(size),
+        **merges,
+        **row_tables.tabulate(size, pack(**merges)),
+        bag=sliding.bag(dict(spawns)),
+        winning_tile=np.uint8(winning_tile),
+        last_tile=np.uint8(last_tile),
+    )

@@ -1,0 +1,1 @@
+"""A game's state: its record and random stream, and how it comes from users and goes to them."""

@@ -1,0 +1,62 @@
+"""What a game tells of its states: in observations, in `info` and as text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..game import ABANDONED, ILLEGAL_MOVE, ILLEGAL_STREAK, TIME_LIMIT, Game
+from ..registry import plug_in
+from .records import Record
+
+_SHARED_ENDINGS = {
+    ILLEGAL_MOVE: "illegal_move",
+    ILLEGAL_STREAK: "illegal_streak",
+    TIME_LIMIT: "time_limit",
+    ABANDONED: "new_game",
+}
+
+
+class Describer:
+    observers: Mapping[str, Any] = {
+        "cells": "swipegym.envs.adapters.observations:Observer",
+        "planes": "swipegym.envs.adapters.observations:PlaneObserver",
+    }
+    """For each `obs_type`, a class or its path."""
+    seen_type = np.dtype(np.int16)
+    """Of `obs_type="cells"`. With a narrower one, stable-baselines3 overflows when it sums the counts."""
+
+    def __init__(self, game: Any) -> None:
+        self.game = game
+
+    def move_info(self, states: np.ndarray) -> dict[str, Any]:
+        """What a single env adds to `info` after a step, from its batch of one."""
+        return {}
+
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        """How far each game got, apart from its score, such as its highest tile."""
+        return {}
+
+    def ending_name(self, code: int) -> str:
+        return self.game.endings[code - 1] if code > 0 else _SHARED_ENDINGS[code]
+
+    def ending_infos(self, states: np.ndarray) -> list[dict[str, Any]]:
+        """For each finished game, why it ended and how far it got."""
+        columns = {name: values.tolist() for name, values in self.progress(states).items()}
+        columns["cause"] = [self.ending_name(code) for code in states["ending"].tolist()]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def status(self, state: Record) -> dict[str, Any]:
+        """What is shown beside the score."""
+        return dict(zip(self.game.extras, state.extras.tolist(), strict=True))
+
+    def text(self, state: Record) -> str:
+        """The board, for `render_mode="ansi"`."""
+        board = state.cells.reshape(self.game.board_shape).tolist()
+        rows = [[self.game.label(cell) if cell else "." for cell in row] for row in board]
+        width = max(len(label) for row in rows for label in row)
+        return "\n".join(" ".join(label.rjust(width) for label in row) for row in rows)
+
+
+def describer_of(game: Game) -> Describer:
+    return plug_in(game, "describer")

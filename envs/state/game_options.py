@@ -1,0 +1,73 @@
+"""Keeps a game's `options` equal to the arguments that make it again, whatever a subclass adds or fixes."""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import Any
+
+_NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+
+
+class Signature:
+    """Of a game's `__init__`."""
+
+    def __init__(self, init: Callable[..., None]) -> None:
+        _, *parameters = inspect.signature(init).parameters.values()
+        self.defaults = {each.name: each.default for each in parameters if each.kind in _NAMED}
+        self._takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+
+    def takes(self, name: str) -> bool:
+        return self._takes_any or name in self.defaults
+
+    def check(self, game_class: type, names: Iterable[str], also_known: Sequence[str] = ()) -> None:
+        for name in names:
+            if not self.takes(name):
+                known = ", ".join([*self.defaults, *also_known]) or "none"
+                title = getattr(game_class, "title", game_class.__name__)
+                raise ValueError(f"{title} has no option {name!r}; it has {known}")
+
+
+def all_options(game: Any) -> dict[str, Any]:
+    """With those of a base class that a subclass sets itself."""
+    return vars(game).get("_fixed_options", {}) | game.options
+
+
+def _same(first: Any, second: Any) -> bool:
+    plain = isinstance(first, int | float | str) and type(first) is type(second)
+    return first is second or (plain and first == second)
+
+
+def recording_options(init: Callable[..., None]) -> Callable[..., None]:
+    """Wraps the `__init__` of each class of game.
+
+    A class may put tidied values of its arguments in `self.options`. Those stand, unless a subclass passed
+    something other than what it was given itself. Every other argument that is not at its default is added.
+    """
+    signature = Signature(init)
+
+    @wraps(init)
+    def record(game: Any, /, *args: Any, **kwargs: Any) -> None:
+        signature.check(type(game), kwargs)
+        init(game, *args, **kwargs)
+        given = dict(zip(signature.defaults, args, strict=False)) | kwargs
+        received = signature.defaults | given
+        passed_on, game._arguments = vars(game).get("_arguments", {}), given
+        changed = {
+            name for name in passed_on if name not in received or not _same(passed_on[name], received[name])
+        }
+        fixed = {
+            name: value
+            for name, value in game.options.items()
+            if name in changed or not signature.takes(name)
+        }
+        game._fixed_options = vars(game).get("_fixed_options", {}) | fixed
+        tidied = {name: value for name, value in game.options.items() if name not in fixed}
+        own = {
+            name: value
+            for name, value in given.items()
+            if name not in tidied
+            and not (name in signature.defaults and _same(value, signature.defaults[name]))
+        }
+        game.options = tidied | own
+
+    return record

@@ -1,0 +1,114 @@
+"""The states that users hold: copies that name their game, and by default have no random stream."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..compiling import compile_kernel, rule
+from ..compiling.intrinsics import splice
+from ..game import Game
+from .game_options import all_options
+from .reader import reader_of
+
+_LONGEST_VALUE = 40
+_STREAM_NOTES = {False: ", without its random stream", True: ", with its random stream"}
+
+
+@rule
+def _copy(source: np.ndarray, target: np.ndarray, streams: np.ndarray) -> None:
+    """`source` holds one state or all. `streams` holds all, or is empty for zeros."""
+    stride = np.uint64(len(source) > 1)
+    for env in range(np.uint64(len(target))):
+        if len(streams):
+            splice(target[env], source[env * stride], streams[env])
+        else:
+            splice(target[env], source[env * stride], None)
+
+
+@cache
+def _copier(words: int, stream_words: tuple[int, ...]) -> Callable[..., None]:
+    """It takes any flat, contiguous arrays of records of this size, as they are. A view would cost more."""
+    names = [f"{'spliced' if word in stream_words else 'copied'}{word}" for word in range(words)]
+    return compile_kernel(_copy, None, (np.zeros(1, [(name, np.uint64) for name in names]),) * 3)
+
+
+def stream_fields(states: np.ndarray) -> Iterator[np.ndarray]:
+    """Views of every random stream. A match's boards have their own."""
+    for name in states.dtype.names or ():
+        if name == "stream":
+            yield states[name]
+        elif states[name].dtype.names:
+            for nth in range(states[name].shape[1]):
+                yield from stream_fields(states[name][:, nth])
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _plain(value: Any) -> Any:
+    return (
+        value.tolist() if isinstance(value, np.ndarray | np.generic) else re.sub(" at 0x.*", "", repr(value))
+    )
+
+
+def _label(game: Game) -> str:
+    """Two games have the same one only if a state goes on alike in both."""
+    parts = []
+    for name, value in sorted(all_options(game).items()):
+        if name not in reader_of(game).start_options:
+            text = json.dumps(value, default=_plain)
+            parts.append(f"{name}={text if len(text) <= _LONGEST_VALUE else '#' + _digest(text)}")
+    module = type(game).__module__.replace("__mp_main__", "__main__")  # As a spawned worker calls it.
+    return f"{game.title} ({module}.{type(game).__qualname__}{''.join(f', {part}' for part in parts)})"
+
+
+class Snapshots:
+    """A snapshot is laid out as a live state is. Its label is the name of a last field, which has no size."""
+
+    def __init__(self, game: Game) -> None:
+        self._label, self._live = _label(game), game.state_type
+        fields = [(name, self._live[name]) for name in self._live.names or ()]
+        self._types = {
+            include_rng: np.dtype((np.record, np.dtype([*fields, (self._label + note, "u1", 0)], align=True)))
+            for include_rng, note in _STREAM_NOTES.items()
+        }
+        sample = np.zeros(1, self._live)
+        offsets = [field.ctypes.data - sample.ctypes.data for field in stream_fields(sample)]
+        self._copy = _copier(self._live.itemsize // 8, tuple(offset // 8 for offset in offsets))
+        self._no_streams = np.empty(0, self._live)
+
+    def take(self, states: np.ndarray, include_rng: bool) -> np.ndarray:
+        snapshot = np.empty(len(states), self._types[include_rng])
+        self._copy(states, snapshot, states if include_rng else self._no_streams)
+        return snapshot
+
+    def read(self, snapshot: Any, live: np.ndarray) -> np.ndarray:
+        """States for the envs of `live`, whose streams they keep unless they bring their own."""
+        dtype = getattr(snapshot, "dtype", None)
+        if dtype is not self._types[False] and dtype is not self._types[True]:
+            snapshot = self._recognised(snapshot)
+        given, states = snapshot.ravel(), np.empty(len(live), self._live)
+        if len(given) != len(live) and len(given) != 1:
+            raise ValueError(f"give one state, or one for each of {len(live)} env(s), not {len(given)}")
+        if snapshot.dtype is self._types[True]:
+            live = given if len(given) == len(live) else given.repeat(len(live))
+        self._copy(given, states, live)
+        return states
+
+    def _recognised(self, snapshot: Any) -> np.ndarray:
+        """After pickling, saving or stacking, which make its type anew."""
+        names = (array := np.asarray(snapshot)).dtype.names or ("",)
+        for include_rng, note in _STREAM_NOTES.items():
+            if names == self._types[include_rng].names:
+                return array.astype(self._types[include_rng], order="C").view(self._types[include_rng])
+            if names[-1].endswith(note):
+                theirs = names[-1].removesuffix(note)
+                raise ValueError(f"the state is of {theirs}, and would not play alike in {self._label}")
+        raise ValueError(f"the state must come from get_state(), not {checks.show(snapshot)}")

@@ -1,0 +1,58 @@
+"""Each env's random stream: SplitMix64 (Steele, Lea and Flood, 2014), whose state is one integer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import checks
+from ..compiling import rule, shared_rule
+from .records import Record
+
+Seeds = int | Sequence[int | None] | np.ndarray | None
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@shared_rule
+def scramble(value: np.uint64) -> np.uint64:
+    value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return value ^ value >> np.uint64(31)
+
+
+def streams_for(seeds: np.ndarray) -> np.ndarray:
+    """Scrambled, so that neighbouring seeds start far apart on the generator's one cycle."""
+    return scramble(seeds + _STRIDE)
+
+
+def seeded_streams(seed: Seeds, num_envs: int, own: np.ndarray | None) -> np.ndarray:
+    """Env i takes `seed + i`, or its entry of a list. With none, it keeps its `own` or gets a random one."""
+    if seed is not None and not isinstance(seed, Sequence | np.ndarray):
+        first = np.uint64(checks.whole_number("seed", seed, 0) % 2**64)
+        return streams_for(first + np.arange(num_envs, dtype=np.uint64))
+    streams = (
+        np.random.default_rng().integers(2**64, size=num_envs, dtype=np.uint64) if own is None else own.copy()
+    )
+    if seed is not None:
+        if len(seed) != num_envs:
+            raise ValueError(f"seed must have one entry for each of {num_envs} envs, not {len(seed)}")
+        given = [env for env, each in enumerate(seed) if each is not None]
+        seeds = [checks.whole_number("seed", seed[env], 0) % 2**64 for env in given]
+        streams[given] = streams_for(np.array(seeds, np.uint64))
+    return streams
+
+
+@rule
+def draw_two(state: Record, first_count: int, second_count: int) -> tuple[int, int]:
+    """Two independent whole numbers, each below its count. The bias is under count / 2**32."""
+    state.stream += _STRIDE
+    bits = scramble(state.stream)
+    first = (bits >> np.uint64(32)) * np.uint64(first_count) >> np.uint64(32)
+    second = (bits & np.uint64(0xFFFFFFFF)) * np.uint64(second_count) >> np.uint64(32)
+    return np.int64(first), np.int64(second)  # pyright: ignore[reportReturnType]
+
+
+@rule
+def draw(state: Record, count: int) -> int:
+    """A whole number from 0 up to, but not including, `count`."""
+    return draw_two(state, count, 1)[0]

@@ -1,0 +1,86 @@
+"""How a match's states are read and described: through the one-player game, for each of its boards."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ..adapters.observations import Observer
+from ..registry import from_saved
+from ..state.bounds import Bounds
+from ..state.describer import Describer, describer_of
+from ..state.reader import Reader, reader_of
+from ..state.records import Record
+from .match import MAX_CYCLES, TALLY_VALUES, Match
+
+
+class MatchReader(Reader):
+    game: Match
+
+    def __init__(self, game: Match) -> None:
+        super().__init__(game)
+        self._board = reader_of(game.base)
+        self.board_extras, self.start_options = (
+            self._board.board_extras,
+            (*self._board.start_options, "max_cycles"),
+        )
+
+    @staticmethod
+    def check_saved(options: Mapping[str, Any]) -> None:
+        if "game" in options:  # The one-player game vets its own part.
+            own = ("game", "max_cycles", "reward")
+            from_saved(options["game"], {name: value for name, value in options.items() if name not in own})
+
+    def bounds(self) -> Bounds:
+        own = {"turn": (0, 1), "outcome": (-1, 1), "cycles_left": (0, MAX_CYCLES)}
+        tallies = dict.fromkeys(("scores", "queues"), (0, TALLY_VALUES - 1))
+        return {**super().bounds(), "boards": self._board.bounds(), **own, **tallies}
+
+    def check_start(self, states: np.ndarray) -> None:
+        for boards in states["boards"].T:
+            self._board.check_start(boards)
+
+    def lay_board(self, states: np.ndarray, cells: np.ndarray, extras: Mapping[str, np.ndarray]) -> None:
+        for boards in states["boards"].T:
+            self._board.lay_board(boards, cells, extras)
+
+    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
+        """The seat whose observation it is moves next."""
+        states["turn"], states["cycles_left"] = seen[:, -1], seen[:, -2]
+        seen, width = (
+            np.where(seen[:, -1:], self.game.seen_by_other(seen), seen),
+            len(self.game.base.value_counts),
+        )
+        tallies = seen[:, self.game.board_count * width : -2]
+        states["scores"], states["queues"], states["score"] = (
+            tallies[:, :2],
+            tallies[:, 2:],
+            tallies[:, :2].sum(1),
+        )
+        for nth, boards in enumerate(states["boards"].T):
+            self._board.lay(boards, seen[:, nth * width : (nth + 1) * width])
+
+
+class MatchObserver(Observer):
+    def space(self) -> spaces.Space:
+        return spaces.Box(0, self.game.value_counts - 1, dtype=np.int64)
+
+
+class MatchDescriber(Describer):
+    observers = {"cells": MatchObserver}  # noqa: RUF012
+    seen_type = np.dtype(np.int64)
+
+    def __init__(self, game: Match) -> None:
+        super().__init__(game)
+        self._board = describer_of(game.base)
+
+    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
+        return self._board.progress(states["boards"][..., 0])
+
+    def status(self, state: Record) -> dict[str, Any]:
+        shown = {"score": "{} to {}".format(*state.scores), "cycles left": state.cycles_left}
+        return shown | {"to move": self.game.seats[state.turn]} | self._board.status(state.boards[0])
+
+    def text(self, state: Record) -> str:
+        return self._board.text(state.boards[0])

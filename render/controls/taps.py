@@ -1,0 +1,105 @@
+"""Actions that are chosen by a tap, or by a cursor and the confirm key: one for each cell, or each button."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...envs.state.records import Record
+from ..drawing import widgets
+from ..drawing.canvas import Canvas
+from ..drawing.colours import faded
+from ..drawing.geometry import WIDTH, Rect
+from . import POINTER, STEPS, Controls, Input
+
+_BUTTONS_Y, _BUTTON_HEIGHT, _BUTTONS_WIDTH, _MOST_BUTTONS = 584, 48, 326, 6
+_CONTINUOUS_CHOICES = 21
+
+
+class CellControls(Controls):
+    """Action n is cell n. The view has `cell_at` and `draw_cell_cursor`."""
+
+    def __init__(self, view: Any) -> None:
+        self._view, (self._rows, self._columns) = view, view.game.board_shape
+        self._cell, self._shown = 0, False
+        self._pressed: int | None = None
+
+    def feed(self, event: Input) -> float | None:
+        if event.kind in POINTER:
+            cell = self._view.cell_at(event.x, event.y)
+            self._cell, self._shown = self._cell if cell is None else cell, cell is not None
+            if event.kind == "press":
+                self._pressed = cell
+            return cell if event.kind == "release" and cell == self._pressed else None
+        if event.kind in STEPS:
+            (across, down), (row, column) = STEPS[event.kind], divmod(self._cell, self._columns)
+            row, column = (
+                min(max(row + down, 0), self._rows - 1),
+                min(max(column + across, 0), self._columns - 1),
+            )
+            self._cell, self._shown = row * self._columns + column, True
+        return self._cell if event.kind == "confirm" else None
+
+    def suggest(self, action: float, now: float) -> None:
+        self._cell, self._shown = int(action), True
+
+    def draw(self, canvas: Canvas, state: Record, now: float) -> None:
+        if self._shown:
+            self._view.draw_cell_cursor(canvas, state, self._cell, bool(state.legal[self._cell]))
+
+
+class ButtonControls(Controls):
+    """A row of buttons with the actions' names. Where they do not all fit, its ends turn the page."""
+
+    def __init__(self, view: Any) -> None:
+        self._view, self._cursor = view, 0
+        self._actions: list[float] = [*range(len(view.game.action_names))]
+        self._names = view.game.action_names
+        if view.game.continuous:
+            self._actions = np.linspace(-1, 1, _CONTINUOUS_CHOICES, dtype=np.float32).tolist()
+            self._names = [f"{action:.1f}" for action in self._actions]
+        self._page_size = len(self._actions) if len(self._actions) <= _MOST_BUTTONS else _MOST_BUTTONS - 2
+
+    def _buttons(self) -> list[tuple[Rect, int, bool]]:
+        """Each with the choice that it leads to, and whether it plays that choice or only turns to it."""
+        count, first = len(self._actions), self._cursor // self._page_size * self._page_size
+        places = {place: (first + place, True) for place in range(min(self._page_size, count - first))}
+        slots = self._page_size
+        if self._page_size < count:
+            last_page = math.ceil(count / self._page_size - 1) * self._page_size
+            turns = (
+                first - self._page_size if first else last_page,
+                0 if first == last_page else first + slots,
+            )
+            places = {place + 1: choice for place, choice in places.items()}
+            places, slots = places | {0: (turns[0], False), slots + 1: (turns[1], False)}, slots + 2
+        pitch = _BUTTONS_WIDTH / slots
+        return [
+            (
+                Rect(WIDTH / 2 + (place - (slots - 1) / 2) * pitch, _BUTTONS_Y, pitch - 6, _BUTTON_HEIGHT),
+                *choice,
+            )
+            for place, choice in places.items()
+        ]
+
+    def feed(self, event: Input) -> float | None:
+        self._cursor = (self._cursor + STEPS.get(event.kind, (0, 0))[0]) % len(self._actions)
+        for rect, choice, plays in self._buttons() if event.kind == "release" else ():
+            if rect.holds(event.x, event.y):
+                self._cursor = choice
+                return self._actions[choice] if plays else None
+        return self._actions[self._cursor] if event.kind == "confirm" else None
+
+    def suggest(self, action: float, now: float) -> None:
+        self._cursor = int(np.abs(np.subtract(self._actions, action)).argmin())
+
+    def draw(self, canvas: Canvas, state: Record, now: float) -> None:
+        theme = self._view.theme
+        for rect, choice, plays in self._buttons():
+            is_open = not plays or self._view.game.continuous or state.legal[choice]
+            label = self._names[choice] if plays else "‹" if rect.x < WIDTH / 2 else "›"  # noqa: RUF001
+            widgets.button(canvas, theme, rect, label, 1.0 if is_open else 0.35)
+            if plays and choice == self._cursor:
+                canvas.shape(
+                    (rect.x, rect.y, rect.width + 6, rect.height + 6), 14, faded(theme.ink, 0.9), outline=2
+                )

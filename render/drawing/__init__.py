@@ -1,0 +1,1 @@
+"""What views draw with. Nothing here touches OpenGL."""

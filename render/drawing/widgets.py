@@ -1,0 +1,53 @@
+"""Buttons and panels, in a view's theme."""
+
+from ..view import Theme
+from . import marks
+from .canvas import Canvas
+from .colours import BLACK, WHITE, Colour, faded, mixed
+from .geometry import HEIGHT, WIDTH, Rect
+
+
+def raised(canvas: Canvas, rect: Rect, radius: float, colour: Colour) -> None:
+    """A key that stands a little off the page."""
+    x, y, width, height = rect
+    canvas.shape((x, y + 4, width, height), radius, faded(BLACK, 0.13 * colour[3]), blur=10)
+    canvas.shape(
+        (x, y + 1, width, height - 2),
+        min(radius, height / 2 - 1),
+        mixed(colour, faded(BLACK, colour[3]), 0.22),
+    )
+    lighter = mixed(colour, faded(WHITE, colour[3]), 0.08)
+    canvas.shape((x, y - 1.5, width, height - 3), min(radius, height / 2 - 1.5), lighter, bottom=colour)
+
+
+def button(canvas: Canvas, theme: Theme, rect: Rect, label: str, alpha: float = 1.0) -> None:
+    raised(canvas, rect, 11, faded(theme.button, alpha))
+    canvas.text(label, (rect.x, rect.y - 1.5), 16, faded(theme.button_ink, alpha), max_width=rect.width - 16)
+
+
+def icon_button(canvas: Canvas, theme: Theme, rect: Rect, icon: str) -> None:
+    raised(canvas, rect, 11, theme.button)
+    canvas.icon(icon, (rect.x, rect.y - 1.5), 20, theme.button_ink)
+
+
+def tally(canvas: Canvas, box: Rect, label: str, number: str, label_ink: Colour, ink: Colour) -> None:
+    canvas.text(label, (box.x, box.y - 13), 11, label_ink, max_width=box.width - 12)
+    canvas.text(number, (box.x, box.y + 9), 22, ink, max_width=box.width - 12)
+
+
+def veil(canvas: Canvas, theme: Theme, alpha: float) -> None:
+    canvas.shape((WIDTH / 2, HEIGHT / 2, 2 * WIDTH + 20, HEIGHT + 20), 0, faded(theme.veil, alpha))
+
+
+def card(canvas: Canvas, theme: Theme, rect: Rect, alpha: float) -> None:
+    x, y, width, height = rect
+    canvas.shape((x, y + 10, width, height), 26, faded(BLACK, 0.2 * alpha), blur=36)
+    canvas.shape(rect, 22, faded(theme.panel, alpha))
+    canvas.shape(rect, 22, faded(theme.ink, 0.22 * alpha), outline=1.2)
+
+
+def note(canvas: Canvas, theme: Theme, text: str, y: float, alpha: float) -> None:
+    """A line of text on a pill."""
+    width = min(marks.text_width(text) * 14, WIDTH - 44)
+    canvas.shape((WIDTH / 2, y, width + 24, 32), 16, faded(theme.ink, 0.95 * alpha))
+    canvas.text(text, (WIDTH / 2, y), 14, faded(theme.panel, alpha), max_width=WIDTH - 44)

@@ -1,0 +1,1 @@
+"""The OpenGL context, the shaders, and the painter that draws canvases with them."""

@@ -1,0 +1,206 @@
+"""Draws canvases with OpenGL.
+
+A painter owns every GL object of its context, and keeps a bounded number of them. Envs own none, so they can
+be copied, closed and collected at any moment.
+"""
+
+import ctypes
+from array import array
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pyglet import gl
+from pyglet.graphics.shader import Shader, ShaderProgram
+
+from ..drawing.atlas import Atlas, AtlasFullError
+from ..drawing.canvas import Backdrop, Canvas, Draw
+from ..drawing.geometry import HEIGHT, WIDTH, Letterbox
+
+_SHADERS = Path(__file__).parent / "shaders"
+# For each kind of piece: its file, and what it defines there.
+_PROGRAMS = {"recess": ("block", "#define RECESS")}
+_MAX_TARGETS = 12
+
+
+def _generate(generator: Any) -> int:
+    name = gl.GLuint()
+    generator(1, name)
+    return name.value
+
+
+def _new_texture(layout: int, width: int, height: int) -> int:
+    texture = _generate(gl.glGenTextures)
+    gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
+    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, layout, width, height, 0, gl.GL_RED, gl.GL_UNSIGNED_BYTE, None)
+    gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
+    for wrap in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, wrap, gl.GL_CLAMP_TO_EDGE)
+    return texture
+
+
+class _Target:
+    """A picture off screen, stored top row first."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        self.texture = _new_texture(gl.GL_RGBA8, *size)
+        self.buffer = _generate(gl.glGenFramebuffers)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self.buffer)
+        gl.glFramebufferTexture2D(
+            gl.GL_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_TEXTURE_2D, self.texture, 0
+        )
+
+    def copy_to(self, buffer: int, flipped: bool = False) -> None:
+        width, height = self.size
+        first, last = (height, 0) if flipped else (0, height)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.buffer)
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, buffer)
+        gl.glBlitFramebuffer(
+            0, 0, width, height, 0, first, width, last, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
+        )
+
+    def delete(self) -> None:
+        gl.glDeleteFramebuffers(1, gl.GLuint(self.buffer))
+        gl.glDeleteTextures(1, gl.GLuint(self.texture))
+
+
+class _Program:
+    """A shader that draws a quad for each instance. Its inputs are all `vec4`."""
+
+    def __init__(self, kind: str) -> None:
+        name, defines = _PROGRAMS.get(kind, (kind, ""))
+        source = "".join((_SHADERS / f"{file}.glsl").read_text() for file in ("common", name))
+        header = f"#version 330 core\n{defines}\n"
+        vertex = Shader(f"{header}#define VERTEX\n{source}", "vertex")
+        self._program = ShaderProgram(vertex, Shader(header + source, "fragment"))
+        self._to_clip, self._pixel = (
+            gl.glGetUniformLocation(self._program.id, n) for n in (b"to_clip", b"pixel")
+        )
+        self._inputs = source.count("layout(location")
+        self._layout, self._buffer = _generate(gl.glGenVertexArrays), _generate(gl.glGenBuffers)
+        self._fit: Any = None
+        gl.glBindVertexArray(self._layout)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer)
+        for location in range(self._inputs):
+            gl.glEnableVertexAttribArray(location)
+            gl.glVertexAttribPointer(location, 4, gl.GL_FLOAT, False, 16 * self._inputs, 16 * location)
+            gl.glVertexAttribDivisor(location, 1)
+
+    def draw(self, values: list[float], size: tuple[int, int], letterbox: Letterbox) -> None:
+        gl.glUseProgram(self._program.id)
+        if (size, letterbox) != self._fit:
+            self._fit = (width, height), (scale, left, top) = size, letterbox
+            offset = (2 * left / width - 1, 2 * top / height - 1)
+            gl.glUniform4f(self._to_clip, 2 * scale / width, 2 * scale / height, *offset)
+            gl.glUniform1f(self._pixel, 1 / scale)
+        data = array("f", values)
+        gl.glBindVertexArray(self._layout)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer)
+        gl.glBufferData(
+            gl.GL_ARRAY_BUFFER, gl.GLsizeiptr(4 * len(data)), data.buffer_info()[0], gl.GL_STREAM_DRAW
+        )
+        gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(data) // (4 * self._inputs))
+
+    def delete(self) -> None:
+        gl.glDeleteBuffers(1, gl.GLuint(self._buffer))
+        self._program.delete()
+
+
+class Painter:
+    """Make it and use it while its context is current."""
+
+    def __init__(self) -> None:
+        self._programs: dict[str, _Program] = {}
+        self._targets: dict[Hashable, _Target] = {}
+        self._atlas_texture = 0
+        self._use_atlas(1024)
+        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
+        gl.glPixelStorei(gl.GL_PACK_ALIGNMENT, 1)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+
+    def picture(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
+        """A new RGB array."""
+        width, height = size
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._paint(size, backdrop, draw).buffer)
+        pixels = np.empty((height, width, 3), np.uint8)
+        gl.glReadPixels(
+            0, 0, width, height, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, ctypes.c_void_p(pixels.ctypes.data)
+        )
+        return pixels
+
+    def present(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> None:
+        """Draw into the window's back buffer."""
+        self._paint(size, backdrop, draw).copy_to(0, flipped=True)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+
+    def delete(self) -> None:
+        """Pyglet's contexts share their textures and buffers, which would outlive this one."""
+        for owned in (*self._targets.values(), *self._programs.values()):
+            owned.delete()
+        gl.glDeleteTextures(1, gl.GLuint(self._atlas_texture))
+
+    def _paint(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> _Target:
+        drawn = (backdrop.key, size) in self._targets
+        still = self._target((backdrop.key, size), size)
+        if not drawn:
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, still.buffer)
+            gl.glClearColor(*backdrop.page)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+            try:
+                self._draw(still, backdrop.draw, backdrop.screens)
+            except BaseException:
+                self._targets.pop((backdrop.key, size)).delete()
+                raise
+        frame = self._target(size, size)
+        still.copy_to(frame.buffer)
+        self._draw(frame, draw, backdrop.screens)
+        return frame
+
+    def _target(self, key: Hashable, size: tuple[int, int]) -> _Target:
+        """The least recently used ones make way."""
+        target = self._targets[key] = self._targets.pop(key, None) or _Target(size)
+        if len(self._targets) > _MAX_TARGETS:
+            self._targets.pop(next(iter(self._targets))).delete()
+        return target
+
+    def _use_atlas(self, side: int) -> None:
+        gl.glDeleteTextures(1, gl.GLuint(self._atlas_texture))
+        self._atlas, self._atlas_texture = Atlas(side), _new_texture(gl.GL_R8, side, side)
+
+    def _collect(self, draw: Draw, scale: float) -> Canvas:
+        cleared = False
+        while True:
+            canvas = Canvas(self._atlas, scale)
+            try:
+                draw(canvas)
+            except AtlasFullError:
+                self._use_atlas(self._atlas.side * (2 if cleared else 1))
+                cleared = True
+            else:
+                return canvas
+
+    def _draw(self, target: _Target, draw: Draw, screens: int) -> None:
+        scale, left, top = letterbox = Letterbox.fit(*target.size, screens)
+        canvas = self._collect(draw, scale)
+        gl.glBindTexture(gl.GL_TEXTURE_2D, self._atlas_texture)
+        while self._atlas.unsent:
+            x, y, image = self._atlas.unsent.pop()
+            gl.glTexSubImage2D(
+                gl.GL_TEXTURE_2D, 0, x, y, *image.size, gl.GL_RED, gl.GL_UNSIGNED_BYTE, image.tobytes()
+            )
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.buffer)
+        gl.glViewport(0, 0, *target.size)
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        edge = left - round((screens - 1) * WIDTH * scale / 2)
+        gl.glScissor(edge, top, round(screens * WIDTH * scale), round(HEIGHT * scale))
+        for kind, values in canvas.runs:
+            self._program(kind).draw(values, target.size, letterbox)
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+
+    def _program(self, kind: str) -> _Program:
+        if kind not in self._programs:
+            self._programs[kind] = _Program(kind)
+        return self._programs[kind]

@@ -1,0 +1,154 @@
+"""A real window: it shows frames at a steady rate, and turns its events into inputs."""
+
+import sys
+import time
+from typing import Any
+
+import pyglet
+
+from ...controls import Input
+from ...drawing.canvas import Backdrop, Draw
+from ...drawing.geometry import Letterbox
+from ...gl.context import RenderError, claim, has_display, open_window
+from .gamepads import Gamepads
+
+DEFAULT_SIZE = (405, 720)
+FRAME_SECONDS = 1 / 60
+# The rest is for a title bar, and a task bar or dock.
+_SHARE_OF_SCREEN = 0.88
+_KEYS = {
+    **dict.fromkeys(("UP", "W"), "up"),
+    **dict.fromkeys(("RIGHT", "D"), "right"),
+    **dict.fromkeys(("DOWN", "S"), "down"),
+    **dict.fromkeys(("LEFT", "A"), "left"),
+    **dict.fromkeys(("SPACE", "ENTER", "NUM_ENTER"), "confirm"),
+    **dict.fromkeys(("PLUS", "EQUAL", "NUM_ADD"), "faster"),
+    **dict.fromkeys(("MINUS", "NUM_SUBTRACT"), "slower"),
+    **{"P": "pause", "H": "hint", "N": "new_game", "M": "music", "ESCAPE": "quit"},
+}
+
+
+class Window:
+    def __init__(self) -> None:
+        if not has_display():
+            raise RenderError("this needs a display, and none answers. `swipegym record` works without one")
+        from pyglet.window import key, mouse
+
+        from ...gl.painter import Painter
+
+        pyglet.options.dpi_scaling = (
+            "real"  # Sizes are in pixels. By default, a Mac would take them for points.
+        )
+        screen = pyglet.display.get_display().get_default_screen()
+        self._scale = screen.get_scale()
+        pixels = self._scale if sys.platform == "darwin" else 1  # But these limits are in points there.
+        self._room = (screen.width * pixels * _SHARE_OF_SCREEN, screen.height * pixels * _SHARE_OF_SCREEN)
+        width, height = self._fitted(*(side * self._scale for side in DEFAULT_SIZE))
+        self._window = open_window(
+            width=width, height=height, caption="swipegym", resizable=True, vsync=False
+        )
+        self._window.set_minimum_size(int(width / pixels / 3), int(height / pixels / 3))
+        self._window.push_handlers(self)
+        self._painter = Painter()
+        self._commands = {getattr(key, name): command for name, command in _KEYS.items()}
+        self._main_button = mouse.LEFT
+        self._inputs: list[Input] = []
+        self._pressed_at: tuple[float, float] | None = None
+        self._frame_due, self._screens = 0.0, 1
+        self.held: set[str] = set()
+        self.closed = False
+        self.gamepads = Gamepads(self._on_down, self.held.discard)
+        self.gamepads.discover()
+
+    def _fitted(self, width: float, height: float) -> tuple[int, int]:
+        zoom = min(1, self._room[0] / width, self._room[1] / height)
+        return round(width * zoom), round(height * zoom)
+
+    def set_title(self, title: str) -> None:
+        self._window.set_caption(title)
+
+    def wait_for_frame(self) -> None:
+        time.sleep(max(self._frame_due - time.perf_counter(), 0))
+
+    def poll(self) -> list[Input]:
+        claim()
+        if not self.closed:
+            self._window.dispatch_events()
+            pyglet.app.platform_event_loop.step(0)  # Gamepads are read here.
+            pyglet.clock.tick()
+        inputs, self._inputs = self._inputs, []
+        if any(each.kind == "quit" for each in inputs):
+            self.close()
+        return inputs
+
+    def skip_frame(self) -> None:
+        self._frame_due = max(self._frame_due + FRAME_SECONDS, time.perf_counter())
+
+    def show(self, backdrop: Backdrop, draw: Draw) -> None:
+        if not self.closed:
+            if backdrop.screens != self._screens:
+                width, height = self._window.get_size()
+                self._window.set_size(*self._fitted(width * backdrop.screens / self._screens, height))
+                self._screens = backdrop.screens
+            self._window.switch_to()
+            self._painter.present(self._window.get_framebuffer_size(), backdrop, draw)
+            self._window.flip()
+            self.skip_frame()
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            self.gamepads.close()
+            self._window.switch_to()
+            self._painter.delete()
+            self._window.close()
+
+    def _on_down(self, command: str) -> None:
+        self.held.add(command)
+        self._inputs.append(Input(command))
+
+    def _on_pointer(self, kind: str, x: float, y: float) -> None:
+        size = self._window.get_framebuffer_size()
+        x, y = x + 0.5, size[1] - (y + 0.5)
+        if kind == "press":
+            self._pressed_at = (x, y)
+        from_x, from_y = self._pressed_at or (x, y)
+        pulled = ((x - from_x) / self._scale, (y - from_y) / self._scale)
+        self._inputs.append(
+            Input(kind, *Letterbox.fit(size[0], size[1], self._screens).logical(x, y), pulled)
+        )
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        if symbol in self._commands:
+            self._on_down(self._commands[symbol])
+        return True
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self.held.discard(self._commands.get(symbol, ""))
+
+    def on_deactivate(self) -> None:
+        self.held.clear()
+
+    def on_close(self) -> bool:
+        self._inputs.append(Input("quit"))
+        return True
+
+    def on_resize(self, width: int, height: int) -> bool:
+        self._inputs.append(Input("resize"))
+        return True
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if button == self._main_button:
+            self._on_pointer("press", x, y)
+
+    def on_mouse_drag(self, x: float, y: float, *_: Any) -> None:
+        if self._pressed_at:
+            self._on_pointer("drag", x, y)
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if button == self._main_button and self._pressed_at:
+            self._on_pointer("release", x, y)
+            self._pressed_at = None
+
+    def on_mouse_motion(self, x: float, y: float, *_: Any) -> None:
+        self._on_pointer("hover", x, y)

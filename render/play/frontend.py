@@ -1,0 +1,43 @@
+"""What all the screens in one window share: the window, the saves and the sound."""
+
+from ..sound.speaker import speaker
+from ..view import Cue
+from .devices.window import Window
+from .saves import Saves
+
+_DEFAULT_SWITCHES = {"music": True, "effects": True}
+
+
+class Frontend:
+    def __init__(self) -> None:
+        self.window = Window()
+        self.saves = Saves()
+        self._switches = _DEFAULT_SWITCHES | self.saves.switches()
+        self._music: str | None = None
+
+    def is_on(self, switch: str) -> bool:
+        return self._switches.get(switch, False)
+
+    def toggle(self, switch: str) -> None:
+        self._switches[switch] = not self.is_on(switch)
+        self.saves.set_switch(switch, self._switches[switch])
+        self.play_music(self._music)
+
+    def play_music(self, name: str | None) -> None:
+        self._music = name
+        speaker().music(name if self.is_on("music") else None)
+
+    def play(self, cue: Cue) -> None:
+        if self.is_on("effects"):
+            speaker().effect(cue.sound, cue.variant, cue.gain)
+        if cue.rumble_seconds:
+            self.window.gamepads.rumble(cue.rumble_strength, cue.rumble_seconds)
+
+    def tap(self) -> None:
+        self.play(Cue(0, "tap"))
+
+    def close(self) -> None:
+        if self._music:
+            self.play_music(None)
+        self.window.close()
+        self.saves.close()

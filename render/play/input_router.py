@@ -1,0 +1,70 @@
+"""Sends each input where it belongs: to a menu, a button, a command or the game's controls."""
+
+from collections import deque
+
+from ..controls import POINTER, Input
+from ..stage import Stage
+from .frontend import Frontend
+from .hints import Hinter
+from .menus.choices import Taps
+from .menus.in_game import GameMenus
+from .notes import Notes
+from .playback import Playback
+
+WATCHING_NOTE = "Space pauses. The arrows change the speed."
+_WHILE_WATCHING = {"confirm": "pause", "up": "faster", "right": "faster", "down": "slower", "left": "slower"}
+
+
+class InputRouter:
+    def __init__(
+        self,
+        frontend: Frontend,
+        stage: Stage,
+        playback: Playback,
+        menus: GameMenus,
+        hinter: Hinter,
+        notes: Notes,
+    ) -> None:
+        self._frontend, self._stage, self._playback = frontend, stage, playback
+        self._menus, self._hinter, self._notes = menus, hinter, notes
+        self.controls, self.taps = stage.view.controls(), Taps()
+        self.actions: deque[float] = deque()
+        """Those that the person has made, and the game has not yet taken."""
+        self.by_hand = False
+        """Whether a person is playing, or only watching."""
+
+    def handle(self, event: Input) -> None:
+        if event.kind == "music":
+            self._frontend.toggle("music")
+        elif self._menus.open:
+            self._menus.feed(event)
+        elif event.kind in POINTER:
+            on_button = self.taps.pressed
+            if tapped := self.taps.feed(event, self._stage.view.buttons):
+                self._frontend.tap()
+                self._command(tapped)
+            elif not (on_button or self.taps.pressed):
+                self._steer(event)
+        elif not self._command(event.kind):
+            self._steer(event)
+
+    def _steer(self, event: Input) -> None:
+        if self.by_hand and (action := self.controls.feed(event)) is not None:
+            self.actions.append(action)
+
+    def _command(self, name: str) -> bool:
+        name = name if self.by_hand else _WHILE_WATCHING.get(name, name)
+        if name == "pause":
+            self._menus.pause()
+        elif name == "hint" and self.by_hand:
+            self._hinter.ask(self._stage.state)
+        elif name == "hint":
+            self._notes.say(WATCHING_NOTE)
+        elif name == "new_game":
+            (self._menus.confirm_new_game if self.by_hand else self._menus.new_game)()
+        elif name in ("faster", "slower") and not self.by_hand:
+            self._playback.change_speed(name == "faster")
+            self._notes.say(f"Speed {self._playback.speed:g}×")
+        else:
+            return False
+        return True

@@ -1,0 +1,95 @@
+"""Menus over the game, worked by pointer, keys or gamepad."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ...controls import POINTER, Input
+from ...drawing import widgets
+from ...drawing.canvas import LEFT, Canvas
+from ...drawing.colours import faded, mixed
+from ...drawing.geometry import HEIGHT, WIDTH, Rect
+from ...view import Theme
+
+_ROW, _ROW_GAP, _CARD_WIDTH = 46, 9, 276
+
+
+class Taps:
+    """A tap is a press and a release on the same button, without a swipe between them."""
+
+    def __init__(self) -> None:
+        self.pressed: Any = None
+
+    def feed(self, event: Input, buttons: Mapping[Any, Rect]) -> Any:
+        """The key of the button that this input completes a tap on, or None."""
+        under = next((key for key, rect in buttons.items() if rect.holds(event.x, event.y)), None)
+        if event.kind == "press":
+            self.pressed = under
+        elif event.kind == "release":
+            pressed, self.pressed = self.pressed, None
+            return under if under == pressed else None
+        return None
+
+
+class Choice(NamedTuple):
+    label: str
+    act: Callable[[], Any]
+    is_on: Callable[[], bool] | None = None
+    """Makes it a switch."""
+
+
+class Picker:
+    """A column of buttons, one of which has the focus."""
+
+    def __init__(self, rects: Sequence[Rect]) -> None:
+        self.rects = dict(enumerate(rects))
+        self.focus = 0
+        self._taps = Taps()
+
+    def feed(self, event: Input) -> int | None:
+        """The button that was chosen, if any."""
+        if event.kind in POINTER:
+            self.focus = next(
+                (n for n, rect in self.rects.items() if rect.holds(event.x, event.y)), self.focus
+            )
+            return self._taps.feed(event, self.rects)
+        self.focus = (self.focus + {"up": -1, "down": 1}.get(event.kind, 0)) % len(self.rects)
+        return self.focus if event.kind == "confirm" else None
+
+
+class Menu(Picker):
+    def __init__(self, title: str, line: str, choices: Sequence[Choice]) -> None:
+        self.title, self.line, self.choices = title, line, choices
+        head = 112 if line else 80
+        self._card = Rect(WIDTH / 2, HEIGHT / 2, _CARD_WIDTH, head + len(choices) * (_ROW + _ROW_GAP) + 13)
+        top = self._card.y - self._card.height / 2 + head + _ROW / 2
+        super().__init__(
+            [
+                Rect(WIDTH / 2, top + n * (_ROW + _ROW_GAP), _CARD_WIDTH - 44, _ROW)
+                for n in range(len(choices))
+            ]
+        )
+
+    def draw(self, canvas: Canvas, theme: Theme, alpha: float) -> None:
+        top = self._card.y - self._card.height / 2
+        widgets.veil(canvas, theme, alpha)
+        widgets.card(canvas, theme, self._card, alpha)
+        ink = faded(theme.ink, alpha)
+        canvas.text(self.title, (WIDTH / 2, top + 44), 34, ink, max_width=_CARD_WIDTH - 30)
+        canvas.text(self.line, (WIDTH / 2, top + 83), 16, faded(ink, 0.8), max_width=_CARD_WIDTH - 30)
+        for (index, rect), choice in zip(self.rects.items(), self.choices, strict=True):
+            focused = index == self.focus
+            if focused and not choice.is_on:
+                widgets.button(canvas, theme, rect, choice.label, alpha)
+                continue
+            canvas.shape(rect, 11, faded(ink, 0.1))
+            if focused:
+                canvas.shape(rect, 11, faded(theme.button, alpha), outline=2)
+            if choice.is_on:
+                on, x = choice.is_on(), rect.x + rect.width / 2 - 38
+                canvas.text(choice.label, (rect.x - rect.width / 2 + 16, rect.y), 16, ink, LEFT)
+                track = theme.button if on else mixed(theme.panel, theme.ink, 0.3)
+                canvas.shape((x, rect.y, 46, 26), 13, faded(track, alpha))
+                canvas.dot((x + math.copysign(10, on - 0.5), rect.y), 10, faded(theme.panel, alpha))
+            else:
+                canvas.text(choice.label, rect[:2], 16, ink)

@@ -1,0 +1,111 @@
+"""The pause, win and game-over menus, and what the person chose in them."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ....envs.game import PLAYING
+from ...controls import Input
+from ...drawing.canvas import Canvas
+from ...drawing.easing import ease_out, progress
+from ...stage import Stage
+from ..frontend import Frontend
+from .choices import Choice, Menu
+
+_FADE_SECONDS = 0.18
+# A menu that comes up by itself waits this long, so that a tap meant for the game does not answer it.
+_GRACE_SECONDS = 0.5
+
+OtherGame = tuple[Callable[[], bool], Callable[[], Any]]
+"""Whether another game is saved, and how to ask for it in place of the next new game."""
+
+
+class GameMenus:
+    def __init__(
+        self,
+        frontend: Frontend,
+        stage: Stage,
+        save_replay: Callable[[], Any] | None,
+        can_leave: bool,
+        other_game: OtherGame | None,
+    ) -> None:
+        self._frontend, self._stage, self._other_game = frontend, stage, other_game
+        self._last_choices = [Choice("Save Replay", save_replay)] if save_replay else []
+        self._last_choices += [Choice("All Games", self.leave)] if can_leave else []
+        self.open: Menu | None = None
+        self.left = self.new_game_wanted = False
+        self._opened_at = self._deaf_until = 0.0
+
+    def _show(self, menu: Menu, grace: float = 0.0) -> None:
+        if not self.open:
+            self._opened_at = time.perf_counter()
+        self.open, self._deaf_until = menu, time.perf_counter() + grace
+
+    def resume(self) -> None:
+        self.open = None
+
+    def leave(self) -> None:
+        self.left = True
+
+    def new_game(self) -> None:
+        self.open, self.new_game_wanted = None, True
+
+    def confirm_new_game(self) -> None:
+        state = self._stage.state
+        if state.score and state.ending == PLAYING:
+            choices = [Choice("Keep Playing", self.resume), Choice("New Game", self.new_game)]
+            self._show(Menu("Start again?", "This game will be lost.", choices))
+        else:
+            self.new_game()
+
+    def pause(self) -> None:
+        frontend, view = self._frontend, self._stage.view
+        choices = [Choice("Resume", self.resume), Choice("New Game", self.confirm_new_game)]
+        for name in ("music", "effects"):
+            choices.append(
+                Choice(name.title(), partial(frontend.toggle, name), partial(frontend.is_on, name))
+            )
+        if view.has_symbols:
+            choices.append(Choice("Colour symbols", self._toggle_symbols, lambda: view.symbols))
+        if self._other_game and self._other_game[0]():
+            choices.append(Choice("Other Saved Game", self._switch_game))
+        self._show(Menu("Paused", "", choices + self._last_choices))
+
+    def _switch_game(self) -> None:
+        assert self._other_game
+        self._other_game[1]()
+        self.new_game()
+
+    def _toggle_symbols(self) -> None:
+        view = self._stage.view
+        view.symbols = not view.symbols
+        if view.symbols != self._frontend.is_on("symbols"):
+            self._frontend.toggle("symbols")
+
+    def celebrate(self) -> None:
+        choices = [Choice("Keep Playing", self.resume), Choice("New Game", self.confirm_new_game)]
+        self._show(Menu("You win!", f"Score {self._stage.state.score:,}", choices), _GRACE_SECONDS)
+
+    def conclude(self, best_before: int) -> None:
+        state = self._stage.state
+        line = self._stage.view.ending_line(state, state.score > best_before)
+        choices = [Choice("Play Again", self.resume), *self._last_choices]
+        self._show(Menu(self._stage.view.ending_title(state), line, choices), _GRACE_SECONDS)
+
+    def feed(self, event: Input) -> None:
+        if not self.open or time.perf_counter() < self._deaf_until:
+            return
+        chosen = self.open.feed(event)
+        if chosen is not None:
+            self._frontend.tap()
+            self.open.choices[chosen].act()
+        elif event.kind == "pause" and self._stage.state.ending == PLAYING:
+            self.resume()
+        elif event.kind == "new_game":
+            self.confirm_new_game()
+
+    def draw(self, canvas: Canvas) -> None:
+        if self.open:
+            alpha = ease_out(progress(time.perf_counter(), self._opened_at, _FADE_SECONDS))
+            self.open.draw(canvas, self._stage.view.theme, alpha)

@@ -1,0 +1,48 @@
+"""The clock of a game in a window: how fast its moves play, and when their sounds are due."""
+
+from ...envs.replays.replay import Move
+from ...envs.state.records import Record
+from ..stage import Stage
+from ..view import Cue
+from .devices.window import FRAME_SECONDS
+from .frontend import Frontend
+
+SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16, 64)
+_HURRY = 5.0
+
+
+class Playback:
+    def __init__(self, stage: Stage, frontend: Frontend, speed: float) -> None:
+        self._stage, self._frontend, self.speed = stage, frontend, speed
+        self._cues: list[Cue] = []
+        self.now = 0.0
+
+    @property
+    def at_rest(self) -> bool:
+        return self.now >= self._stage.rests_at
+
+    def show(self, state: Record) -> None:
+        self._stage.show(state)
+        self._cues.clear()
+
+    def begin(self, move: Move, by_hand: bool) -> None:
+        """A frame ago, so that the very next frame shows it moving."""
+        start = max(self._stage.rests_at, self.now - self.speed * FRAME_SECONDS)
+        self._cues += self._stage.play(move, self.now - FRAME_SECONDS if by_hand else start)
+
+    def advance(self, seconds: float, hurried: bool) -> None:
+        """A move hurries while another waits."""
+        self.now += seconds * self.speed * (_HURRY if hurried and not self.at_rest else 1)
+
+    def change_speed(self, faster: bool) -> None:
+        if faster:
+            self.speed = next((speed for speed in SPEEDS if speed > self.speed), SPEEDS[-1])
+        else:
+            self.speed = next((speed for speed in SPEEDS[::-1] if speed < self.speed), SPEEDS[0])
+
+    def sound_due_cues(self) -> None:
+        due = [cue for cue in self._cues if cue.time <= self.now]
+        self._cues = [cue for cue in self._cues if cue.time > self.now]
+        # At high speeds, one of each sound a frame is plenty.
+        for cue in {cue.sound: cue for cue in due}.values():
+            self._frontend.play(cue)

@@ -1,0 +1,176 @@
+"""Black To White, on pymunk and on the grid: white cubes in a wireframe box, in a black void."""
+
+import math
+from collections.abc import Iterable
+
+from ....envs.black_to_white.bodies import BOX, CORNER_RADIUS
+from ....envs.black_to_white.levels import LEVELS, PATTERNS, TILE_POINTS, TILES_PER_LEVEL, BoxEvent
+from ....envs.events import Event, Kind
+from ....envs.sliding import DOWN
+from ....envs.state.records import Record
+from ...controls import Controls
+from ...controls.swipes import SwipeControls
+from ...drawing import marks
+from ...drawing.canvas import LEFT, RIGHT, Canvas
+from ...drawing.colours import BLACK, WHITE, Colour, faded, glow, mixed
+from ...drawing.easing import ease_out
+from ...drawing.flourishes import burst, rising_text
+from ...drawing.geometry import WIDTH, Point, Rect, Space
+from ...view import Cue, Flourish, Motion, Theme, View
+from .motion import BoxMotion, Cube, Match, resting_cubes
+
+
+def _grey(level: float) -> Colour:
+    return (level, level, level, 1.0)
+
+
+_UNIT, _DEPTH = 56.0, 50.0
+_TILE = _grey(0.96)
+_FACES = {value: (marks.icon, name, 0.62) for value, name in enumerate(PATTERNS, 1)}
+_CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+_BAR = Rect(WIDTH / 2, 566, 296, 3)
+_SECONDS_BETWEEN_CLACKS = 0.035
+
+
+class BoxView(View):
+    theme = Theme(BLACK, WHITE, _grey(0.04), WHITE, BLACK, faded(BLACK, 0.66))
+    buttons = {"hint": Rect(38, 42, 46, 46), "pause": Rect(322, 42, 46, 46)}  # noqa: RUF012
+    score_boxes = (Rect(125, 100, 102, 56), Rect(235, 100, 102, 56))
+    events = (*Kind, *BoxEvent)
+    endings = {"no_room": "No room left"}  # noqa: RUF012
+    how_to = "Swipe at a wall to make it the floor. Match tiles."
+    note_height = 164
+    hesitation_action = DOWN
+    music = "pulse"
+    game_over_sound = "drone"
+    space = Space.seen_from((WIDTH / 2 + 4, 352), tilt=-11, swing=10)
+
+    def controls(self) -> Controls:
+        return SwipeControls(self)
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        for name, rect in self.buttons.items():
+            canvas.dot(rect[:2], 21, _grey(0.3), outline=1.2)
+            canvas.icon(name, rect[:2], 18, WHITE)
+        canvas.shape(_BAR, 1.5, _grey(0.2))
+
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        canvas.text(str(score), (WIDTH / 2, 84), 62, WHITE, max_width=220)
+        canvas.text(f"BEST {best}", (WIDTH / 2, 129), 13, _grey(0.55))
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        level, left = int(state.extras[0]), _BAR.x - _BAR.width / 2
+        patterns, drops = LEVELS[level]
+        share = 1.0 if level == len(LEVELS) - 1 else state.cleared % TILES_PER_LEVEL / TILES_PER_LEVEL
+        if share:
+            canvas.shape((left + _BAR.width * share / 2, _BAR.y, _BAR.width * share, 3), 1.5, WHITE)
+        canvas.text(f"LEVEL {level + 1}", (left, _BAR.y - 17), 13, WHITE, LEFT)
+        canvas.text(
+            f"{drops} NEW TILE{'S' * (drops > 1)} A MOVE",
+            (left + _BAR.width, _BAR.y - 17),
+            13,
+            _grey(0.55),
+            RIGHT,
+        )
+        for index, name in enumerate(PATTERNS):
+            at = (left + 10 + index * (_BAR.width - 20) / (len(PATTERNS) - 1), _BAR.y + 27)
+            canvas.icon(name, at, 20, WHITE if index < patterns else _grey(0.17))
+
+    def draw_board(self, canvas: Canvas, state: Record) -> None:
+        self._draw_box(canvas, resting_cubes(state).values(), 0.0)
+
+    def face_centre(self, cube: Cube) -> Point:
+        return self.space.project(cube.x * _UNIT, cube.y * _UNIT, _DEPTH / 2)
+
+    def _draw_box(self, canvas: Canvas, cubes: Iterable[Cube], turn: float) -> None:
+        # The box draws back as it turns, so that its corners stay on screen.
+        zoom = (abs(math.cos(turn)) + abs(math.sin(turn))) ** -0.62
+        space, unit, depth = self.space.turned(turn), _UNIT * zoom, _DEPTH * zoom
+        half = BOX * unit / 2 + 2
+        back, front = (
+            [space.project(x * half, y * half, z) for x, y in _CORNERS] for z in (-depth / 2, depth / 2)
+        )
+        shown = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y) + cube.flash)
+
+        for corner in range(4):
+            canvas.line(back[corner - 1], back[corner], 1.2, _grey(0.34))
+            canvas.line(back[corner], front[corner], 1.4, _grey(0.62))
+            canvas.line(front[corner - 1], front[corner], 4, glow(WHITE, 0.3), blur=16)
+        for cube in shown:
+            side = unit * cube.zoom * (1.12 + 0.3 * cube.flash)
+            bloom = (*space.project(cube.x * unit, cube.y * unit, depth / 6), side, side)
+            canvas.shape(bloom, side * 0.36, glow(WHITE, 0.26 + 0.5 * cube.flash), blur=unit * 0.7)
+        for cube in shown:
+            canvas.block(
+                space,
+                (cube.x * unit, cube.y * unit, -depth * cube.zoom / 2),
+                (_UNIT * 0.96, _UNIT * 0.96, _DEPTH),
+                mixed(_TILE, WHITE, cube.flash),
+                radius=_UNIT * CORNER_RADIUS,
+                chamfer=_UNIT * 0.055,
+                face=_FACES[cube.pattern],
+                ink=_grey(0.8 * cube.flash**2),
+                zoom=zoom * cube.zoom,
+                angle=cube.angle,
+                contrast=2.1,
+                edge=0.62,
+            )
+        for corner in range(4):
+            canvas.line(front[corner - 1], front[corner], 2.2, WHITE)
+
+    def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        box = BoxMotion(before, events)
+
+        def draw(canvas: Canvas, time: float) -> None:
+            cubes, turn = box.at(time)
+            self._draw_box(canvas, cubes.values(), turn)
+
+        motion = Motion(box.seconds, draw)
+        if events[0].value:
+            motion.cues.append(Cue(0, "stone"))
+        # Hits that come together sound as the hardest of them.
+        hardest = {
+            hit.time // _SECONDS_BETWEEN_CLACKS: hit for hit in sorted(box.hits, key=lambda hit: hit.speed)
+        }
+        for time, speed in hardest.values():
+            gain = min(speed / 18, 1.0)
+            motion.cues.append(Cue(time, "clack", int(speed * 7) % 4, gain, 0.01, 0.2 + 0.3 * gain))
+        for match in box.matches:
+            motion.cues.append(Cue(match.time, "glass", min(match.place_in_chain, 6), 1.0, 0.09, 0.9))
+            motion.awards.append((match.time, len(match.cubes) * TILE_POINTS * match.place_in_chain))
+            motion.flourishes += self._shatter(match)
+        return motion
+
+    def _shatter(self, match: Match) -> list[Flourish]:
+        places = [self.face_centre(cube) for cube in match.cubes]
+
+        def rings(canvas: Canvas, age: float) -> None:
+            share = ease_out(age / 0.35)
+            for at in places:
+                canvas.dot(at, 30, glow(WHITE, 0.7 * (1 - share)), blur=50)
+                canvas.dot(at, 26 + 26 * share, glow(WHITE, 0.8 * (1 - share)), outline=2)
+
+        shards = [
+            burst(
+                match.time,
+                at,
+                WHITE,
+                icon="shard",
+                count=16,
+                speed=520,
+                size=30,
+                spread=10,
+                gravity=620,
+                seconds=0.7,
+            )
+            for at in places
+        ]
+        middle = (sum(x for x, _ in places) / len(places), sum(y for _, y in places) / len(places))
+        label = f"+{len(places) * TILE_POINTS}" + (
+            f" ×{match.place_in_chain}" if match.place_in_chain > 1 else ""
+        )
+        return [
+            Flourish(match.time, 0.35, rings),
+            *shards,
+            rising_text(match.time, middle, label, 26, WHITE, BLACK, 44),
+        ]

@@ -1,0 +1,176 @@
+"""Turns the events of a move of Black To White into where its tiles are at each moment."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ....envs.black_to_white import bodies
+from ....envs.black_to_white.bodies import cell_centre
+from ....envs.black_to_white.levels import SIZE, BoxEvent
+from ....envs.events import Event, Kind
+from ....envs.state.records import Record
+from ...drawing.easing import ease_in_out, ease_out, progress
+
+_TURN_SECONDS = {0: 0.0, 1: 0.24, 2: 0.34, 3: 0.24}
+_FLASH_SECONDS, _BURST_SECONDS, _ENTRY_SECONDS = 0.13, 0.04, 0.07
+_BOUNCE = 0.16
+_STILL = 0.004
+
+
+class Cube(NamedTuple):
+    pattern: int
+    x: float
+    y: float
+    angle: float = 0.0
+    zoom: float = 1.0
+    flash: float = 0.0
+
+
+Cubes = dict[int, Cube]
+"""By body in the physics game, and by cell on the grid."""
+
+
+class Phase(NamedTuple):
+    start: float
+    seconds: float
+    at: Callable[[float], tuple[Cubes, float]]
+    """From the time within the phase, the cubes and how far the box has turned."""
+
+
+class Hit(NamedTuple):
+    time: float
+    speed: float
+
+
+class Match(NamedTuple):
+    time: float
+    place_in_chain: int
+    cubes: list[Cube]
+
+
+def resting_cubes(state: Record) -> Cubes:
+    if "poses" in state.dtype.names:
+        rows = zip(state.patterns.tolist(), state.poses.tolist(), strict=True)
+        return {body: Cube(pattern, *pose) for body, (pattern, pose) in enumerate(rows) if pattern}
+    return {cell: Cube(value, *cell_centre(cell)) for cell, value in enumerate(state.cells.tolist()) if value}
+
+
+class BoxMotion:
+    def __init__(self, before: Record, events: list[Event]) -> None:
+        self.phases: list[Phase] = []
+        self.hits: list[Hit] = []
+        self.matches: list[Match] = []
+        self.seconds = 0.0
+        self._cubes = resting_cubes(before)
+        self._simulated = "poses" in before.dtype.names
+        self._turn(events[0].value)
+        fall: list[Event] = []
+        for event in events[1:]:
+            if event.kind != BoxEvent.RESTED:
+                fall.append(event)
+                continue
+            self._flash([event for event in fall if event.kind == Kind.POPPED])
+            (self._simulated_fall if self._simulated else self._grid_fall)(fall)
+            fall = []
+
+    def at(self, time: float) -> tuple[Cubes, float]:
+        for phase in self.phases:
+            if time < phase.start + phase.seconds:
+                return phase.at(time - phase.start)
+        return self._cubes, 0.0
+
+    def _add(self, seconds: float, at: Callable[[float], tuple[Cubes, float]]) -> None:
+        self.phases.append(Phase(self.seconds, seconds, at))
+        self.seconds += seconds
+
+    def _turn(self, turns: int) -> None:
+        cubes, seconds, angle = self._cubes, _TURN_SECONDS[turns], (turns if turns < 3 else -1) * math.pi / 2
+        self._add(seconds, lambda time: (cubes, angle * ease_in_out(time / seconds)))
+        spin = math.pi / 2 if self._simulated else 0.0
+        for _ in range(turns):
+            self._cubes = {
+                key if self._simulated else key % SIZE * SIZE + SIZE - 1 - key // SIZE: Cube(
+                    cube.pattern, -cube.y, cube.x, cube.angle + spin
+                )
+                for key, cube in self._cubes.items()
+            }
+
+    def _flash(self, popped: list[Event]) -> None:
+        if not popped:
+            return
+        cubes, matched = self._cubes, {event.target for event in popped}
+
+        def at(time: float) -> tuple[Cubes, float]:
+            share = ease_out(time / _FLASH_SECONDS)
+            return cubes | {
+                key: cubes[key]._replace(flash=share, zoom=1 + 0.08 * share) for key in matched
+            }, 0.0
+
+        self._add(_FLASH_SECONDS, at)
+        self.matches.append(Match(self.seconds, popped[0].source, [cubes[key] for key in matched]))
+        self._cubes = left = {key: cube for key, cube in cubes.items() if key not in matched}
+        self._add(_BURST_SECONDS, lambda _: (left, 0.0))
+
+    def _simulated_fall(self, events: list[Event]) -> None:
+        from ....envs.black_to_white.world import SUBSTEP_SECONDS  # The grid game does without pymunk.
+
+        new = {e.target: Cube(e.value, e.x, e.y) for e in events if e.kind == Kind.SPAWNED}
+        frames, last_moving = [self._cubes | new], 0
+        for event in events:
+            if event.kind == BoxEvent.POSED:
+                while len(frames) <= event.target:
+                    frames.append(dict(frames[-1]))
+                cube = Cube(event.value, event.x, event.y, event.angle)
+                if math.dist(cube[1:3], frames[-1][event.source][1:3]) > _STILL:
+                    last_moving = event.target
+                frames[-1][event.source] = cube
+            elif event.kind == BoxEvent.HIT:
+                self.hits.append(Hit(self.seconds + event.target * SUBSTEP_SECONDS, event.x))
+
+        def at(time: float) -> tuple[Cubes, float]:
+            return _entering(frames[min(round(time / SUBSTEP_SECONDS), len(frames) - 1)], new, time), 0.0
+
+        self._add(last_moving * SUBSTEP_SECONDS, at)
+        self._cubes = frames[-1]
+
+    def _grid_fall(self, events: list[Event]) -> None:
+        starts = {e.target: self._cubes[e.source] for e in events if e.kind == Kind.SLID} or dict(self._cubes)
+        new: Cubes = {}
+        for event in events:
+            if event.kind == Kind.SPAWNED:
+                stacked = sum(cell % SIZE == event.target % SIZE for cell in new)
+                new[event.target] = Cube(
+                    event.value, cell_centre(event.target)[0], 0.5 - bodies.BOX / 2 + stacked
+                )
+        starts |= new
+        ends = {cell: Cube(cube.pattern, *cell_centre(cell)) for cell, cube in starts.items()}
+        landings = {
+            cell: math.sqrt(2 * max(ends[cell].y - starts[cell].y, 0) / bodies.GRAVITY) for cell in starts
+        }
+        self.hits += [
+            Hit(self.seconds + time, time * bodies.GRAVITY) for time in landings.values() if time > 0.1
+        ]
+
+        def at(time: float) -> tuple[Cubes, float]:
+            cubes = dict(ends)
+            for cell, landing in landings.items():
+                start, end = starts[cell], ends[cell]
+                if time < landing:
+                    share = (time / landing) ** 2
+                    cubes[cell] = Cube(
+                        end.pattern, start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share
+                    )
+                else:
+                    age = time - landing
+                    cubes[cell] = end._replace(
+                        y=end.y - max(bodies.GRAVITY * age * (_BOUNCE * landing - age / 2), 0)
+                    )
+            return _entering(cubes, new, time), 0.0
+
+        self._add(max(landings.values(), default=0) * (1 + 2 * _BOUNCE), at)
+        self._cubes = ends
+
+
+def _entering(cubes: Cubes, new: Cubes, time: float) -> Cubes:
+    zoom = 0.02 + 0.98 * ease_out(progress(time, 0, _ENTRY_SECONDS))
+    return cubes | {key: cubes[key]._replace(zoom=zoom) for key in new}

@@ -1,0 +1,311 @@
+"""Bubble Shooter: glossy candy on lavender."""
+
+import itertools
+import math
+import random
+
+from ....envs.batch import Batch
+from ....envs.bubble_shooter import BubbleShooter, field
+from ....envs.bubble_shooter.field import (
+    CANNON_X,
+    CANNON_Y,
+    CELLS,
+    COLUMNS,
+    ROW_HEIGHT,
+    SAFE_ROWS,
+    WIDEST_AIM,
+    BubbleEvent,
+)
+from ....envs.bubble_shooter.levels import DROP_POINTS, FOULS_PER_ROW, POP_POINTS
+from ....envs.bubble_shooter.rules import FOULS, LEVEL, LOADED, NEXT, STAGGER
+from ....envs.events import Event, Kind
+from ....envs.state.records import Record
+from ...controls import Controls
+from ...drawing import marks, widgets
+from ...drawing.canvas import LEFT, RIGHT, Canvas
+from ...drawing.colours import WHITE, colour, faded, mixed
+from ...drawing.easing import ease_in_out, ease_out, overshoot, progress, swell
+from ...drawing.flourishes import burst, rising_text
+from ...drawing.geometry import HEIGHT, WIDTH, Point, Rect, turned
+from ...view import Cue, Flourish, Motion, Theme, View
+from .aiming import AimControls
+
+CANDY = dict(enumerate(map(colour, ("#f5222d", "#74e010", "#1f6bff", "#ff45b5", "#ffd60a", "#14dcea")), 1))
+_SYMBOLS = dict(
+    enumerate(
+        ((marks.icon, name, 0.5) for name in ("cross", "triangle", "circle", "flower", "square", "diamond")),
+        1,
+    )
+)
+LAVENDER, _DEEP = colour("#b9addb"), colour("#4b3a85")
+_VIOLET, _ALARM = colour("#7a62c9"), colour("#f0325a")
+
+_UNIT, _CEILING = 29.2, 84.0
+_RADIUS = _UNIT / 2 - 0.35
+_LEFT_WALL = (WIDTH - field.WIDTH * _UNIT) / 2
+_FLOOR = 566.0
+_SHOT_SPEED = 46.0
+_POP_SECONDS, _POP_STAGGER, _PUSH_SECONDS, _DEAL_SECONDS, _RELOAD_SECONDS = 0.09, 0.025, 0.28, 0.7, 0.16
+_DANGER_ROWS = 2
+_MUZZLE, _DOT_SPACING = 50, 15
+
+
+def on_screen(x: float, y: float) -> Point:
+    return _LEFT_WALL + x * _UNIT, _CEILING + y * _UNIT
+
+
+PLACES = [
+    [on_screen(*field.centre(*divmod(cell, COLUMNS), stagger)) for cell in range(CELLS)] for stagger in (0, 1)
+]
+CANNON = on_screen(CANNON_X, CANNON_Y)
+_NEXT = (CANNON[0] - 70, CANNON[1] + 30)
+_DANGER_Y = on_screen(0, 1 + (SAFE_ROWS - 1) * ROW_HEIGHT)[1] + 2
+
+
+class Path:
+    """A shot's flight on screen."""
+
+    def __init__(self, events: list[Event]) -> None:
+        self.points = [
+            CANNON,
+            *(on_screen(event.x, event.y) for event in events if event.kind == BubbleEvent.FLEW),
+        ]
+        self.lengths = [
+            *itertools.accumulate(itertools.starmap(math.dist, itertools.pairwise(self.points)), initial=0.0)
+        ]
+
+    def at(self, flown: float) -> Point:
+        for (start, end), (before, after) in zip(
+            itertools.pairwise(self.points), itertools.pairwise(self.lengths), strict=True
+        ):
+            if flown < after:
+                share = (flown - before) / (after - before)
+                return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+        return self.points[-1]
+
+
+class BubbleView(View):
+    game: BubbleShooter
+    theme = Theme(LAVENDER, _DEEP, colour("#f6f2ff"), _VIOLET, WHITE, faded(_DEEP, 0.5))
+    buttons = {"hint": Rect(37, 603, 46, 46), "pause": Rect(323, 603, 46, 46)}  # noqa: RUF012
+    score_boxes = (Rect(66, 43, 108, 56), Rect(294, 43, 108, 56))
+    how_to = "Drag to aim, let go to shoot. Join 3 of a colour."
+    note_height = 418
+    events = (Kind.POPPED, *BubbleEvent)
+    endings = {"danger_line": "Over the line", "out_of_shots": "Out of shots"}  # noqa: RUF012
+    has_symbols = True
+    music = "bossa"
+
+    aim = 0.0
+    """Where the cannon points while the board is at rest."""
+
+    def controls(self) -> Controls:
+        return AimControls(self, self.game)
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        width, height = field.WIDTH * _UNIT + 4, _FLOOR - _CEILING + 2
+        well = (WIDTH / 2, _CEILING - 2 + height / 2, width, height)
+        canvas.shape((*well[:2], width + 7, height + 7), 19, colour("#a294cd"), bottom=colour("#cfc6ea"))
+        canvas.shape(well, 16, colour("#c8bee6"), bottom=colour("#e0daf3"))
+        chance = random.Random(3)
+        for _ in range(16):
+            at = (chance.uniform(50, WIDTH - 50), chance.uniform(_CEILING + 60, _FLOOR - 50))
+            canvas.dot(at, chance.uniform(8, 30), faded(WHITE, chance.uniform(0.06, 0.15)), blur=3)
+        for dash in range(21):
+            canvas.shape((20 + dash * 16, _DANGER_Y, 9, 2.5), 1.25, faded(_ALARM, 0.6))
+        widgets.raised(canvas, Rect(WIDTH / 2, 43, 92, 36), 18, _VIOLET)
+        canvas.dot(_NEXT, 17, faded(_DEEP, 0.14))
+        canvas.text("NEXT", (_NEXT[0] - 24, _NEXT[1]), 11, faded(_DEEP, 0.7), RIGHT)
+        canvas.text("SHOTS", (CANNON[0] + 84, _NEXT[1] - 13), 11, faded(_DEEP, 0.7))
+        canvas.text("MISSES TO A NEW ROW", (WIDTH / 2, 589), 11, faded(_DEEP, 0.7))
+        x, y = CANNON
+        canvas.shape((x, y + 50, 96, 10), 5, faded(_DEEP, 0.3), blur=10)
+        canvas.shape((x, y + 28, 44, 36), 12, colour("#54409c"), bottom=colour("#6a54b8"))
+        widgets.raised(canvas, Rect(x, y + 43, 84, 16), 8, _VIOLET)
+        for name, rect in self.buttons.items():
+            widgets.icon_button(canvas, self.theme, rect, name)
+
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        for x, label, number, align in ((18, "SCORE", score, LEFT), (WIDTH - 18, "BEST", best, RIGHT)):
+            canvas.text(label, (x, 25), 12, faded(_DEEP, 0.7), align)
+            canvas.text(str(number), (x, 51), 27, _DEEP, align, max_width=108)
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        left = FOULS_PER_ROW - int(state.extras[FOULS])
+        for foul in range(FOULS_PER_ROW):
+            paint = faded(_DEEP, 0.2) if foul >= left else _ALARM if left == 1 else WHITE
+            canvas.dot((WIDTH / 2 + (foul - 2) * 22, 611), 7, paint)
+        if (closeness := int(state.depth) - (SAFE_ROWS - _DANGER_ROWS)) > 0:
+            warning = faded(_ALARM, 0.16 * min(closeness, 2))
+            canvas.shape((WIDTH / 2, _DANGER_Y + 14, WIDTH - 22, 28), 0, warning, bottom=faded(_ALARM, 0))
+        canvas.text(f"Level {state.extras[LEVEL] + 1}", (WIDTH / 2, 41.5), 16, WHITE)
+        canvas.text(str(state.shots), (CANNON[0] + 84, _NEXT[1] + 7), 21, _DEEP)
+
+    def bubble(self, canvas: Canvas, at: Point, value: int, zoom: float = 1.0, whiten: float = 0.0) -> None:
+        if zoom > 0.02:
+            paint = mixed(CANDY[value], WHITE, whiten) if whiten else CANDY[value]
+            canvas.sphere(at, _RADIUS, paint, _SYMBOLS[value] if self.symbols else None, (zoom, zoom))
+
+    def _draw_cannon(self, canvas: Canvas, aim: float, recoil: float = 0.0) -> None:
+        angle, (x, y) = aim * WIDEST_AIM, CANNON
+        axes = turned(angle)
+
+        def along(distance: float) -> Point:
+            return x + (distance - recoil) * math.sin(angle), y - (distance - recoil) * math.cos(angle)
+
+        canvas.shape((*along(20), 34, 46), 9, faded(_DEEP, 0.25), axes=axes, blur=9)
+        canvas.shape((*along(22), 31, 42), 7, colour("#8f77e0"), axes=axes, bottom=colour("#54409c"))
+        canvas.shape((*along(22), 7, 30), 3.5, faded(WHITE, 0.3), axes=axes, blur=5)
+        canvas.shape((*along(41), 38, 10), 5, colour("#ffe9a8"), axes=axes, bottom=colour("#e8a93a"))
+        canvas.sphere(CANNON, 27, _VIOLET)
+        canvas.dot(CANNON, _RADIUS + 4.5, colour("#ffe9a8"))
+        canvas.dot(CANNON, _RADIUS + 2, colour("#33256b"))
+
+    def _draw_loaded(self, canvas: Canvas, state: Record, share: float = 1.0) -> None:
+        """The next bubble hops into the cannon, and a new one grows in its place."""
+        eased = ease_in_out(share)
+        x, y = (start + (end - start) * eased for start, end in zip(_NEXT, CANNON, strict=True))
+        self.bubble(canvas, _NEXT, int(state.extras[NEXT]), 0.82 * eased)
+        self.bubble(
+            canvas, (x, y - 14 * math.sin(math.pi * share)), int(state.extras[LOADED]), 0.82 + 0.18 * eased
+        )
+
+    def draw_board(self, canvas: Canvas, state: Record) -> None:
+        for at, value in zip(PLACES[state.extras[STAGGER]], state.cells.tolist(), strict=True):
+            if value:
+                self.bubble(canvas, at, value)
+        self._draw_cannon(canvas, self.aim)
+        self._draw_loaded(canvas, state)
+
+    def aim_toward(self, x: float, y: float) -> float:
+        return min(max(math.atan2(x - CANNON[0], CANNON[1] - y) / WIDEST_AIM, -1.0), 1.0)
+
+    def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
+        """Dots along the real flight, through its first bounce. A shot that ends by then shows its cell."""
+        action, trial = self.game.action_for(aim), Batch(self.game)
+        trial.restore(state)
+        self.aim, events = self.game.aim_of(action), trial.events(action)
+        path, paint = Path(events), CANDY[int(state.extras[LOADED])]
+        shown = path.lengths[:3][-1]
+        for dot in range(int((shown - _MUZZLE) / _DOT_SPACING)):
+            at = path.at(_MUZZLE + (dot + time * 1.5 % 1) * _DOT_SPACING)
+            canvas.dot(at, 4.2, faded(WHITE, 0.9))
+            canvas.dot(at, 2.9, paint)
+        if len(path.lengths) <= 3:
+            cell = next(event.target for event in events if event.kind == BubbleEvent.STUCK)
+            canvas.dot(PLACES[state.extras[STAGGER]][cell], _RADIUS - 1, faded(paint, 0.25))
+            canvas.dot(PLACES[state.extras[STAGGER]][cell], _RADIUS - 1, faded(paint, 0.9), outline=2)
+
+    def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        of_kind = {kind: [event for event in events if event.kind == kind] for kind in self.events}
+        path, places, (stuck,) = Path(events), PLACES[before.extras[STAGGER]], of_kind[BubbleEvent.STUCK]
+        old_aim, aim = self.aim, self.game.aim_of(action)
+        self.aim = aim
+        fires_at = min(abs(aim - old_aim) * 0.4, 0.14)
+        speed = max(_SHOT_SPEED * _UNIT, path.lengths[-1] / 0.7)
+        lands_at = fires_at + path.lengths[-1] / speed
+        stagger = min(_POP_STAGGER, 0.25 / max(len(of_kind[Kind.POPPED]), 1))
+        bursts = {e.target: lands_at + _POP_SECONDS + stagger * e.source for e in of_kind[Kind.POPPED]}
+        settles_at = max(bursts.values(), default=lands_at + 0.12)
+        cleared, pushed = of_kind[BubbleEvent.CLEARED], of_kind[BubbleEvent.PUSHED]
+        shifts_at = settles_at + (0.7 if cleared else 0.0)
+        seconds = shifts_at + (_DEAL_SECONDS if cleared else _PUSH_SECONDS if pushed else 0.04)
+        old = {cell: value for cell, value in enumerate(before.cells.tolist()) if value}
+        landed, impact = old | {stuck.target: stuck.value}, places[stuck.target]
+
+        def draw(canvas: Canvas, time: float) -> None:
+            if time < settles_at:
+                age = time - lands_at
+                for cell, value in sorted(landed.items()) if age >= 0 else old.items():
+                    swelling = (
+                        progress(time, bursts[cell] - _POP_SECONDS, _POP_SECONDS) if cell in bursts else 0
+                    )
+                    if swelling < 1:
+                        at = _jostled(places[cell], impact, path.points[-1], progress(age, 0, 0.12))
+                        self.bubble(canvas, at, value, 1 + 0.22 * swelling, 0.5 * swelling)
+            elif time >= shifts_at:
+                self._draw_arrivals(
+                    canvas, after, progress(time, shifts_at, seconds - shifts_at), bool(cleared), bool(pushed)
+                )
+            if fires_at <= time < lands_at:
+                flown = (time - fires_at) * speed
+                for trail in range(1, 6):
+                    ghost = faded(CANDY[stuck.value], 0.3 - 0.05 * trail)
+                    canvas.dot(path.at(max(flown - 11 * trail, 0)), _RADIUS - 1.8 * trail, ghost, blur=5)
+                self.bubble(canvas, path.at(flown), stuck.value)
+            swung = ease_in_out(time / fires_at) if time < fires_at else 1.0
+            self._draw_cannon(
+                canvas, old_aim + (aim - old_aim) * swung, 7 * swell(progress(time, fires_at, 0.16))
+            )
+            if time < fires_at:
+                self._draw_loaded(canvas, before)
+            else:
+                self._draw_loaded(canvas, after, progress(time, fires_at, _RELOAD_SECONDS))
+
+        motion = Motion(seconds, draw, [Cue(fires_at, "whoosh"), Cue(lands_at, "thud")])
+        motion.cues += [Cue(fires_at + length / speed, "thud", 1, 0.6) for length in path.lengths[1:-1]]
+        for order, (cell, time) in enumerate(bursts.items()):
+            motion.cues.append(Cue(time, "plop", min(order, 9), 1.0, 0.05 if order == 0 else 0.0))
+            motion.flourishes += _pop(time, places[cell], stuck.value)
+        if dropped := of_kind[BubbleEvent.DROPPED]:
+            motion.cues.append(Cue(settles_at, "cascade", min(len(dropped), 8)))
+            motion.flourishes.append(self._fall(settles_at, [(places[e.target], e.value) for e in dropped]))
+        if points := len(bursts) * POP_POINTS + len(dropped) * DROP_POINTS:
+            motion.awards.append((lands_at + _POP_SECONDS, points))
+            at = (min(max(impact[0], 45), WIDTH - 45), max(impact[1], _CEILING + 40))
+            motion.flourishes.append(rising_text(lands_at + _POP_SECONDS, at, f"+{points}", 24, WHITE, _DEEP))
+        if cleared:
+            motion.awards.append((shifts_at, cleared[0].value))
+            motion.cues += [] if after.won else [Cue(settles_at, "win", 1)]
+            for y, text in ((270, "Level clear!"), (315, f"+{cleared[0].value}")):
+                motion.flourishes.append(rising_text(settles_at, (WIDTH / 2, y), text, 36, WHITE, _DEEP))
+        if pushed:
+            motion.cues.append(Cue(shifts_at, "stone", 0, 0.5))
+        if after.depth > SAFE_ROWS - _DANGER_ROWS and not after.ending:
+            motion.cues.append(Cue(settles_at, "danger"))
+        return motion
+
+    def _draw_arrivals(self, canvas: Canvas, state: Record, share: float, dealt: bool, pushed: bool) -> None:
+        rise = (1 - overshoot(share)) * ROW_HEIGHT * _UNIT if pushed else 0.0
+        for cell, value in enumerate(state.cells.tolist()):
+            if value:
+                x, y = PLACES[state.extras[STAGGER]][cell]
+                if pushed and cell < COLUMNS:
+                    self.bubble(canvas, (x, y - rise / 2), value, ease_out(share))
+                else:
+                    zoom = overshoot(progress(share, 0.6 * cell / CELLS, 0.4)) if dealt else 1.0
+                    self.bubble(canvas, (x, y - rise), value, zoom)
+
+    def _fall(self, start: float, bubbles: list[tuple[Point, int]]) -> Flourish:
+        chance = random.Random(len(bubbles))
+        throws = [(chance.uniform(-60, 60), chance.uniform(-150, -30)) for _ in bubbles]
+
+        def draw(canvas: Canvas, age: float) -> None:
+            for ((x, y), value), (across, down) in zip(bubbles, throws, strict=True):
+                if (y := y + down * age + 900 * age * age) < HEIGHT + _UNIT:
+                    self.bubble(canvas, (x + across * age, y), value)
+
+        return Flourish(start, 0.9, draw)
+
+
+def _jostled(place: Point, impact: Point, contact: Point, share: float) -> Point:
+    """The shot slips from its contact into its cell, and the bubbles around it give a little."""
+    if not 0 < share < 1:
+        return place
+    distance = math.dist(place, impact)
+    if distance == 0:
+        left = 1 - ease_out(share)
+        return place[0] + (contact[0] - place[0]) * left, place[1] + (contact[1] - place[1]) * left
+    push = swell(share) * max(1 - distance / (3.5 * _UNIT), 0) * 5 / distance
+    return place[0] + (place[0] - impact[0]) * push, place[1] + (place[1] - impact[1]) * push
+
+
+def _pop(start: float, at: Point, value: int) -> list[Flourish]:
+    def ring(canvas: Canvas, age: float) -> None:
+        share = ease_out(age / 0.25)
+        canvas.dot(
+            at, _RADIUS * (1.1 + 0.7 * share), faded(mixed(CANDY[value], WHITE, 0.6), 1 - share), outline=3
+        )
+
+    drops = burst(start, at, CANDY[value], icon="dot", count=8, speed=250, size=10, spread=8, gravity=520)
+    return [Flourish(start, 0.25, ring), drops]

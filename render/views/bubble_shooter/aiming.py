@@ -1,0 +1,47 @@
+"""Bubble Shooter's controls."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ....envs.bubble_shooter import BubbleShooter
+from ....envs.state.records import Record
+from ...controls import POINTER, Controls, Input
+from ...drawing.canvas import Canvas
+
+_SWEEP_DELAY, _SWEEP_SPEED = 0.18, 0.9
+
+
+class AimControls(Controls):
+    def __init__(self, view: Any, game: BubbleShooter) -> None:
+        """The view has `aim_toward` and `draw_guide`."""
+        self._view, self._game = view, game
+        self._aim = self._held_for = 0.0
+        self._pressed = False
+        self._step = 1 / 80 if self._game.continuous else 1 / 40
+
+    def _turn(self, change: float) -> None:
+        self._aim = min(max(self._aim + change, -1.0), 1.0)
+
+    def feed(self, event: Input) -> float | None:
+        fires = event.kind in ("confirm", "up")
+        if event.kind in POINTER:
+            self._aim = self._view.aim_toward(event.x, event.y)
+            fires = event.kind == "release" and self._pressed
+            self._pressed = event.kind == "press" or (event.kind == "drag" and self._pressed)
+        self._turn({"left": -self._step, "right": self._step}.get(event.kind, 0))
+        return self._game.action_for(self._aim) if fires else None
+
+    def hold(self, held: Collection[str], seconds: float) -> None:
+        way = ("right" in held) - ("left" in held)
+        self._held_for = self._held_for + seconds if way else 0.0
+        if self._held_for > _SWEEP_DELAY:
+            self._turn(way * _SWEEP_SPEED * seconds)
+
+    def suggest(self, action: float, now: float) -> None:
+        self._aim = self._game.aim_of(action)
+
+    def is_lively(self, now: float) -> bool:
+        return self._held_for > 0
+
+    def draw(self, canvas: Canvas, state: Record, now: float) -> None:
+        self._view.draw_guide(canvas, state, self._aim, now)

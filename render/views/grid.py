@@ -1,0 +1,133 @@
+"""The view of a game that has none of its own. It needs nothing of the game but its schema."""
+
+import colorsys
+from typing import Any
+
+from ...envs.events import Event, Kind
+from ...envs.sliding import SWIPES
+from ...envs.state.describer import describer_of
+from ...envs.state.records import Record
+from ..controls import Controls
+from ..controls.taps import ButtonControls, CellControls
+from ..drawing import marks, widgets
+from ..drawing.canvas import Canvas
+from ..drawing.colours import WHITE, Colour, colour, faded, mixed
+from ..drawing.easing import overshoot, progress, swell
+from ..drawing.flourishes import burst
+from ..drawing.geometry import WIDTH, Rect, Space
+from ..view import Cue, Motion
+from .grid_motion import Phase, phases_of
+from .tabletop import DARK_INK, GLIDE_SECONDS, LIGHT_INK, POP_SECONDS, Look, TabletopView
+
+_SECONDS = {Kind.POPPED: 0.16, Kind.SLID: GLIDE_SECONDS, Kind.SPAWNED: POP_SECONDS}
+_DEEP_INK, _CHIP = colour("#4a4038"), colour("#eee4da")
+_CHIPS_Y, _WIDEST_CHIP = 518, 110
+_FIRST_HUE, _HUE_SPAN = 44, 290
+_FIRST_SPARKLING, _MOST_PLOPS = 6, 6
+
+
+def spread_colour(share: float, lightness: float) -> Colour:
+    """From amber at 0, through red, violet and blue, to green at 1."""
+    return (*colorsys.hls_to_rgb((_FIRST_HUE - _HUE_SPAN * share) % 360 / 360, lightness, 0.74), 1.0)
+
+
+def ink_on(paint: Colour) -> Colour:
+    return _DEEP_INK if 0.3 * paint[0] + 0.59 * paint[1] + 0.11 * paint[2] > 0.6 else LIGHT_INK
+
+
+class GridView(TabletopView):
+    """The actions are swipes if they are named so, taps if there is one for each cell, and else buttons."""
+
+    events = tuple(Kind)
+    endings = {"no_moves": "No moves left"}  # noqa: RUF012
+    music = "lo_fi"
+
+    def __init__(self, game: Any) -> None:
+        super().__init__(game)
+        self._controls: Any = None
+        if tuple(game.action_names) == SWIPES:
+            how_to = "Swipe, or use the arrow keys."
+        elif len(game.action_names) == game.cell_count:
+            self._controls, how_to = CellControls, "Tap a cell, or use the arrows and Space."
+            self.space = Space.seen_from((WIDTH / 2, 342), tilt=27, turn=-2)  # Steeper, for larger targets.
+        else:
+            self._controls, how_to = ButtonControls, "Tap a button, or use the arrows and Space."
+        self.how_to = getattr(self, "how_to", how_to)
+
+    def controls(self) -> Controls:
+        return self._controls(self) if self._controls else super().controls()
+
+    def paint(self, value: int) -> Colour:
+        """Neighbouring values differ in lightness too, for when there are many."""
+        return spread_colour((value - 1) / max(self.game.cell_values - 2, 2), 0.56 + 0.06 * (value % 2))
+
+    def look(self, value: int) -> Look:
+        return Look(paint := self.paint(value), ink_on(paint), (marks.face, self.game.label(value)))
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        """The game's extras, each on a chip below the board."""
+        facts = describer_of(self.game).status(state)
+        pitch = min((WIDTH - 32) / max(len(facts), 1), _WIDEST_CHIP)
+        for place, (name, value) in enumerate(facts.items()):
+            box = Rect(WIDTH / 2 + (place - (len(facts) - 1) / 2) * pitch, _CHIPS_Y, pitch - 6, 50)
+            canvas.shape(box, 11, _CHIP)
+            widgets.tally(
+                canvas, box, name.replace("_", " ").upper(), str(value), faded(DARK_INK, 0.8), DARK_INK
+            )
+
+    def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        timeline: list[tuple[float, Phase]] = []
+
+        def draw(canvas: Canvas, time: float) -> None:
+            start, phase = next((each for each in reversed(timeline) if each[0] <= time), timeline[0])
+            self._draw_phase(canvas, phase, time - start)
+
+        motion, scored_at = Motion(0.0, draw), None
+        for phase in phases_of(before.cells.tolist(), events, after.cells.tolist()):
+            timeline.append((motion.seconds, phase))
+            self._sound_and_sparkle(motion, phase)
+            if scored_at is None and phase.kind != Kind.SLID:
+                scored_at = motion.seconds
+            motion.seconds += _SECONDS[phase.kind]
+        motion.cues = motion.cues or [Cue(0, "tap")]
+        if points := int(after.score - before.score):
+            self.award(motion, scored_at or 0.0, points)
+        return motion
+
+    def _draw_phase(self, canvas: Canvas, phase: Phase, time: float) -> None:
+        tiles, share = self.resting(phase.cells), progress(time, 0, _SECONDS[phase.kind])
+        for event in phase.events:
+            if event.kind == Kind.SLID or event.target not in tiles:
+                continue
+            tile = tiles[event.target]
+            if event.kind == Kind.SPAWNED:
+                tiles[event.target] = tile._replace(zoom=overshoot(share))
+                continue
+            light, zoom = 0.14 * swell(share), 1 + 0.2 * swell(share)
+            if event.kind == Kind.POPPED:
+                light, zoom = 0.6 * share, 1 + 0.5 * share - 1.5 * share**3
+            tiles[event.target] = tile._replace(
+                look=tile.look._replace(colour=mixed(tile.look.colour, WHITE, light)), zoom=zoom
+            )
+        self.draw_tiles(canvas, [*tiles.values(), *self.gliding(phase.events, time)])
+
+    def _sound_and_sparkle(self, motion: Motion, phase: Phase) -> None:
+        """For the phase that begins as the motion so far ends."""
+        start = motion.seconds
+        if phase.kind == Kind.SLID:
+            motion.cues.append(Cue(start, "slide"))
+        if merges := [event for event in phase.events if event.kind == Kind.MERGED]:
+            motion.cues.append(Cue(start, "merge", max(event.value for event in merges), rumble_seconds=0.05))
+        for merge in (merge for merge in merges if merge.value >= _FIRST_SPARKLING):
+            paint, reach = mixed(self.looks[merge.value].colour, WHITE, 0.7), self.pitch * 0.42
+            pieces = {"count": merge.value + 3, "speed": 190, "size": 20, "spread": reach, "gravity": 60}
+            motion.flourishes.append(
+                burst(start, self.face_centre(merge.target), paint, icon="sparkle", **pieces)
+            )
+        for order, event in enumerate(phase.events if phase.kind == Kind.POPPED else ()):
+            if order < _MOST_PLOPS:
+                motion.cues.append(Cue(start + 0.025 * order, "plop", order, 1.0, 0.0 if order else 0.05))
+            at, paint = self.face_centre(event.target), self.looks[event.value].colour
+            motion.flourishes.append(
+                burst(start + 0.1, at, paint, icon="dot", count=6, speed=220, size=10, gravity=500)
+            )

@@ -1,0 +1,19 @@
+"""2048, in the original's colours."""
+
+from ..drawing.colours import Colour, colour
+from .merging import MergeView
+from .tabletop import DARK_INK, LIGHT_INK, Look
+
+_CODES = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32"
+_COLOURS = [colour(code) for code in _CODES.split()]
+
+
+class Twenty48View(MergeView):
+    how_to = "Swipe to slide the tiles. Matching ones merge."
+
+    def paint(self, value: int) -> Colour:
+        return _COLOURS[min(value, len(_COLOURS)) - 1]
+
+    def look(self, value: int) -> Look:
+        radiance = 0.12 * (value - 6) if 7 <= value <= 11 else 0.0
+        return super().look(value)._replace(ink=DARK_INK if value <= 2 else LIGHT_INK, radiance=radiance)

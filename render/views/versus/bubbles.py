@@ -1,0 +1,136 @@
+"""Bubble versus: two Bubble Shooter screens, side by side. A person's is on the left."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....envs.bubble_shooter.rules import STAGGER
+from ....envs.events import Event, Kind
+from ....envs.state.records import Record
+from ....envs.versus.bubbles import BubbleVersus, VersusEvent
+from ...controls import Controls
+from ...drawing.canvas import Canvas
+from ...drawing.easing import ease_out, progress
+from ...drawing.geometry import WIDTH
+from ...view import Cue, DrawAt, Motion
+from ..bubble_shooter import CANNON, PLACES, BubbleView
+from ..bubble_shooter.aiming import AimControls
+from .match import MatchView
+
+_ARRIVAL_SECONDS, _ARRIVAL_STAGGER = 0.3, 0.04
+
+
+class BubbleVersusView(MatchView):
+    how_to = "Clear your board first. Big pops go to your rival."
+    screens = 2
+    events = (Kind.SPAWNED, VersusEvent.SEATED)
+    has_symbols = True
+
+    def __init__(self, game: BubbleVersus) -> None:
+        super().__init__(game)
+        self._sides = [BubbleView(game.base), BubbleView(game.base)]
+        self._shifts = [-WIDTH / 2, WIDTH / 2]
+        self.buttons = {name: box._replace(x=box.x - WIDTH / 2) for name, box in self.buttons.items()}
+
+    def take_seat(self, seat: int) -> None:
+        super().take_seat(seat)
+        self._shifts.sort(reverse=bool(seat))
+
+    def controls(self) -> Controls:
+        return AimControls(self, self.game.base)
+
+    def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
+        controls.draw(canvas, state, now)
+
+    def _each_side(self, canvas: Canvas) -> Iterator[tuple[int, BubbleView]]:
+        for seat, (side, shift) in enumerate(zip(self._sides, self._shifts, strict=True)):
+            side.symbols = self.symbols
+            with canvas.shifted(shift):
+                yield seat, side
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        for seat, side in self._each_side(canvas):
+            side.buttons = self.board.buttons if self._shifts[seat] < 0 else {}
+            side.draw_backdrop(canvas)
+
+    def draw_board(self, canvas: Canvas, state: Record) -> None:
+        for seat, side in self._each_side(canvas):
+            side.draw_board(canvas, state.boards[seat])
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        for seat, side in self._each_side(canvas):
+            side.draw_status(canvas, state.boards[seat])
+
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        for seat, side in self._each_side(canvas):
+            own, queue = side.score_boxes
+            self.draw_tally(canvas, own, self.names[seat], state.scores[seat], seat == self.seat)
+            self.draw_tally(canvas, queue, "Incoming", state.queues[seat], state.queues[seat] > 0)
+
+    def aim_toward(self, x: float, y: float) -> float:
+        return self._sides[0].aim_toward(x + WIDTH / 2, y)
+
+    def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
+        seat = self.seat or 0
+        with canvas.shifted(self._shifts[seat]):
+            self._sides[seat].draw_guide(canvas, state.boards[seat], aim, time)
+
+    def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        if before.turn == 0:  # The first aim waits unseen.
+            return Motion(0.0, lambda canvas, time: self.draw_board(canvas, after))
+        by_seat, seat = ([], []), 0
+        for event in events:
+            if event.kind == VersusEvent.SEATED:
+                seat = event.value
+            else:
+                by_seat[seat].append(event)
+        actions = (before.waiting_action, action)
+        shots = [self._shot(seat, before, actions[seat], by_seat[seat], after) for seat in range(2)]
+
+        def draw(canvas: Canvas, time: float) -> None:
+            for seat, side in self._each_side(canvas):
+                if time < shots[seat].seconds:
+                    shots[seat].draw(canvas, time)
+                else:
+                    side.draw_board(canvas, after.boards[seat])
+
+        motion = Motion(max(shot.seconds for shot in shots), draw)
+        for seat, shot in enumerate(shots):
+            rivals = self.seat not in (None, seat)
+            motion.cues += [c._replace(gain=c.gain / 3, rumble_seconds=0) if rivals else c for c in shot.cues]
+            motion.flourishes += [
+                f._replace(draw=_shifted(f.draw, self._shifts[seat])) for f in shot.flourishes
+            ]
+        motion.cues = [cue for cue in motion.cues if cue.sound != "win"]  # The stage knows whose win it is.
+        return motion
+
+    def _shot(self, seat: int, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        """The one-player move, and then what the other player sent, which flies in from that side."""
+        side, arrivals = self._sides[seat], [event for event in events if event.kind == Kind.SPAWNED]
+        settled: Any = after.boards.copy()[seat]
+        settled.cells[[event.target for event in arrivals]] = 0
+        shot = side.animate(before.boards[seat], action, events, settled)
+        if not arrivals:
+            return shot
+        source = (CANNON[0] - 2 * self._shifts[seat], CANNON[1])
+        starts = [shot.seconds + _ARRIVAL_STAGGER * order for order in range(len(arrivals))]
+
+        def draw(canvas: Canvas, time: float) -> None:
+            if time < shot.seconds:
+                return shot.draw(canvas, time)
+            side.draw_board(canvas, settled)
+            for event, start in zip(arrivals, starts, strict=True):
+                share = progress(time, start, _ARRIVAL_SECONDS)
+                x, y = PLACES[settled.extras[STAGGER]][event.target]
+                at = (source[0] + (x - source[0]) * ease_out(share), source[1] + (y - source[1]) * share**2)
+                side.bubble(canvas, at, event.value, min(4 * share, 1.0))
+
+        thuds = [Cue(start + _ARRIVAL_SECONDS, "thud", 1, 0.6) for start in starts]
+        return Motion(starts[-1] + _ARRIVAL_SECONDS, draw, shot.cues + thuds, flourishes=shot.flourishes)
+
+
+def _shifted(draw: DrawAt, across: float) -> DrawAt:
+    def draw_shifted(canvas: Canvas, age: float) -> None:
+        with canvas.shifted(across):
+            draw(canvas, age)
+
+    return draw_shifted

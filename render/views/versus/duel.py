@@ -1,0 +1,25 @@
+"""A duel: the one-player scene, with both scores and the moves that are left."""
+
+from ....envs.events import Event
+from ....envs.state.records import Record
+from ...drawing.canvas import Canvas
+from ...drawing.colours import faded
+from ...drawing.geometry import HEIGHT, WIDTH
+from ...view import Motion
+from .match import MatchView
+
+_LAST_CYCLES = 5
+
+
+class DuelView(MatchView):
+    how_to = "Take turns. Each keeps the points of their own moves."
+    reply_seconds = 0.25
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        super().draw_status(canvas, state)
+        left = int(state.cycles_left)
+        ink = faded(self.theme.ink, 1.0 if left <= _LAST_CYCLES else 0.6)
+        canvas.text(f"{left} ROUND{'S' * (left != 1)} LEFT", (WIDTH / 2, HEIGHT - 13), 11, ink)
+
+    def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
+        return self.board.animate(before.boards[0], action, events, after.boards[0])

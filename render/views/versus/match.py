@@ -1,0 +1,81 @@
+"""What the views of matches share. Each draws its boards with the one-player game's view."""
+
+from ....envs.game import ILLEGAL_MOVE, PLAYING
+from ....envs.state.records import Record
+from ....envs.versus.match import Match
+from ...controls import Controls
+from ...drawing import widgets
+from ...drawing.canvas import Canvas
+from ...drawing.colours import faded, mixed
+from ...drawing.geometry import Rect
+from ...stage import make_view
+from ...view import View
+
+
+class MatchView(View):
+    names = ("Player 1", "Player 2")
+    seat: int | None = None
+    """The person's, where one is playing."""
+    reply_seconds = 0.0
+    """How long an agent waits before it answers a person."""
+
+    def __init__(self, game: Match) -> None:
+        super().__init__(game)
+        self.board = board = make_view(game.base)
+        self.theme, self.buttons, self.note_height = board.theme, board.buttons, board.note_height
+        self.music, self.game_over_sound = board.music, board.game_over_sound
+        self.events = (*self.events, *board.events)
+
+    def take_seat(self, seat: int) -> None:
+        self.seat, self.names = seat, ("Rival", "You") if seat else ("You", "Rival")
+
+    def controls(self) -> Controls:
+        return self.board.controls()
+
+    def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
+        controls.draw(canvas, state.boards[0], now)
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        self.board.draw_backdrop(canvas)
+
+    def draw_board(self, canvas: Canvas, state: Record) -> None:
+        self.board.draw_board(canvas, state.boards[0])
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        self.board.draw_status(canvas, state.boards[0])
+
+    def scores(self, state: Record, total: int) -> list[int]:
+        """`total` counts up from a state before a move, or to one after it."""
+        scores, uncounted = state.scores.tolist(), total - int(state.score)
+        scores[state.turn if uncounted > 0 else 1 - state.turn] += uncounted
+        return scores
+
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        for seat, (box, points) in enumerate(
+            zip(self.board.score_boxes, self.scores(state, score), strict=True)
+        ):
+            to_move = seat == state.turn and state.ending == PLAYING
+            self.draw_tally(canvas, box, self.names[seat], points, to_move)
+
+    def draw_tally(self, canvas: Canvas, box: Rect, label: str, number: int, lit: bool) -> None:
+        theme = self.theme
+        ink = theme.button_ink if lit else theme.ink
+        canvas.shape(box, 11, theme.button if lit else mixed(theme.page, theme.ink, 0.14))
+        widgets.tally(canvas, box, label.upper(), str(number).replace("-", "−"), faded(ink, 0.8), ink)
+
+    def winner(self, state: Record) -> int | None:
+        return (None, 0, 1)[self.game.outcomes(state).item()]
+
+    def has_won(self, state: Record) -> bool:
+        return self.winner(state) is not None and self.seat in (None, self.winner(state))
+
+    def ending_title(self, state: Record) -> str:
+        if (winner := self.winner(state)) is None:
+            return "A draw"
+        return "You win!" if winner == self.seat else f"{self.names[winner]} wins"
+
+    def ending_line(self, state: Record, is_best: bool = False) -> str:
+        if state.ending == ILLEGAL_MOVE:
+            return "by an illegal move"
+        first = self.winner(state) or 0
+        return f"{state.scores[first]:,} to {state.scores[1 - first]:,}"

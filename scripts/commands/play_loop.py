@@ -1,0 +1,127 @@
+"""One game in the window of `swipegym play`, over any number of rounds, with saves around it."""
+
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...agents.agent import Agent
+from ...agents.profiles import profile_of
+from ...envs.batch import Batch
+from ...envs.game import PLAYING, Game
+from ...envs.registry import short_name
+from ...envs.replays.file import write_replay
+from ...envs.replays.replay import Move, Replay, play_move
+from ...render.play.frontend import Frontend
+from ...render.play.saves import data_folder, free_path, slot_for
+from ...render.stage import make_view
+from ..human import in_a_window
+
+
+class Setup(NamedTuple):
+    env_id: str
+    rules: Game
+    timed: bool = False
+    rival: Agent | None = None
+    rival_name: str = ""
+    seat: int | None = None
+    """The person's."""
+
+    @property
+    def slot(self) -> str:
+        against = f" in seat {self.seat} against {self.rival_name}" if self.rival else ""
+        return slot_for(self.env_id, self.rules) + " timed" * self.timed + against
+
+    def check(self) -> None:
+        """Before a window opens."""
+        if make_view(self.rules).hesitation_action is None and self.timed:
+            raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
+        if self.rival:
+            trial = Batch(self.rules)  # Compiling now keeps the window answering.
+            play_move(trial, self.rivals_action(trial.reset(0).seen)[0])
+
+    def rivals_action(self, seen: Any, memory: Any = None) -> tuple[float, Any]:
+        assert self.rival
+        actions, memory = self.rival.predict(seen, memory)
+        return (
+            actions if self.rival.game.continuous else profile_of(self.rules).from_twin(actions)
+        ).item(), memory
+
+
+class PlayLoop:
+    def __init__(self, frontend: Frontend, setup: Setup) -> None:
+        self._saves, self._setup = frontend.saves, setup
+        self._batch = in_a_window(
+            Batch(setup.rules, when_over="refuse"),
+            frontend=frontend,
+            best=self._saves.best_score(setup.slot),
+            timed=setup.timed,
+            on_move=self._on_move,
+            save_replay=self._save_replay,
+            can_leave=True,
+            other_game=(lambda: self._saves.has_another_game(setup.slot), self._ask_for_another),
+            seat=setup.seat,
+        )
+        self._screen = self._batch.screen()
+
+    def run(self, seed: int | None, replay_path: Path | None) -> None:
+        batch, slot = self._batch, self._setup.slot
+        self._seeded, self._wants_another = seed is not None, False
+        self._saves.begin_apart(slot)
+        self._begin(None if self._seeded else self._saves.game_in_progress(slot), seed)
+        self._played = self._replay
+        self._warm_up()
+        try:
+            while (action := self._next_action()) is not None:
+                batch.step([action])
+                if self._wants_another:
+                    self._seeded = self._wants_another = False
+                    self._begin(self._saves.another_game(slot))
+                elif batch.states["ending"][0] != PLAYING:
+                    self._begin(None)
+                    self._save()
+        finally:
+            if replay_path and self._played.actions:
+                write_replay(replay_path, self._setup.env_id, self._played)
+
+    def _warm_up(self) -> None:
+        """Load what a move needs now, so that the first one is answered as quickly as the rest."""
+        spare = self._batch.part(np.arange(1))
+        play_move(spare, int(spare.states["legal"][0].argmax()))
+
+    def _ask_for_another(self) -> None:
+        self._wants_another = True
+
+    def _next_action(self) -> float | None:
+        setup, screen = self._setup, self._screen
+        if setup.rival and self._batch.states["turn"][0] != setup.seat and not screen.closed:
+            screen.pause_for(screen.stage.view.reply_seconds)
+            action, self._rivals_memory = setup.rivals_action(self._batch.look().seen, self._rivals_memory)
+            return action
+        return screen.wait_for_action()
+
+    def _begin(self, saved: Replay | None, seed: int | None = None) -> None:
+        if saved:
+            self._batch.restore(saved.last)
+        else:
+            self._batch.reset(seed)
+        self._replay, self._rivals_memory = saved or Replay(self._setup.rules, self._batch.states), None
+
+    def _save(self) -> None:
+        self._saves.save_game(self._setup.slot, self._setup.env_id, self._replay, self._seeded)
+
+    def _on_move(self, move: Move) -> None:
+        self._played = self._replay
+        self._replay.add(move.action, self._batch.states)
+        self._save()
+
+    def _save_replay(self) -> str:
+        stem = f"{short_name(self._setup.env_id)}-{time.strftime('%Y-%m-%d')}"
+        path = free_path(data_folder() / "replays", stem, ".replay")
+        try:
+            write_replay(path, self._setup.env_id, self._replay)
+        except OSError as error:
+            return f"Not saved: {error.strerror}"
+        print(f"Saved {path}", flush=True)
+        return f"Saved {path.name}"

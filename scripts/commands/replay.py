@@ -1,0 +1,50 @@
+"""`swipegym replay`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...envs.system.files import check_new_file
+from ..arguments import Force, Import, parse_size
+from .record import Fps, Size, Symbols, write_video
+from .watch import LiveSpeed
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A replay file.")],
+    out: Annotated[Path | None, typer.Option(help="Write an .mp4 or .gif, and open no window.")] = None,
+    size: Size = None,
+    fps: Fps = None,
+    speed: LiveSpeed = 1.0,
+    symbols: Symbols = False,
+    force: Force = False,
+    module: Import = None,
+) -> None:
+    """Show a replay, or turn it into a video."""
+    from ...envs.batch import Batch
+    from ...envs.replays.file import read_replay
+    from ...render.play.frontend import Frontend
+    from ...render.stage import make_view
+    from ...render.video import VideoWriter
+    from ..human import in_a_window
+
+    if out:
+        check_new_file(out, force)
+    _, recorded = read_replay(file)
+    if out:
+        writer = VideoWriter(out, parse_size(size), fps, speed, symbols, make_view(recorded.game).screens)
+        return write_video(writer, recorded)
+    with closing(Frontend()) as frontend:
+        batch = in_a_window(Batch(recorded.game), symbols, frontend=frontend, speed=speed)
+        screen = batch.screen()
+        while not screen.closed:  # New Game starts it again.
+            batch.restore(recorded.start)
+            screen.explain_watching()
+            for move in recorded.moves():
+                screen.play(move)
+                if screen.closed or screen.take_new_game_request():
+                    break
+            else:
+                screen.linger("The end. N plays it again.")

@@ -1,0 +1,186 @@
+"""Users' own stable-baselines3 and sb3-contrib models, and the networks' sampling and devices."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import ARS, QRDQN, TQC, TRPO, CrossQ, MaskablePPO, RecurrentPPO
+from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
+from stable_baselines3.common.vec_env import VecCheckNan
+
+from swipegym.agents import load, make_vec_env
+from swipegym.agents.evaluation.games import evaluate
+from swipegym.agents.loading import load_pair
+from swipegym.agents.sb3 import ppo
+from swipegym.agents.sb3.aim_policy import Underside
+from swipegym.agents.sb3.policies import policy_for
+from swipegym.envs.adapters.base import action_space
+from swipegym.envs.adapters.observations import make_observer
+from swipegym.envs.batch import Batch
+from swipegym.envs.conformance.random_play import play
+from swipegym.envs.registry import make_game
+
+ID, GRID, BUBBLES = "swipegym/2048-v0", "swipegym/BlackToWhiteGrid-v0", "swipegym/BubbleShooter-v0"
+BUFFER = {"buffer_size": 9}
+DISCRETE = [
+    (PPO, {}),
+    (A2C, {}),
+    (TRPO, {}),
+    (MaskablePPO, {}),
+    (RecurrentPPO, {}),
+    (ARS, {"zero_policy": False}),
+    (DQN, BUFFER),
+    (QRDQN, BUFFER),
+]
+CONTINUOUS = [
+    (PPO, {"use_sde": True}),
+    (RecurrentPPO, {}),
+    (SAC, {"use_sde": True, **BUFFER}),
+    *((each, BUFFER) for each in (TD3, DDPG, TQC, CrossQ)),
+]
+
+
+def new_model(algorithm, env, **settings):
+    recurrent = algorithm is RecurrentPPO
+    sizes = {"net_arch": [8]} | ({"lstm_hidden_size": 6, "n_lstm_layers": 2} if recurrent else {})
+    return algorithm(
+        "MlpLstmPolicy" if recurrent else "MlpPolicy", env, policy_kwargs=sizes, seed=0, **settings
+    )
+
+
+def over_models(cases):
+    return pytest.mark.parametrize(("algorithm", "settings"), cases, ids=[case[0].__name__ for case in cases])
+
+
+def own_loop(model, env, seed):
+    """As the libraries' manuals have it."""
+    (observation, info), state, over = env.reset(seed=seed), None, False
+    while not over:
+        action, state = model.predict(observation, state, deterministic=True)
+        observation, _, terminated, truncated, info = env.step(action)
+        over = terminated or truncated
+    return info["score"]
+
+
+def assert_it_scores_as_in_its_own_loop(path, env, algorithm, settings):
+    (model := new_model(algorithm, env, **settings)).save(path)
+    agent = load(env.spec.id, path, **env.unwrapped.game.options)
+    result = evaluate(agent, 3, max_steps=env.spec.max_episode_steps)
+    assert result["scores"] == [own_loop(model, env, seed) for seed in result["seeds"]]
+
+
+@over_models(DISCRETE)
+def test_a_discrete_model_plays_through_its_own_predict_and_only_legal_moves(tmp_path, algorithm, settings):
+    assert_it_scores_as_in_its_own_loop(
+        tmp_path / "grid.zip", gym.make(GRID, obs_type="planes", max_episode_steps=60), algorithm, settings
+    )
+    agent, batch = (
+        load(ID, new_model(algorithm, gym.make(ID, obs_type="planes"), **settings)),
+        Batch(make_game(ID), 40),
+    )
+    seen, masks = batch.reset(0).seen, np.ones((40, 4), bool)
+    favourites = agent.predict(seen, action_masks=masks)[0]
+    masks[np.arange(40), favourites] = False
+    seconds = {tuple(agent.predict(seen, action_masks=masks)[0]) for _ in range(3)}
+    assert len(seconds) == 1, "its second choice, not a random one"
+    for actions in (*seconds, agent.predict(seen, action_masks=masks, deterministic=False)[0]):
+        assert masks[np.arange(40), actions].all()
+
+
+@over_models(CONTINUOUS)
+def test_a_continuous_model_plays_through_its_own_predict(tmp_path, algorithm, settings):
+    env = gym.make(BUBBLES, continuous=True, obs_type="planes")
+    assert_it_scores_as_in_its_own_loop(tmp_path / "aim.zip", env, algorithm, settings)
+
+
+def test_loading_a_model_does_not_reseed_its_caller(tmp_path):
+    new_model(PPO, gym.make(ID)).save(tmp_path / "model.zip")
+    draws = [load(ID, tmp_path / "model.zip") and torch.rand(1).item() for _ in range(2)]
+    assert draws[0] != draws[1]
+
+
+def test_a_recurrent_model_remembers_each_game_alone_and_in_a_match():
+    model = new_model(RecurrentPPO, env := gym.make(GRID, obs_type="planes"))
+    agent, seen = load(GRID, model), np.array([result[0] for _, result in play(env, 2)])
+    _, memory = agent.predict(seen)
+    later = agent.predict(seen, memory, np.array([True, False]))[1]
+    assert (later == memory).all(axis=1).tolist() == [True, False]
+    pair = load_pair("duel", model, model, game=GRID)
+    step, memory = Batch(pair.game, 2).reset(0), pair.new_memory(2)
+    pair.act(step.seen, step.masks == 1, pair.new_keys(2), memory)
+    assert [half.any() for half in np.split(memory, 2, axis=1)] == [True, False]
+
+
+@pytest.mark.parametrize("env_id", [ID, "duel"])
+def test_a_network_draws_from_its_policy_when_asked_and_by_its_seed(env_id):
+    agent = load(env_id, "ppo")
+    policy = getattr(agent, "agent", agent).policy
+    policy.log_sharpness.data -= 4
+    seen = Batch(agent.game).reset(0).seen.repeat(3000, axis=0)
+
+    def drawn(seed):
+        agent.seed(seed)
+        return agent.predict(seen, deterministic=False)[0]
+
+    odds = policy.get_distribution(torch.tensor(seen[:1, :16])).distribution.probs[0].tolist()
+    assert max(odds) < 0.9
+    assert np.bincount(drawn(0), minlength=4) / 3000 == pytest.approx(odds, abs=0.03)
+    assert (drawn(0) == drawn(0)).all() and (drawn(0) != drawn(1)).any()
+    assert set(agent.predict(seen)[0]) == {np.argmax(odds)}
+
+
+def test_a_q_network_explores_at_its_rate_when_asked():
+    model = new_model(DQN, gym.make(GRID), **BUFFER)
+    model.exploration_rate, agent = 0.4, load(GRID, model)
+    agent.seed(0)
+    seen = Batch(agent.game).reset(0).seen.repeat(3000, axis=0)
+    changed = agent.predict(seen, deterministic=False)[0] != agent.predict(seen)[0]
+    assert changed.mean() == pytest.approx(0.4 * 3 / 4, abs=0.03)
+
+
+def test_an_opponent_is_whatever_load_takes():
+    env = make_vec_env("duel", 4, seed=0, game="words")
+    live, alone = (
+        new_model(MaskablePPO, env),
+        new_model(RecurrentPPO, gym.make("swipegym/Words-v0", obs_type="planes")),
+    )
+    for opponent in ("greedy", live, alone, load("words", "greedy"), "random"):
+        env.opponent = opponent
+        env.reset()
+        for _ in range(30):
+            *_, infos = env.step(np.argmax(env.env_method("action_masks"), axis=1))
+            assert "illegal_move" not in [info.get("cause") for info in infos]
+    VecCheckNan(env).set_attr("opponent", live)
+    assert env.opponent.model is live
+    for wrong, message in [
+        (7, "an agent is a name"),
+        ("nobody", "no agent"),
+        (load(ID, "random"), "cannot play"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            env.opponent = wrong
+        assert env.opponent.model is live
+
+
+class OneDevice(torch.overrides.TorchFunctionMode):
+    """Refuses to mix devices, as a GPU does. The `meta` device, which stands in for one, is laxer."""
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        tensors = [each for each in (*args, *(kwargs or {}).values()) if torch.is_tensor(each) and each.ndim]
+        assert function.__name__ == "to" or len({each.device for each in tensors}) <= 1, function
+        return function(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize(
+    "name", ["2048", "words", "black-to-white-grid", "bubble-shooter", "adversarial-2048"]
+)
+def test_a_policy_follows_its_device(name):
+    game = make_game(name)
+    policy_class, options = policy_for("ppo", game, ppo.default_settings(game))
+    spaces = (make_observer(game, "cells").space(), action_space(game))
+    policy, seen = policy_class(*spaces, lambda _: 0.0, **options).to("meta"), Batch(game, 3).reset(0).seen
+    with OneDevice():
+        results = policy.evaluate_actions(torch.tensor(seen), torch.zeros(3, dtype=int, device="meta"))
+        if name == "bubble-shooter":
+            results += (Underside(spaces[0])(torch.tensor(seen).to("meta")),)
+    assert {each.device.type for each in results} == {"meta"}

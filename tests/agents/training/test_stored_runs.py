@@ -1,0 +1,64 @@
+"""Run folders that a release wrote, less their pictures and TensorBoard logs, which nothing reads."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import ROOT
+from safetensors.numpy import load_file
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
+
+from swipegym.agents import load
+from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.training.runs import Run
+
+RUNS = ROOT / "tests" / "stored" / "runs"
+ALGORITHMS = {"ppo-1": MaskablePPO, "ppo-aim-1": PPO, "dqn-1": DQN, "self-play-1": MaskablePPO}
+
+
+def updates(model):
+    return {int(entry["step"]) for entry in model.policy.optimizer.state.values()}
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_a_network_opens_whole_from_its_weights_and_from_its_checkpoint(name):
+    config = Run.open(RUNS / name).config
+    agent = load(config.env_id, RUNS / name)
+    assert agent.game.options == config.options
+    stored = load_file(RUNS / name / "weights.safetensors")
+    for policy in (agent.policy, ALGORITHMS[name].load(RUNS / name / "checkpoint.zip").policy):
+        assert {key: value.ravel().tolist() for key, value in policy.state_dict().items()} == {
+            key: value.ravel().tolist() for key, value in stored.items()
+        }
+    from_zip = load(config.env_id, RUNS / name / "checkpoint.zip", **config.options)
+    assert play_one(from_zip, 0, 30).actions == play_one(agent, 0, 30).actions
+
+
+@pytest.mark.parametrize("file", ["weights.safetensors", "compact.safetensors"])
+def test_an_ntuple_network_scores_what_it_scored(file):
+    then, agent = (
+        json.loads((RUNS / "ntuple-1" / "evaluation.json").read_text()),
+        load("2048", RUNS / "ntuple-1" / file, depth=1),
+    )
+    scores = [play_one(agent, then["seed"] + game, None).last["score"][0] for game in range(then["episodes"])]
+    assert sum(scores) / len(scores) == then["mean_score"]
+
+
+@pytest.mark.parametrize("name", [*ALGORITHMS, "ntuple-1"])
+def test_a_run_resumes_where_it_stopped(swipegym, name):
+    before = Run.open(RUNS / name)
+    shutil.copytree(before.folder, name)
+    steps = before.history[-1].steps + 256
+    swipegym(f"train {before.config.env_id} --out {name} --resume --steps {steps} --episodes 2 --no-video")
+    after = Run.open(Path(name))
+    assert str(after.history[: len(before.history)]) == str(before.history)
+    assert after.history[-1].steps == steps
+    old, new = (load_file(run.folder / "weights.safetensors") for run in (before, after))
+    assert any(old[key].tolist() != new[key].tolist() for key in old)
+    if name in ALGORITHMS:
+        old, new = (ALGORITHMS[name].load(run.folder / "checkpoint.zip") for run in (before, after))
+        assert min(updates(new)) > max(updates(old)), "the optimiser goes on too"
+    else:
+        assert abs(new["weights"].sum(dtype=float) / old["weights"].sum(dtype=float) - 1) < 0.2
