@@ -60,3 +60,11 @@ def test_links_lead_somewhere(page):
         if heading:
             titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert heading in [title.lower().replace(" ", "-") for title in titles]
+
+
+@pytest.mark.slow
+def test_the_examples_of_every_released_manual_still_run():
+    examples = sorted(ROOT.glob("tests/stored/manual-*/*.txt"))
+    for example in examples:
+        run(example)
+    assert len(examples) >= 11

@@ -69,7 +69,7 @@ class MergeGame(Game):
 
     def tile_numbers(self) -> list[int]:
         """The number on every tile that a board of `self.size` can hold, rising."""
-        raise NotImplementedError
+        raise ValueError(f"{type(self).__name__} must define `tile_numbers`")
 
     def merge(self, first: int, second: int) -> int | None:
         """The number that two tiles become, which is also their points. By default, their sum if a tile."""

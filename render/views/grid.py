@@ -27,8 +27,9 @@ _FIRST_SPARKLING, _MOST_PLOPS = 6, 6
 
 
 def spread_colour(share: float, lightness: float) -> Colour:
-    """From amber at 0, through red, violet and blue, to green at 1."""
-    return (*colorsys.hls_to_rgb((_FIRST_HUE - _HUE_SPAN * share) % 360 / 360, lightness, 0.74), 1.0)
+    """From amber at 0, through red, violet and blue, to green at 1, which would glare if as saturated."""
+    hue = (_FIRST_HUE - _HUE_SPAN * share) % 360 / 360
+    return (*colorsys.hls_to_rgb(hue, lightness, 0.8 - 0.36 * share**0.7), 1.0)
 
 
 def ink_on(paint: Colour) -> Colour:

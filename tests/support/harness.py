@@ -1,5 +1,6 @@
 """Ways of playing and of running programs that many tests share."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -8,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import fibonacci  # noqa: F401  (the tutorial's game, from outside the package)
+import gymnasium as gym
 import pytest
 
-from swipegym.envs.registry import registered_ids, short_name
+from swipegym.envs.registry import register, registered_ids, short_name
 
 ROOT = Path(__file__).parents[2]
 _IMPORTABLE = (ROOT / "tests" / "support", ROOT / "examples")
@@ -38,6 +40,22 @@ def over_games(cases):
 CASES = [(env_id, {}) for env_id in IDS] + VARIANTS
 every_id = pytest.mark.parametrize("env_id", IDS, ids=short_name)
 every_case = over_games(CASES)
+
+
+@contextmanager
+def registered(game_class, env_id="mine/Mine-v0"):
+    """For a while, so that the tests which list every game do not meet it."""
+    before = gym.registry.pop(env_id, None)
+    register(env_id, game_class)
+    try:
+        yield env_id
+    finally:
+        del gym.registry[env_id]
+        gym.registry.update({env_id: before} if env_id in IDS else {})
+
+
+def example(name):
+    return registered(getattr(importlib.import_module(name), name.title()), f"examples/{name.title()}-v0")
 
 
 def environment(**changes):

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from desktop import App, eventually, virtual_display
-from harness import environment, run
+from harness import environment, example, run
 
 from swipegym.agents import load
 from swipegym.agents.evaluation.games import play_one
@@ -442,3 +442,18 @@ def test_a_person_aims_on_the_left_board_of_a_wide_window(display, tmp_path):
 
     replay = played_by_hand(display, tmp_path, "bubble-shooter --versus greedy", shoot, 2, screens=2)
     assert replay.actions[0] == pytest.approx(aim_at((100, 200)), abs=0.01)
+
+
+def test_a_tap_game_with_no_view_of_its_own_is_played_by_mouse_and_keys(display):
+    board = [
+        [1, 1, 2, 3, 4, 2, 1, 1],
+        *[[2 + (row + column) % 3 for column in range(8)] for row in range(6)],
+        [1] * 8,
+    ]
+    with example("collapse") as env_id:
+        view = make_view(make_game(env_id))
+    with loop(display, f"collapse:{env_id}", board) as app:
+        app.click(view.face_centre(1))
+        assert move(app) == {"action": 1, "score": 2, "cause": None}
+        app.keys(*["Down"] * 7, "space")
+        assert (move(app)["action"], app.keys("Escape"), app.ends()) == (57, None, (0, ""))
