@@ -28,8 +28,8 @@ def test_examples_run(page):
     registered = dict(gym.registry)
     for code in blocks(page, "python"):
         program = compile(code, str(page), "exec")
-        if code.startswith('"""'):
-            assert code in EXAMPLES, "it quotes a file that the other tests run"
+        if code.startswith(('"""', "@rule", "class ")):
+            assert any(code in example for example in EXAMPLES), "it quotes a file that the other tests run"
         elif not code.startswith("# needs a display"):  # The window's tests play that loop.
             exec(program, {"__name__": "example"})
     for env_id in gym.registry.keys() - registered:

@@ -38,8 +38,7 @@ The first agent's share of games won, with its 95% interval. Each seed is played
 
 ## Training
 
-The minutes are wall time on two Arm cores that other work shared. Each `ppo` run had one thread, \
-and the `ntuple` run had `--set trace=0`.
+These made the shipped networks. The `ntuple` run had two cores, and `--set trace=0`.
 
 {training}
 
@@ -128,10 +127,10 @@ def _scores(results: list[dict[str, Any]], tile_rates: bool) -> str:
 def _training(runs: list[dict[str, Any]]) -> str:
     rows = []
     for run in runs:
-        (steps, seconds, _), game = run["history"][-1], short_name(run["env_id"])
+        steps, game = run["history"][-1][0], short_name(run["env_id"])
         budget = f"--steps {run['steps']}" if run["steps"] else f"--minutes {run['minutes']:g}"
         command = f"`swipegym train {game} --agent {run['agent']} {budget}`"
-        rows.append({"command": command, "steps": f"{steps / 1e6:,.2f} M", "minutes": f"{seconds / 60:.1f}"})
+        rows.append({"command": command, "steps": f"{steps / 1e6:,.2f} M"})
     return table(rows)
 
 
