@@ -7,7 +7,9 @@ import numpy as np
 
 from .compiling import rule
 from .compiling.intrinsics import (
+    as_constants,
     at_least,
+    constant,
     count_16_bits,
     count_bits,
     lowest_bit,
@@ -27,20 +29,19 @@ def grid_tables(size: int) -> dict[str, np.ndarray]:
     """`lines[swipe]` lists each line's cells from the wall that tiles slide to. The rest follow from it.
 
     A swipe brings a tile to each of its `targets` from the cell that is its `strides` further on.
-    `axis_lines` has the lines of each axis once, and `axis_swipes` the two swipes along it.
+    `neighbours` has the pairs of cells along each axis, and `axis_swipes` the two swipes along it.
     """
     cells = np.arange(size * size, dtype=np.uint8).reshape(size, size)
     lines = np.array([cells.T, cells[:, ::-1], cells.T[:, ::-1], cells])
     pairs = np.stack([lines[..., :-1], lines[..., 1:]], axis=-1).reshape(len(lines), -1, 2).astype(np.int64)
     strides = pairs[:, 0, 1] - pairs[:, 0, 0]
     forward = np.flatnonzero(strides > 0)
-    return {
-        "lines": lines,
-        "strides": strides,
-        "targets": (1 << pairs[..., 0]).sum(axis=1),
-        "axis_lines": lines[forward],
-        "axis_swipes": (np.abs(strides) == strides[forward, None]) @ (1 << np.arange(len(lines))),
-    }
+    return {"lines": lines} | as_constants(
+        strides=strides,
+        targets=(1 << pairs[..., 0]).sum(axis=1),
+        neighbours=pairs[forward],
+        axis_swipes=(np.abs(strides) == strides[forward, None]) @ (1 << np.arange(len(lines))),
+    )
 
 
 def merge_tables(merged: np.ndarray, points: np.ndarray) -> dict[str, np.ndarray]:
@@ -102,19 +103,18 @@ def empty_cells(state: Record) -> int:
 @rule
 def legal_swipes(state: Record, tables: Record, merges: Record | None) -> int:
     """Bit s is set if swipe s would move a tile: into an empty cell, or onto one that it merges with."""
-    full, swipes = at_least(state.cells, 1), 0
-    for swipe in range(len(tables.lines)):
-        swipes |= (rotated(full, tables.strides[swipe]) & ~full & tables.targets[swipe] != 0) << swipe
-    if merges is not None and swipes != (1 << len(tables.lines)) - 1:
-        for axis in range(len(tables.axis_lines)):
-            lines, meeting = tables.axis_lines[axis], 0
-            for line in range(len(lines)):
-                partners = 0
-                for place in range(lines.shape[1]):
-                    tile = state.cells[lines[line, place]]
-                    meeting |= partners >> (tile & 63)
-                    partners = merges.partners[tile]
-            swipes |= (meeting & 1) * tables.axis_swipes[axis]
+    strides, targets = constant(tables, "strides"), constant(tables, "targets")
+    empty, swipes = empty_cells(state), 0
+    for swipe in range(len(strides)):
+        swipes |= (rotated(~empty, strides[swipe]) & empty & targets[swipe] != 0) << swipe
+    if merges is not None:
+        cells, neighbours = state.cells, constant(tables, "neighbours")
+        for axis in range(len(neighbours)):
+            meeting = 0
+            for pair in range(neighbours.shape[1]):
+                first, second = np.uint64(neighbours[axis, pair, 0]), np.uint64(neighbours[axis, pair, 1])
+                meeting |= merges.partners[cells[first]] >> (cells[second] & 63)
+            swipes |= (meeting & 1) * constant(tables, "axis_swipes")[axis]
     return swipes
 
 

@@ -19,7 +19,7 @@ from .levels import (
 )
 
 _CELLS = SIZE * SIZE
-_HAS_LEFT_NEIGHBOUR = int(sliding.grid_tables(SIZE)["targets"][sliding.RIGHT])
+_HAS_LEFT_NEIGHBOUR = sum(1 << cell for cell in range(_CELLS) if cell % SIZE)
 
 
 @rule

@@ -1,5 +1,6 @@
 """Sets of cells as the bits of one integer, and other machine operations that numba has no name for."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,24 @@ def at_least(_: Any, cells: Any, threshold: Any) -> Any:
         return builder.zext(passed, ir.IntType(64))
 
     return types.int64(cells, types.uint8), build
+
+
+def as_constants(**tables: np.ndarray) -> dict[str, np.ndarray]:
+    """For `pack`: empty fields whose names spell out small tables, which puts them in the record's type."""
+    return {f"{name}={table.tolist()}": np.zeros(0, np.uint8) for name, table in tables.items()}
+
+
+@intrinsic(prefer_literal=True)
+def constant(_: Any, tables: Any, name: Any) -> Any:
+    """One of `as_constants`. The compiler knows its entries, so it can fold them into the code."""
+    if not isinstance(name, types.StringLiteral):
+        return None
+    spelt = dict(field.partition("=")[::2] for field in tables.fields)[name.literal_value]
+    table = np.array(json.loads(spelt), np.int64)
+    table_type = types.Array(types.int64, table.ndim, "C", readonly=True)
+    return table_type(tables, name), lambda context, builder, *_: context.make_constant_array(
+        builder, table_type, table
+    )
 
 
 @intrinsic
