@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import Space
 from sb3_contrib import ARS, QRDQN, TQC, CrossQ, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO, SAC, TD3
+from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.save_util import load_from_zip_file
 
 from ...envs import checks
 from ...envs.adapters.base import action_space
 from ...envs.adapters.observations import Observer, make_observer, obs_types
 from ...envs.game import Game
+from ...envs.state.describer import describer_of
 from ...envs.state.stream import scramble
 from ..agent import Agent
 from ..matches import OwnBoardAgent, playable_as
@@ -26,6 +29,7 @@ from .policies import policy_for
 _ALGORITHMS = (RecurrentPPO, MaskablePPO, PPO, QRDQN, DQN, CrossQ, TQC, SAC, TD3, ARS)
 # Playing needs no buffers, and a saved seed would reseed the caller's own generators.
 _FOR_PLAY = {"buffer_size": 1, "n_envs": 1, "seed": None}
+_FROM_CELLS = ("cells", "onehot", "planes")
 _OUTPUT_LAYERS = ("action_net", "q_net", "quantile_net")
 _ILLEGAL = -1e30
 
@@ -96,18 +100,25 @@ def from_weights(game: Game, weights: Weights) -> NetworkAgent:
     return NetworkAgent(game, policy, observer, weights.settings.get("final_exploration", 0.0))
 
 
+def _observer_for(game: Game, space: Space) -> Observer | None:
+    """An agent has only the cells to draw from, so pictures of physics will not do. They are in theme 0."""
+    if is_image_space(space) and game.compiled and describer_of(game).pixels:
+        shape = space.shape or ()
+        pictures = make_observer(game, "pixels", pixel_size=shape[1], grayscale=1 in shape)
+        return pictures if sorted(shape) == sorted(pictures.space().shape or ()) else None
+    observers = (make_observer(game, name) for name in obs_types(game) if name in _FROM_CELLS)
+    return next((observer for observer in observers if observer.space() == space), None)
+
+
 def from_model(game: Any, model: Any, name: str = "the model") -> Agent:
     """A one-player model can play in a match too."""
     spaces = (model.observation_space, model.action_space)
     for known in playable_as(game):
-        for obs_type in {*obs_types(known)} & {"cells", "planes"}:
-            if spaces == ((observer := make_observer(known, obs_type)).space(), action_space(known)):
-                agent = NetworkAgent(known, model, observer)
-                return agent if known is game else OwnBoardAgent(game, agent)
+        if spaces[1] == action_space(known) and (observer := _observer_for(known, spaces[0])):
+            agent = NetworkAgent(known, model, observer)
+            return agent if known is game else OwnBoardAgent(game, agent)
     shown = " and ".join(checks.show(space) for space in spaces)
-    raise ValueError(
-        f"{name} was trained on {shown}, which are not {game.title}'s cells or planes and actions"
-    )
+    raise ValueError(f"{name} was trained on {shown}, which are not {game.title}'s observations and actions")
 
 
 def from_zip(game: Game, path: Path) -> Agent:

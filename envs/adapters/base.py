@@ -1,7 +1,7 @@
 """What every env does alike, whichever library's it is: its options, its states and its pictures."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,9 @@ class BatchEnv:
         /,
         *,
         obs_type: str = "cells",
+        pixel_size: int | None = None,
+        grayscale: bool | None = None,
+        themes: Iterable[int] | None = None,
         illegal_reward: float = 0.0,
         illegal_move: str | None = None,
         render_mode: str | None = None,
@@ -39,7 +42,10 @@ class BatchEnv:
         **game_options: Any,
     ) -> None:
         self.game: Any = create_game(rules, game_options, also_known=_SHARED_OPTIONS)
-        self._describer, self._observer = describer_of(self.game), make_observer(self.game, obs_type)
+        self._describer = describer_of(self.game)
+        self._observer = make_observer(
+            self.game, obs_type, pixel_size=pixel_size, grayscale=grayscale, themes=themes
+        )
         self._display = Display(self.game, render_mode, render_size, render_symbols)
         batch = Batch(self.game, illegal_reward=illegal_reward, illegal_move=illegal_move, **batch_options)
         self.batch = self._display.attach(batch)

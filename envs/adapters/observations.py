@@ -24,6 +24,10 @@ class Observer:
     def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
         return seen
 
+    def encode_some(self, seen: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
+        """Those of `envs`, given the whole batch."""
+        return self.encode(seen[envs], states[envs])
+
     def decode(self, observations: np.ndarray) -> np.ndarray:
         """A batch of observations as `obs_type="cells"` would give them."""
         return observations
@@ -33,38 +37,66 @@ class Observer:
         return options
 
 
-class PlaneObserver(Observer):
+class _MarkingObserver(Observer):
+    """One that loses nothing, so that a game can start from it."""
+
+    shape: tuple[int, ...]
+
+    def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
+        given = np.asarray(options.get("observation"))
+        if given.shape[-len(self.shape) :] != self.shape:
+            return options
+        seen = self.decode(given.reshape(-1, *self.shape))
+        if (self.encode(seen, seen).reshape(given.shape) != given).any():
+            raise ValueError("the observation must mark one value for each cell and each extra")
+        return options | {"observation": seen.reshape(*given.shape[: -len(self.shape)], -1)}
+
+
+class OneHotObserver(_MarkingObserver):
+    """`obs_type="onehot"`: for each cell and then each extra, a 1 among as many places as it has values."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._ends = np.cumsum(game.value_counts)
+        self.shape = (int(self._ends[-1]),)
+
+    def space(self) -> spaces.Space:
+        return spaces.Box(0, 1, self.shape, np.float32)
+
+    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
+        rows = np.empty((len(seen), *self.shape), np.float32)
+        _mark_places(np.ascontiguousarray(seen, np.int16), self._ends, rows)
+        return rows
+
+    def decode(self, observations: np.ndarray) -> np.ndarray:
+        cells, *extras = np.split(observations, self._ends[self.game.cell_count - 1 : -1], axis=1)
+        by_cell = cells.reshape(len(cells), self.game.cell_count, -1).argmax(axis=2)
+        return np.column_stack([by_cell, *(extra.argmax(axis=1) for extra in extras)]).astype(np.int16)
+
+
+class PlaneObserver(_MarkingObserver):
     """`obs_type="planes"`: a plane for each value of a cell, then a filled plane for each extra's value."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self._first_planes = np.cumsum([game.cell_values, *game.extras.values()])
-        self._shape = (int(self._first_planes[-1]), *game.board_shape)
+        self.shape = (int(self._first_planes[-1]), *game.board_shape)
 
     def space(self) -> spaces.Space:
-        return spaces.MultiBinary(self._shape)
+        return spaces.MultiBinary(self.shape)
 
     def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        planes = np.empty((len(seen), *self._shape), np.int8)
+        planes = np.empty((len(seen), *self.shape), np.int8)
         _mark_planes(
             np.ascontiguousarray(seen, np.int16), self._first_planes, self.game.cell_count, planes.ravel()
         )
         return planes
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
-        planes = observations.reshape(len(observations), self._shape[0], -1)
+        planes = observations.reshape(len(observations), self.shape[0], -1)
         cells, *extras = np.split(planes, self._first_planes[:-1], axis=1)
         columns = [cells.argmax(axis=1), *(extra[:, :, :1].argmax(axis=1) for extra in extras)]
         return np.concatenate(columns, axis=1).astype(np.int16)
-
-    def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
-        planes = np.asarray(options.get("observation"))
-        if planes.shape[-3:] != self._shape:
-            return options
-        seen = self.decode(planes.reshape(-1, *self._shape))
-        if (self.encode(seen, seen).reshape(planes.shape) != planes).any():
-            raise ValueError("an observation's planes must mark one value for each cell and each extra")
-        return options | {"observation": seen.reshape(*planes.shape[:-3], -1)}
 
 
 @rule
@@ -87,10 +119,26 @@ def _mark_planes(seen: np.ndarray, first_planes: np.ndarray, cell_count: int, pl
             _fill(own[(first_planes[extra] + seen[env, cell_count + extra]) * cell_count :], cell_count, 1)
 
 
+@from_python
+@rule
+def _mark_places(seen: np.ndarray, ends: np.ndarray, rows: np.ndarray) -> None:
+    for env in range(len(seen)):
+        row, first = rows[env], 0
+        _fill(row, len(row), 0)
+        for entry in range(len(ends)):
+            row[np.uint64(first + seen[env, entry])] = 1
+            first = ends[entry]
+
+
 def obs_types(game: Game) -> list[str]:
+    """Those that can be turned back into cells, which is all but pixels."""
     return [*describer_of(game).observers]
 
 
-def make_observer(game: Game, obs_type: str) -> Observer:
-    observers = describer_of(game).observers
-    return resolve(observers[checks.one_of("obs_type", obs_type, observers)])(game)
+def make_observer(game: Game, obs_type: str, **pixel_options: Any) -> Observer:
+    describer = describer_of(game)
+    observers = {**describer.observers, **({"pixels": describer.pixels} if describer.pixels else {})}
+    given = {name: value for name, value in pixel_options.items() if value is not None}
+    if checks.one_of("obs_type", obs_type, observers) != "pixels" and given:
+        raise ValueError(f'{min(given)} goes with obs_type="pixels", not {obs_type!r}')
+    return resolve(observers[obs_type])(game, **given)

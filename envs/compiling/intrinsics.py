@@ -96,6 +96,21 @@ def copy_bytes(_: Any, source: Any, target: Any) -> Any:
 
 
 @intrinsic
+def copy_run(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
+    """`target[place : place + count] = source[start : start + count]`, for flat arrays of bytes."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def pointer(array: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
+            return builder.gep(data, [arguments[array + 1]])
+
+        cgutils.raw_memcpy(builder, pointer(2), pointer(0), arguments[4], 1)
+        return context.get_dummy_value()
+
+    return types.none(source, types.int64, target, types.int64, types.int64), build
+
+
+@intrinsic
 def splice(_: Any, target: Any, source: Any, other: Any) -> Any:
     """Copy a record of words. Those named "spliced…" come from `other` instead, or are zero for None."""
 

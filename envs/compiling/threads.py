@@ -5,12 +5,16 @@ import os
 import statistics
 import threading
 from collections import deque
+from collections.abc import Callable
 from time import perf_counter
+from types import SimpleNamespace
 from typing import Any
 
 import numba
+import numpy as np
 
 from ..system.cores import usable_cores
+from . import from_python, rule
 
 # Below this, waking other threads costs more than they save.
 _MIN_STEP_SECONDS = 15e-6
@@ -72,6 +76,23 @@ class ThreadTuner:
             self._parts = _thread_count()
         else:
             self._seconds_left = _FIRST_PERIOD_SECONDS
+
+
+@rule
+def _alone(rules: Any, count: int, arrays: tuple[Any, ...]) -> None:
+    rules.span(0, count, arrays)
+
+
+@numba.njit(parallel=True, forceinline=True)
+def _on_threads(rules: Any, parts: int, count: int, arrays: tuple[Any, ...]) -> None:
+    for part in numba.prange(parts):
+        rules.span(np.int64(part * count // parts), np.int64((part + 1) * count // parts), arrays)
+
+
+def spread(span: Callable[..., None]) -> Any:
+    """For a `ThreadTuner`: `step(count, arrays)` runs the rule `span(first, stop, arrays)` over a batch."""
+    alone, on_threads = (from_python(kernel, {"span": span}) for kernel in (_alone, _on_threads))
+    return SimpleNamespace(step=alone, step_on_threads=on_threads)
 
 
 def _thread_count() -> int:

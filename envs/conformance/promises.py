@@ -212,6 +212,13 @@ def planes_are_the_cells_one_hot(env_id: str, options: Options) -> None:
 
 
 @_check
+def onehot_is_the_cells_flattened(env_id: str, options: Options) -> None:
+    cells, onehot = (_make(env_id, options, obs_type=name) for name in ("cells", "onehot"))
+    for (seen, *_), (observation, *_) in zip(results(cells, 40), results(onehot, 40), strict=True):
+        assert_same(observation, gym.spaces.flatten(cells.observation_space, seen).astype(np.float32))
+
+
+@_check
 def a_board_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
     options = options | {"obs_type": "cells"}
     env = _make(env_id, options)

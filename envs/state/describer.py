@@ -20,9 +20,12 @@ _SHARED_ENDINGS = {
 class Describer:
     observers: Mapping[str, Any] = {
         "cells": "swipegym.envs.adapters.observations:Observer",
+        "onehot": "swipegym.envs.adapters.observations:OneHotObserver",
         "planes": "swipegym.envs.adapters.observations:PlaneObserver",
     }
     """For each `obs_type`, a class or its path."""
+    pixels: Any = "swipegym.render.sprites.observer:PixelObserver"
+    """The observer that draws the view's `sprites`, or None."""
     seen_type = np.dtype(np.int16)
     """Of `obs_type="cells"`. With a narrower one, stable-baselines3 overflows when it sums the counts."""
 

@@ -69,6 +69,7 @@ class MatchObserver(Observer):
 
 class MatchDescriber(Describer):
     observers = {"cells": MatchObserver}  # noqa: RUF012
+    pixels = None
     seen_type = np.dtype(np.int64)
 
     def __init__(self, game: Match) -> None:

@@ -37,8 +37,8 @@ _SYMBOLS = dict(
         1,
     )
 )
-LAVENDER, _DEEP = colour("#b9addb"), colour("#4b3a85")
-_VIOLET, _ALARM = colour("#7a62c9"), colour("#f0325a")
+LAVENDER, DEEP = colour("#b9addb"), colour("#4b3a85")
+_VIOLET, ALARM = colour("#7a62c9"), colour("#f0325a")
 
 _UNIT, _CEILING = 29.2, 84.0
 _RADIUS = _UNIT / 2 - 0.35
@@ -86,11 +86,12 @@ class Path:
 
 class BubbleView(View):
     game: BubbleShooter
-    theme = Theme(LAVENDER, _DEEP, colour("#f6f2ff"), _VIOLET, WHITE, faded(_DEEP, 0.5))
+    theme = Theme(LAVENDER, DEEP, colour("#f6f2ff"), _VIOLET, WHITE, faded(DEEP, 0.5))
     buttons = {"hint": Rect(37, 603, 46, 46), "pause": Rect(323, 603, 46, 46)}  # noqa: RUF012
     score_boxes = (Rect(66, 43, 108, 56), Rect(294, 43, 108, 56))
     how_to = "Drag to aim, let go to shoot. Join 3 of a colour."
     note_height = 418
+    sprites = "swipegym.render.sprites.bubble_shooter:BubbleSprites"
     events = (Kind.POPPED, *BubbleEvent)
     endings = {"danger_line": "Over the line", "out_of_shots": "Out of shots"}  # noqa: RUF012
     has_symbols = True
@@ -112,14 +113,14 @@ class BubbleView(View):
             at = (chance.uniform(50, WIDTH - 50), chance.uniform(_CEILING + 60, _FLOOR - 50))
             canvas.dot(at, chance.uniform(8, 30), faded(WHITE, chance.uniform(0.06, 0.15)), blur=3)
         for dash in range(21):
-            canvas.shape((20 + dash * 16, _DANGER_Y, 9, 2.5), 1.25, faded(_ALARM, 0.6))
+            canvas.shape((20 + dash * 16, _DANGER_Y, 9, 2.5), 1.25, faded(ALARM, 0.6))
         widgets.raised(canvas, Rect(WIDTH / 2, 43, 92, 36), 18, _VIOLET)
-        canvas.dot(_NEXT, 17, faded(_DEEP, 0.14))
-        canvas.text("NEXT", (_NEXT[0] - 24, _NEXT[1]), 11, faded(_DEEP, 0.7), RIGHT)
-        canvas.text("SHOTS", (CANNON[0] + 84, _NEXT[1] - 13), 11, faded(_DEEP, 0.7))
-        canvas.text("MISSES TO A NEW ROW", (WIDTH / 2, 589), 11, faded(_DEEP, 0.7))
+        canvas.dot(_NEXT, 17, faded(DEEP, 0.14))
+        canvas.text("NEXT", (_NEXT[0] - 24, _NEXT[1]), 11, faded(DEEP, 0.7), RIGHT)
+        canvas.text("SHOTS", (CANNON[0] + 84, _NEXT[1] - 13), 11, faded(DEEP, 0.7))
+        canvas.text("MISSES TO A NEW ROW", (WIDTH / 2, 589), 11, faded(DEEP, 0.7))
         x, y = CANNON
-        canvas.shape((x, y + 50, 96, 10), 5, faded(_DEEP, 0.3), blur=10)
+        canvas.shape((x, y + 50, 96, 10), 5, faded(DEEP, 0.3), blur=10)
         canvas.shape((x, y + 28, 44, 36), 12, colour("#54409c"), bottom=colour("#6a54b8"))
         widgets.raised(canvas, Rect(x, y + 43, 84, 16), 8, _VIOLET)
         for name, rect in self.buttons.items():
@@ -127,19 +128,19 @@ class BubbleView(View):
 
     def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
         for x, label, number, align in ((18, "SCORE", score, LEFT), (WIDTH - 18, "BEST", best, RIGHT)):
-            canvas.text(label, (x, 25), 12, faded(_DEEP, 0.7), align)
-            canvas.text(str(number), (x, 51), 27, _DEEP, align, max_width=108)
+            canvas.text(label, (x, 25), 12, faded(DEEP, 0.7), align)
+            canvas.text(str(number), (x, 51), 27, DEEP, align, max_width=108)
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
         left = FOULS_PER_ROW - int(state.extras[FOULS])
         for foul in range(FOULS_PER_ROW):
-            paint = faded(_DEEP, 0.2) if foul >= left else _ALARM if left == 1 else WHITE
+            paint = faded(DEEP, 0.2) if foul >= left else ALARM if left == 1 else WHITE
             canvas.dot((WIDTH / 2 + (foul - 2) * 22, 611), 7, paint)
         if (closeness := int(state.depth) - (SAFE_ROWS - _DANGER_ROWS)) > 0:
-            warning = faded(_ALARM, 0.16 * min(closeness, 2))
-            canvas.shape((WIDTH / 2, _DANGER_Y + 14, WIDTH - 22, 28), 0, warning, bottom=faded(_ALARM, 0))
+            warning = faded(ALARM, 0.16 * min(closeness, 2))
+            canvas.shape((WIDTH / 2, _DANGER_Y + 14, WIDTH - 22, 28), 0, warning, bottom=faded(ALARM, 0))
         canvas.text(f"Level {state.extras[LEVEL] + 1}", (WIDTH / 2, 41.5), 16, WHITE)
-        canvas.text(str(state.shots), (CANNON[0] + 84, _NEXT[1] + 7), 21, _DEEP)
+        canvas.text(str(state.shots), (CANNON[0] + 84, _NEXT[1] + 7), 21, DEEP)
 
     def bubble(self, canvas: Canvas, at: Point, value: int, zoom: float = 1.0, whiten: float = 0.0) -> None:
         if zoom > 0.02:
@@ -153,7 +154,7 @@ class BubbleView(View):
         def along(distance: float) -> Point:
             return x + (distance - recoil) * math.sin(angle), y - (distance - recoil) * math.cos(angle)
 
-        canvas.shape((*along(20), 34, 46), 9, faded(_DEEP, 0.25), axes=axes, blur=9)
+        canvas.shape((*along(20), 34, 46), 9, faded(DEEP, 0.25), axes=axes, blur=9)
         canvas.shape((*along(22), 31, 42), 7, colour("#8f77e0"), axes=axes, bottom=colour("#54409c"))
         canvas.shape((*along(22), 7, 30), 3.5, faded(WHITE, 0.3), axes=axes, blur=5)
         canvas.shape((*along(41), 38, 10), 5, colour("#ffe9a8"), axes=axes, bottom=colour("#e8a93a"))
@@ -253,12 +254,12 @@ class BubbleView(View):
         if points := len(bursts) * POP_POINTS + len(dropped) * DROP_POINTS:
             motion.awards.append((lands_at + _POP_SECONDS, points))
             at = (min(max(impact[0], 45), WIDTH - 45), max(impact[1], _CEILING + 40))
-            motion.flourishes.append(rising_text(lands_at + _POP_SECONDS, at, f"+{points}", 24, WHITE, _DEEP))
+            motion.flourishes.append(rising_text(lands_at + _POP_SECONDS, at, f"+{points}", 24, WHITE, DEEP))
         if cleared:
             motion.awards.append((shifts_at, cleared[0].value))
             motion.cues += [] if after.won else [Cue(settles_at, "win", 1)]
             for y, text in ((270, "Level clear!"), (315, f"+{cleared[0].value}")):
-                motion.flourishes.append(rising_text(settles_at, (WIDTH / 2, y), text, 36, WHITE, _DEEP))
+                motion.flourishes.append(rising_text(settles_at, (WIDTH / 2, y), text, 36, WHITE, DEEP))
         if pushed:
             motion.cues.append(Cue(shifts_at, "stone", 0, 0.5))
         if after.depth > SAFE_ROWS - _DANGER_ROWS and not after.ending:

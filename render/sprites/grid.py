@@ -1,0 +1,52 @@
+"""The sprites of any grid game: its view's tiles with their labels, and its extras as numbers below them."""
+
+from typing import Any
+
+import numpy as np
+
+from ..views.grid import GridView
+from ..views.tabletop import DARK_INK, PAGE, PLATE, SLOT, TabletopView
+from .marks import TooSmallError, labelled
+from .sheet import Drawing, Sprites
+from .themes import Theme, blend, chips, rgb
+
+
+class GridSprites(Sprites):
+    def __init__(self, view: Any, size: int) -> None:
+        super().__init__(view if isinstance(view, TabletopView) else GridView(view.game), size)
+        game, scale = self.game, max(size // 64, 1)
+        (rows, columns), counts = game.board_shape, [*game.extras.values()]
+        digits = len(str(max(counts, default=1) - 1))
+        self._chip = height, width = 7 * scale, (4 * digits + 5) * scale
+        in_a_row = max(min(size // (width + scale), len(counts)), 1)
+        strip = -(-len(counts) // in_a_row) * height
+        pitch = min((size - strip) // rows, size // columns)
+        if pitch < 1:
+            raise TooSmallError
+        self._gap = (pitch > 2) * max(pitch // 14, 1)
+        self._side = pitch - self._gap
+        top, left = (size - strip - rows * pitch + self._gap) // 2, (size - columns * pitch + self._gap) // 2
+        top, left = min(top, size - strip - rows * pitch), min(left, size - columns * pitch)
+        cells = np.argwhere(np.ones(game.board_shape)) * pitch + (top, left)
+        first = (size - strip, (size - in_a_row * (width + scale) + scale) // 2)
+        extras = np.transpose(np.divmod(np.arange(len(counts)), in_a_row)) * (height, width + scale) + first
+        self.places = np.concatenate([cells, extras])[None]
+        labels = [game.label(value) for value in range(1, game.cell_values)]
+        self._marks = labelled(labels, 1, self._side, self._side)
+        self._extra_marks = [labelled([*map(str, range(count))], 0, height, width) for count in counts]
+
+    def draw(self, theme: Theme) -> Drawing:
+        ground, side = theme.colour(PLATE), self._side
+        background = theme.background(self.size, ground)
+        slot = rgb(SLOT) if theme.is_own else blend(ground, theme.colour(SLOT), 25)
+        for top, left in self.places[0, : self.game.cell_count] if theme.pick(2) == 0 else ():
+            background[top : top + side, left : left + side] = slot
+        cells = np.zeros((self.game.cell_values, side + self._gap, side + self._gap, 3), np.uint8)
+        for value, mark in enumerate(self._marks, 1):
+            look = self.view.looks[value]
+            cells[value] = theme.tile(side, self._gap, paint := theme.colour(look.colour), ground)
+            theme.stamp(cells[value, :side, :side], mark, theme.ink(paint, look.ink))
+        ink = theme.ink(paint := theme.colour(PAGE), DARK_INK)
+        return Drawing(
+            background, cells, [chips(marks, *self._chip, paint, ink) for marks in self._extra_marks]
+        )
