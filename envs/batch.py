@@ -20,7 +20,7 @@ from .state.describer import describer_of
 from .state.reader import reader_of
 from .state.records import pack
 from .state.snapshots import Snapshots, stream_fields
-from .state.starts import Start, read_start
+from .state.starts import Start, read_each, read_pool, read_start, require_playable, running_totals
 from .state.stream import Seeds, seeded_streams, streams_for
 
 MAX_ENVS = 2**24
@@ -55,6 +55,7 @@ class Afterstates(NamedTuple):
     """For each action, the odds that the new tile lands in each cell."""
     spawn_values: np.ndarray | None
     """For each action, the odds of each value of the new tile."""
+    extras: np.ndarray
 
 
 class Batch:
@@ -93,11 +94,12 @@ class Batch:
             when_over=_WHEN_OVER[checks.one_of("when_over", when_over, _WHEN_OVER)],
         )
         self.states = np.zeros(self.num_envs, game.state_type)
+        self.origins = np.zeros(1, game.state_type)
+        """A blank state, then any pool of starts."""
         self.seeded = self.started = False
         self._prepare()
 
     def _prepare(self) -> None:
-        self._blank = np.zeros(1, self.game.state_type)
         self._engine = engine_for(self.game, self.checked)
         threads_may_help = self.num_envs > 1 and self.game.compiled and not self.checked
         self._stepper = ThreadTuner(self._engine) if threads_may_help else self._engine
@@ -113,7 +115,8 @@ class Batch:
 
     def __setstate__(self, public: dict[str, Any]) -> None:
         vars(self).update(public)
-        self.states = self.states.copy()  # An unpickled array can be read-only or unaligned.
+        # An unpickled array can be read-only or unaligned.
+        self.states, self.origins = self.states.copy(), self.origins.copy()
         self._prepare()
 
     @cached_property
@@ -163,26 +166,26 @@ class Batch:
         self.seeded = self.started = True
         step = self._new_step() if envs is None else self.look()
         if not laid or isinstance(options, list):
-            self._engine.reset(self.states, self._blank, self.game.tables, self.settings, chosen, True, step)
+            self._engine.reset(self.states, self.origins, self.game.tables, self.settings, chosen, True, step)
         for group, states in laid:
             self.states[group] = states
         return self.look() if laid else step
 
     def restart(self, step: Step, envs: np.ndarray) -> None:
         """Start new games in `envs`, from `np.flatnonzero`, and rewrite their rows of the last step."""
-        self._engine.reset(self.states, self._blank, self.game.tables, self.settings, envs, True, step)
+        self._engine.reset(self.states, self.origins, self.game.tables, self.settings, envs, True, step)
 
     def _lay_starts(
         self, options: StartOptions, envs: np.ndarray, streams: np.ndarray | None
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         """Groups of envs with their first states. They are made aside, so that a refusal changes nothing."""
         if isinstance(options, list):
-            starts = [([env], read_start(self.game, options[env], 1, np.arange(1))) for env in envs.tolist()]
+            starts = read_each(self.game, options, envs)
         else:
             starts = [(envs, read_start(self.game, options, self.num_envs, envs))]
         streams = self.states["stream"] if streams is None else streams
         return [
-            (np.asarray(group), self._first_states(start, streams[group]))
+            (group, self._first_states(start, streams[group]))
             for group, start in starts
             if start and len(group)
         ]
@@ -197,16 +200,37 @@ class Batch:
         states, tables, step = np.zeros(self.num_envs, self.states.dtype), self.game.tables, self._new_step()
         states["stream"] = streams
         start.lay(self._reader, states)
-        self._engine.reset(states, self._blank, tables, self.settings, np.arange(len(states)), False, step)
+        self._engine.reset(states, self.origins, tables, self.settings, np.arange(len(states)), False, step)
         start.lay(self._reader, states)  # The game's own start has set its extras afresh.
         states["ending"] = PLAYING
         self._engine.review(states, tables, self.settings, True, step)
         self.states, self.seeded, self.started = states, True, True
 
+    def set_starts(self, starts: Any, weights: Any = None) -> None:
+        """Every later game begins from one of these observations or states, or as usual after None."""
+        blank = np.zeros(1, self.game.state_type)
+        if starts is None:
+            checks.one_of("weights, with no starts,", weights, [None])
+            self.origins = blank
+            return
+        starts = read_pool(self.game, starts)
+        totals = running_totals(weights, len(starts))
+        if starts.dtype.names:
+            aside = Batch(self.game, len(starts), checked=self.checked)
+            aside.set_state(starts)
+            require_playable(self.game, aside.states, "each of starts")
+            pool = aside.states
+            pool["score"] = pool["steps"] = pool["illegal_streak"] = 0
+        else:
+            streams = streams_for(np.arange(len(starts), dtype=np.uint64))
+            pool = self._first_states(Start("each of starts", starts, None), streams)
+        pool["stream"] = totals
+        self.origins = np.concatenate([blank.view(_BYTE), pool.view(_BYTE)]).view(blank.dtype)
+
     def imagine(self, seen: np.ndarray, streams: np.ndarray) -> None:
         """Become games that look like these observations, finished ones too. This is how agents plan."""
         checks.within("the observation", seen, 0, self.game.value_counts - 1)
-        self._start_from(Start("observation", seen, {}), streams)
+        self._start_from(Start("observation", seen, None), streams)
         self._reader.checker.check(self.states, "observation")
 
     def step(self, actions: Any) -> Step:
@@ -224,7 +248,7 @@ class Batch:
         if not self.started:
             self.require_started()
         step = self._new_step(np.empty)
-        env = self._stepper.step(self.states, self._blank, self.game.tables, self.settings, actions, step)
+        env = self._stepper.step(self.states, self.origins, self.game.tables, self.settings, actions, step)
         if env >= 0:
             self._refuse(env, actions, given)
         return step
@@ -254,7 +278,7 @@ class Batch:
         """A plain batch with copies of some of the games."""
         states = self.states[envs]
         part = Batch(self.game, len(states), checked=self.checked)
-        part.settings, part.states = self.settings, states
+        part.settings, part.states, part.origins = self.settings, states, self.origins
         part.seeded, part.started = self.seeded, self.started
         return part
 
@@ -307,11 +331,12 @@ class Batch:
         odds, cells = self._spawn_odds, game.cell_count
         boards, points, legal = empty((*shape, cells), _INT16), empty(shape), empty(shape, _INT8)
         by_cell, by_value = empty((*shape, cells if len(odds) else 0)), empty((*shape, len(odds)))
-        outputs, spare = (boards, points, legal, by_cell, by_value), empty(1, self.states.dtype)
+        extras = empty((*shape, len(game.extras)), _INT16)
+        outputs, spare = (boards, extras, points, legal, by_cell, by_value), empty(1, self.states.dtype)
         self._engine.describe_afterstates(self.states, game.tables, spare, odds, outputs)
         shape += game.board_shape
         spawns = (by_cell.reshape(shape), by_value) if len(odds) else (None, None)
-        return Afterstates(boards.reshape(shape), points, legal, *spawns)
+        return Afterstates(boards.reshape(shape), points, legal, *spawns, extras)
 
     def events(self, action: Any) -> list[Event]:
         """What `action` is about to do in the first env. The game does not move."""
@@ -323,5 +348,5 @@ class Batch:
             raise action_error(self.game, action)
         log: Any = new_log(self._seen_shape[1]) if self.game.compiled else [[]]
         state, step = self.states[:1].copy(), self._new_step()
-        self._engine.trace(state, self._blank, self.game.tables, self.settings, actions, step, log)
+        self._engine.trace(state, self.origins, self.game.tables, self.settings, actions, step, log)
         return read_log(log) if self.game.compiled else log[0]

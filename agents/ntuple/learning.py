@@ -98,8 +98,7 @@ def _learn(
             _credit(owed, newest, state.steps, np.float32(tally[3]) - total(weights, ring[newest]), trace)
             tally[0] += 1
             tally[1] += state.score
-            rules.clear(states, 0, blank)
-            rules.start(state, tables[0], True)
+            rules.begin(rules, states, 0, blank, tables[0])
             rules.conclude(rules, state, tables[0])
     tally[2] = newest
 

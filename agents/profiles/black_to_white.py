@@ -29,7 +29,10 @@ class PhysicsProfile(BoxProfile):
 
     @cached_property
     def twin(self) -> Game:
-        return make_game(str(self.twin_id), start_level=all_options(self.game)["start_level"])
+        options = all_options(self.game)
+        return make_game(
+            str(self.twin_id), start_level=options["start_level"], last_level=options.get("last_level")
+        )
 
     def ppo_settings(self) -> dict[str, Any]:
         return super().ppo_settings() | {

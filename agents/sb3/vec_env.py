@@ -42,9 +42,10 @@ class GameVecEnv(VecEnv):
         return super().seed(None if seed is None else checks.whole_number("seed", seed, 0))
 
     def reset(self) -> np.ndarray:
-        batch = self._envs.batch
-        starts = [self._envs.start_options(each) for each in self._options] if any(self._options) else None
-        step = batch.reset(self._seeds, starts)
+        options, read = self._options, self._envs.start_options
+        # `set_options` repeats one dict for every env, and that may hold a start for each.
+        shared = len({*map(id, options)}) == 1 or not any(options)
+        step = self._envs.batch.reset(self._seeds, read(options[0]) if shared else [*map(read, options)])
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = 0
@@ -91,6 +92,10 @@ class GameVecEnv(VecEnv):
         for env, info in zip(envs.tolist(), _infos(Step(*(column[envs] for column in step))), strict=True):
             self.reset_infos[env] = info
 
+    def set_starts(self, starts: Any, weights: Any = None) -> None:
+        """Every later episode begins from one of these observations or states, drawn by their weights."""
+        self._envs.set_starts(starts, weights)
+
     def close(self) -> None:
         self._envs.close()
 
@@ -109,7 +114,11 @@ class GameVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        checks.one_of("the method", method_name, ("action_masks", "get_state", "render"))
+        checks.one_of("the method", method_name, ("action_masks", "get_state", "render", "set_starts"))
+        if method_name == "set_starts":
+            checks.one_of("indices, since the envs share their starts,", indices, [None])
+            self.set_starts(*args, **kwargs)
+            return [None] * self.num_envs
         results = getattr(self._envs, method_name)(*args, **kwargs)
         return list(results) if indices is None else [results[env] for env in self._get_indices(indices)]
 

@@ -57,6 +57,13 @@ class BatchEnv:
         known = check_options(options, *start_keys(self.game), *more_keys)
         return self._observer.as_cells({name: known[name] for name in known if name not in more_keys})
 
+    def set_starts(self, starts: Any, weights: Any = None) -> None:
+        """Every later episode begins from one of these observations or states, drawn by their weights.
+
+        None undoes it. Games under way go on.
+        """
+        self.batch.set_starts(self._observer.as_cells({"observation": starts})["observation"], weights)
+
 
 class OneGameEnv(BatchEnv):
     """Over a batch of one."""

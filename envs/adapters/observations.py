@@ -43,8 +43,11 @@ class _MarkingObserver(Observer):
     shape: tuple[int, ...]
 
     def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
-        given = np.asarray(options.get("observation"))
-        if given.shape[-len(self.shape) :] != self.shape:
+        try:
+            given = np.asarray(options.get("observation"))
+        except (ValueError, TypeError):  # Its rows differ, which the batch will explain.
+            return options
+        if given.dtype.names or given.shape[-len(self.shape) :] != self.shape:
             return options
         seen = self.decode(given.reshape(-1, *self.shape))
         if (self.encode(seen, seen).reshape(given.shape) != given).any():

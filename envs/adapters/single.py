@@ -64,4 +64,4 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
         return self._observe(self.batch.set_state(state))
 
     def afterstates(self) -> Afterstates:
-        return Afterstates(*(None if part is None else part[0] for part in self.batch.afterstates()))  # pyright: ignore
+        return Afterstates._make([None if part is None else part[0] for part in self.batch.afterstates()])  # pyright: ignore

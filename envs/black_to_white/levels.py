@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, sliding
+from .. import sliding
 from ..compiling import rule
 from ..compiling.intrinsics import count_bits, nth_bit
 from ..events import FIRST_OWN_KIND
 from ..game import Game
 from ..state.describer import Describer
+from ..state.game_options import level_options
 from ..state.reader import Reader
 from ..state.records import Record, pack
 from ..state.stream import draw, draw_two
@@ -65,6 +66,8 @@ def score_match(state: Record, tables: Record, tiles: int, place_in_chain: int) 
 @rule
 def plan_drops(state: Record, tables: Record) -> int:
     """Choose the new tiles' lanes and patterns, given `state.room` for each lane. Returns how many fit."""
+    if state.extras[_LEVEL] > tables.last_level:  # So that no tile of a level that is held out is seen.
+        return 0
     patterns, count = tables.levels[state.extras[_LEVEL]]
     for drop in range(np.int64(count)):
         lanes = 0
@@ -84,7 +87,8 @@ def plan_drops(state: Record, tables: Record) -> int:
 def judge(state: Record, tables: Record) -> int:
     for swipe in range(4):
         state.legal[swipe] = 1
-    return 1 if state.overflowed else 0
+    state.won = state.extras[_LEVEL] > tables.last_level
+    return 2 if state.won else 1 if state.overflowed else 0
 
 
 def most_points(state: Record, tables: Record, moves: int) -> int:
@@ -106,7 +110,7 @@ class BoxDescriber(Describer):
 
 class BoxGame(Game):
     title = "Black To White"
-    endings = ("no_room",)
+    endings = ("no_room", "cleared")
     action_names = sliding.SWIPES
     board_shape = (SIZE, SIZE)
     cell_values = len(PATTERNS) + 1
@@ -122,9 +126,8 @@ class BoxGame(Game):
     view = "swipegym.render.views.black_to_white:BoxView"
     profile = "swipegym.agents.profiles.black_to_white:BoxProfile"
 
-    def __init__(self, start_level: int = 1) -> None:
-        start_level = checks.whole_number("start_level", start_level, 1, len(LEVELS))
-        self.options = {"start_level": start_level}
+    def __init__(self, start_level: int = 1, last_level: int | None = None) -> None:
+        self.options = level_options(start_level, last_level, len(LEVELS))
         cells = np.arange(SIZE * SIZE, dtype=np.uint8).reshape(SIZE, SIZE)
         # Each orbit lists where a cell goes in one, two and three quarter turns.
         orbits = [np.rot90(cells, turns)[: SIZE // 2, : (SIZE + 1) // 2].ravel() for turns in range(4)]
@@ -132,7 +135,8 @@ class BoxGame(Game):
             **sliding.grid_tables(SIZE),
             orbits=np.transpose(orbits),
             levels=np.array(LEVELS, np.uint8),
-            first_level=start_level - 1,
+            first_level=self.options["start_level"] - 1,
+            last_level=self.options.get("last_level", len(LEVELS)) - 1,
             tiles_per_level=TILES_PER_LEVEL,
         )
 

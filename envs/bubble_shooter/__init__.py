@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import checks
 from ..game import Game
+from ..state.game_options import level_options
 from ..state.records import pack
 from .field import COLUMNS, ROWS, neighbour_table
 from .levels import COLOURS, FOULS_PER_ROW, LEVELS, SHOTS_PER_LEVEL, formation_table
@@ -36,12 +37,11 @@ class BubbleShooter(Game):
     view = "swipegym.render.views.bubble_shooter:BubbleView"
     profile = "swipegym.agents.profiles.bubble_shooter:BubbleProfile"
 
-    def __init__(self, continuous: bool = False, start_level: int = 1) -> None:
+    def __init__(self, continuous: bool = False, start_level: int = 1, last_level: int | None = None) -> None:
         self.continuous = bool(checks.one_of("continuous", continuous, (False, True)))
-        start_level = checks.whole_number("start_level", start_level, 1, len(LEVELS))
-        self.options = {"continuous": self.continuous, "start_level": start_level}
+        self.options = {"continuous": self.continuous, **level_options(start_level, last_level, len(LEVELS))}
         self.action_names = ("aim",) if continuous else tuple(f"{10 + 2 * n}°" for n in range(ANGLES))
-        self.tables = _tables(self.continuous, start_level)
+        self.tables = _tables(**self.options)
 
     def aim_of(self, action: Any) -> Any:
         """From -1 at the left to 1 at the right."""
@@ -56,12 +56,13 @@ class BubbleShooter(Game):
 
 
 @cache
-def _tables(continuous: bool, start_level: int) -> np.ndarray:
+def _tables(continuous: bool, start_level: int, last_level: int = len(LEVELS)) -> np.ndarray:
     return pack(
         neighbours=neighbour_table(),
         formations=formation_table(),
         colours=np.array([colours for _, colours in LEVELS], np.uint8),
         first_level=start_level - 1,
+        last_level=last_level - 1,
         first_aim=0.0 if continuous else -1.0,
         aim_steps=1.0 if continuous else _STEPS_TO_THE_SIDE,
     )

@@ -149,7 +149,7 @@ def _push_row(state: Record, tables: Record, log: Record | None) -> None:
 @rule
 def _chance(state: Record, tables: Record, log: Record | None) -> int:
     if _row_is_empty(state, 0):
-        if state.extras[LEVEL] + 1 < len(tables.colours):
+        if state.extras[LEVEL] < tables.last_level:
             _begin_level(state, tables, state.extras[LEVEL] + 1, True)
         return 0
     if state.extras[FOULS] == FOULS_PER_ROW:

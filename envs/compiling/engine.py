@@ -29,6 +29,7 @@ def _kernel_rules(rules: Rules, continuous: bool, compiled: bool) -> KernelRules
         "show": rules.show or _runnable(kernels.show_board, compiled),
         "continuous": continuous,
         "copy_bytes": copy_bytes if compiled else _copy_in_python,
+        "pick_start": kernels.pick_start if compiled else from_python(kernels.pick_start),
     }
     for name in KernelRules._fields - own.keys():
         own[name] = _runnable(getattr(kernels, name), compiled)

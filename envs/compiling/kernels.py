@@ -11,6 +11,7 @@ import numpy as np
 
 from ..game import ILLEGAL_MOVE, ILLEGAL_STREAK, PLAYING, TIME_LIMIT
 from ..state.records import Record
+from ..state.stream import draw_bits
 from . import rule
 
 MAX_ILLEGAL_STREAK = 64
@@ -42,10 +43,11 @@ class KernelRules(NamedTuple):
     show: Callable[..., None]
     continuous: bool
     # Those of this module.
-    clear: Callable[..., None]
+    begin: Callable[..., None]
     conclude: Callable[..., None]
     copy_bytes: Callable[..., None]
     first_refused: Callable[..., int]
+    pick_start: Callable[..., int]
     punish: Callable[..., None]
     report: Callable[..., None]
     show_board: Callable[..., None]
@@ -62,10 +64,24 @@ def conclude(rules: KernelRules, state: Record, tables: Record) -> None:
 
 
 @rule
-def clear(states: Array, env: int, blank: Array) -> None:
+def pick_start(state: Record, origins: Array) -> int:
+    """The first of the pool whose running total of weights, kept as its `stream`, is above a draw."""
+    drawn, low, high = draw_bits(state) >> np.uint64(1), 1, len(origins) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if origins[middle].stream > drawn else (middle + 1, high)
+    return low
+
+
+@rule
+def begin(rules: KernelRules, states: Array, env: int, origins: Array, tables: Record) -> None:
+    """`origins` is a blank state to deal a game on, then any pool of starts to draw from instead."""
+    origin = rules.pick_start(states[env], origins) if len(origins) > 1 else 0
     stream = states[env].stream
-    states[env] = blank[0]
+    states[env] = origins[origin]
     states[env].stream = stream
+    if not origin:
+        rules.start(states[env], tables, True)
 
 
 @rule
@@ -116,7 +132,7 @@ def step_span(
     first: int,
     stop: int,
     states: Array,
-    blank: Array,
+    origins: Array,
     all_tables: Array,
     all_settings: Array,
     actions: Array,
@@ -133,8 +149,7 @@ def step_span(
             rewards[env] = 0.0
             if state.ending != PLAYING:
                 if settings.when_over == RESTART:
-                    rules.clear(states, env, blank)
-                    rules.start(state, tables, True)
+                    rules.begin(rules, states, env, origins, tables)
                     state.stage = _STARTED
                 continue
             state.steps += 1
@@ -168,7 +183,7 @@ def step_span(
 def step(
     rules: KernelRules,
     states: Array,
-    blank: Array,
+    origins: Array,
     tables: Array,
     settings: Array,
     actions: Array,
@@ -177,7 +192,7 @@ def step(
     """Step every env and return -1, or step none and return the first that cannot."""
     refused = rules.first_refused(rules, states, settings[0], actions)
     if refused < 0:
-        rules.step_span(rules, 0, len(states), states, blank, tables, settings, actions, outputs, None)
+        rules.step_span(rules, 0, len(states), states, origins, tables, settings, actions, outputs, None)
     return refused
 
 
@@ -186,7 +201,7 @@ def step_on_threads(
     rules: KernelRules,
     parts: int,
     states: Array,
-    blank: Array,
+    origins: Array,
     tables: Array,
     settings: Array,
     actions: Array,
@@ -196,7 +211,7 @@ def step_on_threads(
     if refused < 0:
         for part in numba.prange(parts):
             first, stop = part * len(states) // parts, (part + 1) * len(states) // parts
-            rules.step_span(rules, first, stop, states, blank, tables, settings, actions, outputs, None)
+            rules.step_span(rules, first, stop, states, origins, tables, settings, actions, outputs, None)
     return refused
 
 
@@ -204,7 +219,7 @@ def step_on_threads(
 def reset(
     rules: KernelRules,
     states: Array,
-    blank: Array,
+    origins: Array,
     tables: Array,
     settings: Array,
     envs: Array,
@@ -214,8 +229,9 @@ def reset(
     """Start `envs`, and rewrite their output rows. Unless `deal`, they are blank but for their boards."""
     for env in envs:
         if deal:
-            rules.clear(states, env, blank)
-        rules.start(states[env], tables[0], deal)
+            rules.begin(rules, states, env, origins, tables[0])
+        else:
+            rules.start(states[env], tables[0], False)
         rules.conclude(rules, states[env], tables[0])
         rules.report(rules, states[env], settings[0], env, outputs)
 
@@ -261,7 +277,7 @@ def describe_afterstates(
     rules: KernelRules, states: Array, tables: Array, spare: Array, odds: Array, outputs: Outputs
 ) -> None:
     """`odds` are those of the new tile's values, where the game has them."""
-    boards, points, legal, by_cell, by_value = outputs
+    boards, extras, points, legal, by_cell, by_value = outputs
     for env in range(len(states)):
         state = states[env]
         rules.copy_bytes(state.legal, legal[env])
@@ -269,6 +285,7 @@ def describe_afterstates(
             points[env, action] = rules.try_action(rules, state, tables[0], action, spare, 0)
             cells = spare[0].cells
             rules.copy_bytes(cells, boards[env, action])
+            rules.copy_bytes(spare[0].extras, extras[env, action])
             if len(odds):
                 empty = 0
                 for cell in range(len(cells)):
@@ -284,7 +301,7 @@ def describe_afterstates(
 def trace(
     rules: KernelRules,
     states: Array,
-    blank: Array,
+    origins: Array,
     tables: Array,
     settings: Array,
     actions: Array,
@@ -292,4 +309,4 @@ def trace(
     log: Array,
 ) -> None:
     """Step the first env, and note its events."""
-    rules.step_span(rules, 0, 1, states, blank, tables, settings, actions, outputs, log[0])
+    rules.step_span(rules, 0, 1, states, origins, tables, settings, actions, outputs, log[0])

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any
 
+from .. import checks
+
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 
 
@@ -71,3 +73,11 @@ def recording_options(init: Callable[..., None]) -> Callable[..., None]:
         game.options = tidied | own
 
     return record
+
+
+def level_options(start_level: int, last_level: int | None, levels: int) -> dict[str, int]:
+    """Of a game with levels. An option at None is left out, so that it changes no save's key."""
+    options = {"start_level": checks.whole_number("start_level", start_level, 1, levels)}
+    if last_level is not None:
+        options["last_level"] = checks.whole_number("last_level", last_level, options["start_level"], levels)
+    return options

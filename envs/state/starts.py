@@ -1,4 +1,4 @@
-"""The `options` of `reset`: a board or an observation to start from, for all envs or for each."""
+"""Where games start from: the boards or observations in `reset`'s options, and pools for `set_starts`."""
 
 import math
 from collections.abc import Mapping
@@ -7,32 +7,43 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import checks
-from ..game import Game
+from ..game import PLAYING, Game
 from .describer import describer_of
 from .reader import Reader, reader_of
+
+MAX_STARTS = 2**20
 
 
 class Start(NamedTuple):
     name: str
     values: np.ndarray
     """A row for each env that starts: its cells, or its whole observation."""
-    extras: dict[str, np.ndarray]
-    """Those that a bare board needs."""
+    extras: dict[str, np.ndarray] | None
+    """Those that a bare board needs, or None with observations."""
 
     def lay(self, reader: Reader, states: np.ndarray) -> None:
-        if self.name == "observation":
+        if self.extras is None:
             reader.lay(states, self.values)
         else:
             reader.lay_board(states, self.values, self.extras)
 
     def check(self, game: Game, states: np.ndarray) -> None:
         """Of the states that were made from it."""
-        for row in np.flatnonzero(~states["legal"].any(axis=1))[:1].tolist():
-            shown, ending = checks.show(self.values[row].tolist()), int(states["ending"][row])
-            fault = f"is over: {describer_of(game).ending_name(ending)}" if ending else "has no legal action"
-            raise ValueError(f"{self.name} must be playable, but {shown} {fault}")
+        require_playable(game, states, self.name, self.values)
         reader_of(game).checker.check(states, self.name)
         reader_of(game).check_start(states)
+
+
+def require_playable(game: Game, states: np.ndarray, name: str, given: np.ndarray | None = None) -> None:
+    for row in np.flatnonzero(~states["legal"].any(axis=1) | (states["ending"] != PLAYING))[:1].tolist():
+        shown, ending = (
+            checks.show((states["cells"] if given is None else given)[row].tolist()),
+            states["ending"][row],
+        )
+        fault = f"is over: {describer_of(game).ending_name(int(ending))}" if ending else "has no legal action"
+        raise ValueError(
+            f"{name} must be playable, but {shown}{f', in row {row},' * (len(states) > 1)} {fault}"
+        )
 
 
 def start_keys(game: Game) -> tuple[str, ...]:
@@ -63,7 +74,7 @@ def read_start(game: Game, options: Any, num_envs: int, envs: np.ndarray) -> Sta
     if "observation" in given:
         if others := given.keys() - {"observation"}:
             raise ValueError(f"an observation is a whole start, so it takes no {min(others)!r}")
-        return Start("observation", rows("observation", game.value_counts.shape, game.value_counts), {})
+        return Start("observation", rows("observation", game.value_counts.shape, game.value_counts), None)
     if "board" not in given:
         raise ValueError(f"{min(given)!r} goes with a 'board'")
     cells, needed = rows("board", game.board_shape, game.cell_values), reader_of(game).board_extras
@@ -75,3 +86,56 @@ def read_start(game: Game, options: Any, num_envs: int, envs: np.ndarray) -> Sta
             )
     extras = {name: rows(name, (), count) for name, count in needed.items()}
     return Start("board", cells.reshape(len(envs), math.prod(game.board_shape)), extras)
+
+
+def read_each(game: Game, options: list[Any], envs: np.ndarray) -> list[tuple[np.ndarray, Start | None]]:
+    """From a dict for each env: the envs whose dicts have the same keys, with their start."""
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for env in envs.tolist():
+        given = check_options(options[env], *start_keys(game))
+        groups.setdefault(tuple(name for name in given if given[name] is not None), []).append(env)
+    return [
+        (
+            np.array(group),
+            read_start(
+                game,
+                {name: [options[env][name] for env in group] for name in names},
+                len(group),
+                np.arange(len(group)),
+            ),
+        )
+        for names, group in groups.items()
+    ]
+
+
+def read_pool(game: Game, starts: Any) -> np.ndarray:
+    """States, or rows of "cells" observations. One by itself is a pool of one."""
+    if game.players > 1:
+        raise ValueError(f"set_starts is for one-player games: start {game.title} with reset or set_state")
+    shape = game.value_counts.shape
+    expected = f"starts must be 1 to {MAX_STARTS:,} states from get_state(), or observations of shape {shape}"
+    try:
+        pool = np.asarray(starts)
+    except (ValueError, TypeError):
+        raise ValueError(f"{expected}, but they differ: {checks.show(starts)}") from None
+    row = () if pool.dtype.names else shape
+    pool = pool[None] if pool.shape == row else pool
+    if pool.shape[1:] != row or pool.dtype.kind not in "iuV" or not 1 <= len(pool) <= MAX_STARTS:
+        raise ValueError(f"{expected}, not {pool.dtype.name} of shape {pool.shape}")
+    if row:
+        checks.within("starts", pool, 0, game.value_counts - 1)
+    return pool
+
+
+def running_totals(weights: Any, count: int) -> np.ndarray:
+    """Of the starts' weights, as shares of 2**63."""
+    weights = np.ones(count) if weights is None else np.asarray(weights)
+    if weights.shape != (count,) or weights.dtype.kind not in "biuf":
+        raise ValueError(
+            f"weights must be {count:,} numbers, one for each start, not {checks.show(weights.tolist())}"
+        )
+    checks.within("weights", weights := weights.astype(float), 0, np.finfo(float).max)
+    if not weights.any():
+        raise ValueError("weights must not all be 0")
+    totals = np.cumsum(weights / weights.max())
+    return (totals / totals[-1] * 2.0**63).astype(np.uint64)

@@ -43,10 +43,15 @@ def seeded_streams(seed: Seeds, num_envs: int, own: np.ndarray | None) -> np.nda
 
 
 @rule
+def draw_bits(state: Record) -> np.uint64:
+    state.stream += _STRIDE
+    return scramble(state.stream)
+
+
+@rule
 def draw_two(state: Record, first_count: int, second_count: int) -> tuple[int, int]:
     """Two independent whole numbers, each below its count. The bias is under count / 2**32."""
-    state.stream += _STRIDE
-    bits = scramble(state.stream)
+    bits = draw_bits(state)
     first = (bits >> np.uint64(32)) * np.uint64(first_count) >> np.uint64(32)
     second = (bits & np.uint64(0xFFFFFFFF)) * np.uint64(second_count) >> np.uint64(32)
     return np.int64(first), np.int64(second)  # pyright: ignore[reportReturnType]
