@@ -27,6 +27,7 @@ MAX_ENVS = 2**24
 _NO_LIMIT = 2**63 - 1
 _WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
 _INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, ("i2", "f8", "?", "i1", "i8", "u1"))
+_new_tuple = tuple.__new__  # A NamedTuple's own constructor is written in Python.
 _WHOLE_TYPES = frozenset({int, np.int64})
 
 StartOptions = Mapping[str, Any] | list[dict[str, Any]] | None
@@ -37,12 +38,15 @@ class Step(NamedTuple):
 
     seen: np.ndarray
     """The cells in row order, then the game's extras."""
+    masks: np.ndarray
     rewards: np.ndarray
     terminated: np.ndarray
     truncated: np.ndarray
-    masks: np.ndarray
     scores: np.ndarray
     won: np.ndarray
+    endings: np.ndarray
+    """0 while a game goes on. The describer's `causes` names the others."""
+    progress: np.ndarray
 
 
 class Afterstates(NamedTuple):
@@ -125,15 +129,18 @@ class Batch:
 
     def _new_step(self, rewards: Any = np.zeros) -> Step:
         empty, count = np.empty, self.num_envs
-        return Step(
+        columns = (
             empty(self._seen_shape, self._seen_type),
+            empty(self._mask_shape, _INT8),
             rewards(count, _FLOAT64),
             empty(count, _BOOL),
             empty(count, _BOOL),
-            empty(self._mask_shape, _INT8),
             empty(count, _INT64),
             empty(count, _BOOL),
+            empty(count, _INT8),
+            empty(count, _INT64),
         )
+        return _new_tuple(Step, columns)
 
     def require_started(self) -> None:
         if not self.started:
@@ -163,6 +170,7 @@ class Batch:
         laid = self._lay_starts(options, chosen, streams) if options else []
         if streams is not None:
             self.states["stream"][chosen] = streams[chosen]
+        del streams  # Of a large batch, the peak of memory is here.
         self.seeded = self.started = True
         step = self._new_step() if envs is None else self.look()
         if not laid or isinstance(options, list):
@@ -235,19 +243,22 @@ class Batch:
 
     def step(self, actions: Any) -> Step:
         """Play one action in each env. If any env cannot, this raises and no env moves."""
-        return self.step_array(self._action_array(actions), actions)
+        return self._step(self._action_array(actions), actions, self._new_step(np.empty))
 
     def step_one(self, action: Any) -> Step:
-        """`step`, for a batch of one."""
+        """`step`, for a batch of one. Only `seen` and `masks` are new: the next call rewrites the rest."""
         if type(action) in _WHOLE_TYPES and action in self._batched_actions:
-            return self.step_array(self._batched_actions[action], action)
+            rows = (np.empty(self._seen_shape, self._seen_type), np.empty(self._mask_shape, _INT8))
+            return self._step(self._batched_actions[action], action, _new_tuple(Step, rows + self._scalars))
         return self.step([check_action(self.game, action)])
 
-    def step_array(self, actions: np.ndarray, given: Any) -> Step:
-        """`step`, for a caller that holds actions of the right type and shape, made from `given`."""
+    @cached_property
+    def _scalars(self) -> tuple[np.ndarray, ...]:
+        return self._new_step()[2:]
+
+    def _step(self, actions: np.ndarray, given: Any, step: Step) -> Step:
         if not self.started:
             self.require_started()
-        step = self._new_step(np.empty)
         env = self._stepper.step(self.states, self.origins, self.game.tables, self.settings, actions, step)
         if env >= 0:
             self._refuse(env, actions, given)

@@ -29,6 +29,8 @@ class _Functions(NamedTuple):
     """(afterstate): where all that chance does is `sliding.spawn` from the tables' bag, whether it will."""
     most_points: Callable[..., int] | None = None
     """(state, tables, moves), in plain Python: no play scores more in so many moves. It prices a forfeit."""
+    progress: Callable[..., int] | None = None
+    """(state, tables): how far the game has got, such as its level. The describer names it for `info`."""
     show: Callable[..., None] | None = None
     """(rules, state, row): write what the player to move sees, where that is not the cells and extras."""
 

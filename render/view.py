@@ -119,5 +119,5 @@ class View:
         return f"{'New best:' if is_best else 'Score'} {state.score:,}"
 
     def ending_title(self, state: Record) -> str:
-        name = describer_of(self.game).ending_name(state.ending)
+        name = describer_of(self.game).causes[int(state.ending)]
         return self.endings.get(name, "You win!" if state.won else "Game over")

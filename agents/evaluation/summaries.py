@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.state.describer import describer_of
 
@@ -60,7 +61,8 @@ def summarise(game: Game, finals: np.ndarray) -> dict[str, Any]:
 
 
 def _ending_shares(game: Game, finals: np.ndarray) -> dict[str, Any]:
-    endings, summary = describer_of(game).ending_infos(finals), {}
+    last = Batch(game, len(finals)).restore(finals)
+    endings, summary = describer_of(game).ending_infos(last.endings, last.progress), {}
     for name in endings[0]:
         values, counts = np.unique([ending[name] for ending in endings], return_counts=True)
         summary[f"{name}_shares"] = dict(zip(map(str, values), (counts / len(finals)).tolist(), strict=True))

@@ -103,7 +103,7 @@ def from_weights(game: Game, weights: Weights) -> NetworkAgent:
 def _observer_for(game: Game, space: Space) -> Observer | None:
     """An agent has only the cells to draw from, so pictures of physics will not do. They are in theme 0."""
     if is_image_space(space) and game.compiled and describer_of(game).pixels:
-        shape = space.shape or ()
+        shape: Any = space.shape
         pictures = make_observer(game, "pixels", pixel_size=shape[1], grayscale=1 in shape)
         return pictures if sorted(shape) == sorted(pictures.space().shape or ()) else None
     observers = (make_observer(game, name) for name in obs_types(game) if name in _FROM_CELLS)

@@ -76,7 +76,7 @@ class GameVecEnv(VecEnv):
         states = batch.states[envs]
         endings = zip(
             envs.tolist(),
-            describer_of(self.game).ending_infos(states),
+            describer_of(self.game).ending_infos(step.endings[envs], step.progress[envs]),
             self._envs.observe(step, envs),
             (~step.terminated[envs]).tolist(),
             self._returns[envs].round(6).tolist(),

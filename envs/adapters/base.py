@@ -52,6 +52,11 @@ class BatchEnv:
         self.metadata: dict[str, Any] = dict(self._display.metadata)
         self.render_mode = self._display.mode
 
+    @property
+    def causes(self) -> dict[int, str]:
+        """The name of each value of `info["ending"]`."""
+        return dict(self._describer.causes)
+
     def start_options(self, options: Any, *more_keys: str) -> dict[str, Any]:
         """The batch's, with an observation of the env's own type turned into cells."""
         known = check_options(options, *start_keys(self.game), *more_keys)

@@ -37,7 +37,7 @@ class Observer:
         return options
 
 
-class _MarkingObserver(Observer):
+class MarkingObserver(Observer):
     """One that loses nothing, so that a game can start from it."""
 
     shape: tuple[int, ...]
@@ -55,7 +55,7 @@ class _MarkingObserver(Observer):
         return options | {"observation": seen.reshape(*given.shape[: -len(self.shape)], -1)}
 
 
-class OneHotObserver(_MarkingObserver):
+class OneHotObserver(MarkingObserver):
     """`obs_type="onehot"`: for each cell and then each extra, a 1 among as many places as it has values."""
 
     def __init__(self, game: Game) -> None:
@@ -77,7 +77,7 @@ class OneHotObserver(_MarkingObserver):
         return np.column_stack([by_cell, *(extra.argmax(axis=1) for extra in extras)]).astype(np.int16)
 
 
-class PlaneObserver(_MarkingObserver):
+class PlaneObserver(MarkingObserver):
     """`obs_type="planes"`: a plane for each value of a cell, then a filled plane for each extra's value."""
 
     def __init__(self, game: Game) -> None:

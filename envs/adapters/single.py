@@ -38,15 +38,21 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         step = self.batch.step_one(action)
         observation, info = self._observe(step)
-        terminated, truncated = step.terminated.item(), step.truncated.item()
-        if self._describes_moves:
-            info.update(self._describer.move_info(self.batch.states))
-        if terminated or truncated:
-            info.update(self._describer.ending_infos(self.batch.states)[0])
-        return observation, step.rewards.item(), terminated, truncated, info
+        return observation, step.rewards.item(), step.terminated.item(), step.truncated.item(), info
 
     def _observe(self, step: Step) -> tuple[np.ndarray, dict[str, Any]]:
-        info = {"action_mask": step.masks[0], "score": step.scores.item(), "won": step.won.item()}
+        describer, ending = self._describer, step.endings.item()
+        info = {
+            "action_mask": step.masks[0],
+            "score": step.scores.item(),
+            "won": step.won.item(),
+            "ending": ending,
+            "cause": describer.causes[ending],
+        }
+        if describer.progress_name:
+            info[describer.progress_name] = step.progress.item()
+        if self._describes_moves:
+            info.update(describer.move_info(self.batch.states))
         return self._observer.encode(step.seen, self.batch.states)[0], info
 
     def wait_for_action(self) -> Any:

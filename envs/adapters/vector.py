@@ -15,6 +15,8 @@ from ..state.stream import Seeds
 from .base import Reseeding, action_space
 from .display import RENDER_FPS, RENDER_MODES, Frames
 
+Results = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
+
 _MOST_FRAMES_AT_ONCE = 16
 _WHEN_OVER = {
     AutoresetMode.NEXT_STEP: "restart",
@@ -52,7 +54,9 @@ class GameVectorEnv(Reseeding, VectorEnv):
         self.num_envs, self.metadata["autoreset_mode"] = self.batch.num_envs, autoreset_mode
         self.single_observation_space = self._observer.space()
         self.single_action_space = action_space(self.game)
-        self._every_env = np.ones(self.num_envs, bool)
+        self._every_env, name = np.ones(self.num_envs, bool), self._describer.progress_name
+        self._progress_keys = (name, f"_{name}") if name else ()
+        self._restarts_at_once = autoreset_mode is AutoresetMode.SAME_STEP
 
     # A batched space holds bounds for every env, which outweigh the games themselves.
     @cached_property
@@ -75,39 +79,50 @@ class GameVectorEnv(Reseeding, VectorEnv):
         step = self.batch.reset(seed, start, envs)
         if isinstance(seed, int):
             super().reset(seed=seed)
-        return self.observe(step), _infos(step, chosen) if envs is None else _infos_of(step, chosen)
+        return self.observe(step), self._infos(step) if envs is None else _only(self._infos(step), chosen)
 
     def _check_mask(self, mask: Any) -> np.ndarray:
         if not (isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == (self.num_envs,)):
             raise ValueError(f"reset_mask must be a bool array of shape ({self.num_envs},), not {mask!r}")
         return mask
 
-    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+    def step(self, actions: Any) -> Results:
         step = self.batch.step(actions)
-        if (
-            self.autoreset_mode is AutoresetMode.SAME_STEP
-            and (over := step.terminated | step.truncated).any()
-        ):
-            return self._restart(step, over)
-        return (
-            self.observe(step),
-            step.rewards,
-            step.terminated,
-            step.truncated,
-            _infos(step, self._every_env),
-        )
+        if self._restarts_at_once:
+            return self._restart(step, step.rewards, self._infos(step))
+        return self.observe(step), step.rewards, step.terminated, step.truncated, self._infos(step)
 
-    def _restart(
-        self, step: Step, over: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        envs = np.flatnonzero(over)
-        final_obs = np.empty(self.num_envs, object)
-        final_obs[envs] = np.fromiter(self.observe(step, envs), object, len(envs))
-        final = {"final_obs": final_obs, "_final_obs": over, "_final_info": over.copy()}
-        final["final_info"] = _infos_of(step, over)  # pyright: ignore[reportArgumentType]
+    def _restart(self, step: Step, rewards: np.ndarray, info: dict[str, Any]) -> Results:
+        """The step's results, with new games in place of those that it ended."""
         terminated, truncated = step.terminated.copy(), step.truncated.copy()
-        self.batch.restart(step, envs)
-        return self.observe(step), step.rewards, terminated, truncated, _infos(step, self._every_env) | final
+        if len(envs := np.flatnonzero(over := terminated | truncated)):
+            final_obs = np.empty(self.num_envs, object)
+            final_obs[envs] = np.fromiter(self.observe(step, envs), object, len(envs))
+            final = {
+                "final_obs": final_obs,
+                "_final_obs": over,
+                "final_info": _only(info, over),
+                "_final_info": over,
+            }
+            self.batch.restart(step, envs)
+            info = self._infos(step) | final
+        return self.observe(step), rewards, terminated, truncated, info
+
+    def _infos(self, step: Step) -> dict[str, Any]:
+        present = self._every_env.copy()
+        info = {
+            "action_mask": step.masks,
+            "_action_mask": present,
+            "score": step.scores,
+            "_score": present,
+            "won": step.won,
+            "_won": present,
+            "ending": step.endings,
+            "_ending": present,
+        }
+        if keys := self._progress_keys:
+            info[keys[0]], info[keys[1]] = step.progress, present
+        return info
 
     def observe(self, step: Step, envs: np.ndarray | None = None) -> np.ndarray:
         """The observations of `envs`, or of all, for the batch's latest step."""
@@ -136,29 +151,17 @@ class GameVectorEnv(Reseeding, VectorEnv):
     def set_state(self, states: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
         """Go on from one state for every env, or one for each. Returns what `reset` does."""
         step = self.batch.set_state(states)
-        return self.observe(step), _infos(step, self._every_env)
+        return self.observe(step), self._infos(step)
 
     def afterstates(self) -> Afterstates:
         return self.batch.afterstates()
 
 
-def _infos(step: Step, present: np.ndarray) -> dict[str, Any]:
-    return {
-        "action_mask": step.masks,
-        "_action_mask": present.copy(),
-        "score": step.scores,
-        "_score": present.copy(),
-        "won": step.won,
-        "_won": present.copy(),
-    }
-
-
-def _infos_of(step: Step, present: np.ndarray) -> dict[str, Any]:
+def _only(info: dict[str, Any], present: np.ndarray) -> dict[str, Any]:
     """Copied from the rows of the envs that are present, with zeros elsewhere."""
-    envs = np.flatnonzero(present)
-    kept = {}
-    for name in ("masks", "scores", "won"):
-        column = getattr(step, name)
-        kept[name] = np.zeros(column.shape, column.dtype)
-        kept[name][envs] = column[envs]
-    return _infos(step._replace(**kept), present)
+    envs, kept = np.flatnonzero(present), dict.fromkeys(info, present.copy())
+    for name, column in info.items():
+        if not name.startswith("_"):
+            kept[name] = np.zeros(column.shape, column.dtype)
+            kept[name][envs] = column[envs]
+    return kept

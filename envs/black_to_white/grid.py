@@ -12,6 +12,7 @@ from .levels import (
     BoxEvent,
     BoxGame,
     judge,
+    level,
     most_points,
     open_game,
     plan_drops,
@@ -91,4 +92,4 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
 
 
 class BlackToWhiteGrid(BoxGame):
-    rules = Rules(open_game, _act, _chance, judge, most_points=most_points)
+    rules = Rules(open_game, _act, _chance, judge, most_points=most_points, progress=level)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import sliding
-from ..compiling import rule
+from ..compiling import rule, shared_rule
 from ..compiling.intrinsics import count_bits, nth_bit
 from ..events import FIRST_OWN_KIND
 from ..game import Game
@@ -91,6 +91,11 @@ def judge(state: Record, tables: Record) -> int:
     return 2 if state.won else 1 if state.overflowed else 0
 
 
+@shared_rule
+def level(state: Record, tables: Record) -> int:
+    return state.extras[_LEVEL] + 1
+
+
 def most_points(state: Record, tables: Record, moves: int) -> int:
     longest_chain = len(state.cells) // 2
     return (len(state.cells) + moves * _MOST_DROPS) * TILE_POINTS * longest_chain
@@ -101,8 +106,7 @@ class BoxReader(Reader):
 
 
 class BoxDescriber(Describer):
-    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        return {"level": states["extras"][..., _LEVEL].astype(int) + 1}
+    progress_name = "level"
 
     def status(self, state: Record) -> dict[str, Any]:
         return {"level": state.extras[_LEVEL] + 1}

@@ -132,6 +132,7 @@ class BlackToWhite(BoxGame):
         from_python(levels.judge),
         preview=partial(_play, drops=False),
         most_points=levels.most_points,
+        progress=levels.level,
     )
     compiled = False
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))

@@ -175,4 +175,9 @@ def _judge(state: Record, tables: Record) -> int:
     return CLEARED if depth == 0 else OUT_OF_SHOTS if state.shots == 0 else 0
 
 
-RULES = Rules(_start, _act, _chance, _judge)
+@rule
+def _level(state: Record, tables: Record) -> int:
+    return state.extras[LEVEL] + 1
+
+
+RULES = Rules(_start, _act, _chance, _judge, progress=_level)

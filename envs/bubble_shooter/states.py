@@ -50,8 +50,7 @@ class BubbleReader(Reader):
 
 
 class BubbleDescriber(Describer):
-    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        return {"level": states["extras"][..., LEVEL].astype(int) + 1}
+    progress_name = "level"
 
     def status(self, state: Record) -> dict[str, Any]:
         extras, label = state.extras, self.game.label

@@ -26,6 +26,7 @@ def _kernel_rules(rules: Rules, continuous: bool, compiled: bool) -> KernelRules
         "judge": rules.judge,
         "preview": rules.preview or rules.act,
         "spawns": rules.spawns or _runnable(kernels.spawns_nothing, compiled),
+        "progress": rules.progress or _runnable(kernels.no_progress, compiled),
         "show": rules.show or _runnable(kernels.show_board, compiled),
         "continuous": continuous,
         "copy_bytes": copy_bytes if compiled else _copy_in_python,

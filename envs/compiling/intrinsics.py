@@ -42,6 +42,23 @@ def at_least(_: Any, cells: Any, threshold: Any) -> Any:
     return types.int64(cells, types.uint8), build
 
 
+@intrinsic
+def greatest(_: Any, cells: Any) -> Any:
+    """Of a record's field of bytes."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        loaded, name = (
+            _load_field(context, builder, cells, arguments[0]),
+            f"llvm.vector.reduce.umax.v{cells.nitems}i8",
+        )
+        reduce = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(ir.IntType(8), [loaded.type]), name
+        )
+        return builder.call(reduce, [loaded])
+
+    return types.uint8(cells), build
+
+
 def as_constants(**tables: np.ndarray) -> dict[str, np.ndarray]:
     """For `pack`: empty fields whose names spell out small tables, which puts them in the record's type."""
     return {f"{name}={table.tolist()}": np.zeros(0, np.uint8) for name, table in tables.items()}

@@ -40,6 +40,7 @@ class KernelRules(NamedTuple):
     judge: Callable[..., int]
     preview: Callable[..., int]
     spawns: Callable[..., bool]
+    progress: Callable[..., int]
     show: Callable[..., None]
     continuous: bool
     # Those of this module.
@@ -100,14 +101,18 @@ def show_board(rules: KernelRules, state: Record, row: Array) -> None:
 
 
 @rule
-def report(rules: KernelRules, state: Record, settings: Record, row: int, outputs: Outputs) -> None:
-    seen, _, terminated, truncated, masks, scores, won = outputs
+def report(
+    rules: KernelRules, state: Record, tables: Record, settings: Record, row: int, outputs: Outputs
+) -> None:
+    seen, masks, _, terminated, truncated, scores, won, endings, progress = outputs
     rules.show(rules, state, seen[row])
     rules.copy_bytes(state.legal, masks[row])
     terminated[row] = (state.ending > PLAYING) | (state.ending == ILLEGAL_MOVE)
     truncated[row] = (state.ending <= ILLEGAL_STREAK) | (state.steps >= settings.max_steps)
     scores[row] = state.score
     won[row] = state.won
+    endings[row] = state.ending
+    progress[row] = rules.progress(state, tables)
 
 
 @rule
@@ -141,7 +146,7 @@ def step_span(
 ) -> None:
     """A move is one long chain of dependent instructions. Taking a block of envs through one stage at a
     time lets the processor overlap their chains."""
-    tables, settings, rewards = all_tables[0], all_settings[0], outputs[1]
+    tables, settings, rewards = all_tables[0], all_settings[0], outputs[2]
     for block in range(first, stop, _BLOCK):
         envs = range(np.uint64(block), np.uint64(min(block + _BLOCK, stop)))
         for env in envs:
@@ -176,7 +181,7 @@ def step_span(
             if state.steps >= settings.max_steps and state.ending == PLAYING:
                 state.ending = TIME_LIMIT
         for env in envs:
-            rules.report(rules, states[env], settings, env, outputs)
+            rules.report(rules, states[env], tables, settings, env, outputs)
 
 
 @rule
@@ -233,7 +238,7 @@ def reset(
         else:
             rules.start(states[env], tables[0], False)
         rules.conclude(rules, states[env], tables[0])
-        rules.report(rules, states[env], settings[0], env, outputs)
+        rules.report(rules, states[env], tables[0], settings[0], env, outputs)
 
 
 @rule
@@ -244,7 +249,7 @@ def review(
     for env in range(len(states)):
         if judge and states[env].ending == PLAYING:
             rules.conclude(rules, states[env], tables[0])
-        rules.report(rules, states[env], settings[0], env, outputs)
+        rules.report(rules, states[env], tables[0], settings[0], env, outputs)
 
 
 @rule
@@ -265,6 +270,11 @@ def act_every_way(
             points[env, action] = rules.try_action(
                 rules, states[env], tables[0], action, afterstates[env], action
             )
+
+
+@rule
+def no_progress(state: Record, tables: Record) -> int:
+    return 0
 
 
 @rule

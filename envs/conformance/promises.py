@@ -6,7 +6,7 @@ Each takes an id and the game's options, and raises where the game falls short.
 import copy
 import pickle
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import gymnasium as gym
@@ -15,6 +15,7 @@ from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
 from ..batch import Batch
+from ..game import TIME_LIMIT
 from ..replays.file import decode, encode
 from ..replays.replay import Replay
 from ..state.reader import reader_of
@@ -25,7 +26,6 @@ Options = dict[str, Any]
 Check = Callable[[str, Options], None]
 
 CHECKS: list[Check] = []
-_SHARED_INFO = ("action_mask", "score", "won", "final_obs", "final_info")
 _SMALL_FRAME = (45, 80)
 _LONGEST_GAME = 2000
 
@@ -69,10 +69,22 @@ def rewards_masks_and_observations_keep_their_promises(env_id: str, options: Opt
         score = 0 if terminated or truncated else info["score"]
 
 
-def _shared(info: dict[str, Any]) -> dict[str, Any]:
-    """A vector env's info has only what every step of every game has."""
-    kept = {key: value for key, value in info.items() if key.lstrip("_") in _SHARED_INFO}
-    return {key: _shared(value) if isinstance(value, dict) else value for key, value in kept.items()}
+@_check
+def info_always_has_the_same_keys_and_shapes(env_id: str, options: Options) -> None:
+    def form(info: dict[str, Any]) -> dict[str, Any]:
+        return {key: (type(value), np.shape(value)) for key, value in info.items()}
+
+    env = _make(env_id, options)
+    first = form(env.reset(seed=0)[1])
+    for _, result in play(env, 200):
+        expect(form(result[4]) == first, f"info was {first} after reset, and later {form(result[4])}")
+
+
+def _numbers(info: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    """What both kinds of vector env can tell. Only the native one knows of the time limit."""
+    kept = {key: value for key, value in info.items() if key in keys or key.lstrip("_").startswith("final")}
+    kept["ending"] = np.where(info["ending"] == TIME_LIMIT, 0, info["ending"]).astype(int)
+    return {key: _numbers(value, keys) if isinstance(value, dict) else value for key, value in kept.items()}
 
 
 def _compare_vector_envs(env_id: str, options: Options, mode: AutoresetMode) -> None:
@@ -87,7 +99,8 @@ def _compare_vector_envs(env_id: str, options: Options, mode: AutoresetMode) -> 
         (*ours, our_info), (*theirs, their_info) = (
             getattr(envs, method)(*arguments, **copy.deepcopy(keywords)) for envs in (native, sync)
         )
-        assert_same((ours, our_info), (theirs, _shared(their_info)), f"{method} in {mode.value}")
+        infos = [_numbers(info, our_info) for info in (our_info, their_info)]
+        assert_same((ours, infos[0]), (theirs, infos[1]), f"{method} in {mode.value}")
         return ours
 
     compare("reset", seed=7)
@@ -215,7 +228,7 @@ def planes_are_the_cells_one_hot(env_id: str, options: Options) -> None:
 def onehot_is_the_cells_flattened(env_id: str, options: Options) -> None:
     cells, onehot = (_make(env_id, options, obs_type=name) for name in ("cells", "onehot"))
     for (seen, *_), (observation, *_) in zip(results(cells, 40), results(onehot, 40), strict=True):
-        assert_same(observation, gym.spaces.flatten(cells.observation_space, seen).astype(np.float32))
+        assert_same(observation, np.array(gym.spaces.flatten(cells.observation_space, seen), np.float32))
 
 
 @_check

@@ -28,8 +28,7 @@ class MergeReader(Reader):
 
 
 class MergeDescriber(Describer):
-    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        return {"highest_tile": self.game.tables["points"][0][states["cells"].max(axis=-1)]}
+    progress_name = "highest_tile"
 
 
 class MergeGame(Game):

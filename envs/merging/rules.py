@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import sliding
 from ..compiling import rule
-from ..compiling.intrinsics import at_least
+from ..compiling.intrinsics import at_least, greatest
 from ..game import Rules
 from ..state.records import Record
 from . import row_tables
@@ -47,6 +47,11 @@ def _judge(state: Record, tables: Record) -> int:
     return 0 if swipes else NO_MOVES
 
 
+@rule
+def _highest_tile(state: Record, tables: Record) -> int:
+    return tables.points[greatest(state.cells)]
+
+
 def _most_points(state: Record, tables: Record, moves: int) -> int:
     numbers, merged = tables.points, tables.merged
     if (numbers[merged] != np.add.outer(numbers, numbers))[merged > 0].any():
@@ -55,4 +60,6 @@ def _most_points(state: Record, tables: Record, moves: int) -> int:
     return (int(numbers[state.cells].sum()) + moves * int(numbers[tables.bag.max()])) * len(numbers)
 
 
-RULES = Rules(sliding.deal_two, _act, _chance, _judge, spawns=_spawns, most_points=_most_points)
+RULES = Rules(
+    sliding.deal_two, _act, _chance, _judge, spawns=_spawns, most_points=_most_points, progress=_highest_tile
+)

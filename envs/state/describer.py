@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..game import ABANDONED, ILLEGAL_MOVE, ILLEGAL_STREAK, TIME_LIMIT, Game
+from ..game import ABANDONED, ILLEGAL_MOVE, ILLEGAL_STREAK, PLAYING, TIME_LIMIT, Game
 from ..registry import plug_in
 from .records import Record
 
 _SHARED_ENDINGS = {
+    PLAYING: "",
     ILLEGAL_MOVE: "illegal_move",
     ILLEGAL_STREAK: "illegal_streak",
     TIME_LIMIT: "time_limit",
@@ -28,26 +29,22 @@ class Describer:
     """The observer that draws the view's `sprites`, or None."""
     seen_type = np.dtype(np.int16)
     """Of `obs_type="cells"`. With a narrower one, stable-baselines3 overflows when it sums the counts."""
+    progress_name: str | None = None
+    """The key in `info` of what the rule `progress` gives."""
 
     def __init__(self, game: Any) -> None:
-        self.game = game
+        self.game, self.causes = game, _SHARED_ENDINGS | dict(enumerate(game.endings, 1))
 
     def move_info(self, states: np.ndarray) -> dict[str, Any]:
-        """What a single env adds to `info` after a step, from its batch of one."""
+        """What a single env adds to `info`, from its batch of one. It must always have the same shape."""
         return {}
 
-    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        """How far each game got, apart from its score, such as its highest tile."""
-        return {}
-
-    def ending_name(self, code: int) -> str:
-        return self.game.endings[code - 1] if code > 0 else _SHARED_ENDINGS[code]
-
-    def ending_infos(self, states: np.ndarray) -> list[dict[str, Any]]:
-        """For each finished game, why it ended and how far it got."""
-        columns = {name: values.tolist() for name, values in self.progress(states).items()}
-        columns["cause"] = [self.ending_name(code) for code in states["ending"].tolist()]
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    def ending_infos(self, endings: np.ndarray, progress: np.ndarray) -> list[dict[str, Any]]:
+        """For each finished game, how far it got and why it ended."""
+        rows = zip(endings.tolist(), progress.tolist(), strict=True)
+        if self.progress_name:
+            return [{self.progress_name: reached, "cause": self.causes[code]} for code, reached in rows]
+        return [{"cause": self.causes[code]} for code, _ in rows]
 
     def status(self, state: Record) -> dict[str, Any]:
         """What is shown beside the score."""

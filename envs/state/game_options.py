@@ -10,6 +10,10 @@ from .. import checks
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 
 
+class OptionError(ValueError, TypeError):
+    """It ends in Python's own words, by which TorchRL knows to try again without its `frameskip`."""
+
+
 class Signature:
     """Of a game's `__init__`."""
 
@@ -26,7 +30,9 @@ class Signature:
             if not self.takes(name):
                 known = ", ".join([*self.defaults, *also_known]) or "none"
                 title = getattr(game_class, "title", game_class.__name__)
-                raise ValueError(f"{title} has no option {name!r}; it has {known}")
+                raise OptionError(
+                    f"{title} has no option {name!r}; it has {known} (unexpected keyword argument {name!r})"
+                )
 
 
 def all_options(game: Any) -> dict[str, Any]:

@@ -16,6 +16,8 @@ class Reader:
     """The extras without which a board's cells could mean two things, with their numbers of values."""
     start_options: tuple[str, ...] = ()
     """Options that matter only as a game starts, so that states can pass between envs that differ in them."""
+    secrets: tuple[str, ...] = ()
+    """Fields of eight bytes that a player may not see. `get_state` treats them as it does the stream."""
 
     def __init__(self, game: Any) -> None:
         self.game = game

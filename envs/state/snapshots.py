@@ -80,7 +80,8 @@ class Snapshots:
             for include_rng, note in _STREAM_NOTES.items()
         }
         sample = np.zeros(1, self._live)
-        offsets = [field.ctypes.data - sample.ctypes.data for field in stream_fields(sample)]
+        secrets = [sample[name] for name in reader_of(game).secrets]
+        offsets = [field.ctypes.data - sample.ctypes.data for field in (*stream_fields(sample), *secrets)]
         self._copy = _copier(self._live.itemsize // 8, tuple(offset // 8 for offset in offsets))
         self._no_streams = np.empty(0, self._live)
 

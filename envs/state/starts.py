@@ -40,7 +40,7 @@ def require_playable(game: Game, states: np.ndarray, name: str, given: np.ndarra
             checks.show((states["cells"] if given is None else given)[row].tolist()),
             states["ending"][row],
         )
-        fault = f"is over: {describer_of(game).ending_name(int(ending))}" if ending else "has no legal action"
+        fault = f"is over: {describer_of(game).causes[int(ending)]}" if ending else "has no legal action"
         raise ValueError(
             f"{name} must be playable, but {shown}{f', in row {row},' * (len(states) > 1)} {fault}"
         )

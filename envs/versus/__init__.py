@@ -1,8 +1,11 @@
 """The two-player games. Importing this package registers them with PettingZoo."""
 
+from typing import Any
+
 import pettingzoo
 
-from ..registry import MATCHES
+from ..registry import MATCHES, find_spec, players_of
+from .vector import MatchVectorEnv
 
 _SIMULTANEOUS = "swipegym/BubbleVersus-v0"
 
@@ -12,3 +15,10 @@ for _id, _spec in MATCHES.items():
 pettingzoo.register(
     "parallel", _SIMULTANEOUS, f"{__name__}.zoo:SimultaneousEnv", kwargs=MATCHES[_SIMULTANEOUS].kwargs
 )
+
+
+def make_vec(env_id: str, num_envs: int = 1, **options: Any) -> MatchVectorEnv:
+    """Many matches, stepped in one call. It takes the match's options and `gymnasium.make_vec`'s."""
+    if players_of(env_id) == 1:
+        raise ValueError(f'{env_id} is for one player: for its duel, use make_vec("duel", game={env_id!r})')
+    return MatchVectorEnv(find_spec(env_id).kwargs["rules"], num_envs, **options)

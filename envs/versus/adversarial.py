@@ -54,7 +54,7 @@ def _rules(base: Rules) -> Rules:
                 )
         return conclude(state, tables, board.ending, -1 if board.ending == NO_MOVES else 1)
 
-    return Rules(start, act, _chance, judge, show=show)
+    return Rules(start, act, _chance, judge, progress=turn_rules(base).progress, show=show)
 
 
 class Adversarial(Match):

@@ -33,10 +33,10 @@ class VersusEvent(IntEnum):
 
 @rule
 def _bubbles(board: Record) -> int:
-    count = 0
+    count = np.uint8(0)  # So that sixteen cells are counted at once.
     for cell in range(CELLS):
-        count += board.cells[cell] != 0
-    return count
+        count = np.uint8(count + (board.cells[cell] != 0))
+    return np.int64(count)  # pyright: ignore[reportReturnType]
 
 
 @rule
@@ -133,6 +133,8 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
 
 
 class BubbleVersusReader(MatchReader):
+    secrets = ("waiting_action",)
+
     def bounds(self) -> Bounds:
         actions = (-1, 1) if self.game.continuous else (0, len(self.game.action_names) - 1)
         return {**super().bounds(), "waiting_action": actions}
@@ -143,9 +145,6 @@ class BubbleVersusReader(MatchReader):
 
 
 class BubbleVersusDescriber(MatchDescriber):
-    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        return {}
-
     def status(self, state: Record) -> dict[str, Any]:
         queued = "{} and {}".format(*state.queues)
         return {"score": "{} to {}".format(*state.scores), "queued": queued, "shots": state.cycles_left}

@@ -14,7 +14,7 @@ from .match import Match, conclude, credit, leader, pass_turn, show
 def turn_rules(base: Rules) -> Rules:
     """The board draws from the match's stream, so a seed and its moves give the one-player game."""
     start_board, act_on_board, chance_on_board, judge_board = base[:4]
-    preview_board = base.preview or base.act
+    preview_board, progress_on_board = base.preview or base.act, base.progress
 
     @shared_rule
     def start(state: Record, tables: Record, deal: bool) -> None:
@@ -53,7 +53,11 @@ def turn_rules(base: Rules) -> Rules:
             state, state.turn, state.boards[0], preview_board(state.boards[0], tables.board[0], action, log)
         )
 
-    return Rules(start, act, chance, judge, preview, show=show)
+    @shared_rule
+    def progress(state: Record, tables: Record) -> int:
+        return progress_on_board(state.boards[0], tables.board[0])  # pyright: ignore[reportOptionalCall]
+
+    return Rules(start, act, chance, judge, preview, progress=base.progress and progress, show=show)
 
 
 class Duel(Match):

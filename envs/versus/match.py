@@ -19,6 +19,9 @@ MAX_CYCLES = 10**6
 MOVE_CAP = 1
 """The first of a match's endings. Its board's follow."""
 TALLY_VALUES = 2**62
+NO_WINNER = -1
+WINNERS = (NO_WINNER, 0, 1)
+"""The winning seat, by outcome: 0, 1 or -1."""
 _FORFEIT_WITH_NO_BOUND = 10**9
 
 

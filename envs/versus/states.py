@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..adapters.observations import Observer
+from ..adapters.observations import MarkingObserver, Observer, PlaneObserver
 from ..registry import from_saved
 from ..state.bounds import Bounds
 from ..state.describer import Describer, describer_of
@@ -67,17 +67,43 @@ class MatchObserver(Observer):
         return spaces.Box(0, self.game.value_counts - 1, dtype=np.int64)
 
 
+class MatchPlaneObserver(MarkingObserver):
+    """Each board's planes, then a filled plane for each count n that follows them, of log₂(1 + n)."""
+
+    game: Match
+
+    def __init__(self, game: Match) -> None:
+        super().__init__(game)
+        self._board, boards = PlaneObserver(game.base), game.board_count
+        self._entries, self._planes = boards * len(game.base.value_counts), boards * self._board.shape[0]
+        self.shape = (self._planes + len(game.value_counts) - self._entries, *game.board_shape)
+
+    def space(self) -> spaces.Space:
+        highest = np.append(np.ones(self._planes), np.log2(self.game.value_counts[self._entries :]))
+        return spaces.Box(0, np.broadcast_to(highest[:, None, None], self.shape).astype(np.float32))
+
+    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
+        planes, boards = np.empty((len(seen), *self.shape), np.float32), seen[:, : self._entries]
+        marks = self._board.encode(boards.reshape(len(seen) * self.game.board_count, -1), states)
+        planes[:, : self._planes] = marks.reshape(len(seen), -1, *self.game.board_shape)
+        planes[:, self._planes :] = np.log2(1 + seen[:, self._entries :, None, None])
+        return planes
+
+    def decode(self, observations: np.ndarray) -> np.ndarray:
+        boards = self._board.decode(observations[:, : self._planes].reshape(-1, *self._board.shape))
+        counts = np.rint(np.exp2(observations[:, self._planes :, 0, 0], dtype=float)).astype(np.int64) - 1
+        return np.column_stack([boards.reshape(len(observations), -1), counts])
+
+
 class MatchDescriber(Describer):
-    observers = {"cells": MatchObserver}  # noqa: RUF012
+    observers = {"cells": MatchObserver, "planes": MatchPlaneObserver}  # noqa: RUF012
     pixels = None
     seen_type = np.dtype(np.int64)
 
     def __init__(self, game: Match) -> None:
         super().__init__(game)
         self._board = describer_of(game.base)
-
-    def progress(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        return self._board.progress(states["boards"][..., 0])
+        self.progress_name = self._board.progress_name if game.rules.progress else None
 
     def status(self, state: Record) -> dict[str, Any]:
         shown = {"score": "{} to {}".format(*state.scores), "cycles left": state.cycles_left}

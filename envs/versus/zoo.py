@@ -15,6 +15,7 @@ from ..batch import Step
 from ..game import Game
 from ..state.actions import check_action
 from ..state.starts import start_keys
+from .match import NO_WINNER, WINNERS
 
 Observation = dict[str, np.ndarray]
 
@@ -48,7 +49,7 @@ class _MatchEnv(OneGameEnv):
         start = {name: value for name, value in (options or {}).items() if name in start_keys(self.game)}
         if isinstance(observation := start.get("observation"), Mapping):
             start["observation"] = observation["observation"]
-        return self.batch.reset(seed, self._with_mover(start))
+        return self.batch.reset(seed, self._with_mover(self._observer.as_cells(start)))
 
     def _with_mover(self, start: dict[str, Any]) -> dict[str, Any]:
         """The seat whose observation it is moves next."""
@@ -64,7 +65,6 @@ class _MatchEnv(OneGameEnv):
         first, second = self.possible_agents
         states, self._step = self.batch.states, step
         scores = states["scores"].tolist()[0]
-        self.infos: dict[str, dict[str, Any]] = {first: {"score": scores[0]}, second: {"score": scores[1]}}
         terminated, truncated = step.terminated.item(), step.truncated.item()
         self._over = terminated or truncated
         payoff = self.game.payoffs(states).item() if self._over else states["payoff"].item()
@@ -72,15 +72,19 @@ class _MatchEnv(OneGameEnv):
         self.rewards = {first: reward, second: 0.0 - reward}
         self.terminations = {first: terminated, second: terminated}
         self.truncations = {first: truncated, second: truncated}
-        if self._over:
-            outcome = self.game.outcomes(states).item()
-            ending = self._describer.ending_infos(states)[0] | {"winner": (None, first, second)[outcome]}
-            for info in self.infos.values():
-                info.update(ending)
+        winner = WINNERS[self.game.outcomes(states).item()] if self._over else NO_WINNER
+        shared = {"ending": step.endings.item(), "winner": winner}
+        if self._describer.progress_name:
+            shared[self._describer.progress_name] = step.progress.item()
+        self.infos = {first: {"score": scores[0], **shared}, second: {"score": scores[1], **shared}}
+
+    def _seen_by(self, seat: int) -> np.ndarray:
+        """As a batch of one."""
+        seen = self._step.seen
+        return seen.copy() if seen[0, -1] == seat else self.game.seen_by_other(seen)
 
     def _observation(self, seat: int, may_act: bool) -> Observation:
-        seen = self._step.seen[0]
-        observation = {"observation": seen.copy() if seen[-1] == seat else self.game.seen_by_other(seen)}
+        observation = {"observation": self._observer.encode(self._seen_by(seat), self.batch.states)[0]}
         if not self.game.continuous:
             mask = self._step.masks[0] if may_act and not self._over else self._no_actions
             observation["action_mask"] = mask.copy()
@@ -89,9 +93,9 @@ class _MatchEnv(OneGameEnv):
     def state(self) -> np.ndarray:
         """The first seat's observation, but ending with the seat that is to move."""
         self.batch.require_started()
-        state = self._observation(0, False)["observation"]
-        state[-1] = self._step.seen[0, -1]
-        return state
+        seen = self._seen_by(0)
+        seen[0, -1] = self._step.seen[0, -1]
+        return self._observer.encode(seen, self.batch.states)[0]
 
     def set_state(self, state: np.ndarray) -> None:
         self._begin(self.batch.set_state(state))
@@ -154,7 +158,7 @@ class SimultaneousEnv(_MatchEnv, ParallelEnv):
     def _with_mover(self, start: dict[str, Any]) -> dict[str, Any]:
         """A round begins with the first seat, whichever seat's observation is given."""
         seen = np.asarray(start.get("observation"))
-        if seen.shape == self.state_space.shape and seen.dtype.kind in "iu" and seen[-1] == 1:
+        if seen.shape == self.game.value_counts.shape and seen.dtype.kind in "iu" and seen[-1] == 1:
             return start | {"observation": self.game.seen_by_other(seen)}
         return start
 

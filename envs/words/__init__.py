@@ -30,9 +30,9 @@ class WordsReader(Reader):
 class WordsDescriber(Describer):
     def move_info(self, states: np.ndarray) -> dict[str, Any]:
         made = states["words_in_move"].item()
-        if not made or states["illegal_streak"].item():
-            return {"words": ()}
-        return {"words": tuple(word for word, _ in reversed(recent_words(states[0], made)))}
+        if not made or states["illegal_streak"].item() or not states["steps"].item():
+            return {"words": ""}
+        return {"words": " ".join(word for word, _ in reversed(recent_words(states[0], made)))}
 
 
 class Words(Game):

@@ -5,7 +5,6 @@ import platform
 import statistics
 import subprocess
 import sys
-from importlib.util import find_spec as find_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,10 +34,11 @@ def bench(
     wanted = [case for case in every if only.lower() in case.name.lower()]
     if not wanted:
         raise ValueError(f"no row has {only!r} in its name")
-    yardsticks = [case.against for case in wanted if case.against]
+    named = {case.name for case in wanted}
+    yardsticks = [case.against for case in wanted if case.against and case.against.name not in named]
     ordered = sorted([*wanted, *yardsticks], key=lambda case: case.function.startswith("peers"))
     cases = {case.name: case for case in ordered}
-    missing = {name: case for name, case in cases.items() if case.needs and not find_module(case.needs[0])}
+    missing = {name: case for name, case in cases.items() if not case.can_run}
     for module, advice in dict.fromkeys(case.needs for case in missing.values() if case.needs):
         print(f"Skipping what needs {module}; {advice}", file=sys.stderr)
 

@@ -1,8 +1,10 @@
 """What `swipegym bench` measures, and what it compares each figure with."""
 
+from ctypes.util import find_library
+from importlib.util import find_spec as find_module
 from typing import Any, NamedTuple
 
-from ...envs.registry import make_game, short_name, with_rival
+from ...envs.registry import find_spec, make_game, short_name, with_rival
 from ...render.gl.context import has_display
 
 BATCH_SIZES = (1, 8, 64, 4096, 65_536)
@@ -21,7 +23,12 @@ class Case(NamedTuple):
     unit: str = "steps/s"
     against: "Case | None" = None
     needs: tuple[str, str] | None = None
-    """A module, and how to get it."""
+    """A module, perhaps with " and " a system library, and how to get them."""
+
+    @property
+    def can_run(self) -> bool:
+        module, *libraries = self.needs[0].split(" and ") if self.needs else [__name__]
+        return bool(find_module(module)) and all(map(find_library, libraries))
 
     @property
     def name(self) -> str:
@@ -43,6 +50,10 @@ _PGX = {num_envs: _batched_peer("Pgx", "pgx", num_envs) for num_envs in BATCH_SI
 _PGX_RESET = _batched_peer("Pgx", "pgx", 4096, reset=True)._replace(unit="envs/s")
 _OPEN_SPIEL = Case("OpenSpiel", "rl_environment", "peers:open_spiel", {}, needs=("open_spiel", _BENCH_EXTRA))
 _ENVPOOL = {num_envs: _batched_peer("EnvPool", "envpool", num_envs) for num_envs in BATCH_SIZES[:-1]}
+_PIXEL_ENVS = 256
+_PROCGEN = _batched_peer("EnvPool's Procgen", "envpool", _PIXEL_ENVS)._replace(
+    function="peers:procgen", needs=("envpool and Qt5Gui", f"{_BENCH_EXTRA}, and Debian's libqt5gui5")
+)
 _FASTEST = _PGX | {num_envs: _ENVPOOL[num_envs] for num_envs in (1, 8)}
 _OTHER_PEERS = [
     *_PGX.values(),
@@ -65,13 +76,17 @@ class _Rows(list[Case]):
 
 def cases_for(env_id: str, game: str) -> list[Case]:
     """`game` is how the user named it, which may say what module to import."""
-    rows, rules = _Rows(env_id, game), make_game(game)
+    rules: Any = make_game(game)
+    rows = _Rows(env_id, game)
     if rules.players > 1:
         rows.add("PettingZoo", "matches:pettingzoo", "agent steps/s")
+        _add_matches(rows, "versus.make_vec", rules.base_id)
     else:
         _add_steps(rows, rules.compiled, env_id == _PEERS_GAME)
         if "game" in with_rival(env_id, {})[1]:
             rows.add("PettingZoo, as a duel", "matches:duel", "agent steps/s")
+            if rules.compiled and env_id != _PEERS_GAME:
+                _add_matches(rows, "versus.make_vec, as a duel", game, match="duel")
         if env_id == _PEERS_GAME:
             _add_2048(rows)
         for width, height in ((360, 640), (84, 84)):
@@ -79,7 +94,7 @@ def cases_for(env_id: str, game: str) -> list[Case]:
     rows.add("MP4 with sound", "pictures:video", "frames/s")
     if has_display():
         rows.add("window, aiming at 60", "pictures:window", "frames/s")
-    peers = [case.against for case in rows if case.against]
+    peers = [case.against for case in rows if case.against and case.against.function.startswith("peers")]
     return rows + peers + (_OTHER_PEERS if env_id == _PEERS_GAME else [])
 
 
@@ -94,6 +109,9 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
     large: dict[str, Any] = {"num_envs": many, "against": _PGX[4096] if compiled else None}
     rows.add("batch, skilled play", "ours:skilled", **large)
     rows.add("batch, planes", "ours:vector", obs_type="planes", **large)
+    rows.add("batch, onehot", "ours:vector", obs_type="onehot", **large)
+    rows.add("batch, a million starts", "ours:from_starts", **large)
+    _add_pixels(rows, compiled)
     for mode in ("SameStep", "Disabled"):
         rows.add(f"batch, {mode}", "ours:vector", autoreset_mode=mode, **large)
     rows.add("batch, SB3 VecEnv", "learners:vec_env", needs=_NEEDS_TRAIN, **large)
@@ -109,6 +127,23 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
         one_worker = rows.add("AsyncVectorEnv, 1 worker", "ours:workers", count=1)
         rows.add("AsyncVectorEnv, 2 workers", "ours:workers", against=one_worker, count=2)
     rows.add("first step", "ours:first_step", "s")
+
+
+def _add_pixels(rows: _Rows, compiled: bool) -> None:
+    rows.add("gym.make, pixels", "ours:single", obs_type="pixels")
+    batch: dict[str, Any] = {"obs_type": "pixels", "num_envs": _PIXEL_ENVS if compiled else 8}
+    peer = _PROCGEN if compiled else None
+    rows.add("pixels, 256 envs", "ours:vector", against=peer, **batch)
+    rows.add("pixels, 200 themes", "ours:vector", against=peer, themes=[*range(200)], **batch)
+    rows.add("pixels, grey 84 × 84", "ours:vector", pixel_size=84, grayscale=True, **batch)
+    rows.add("pixels, SB3 VecEnv", "learners:vec_env", against=peer, needs=_NEEDS_TRAIN, **batch)
+    if compiled:
+        rows.add("peak memory, pixels", "ours:memory", "bytes an env", **batch)
+
+
+def _add_matches(rows: _Rows, interface: str, board: str, **more: Any) -> None:
+    alone = _Rows(find_spec(board).id, board).add(f"make_vec, {_envs(4096)}", "ours:vector", num_envs=4096)
+    rows.add(interface, "matches:vector", "agent steps/s", against=alone, num_envs=4096, **more)
 
 
 def _add_2048(rows: _Rows) -> None:

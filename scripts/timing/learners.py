@@ -7,10 +7,10 @@ from ...envs.registry import find_spec, make_game
 from .method import Stopwatch, Subject, repeat_for, steps_per_second
 
 
-def vec_env(game: str, num_envs: int, seconds: float) -> float:
+def vec_env(game: str, num_envs: int, seconds: float, **options: Any) -> float:
     from ...agents import make_vec_env
 
-    env = make_vec_env(game, num_envs)
+    env = make_vec_env(game, num_envs, **options)
     subject = Subject(lambda: (env.seed(0), env.reset()), env.step, lambda _: env.env_method("action_masks"))
     return steps_per_second(subject, num_envs, seconds)
 

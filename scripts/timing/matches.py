@@ -1,25 +1,29 @@
 """The two-player games, through PettingZoo's usual loops."""
 
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from pettingzoo import make, parallel_registry
 
 from ...envs.registry import find_spec
+from ...envs.versus import make_vec
 from .method import Subject, steps_per_second
 
 
 def pettingzoo(game: str, seconds: float) -> float:
-    import_module("swipegym.envs.versus")
     if (env_id := find_spec(game).id) in parallel_registry:
         return steps_per_second(_simultaneous(make("parallel", env_id)), 2, seconds)
     return steps_per_second(_in_turn(make("aec", env_id)), 1, seconds)
 
 
 def duel(game: str, seconds: float) -> float:
-    import_module("swipegym.envs.versus")
     return steps_per_second(_in_turn(make("aec", "swipegym/Duel-v0", game=game)), 1, seconds)
+
+
+def vector(game: str, num_envs: int, seconds: float, match: str | None = None) -> float:
+    envs = make_vec(match, num_envs, game=game) if match else make_vec(game, num_envs)
+    subject = Subject(lambda: envs.reset(seed=0), envs.step, lambda result: result[-1]["action_mask"])
+    return steps_per_second(subject, num_envs, seconds)
 
 
 def _in_turn(env: Any) -> Subject:

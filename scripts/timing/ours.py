@@ -63,6 +63,16 @@ def vector(game: str, num_envs: int, seconds: float, **options: Any) -> float:
         return steps_per_second(Subject(lambda: envs.reset(seed=0), step, masks), num_envs, seconds)
 
 
+def from_starts(game: str, num_envs: int, seconds: float) -> float:
+    """Each episode begins from a weighted pool of a million early positions."""
+    envs: Any = gym.make_vec(find_spec(game), num_envs)
+    rng, info = np.random.default_rng(0), envs.reset(seed=0)[1]
+    for _ in range(3):
+        info = envs.step(random_actions(envs.single_action_space, info["action_mask"], rng))[-1]
+    envs.set_starts(rng.choice(envs.get_state()[info["ending"] == 0], 10**6), rng.random(10**6))
+    return steps_per_second(Subject(lambda: envs.reset(seed=0), envs.step, _masks), num_envs, seconds)
+
+
 def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
     """States from all over the best agent's games, and the moves that it went on to make from each."""
     games, moves = (8, 4000) if rules.compiled else (2, 200)
@@ -98,11 +108,11 @@ def calls(game: str, method: str, num_envs: int | None, seconds: float) -> float
     return (num_envs or 1) * calls_per_second(partial(getattr(env, method), *arguments), seconds)
 
 
-def memory(game: str, num_envs: int, seconds: float) -> float:
+def memory(game: str, num_envs: int, seconds: float, **options: Any) -> float:
     """The most that making, resetting and stepping the envs holds at once, results included."""
     for count in (2, num_envs):  # The first loads the game.
         tracemalloc.start()
-        envs = gym.make_vec(find_spec(game), count)
+        envs = gym.make_vec(find_spec(game), count, **options)
         envs.reset(seed=0)
         envs.step(np.zeros(count, int))
         peak = tracemalloc.get_traced_memory()[1]

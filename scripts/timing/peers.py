@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...envs.system.cores import usable_cores
 from .method import Subject, calls_per_second, single_env, steps_per_second
 
 
@@ -55,6 +56,14 @@ def envpool(num_envs: int, seconds: float) -> float:
         reset, lambda actions: env.step(actions), lambda result: result[-1]["legal_action_mask"], np.int32
     )
     return steps_per_second(subject, num_envs, seconds)
+
+
+def procgen(num_envs: int, seconds: float) -> float:
+    """BigFish, which is among its fastest games, on as many threads as ours may use."""
+    options = {"num_envs": num_envs, "num_threads": usable_cores(), "seed": 0}
+    env = import_module("envpool").make("BigfishEasy-v0", "gymnasium", **options)
+    masks = np.ones((num_envs, env.action_space.n))
+    return steps_per_second(Subject(env.reset, env.step, lambda _: masks, np.int32), num_envs, seconds)
 
 
 def open_spiel(seconds: float) -> float:

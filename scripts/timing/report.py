@@ -59,7 +59,8 @@ def _chart(rows: list[Row]) -> Any:
         if (
             row["num_envs"]
             and row["unit"] == "steps/s"
-            and (row["is_peer"] or "make_vec" in row["interface"])
+            and (row["is_peer"] or row["interface"].startswith("make_vec"))
+            and "Procgen" not in row["subject"]
         ):
             curves.setdefault(row["subject"] + " (2048)" * row["is_peer"], []).append(row)
     figure = Figure((8, 4.8), dpi=110, layout="constrained")

@@ -168,7 +168,7 @@ def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
             owed[seat] = 0
             if over:
                 assert_same(seen["observation"], infos[seat]["terminal_observation"])
-                assert infos[seat]["won"] == (info["winner"] == env.possible_agents[seat])
+                assert infos[seat]["won"] == (info["winner"] == seat)
                 env.reset()
                 owed[seat], endings[seat] = learners_turn(seat)[1], endings[seat] + 1
 

@@ -94,7 +94,7 @@ def test_clearing_pays_for_unused_shots_and_starts_the_next_level_or_wins(level)
     observation, reward, terminated, _, info = env.step(STRAIGHT_UP)
     Bubbles(env.game).check(before, STRAIGHT_UP, env.get_state(), reward)
     assert (reward, terminated, info["won"]) == (30 + 399 * 80, level == 8, level == 8)
-    assert info.get("cause") == "cleared" if level == 8 else observation[-2:].tolist() == [1, 8]
+    assert info["cause"] == "cleared" if level == 8 else observation[-2:].tolist() == [1, 8]
 
 
 def test_running_out_of_shots_ends_the_game():

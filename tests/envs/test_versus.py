@@ -113,8 +113,8 @@ def test_a_duel_is_the_one_player_game_with_its_points_dealt_in_turn(game, rewar
                 points[seat] += earned
         lead = points[0] - points[1]
         assert rewards == ([lead, -lead] if reward == "margin" else [np.sign(lead), -np.sign(lead)])
-        assert told["cause"] == info.get("cause", "move_cap")
-        assert told["winner"] == {1: "player_0", -1: "player_1", 0: None}[np.sign(lead)]
+        assert duel.causes[told["ending"]] == (info["cause"] or "move_cap")
+        assert told["winner"] == {1: 0, -1: 1, 0: -1}[np.sign(lead)]
 
 
 def test_the_placer_picks_the_cell_and_value_and_pays_for_each_merge():
@@ -131,7 +131,7 @@ def test_the_placer_picks_the_cell_and_value_and_pays_for_each_merge():
     env.reset(seed=0)
     rewards, info = totals(env)
     assert rewards == [env.state()[9], -env.state()[9]]
-    assert (info["cause"], info["winner"]) == ("no_moves", "placer_0")
+    assert (env.causes[info["ending"]], info["winner"]) == ("no_moves", 1)
 
 
 @pytest.mark.parametrize(
@@ -154,8 +154,8 @@ def test_an_illegal_action_forfeits_and_pays_no_better_than_the_worst_way_of_pla
             if agent == player and not over and not observation["action_mask"].all():
                 quitter = copy.deepcopy(env)
                 quitter.step(observation["action_mask"].argmin())
-                assert quitter.infos[player]["cause"] == "illegal_move"
-                assert quitter.infos[player]["winner"] not in (None, player)
+                assert env.causes[quitter.infos[player]["ending"]] == "illegal_move"
+                assert quitter.infos[player]["winner"] == 1 - env.possible_agents.index(player)
                 assert sum(quitter.rewards.values()) == 0
                 offers.append(total + quitter.rewards[player])
                 forfeits.add(player)
@@ -228,7 +228,7 @@ def last_round(first, second, queues=(0, 0), **options):
     env.set_state(state)
     _, rewards, terminations, _, infos = bubble_round(env, STRAIGHT_UP, STRAIGHT_UP)
     assert terminations["player_0"] == terminations["player_1"] == (not env.agents)
-    return [*rewards.values()], infos["player_0"].get("cause")
+    return [*rewards.values()], env.causes[infos["player_0"]["ending"]] or None
 
 
 @pytest.mark.parametrize(
@@ -270,7 +270,7 @@ def test_the_cap_ends_every_game(env_id, options):
     env.reset(seed=0)
     played = list(turns(env))
     assert [action is None for *_, action in played] == [False] * 4 + [True] * 2
-    assert played[-1][1][4]["cause"] == "move_cap"
+    assert env.unwrapped.causes[played[-1][1][4]["ending"]] == "move_cap"
 
 
 def test_mistakes_are_named_and_change_nothing():

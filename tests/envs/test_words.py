@@ -28,14 +28,14 @@ def started(*rows, **options):
 def test_every_word_in_heart_counts_at_once():
     env, _ = started("HEART", "Q....", words=["heart", "hear", "ear", "art"])
     observation, reward, _, _, info = env.step(LEFT)
-    assert (reward, info["words"]) == (44, ("heart", "ear", "art"))
+    assert (reward, info["words"]) == (44, "heart ear art")
     assert np.flatnonzero(observation).tolist() == [5], "nothing slid, so nothing spawns or slides again"
-    assert env.step(LEFT)[4]["words"] == ()
+    assert env.step(LEFT)[4]["words"] == ""
 
 
 def test_crossing_words_share_a_letter_and_gaps_break_words():
     env, _ = started("CAT..", "O....", "W....", "ZC.AT", words=["cat", "cow"])
-    assert sorted(env.step(UP)[4]["words"]) == ["cat", "cow"]
+    assert sorted(env.step(UP)[4]["words"].split()) == ["cat", "cow"]
     env, info = started("C.AT.", words=["cat"])
     assert info["action_mask"].tolist() == [0, 1, 1, 1]
     assert env.afterstates().rewards.tolist() == [0, 5, 0, 5]
@@ -63,7 +63,7 @@ def test_any_board_moves_as_the_reference_does(size, data):
         env.set_state(state)
         _, reward, _, _, info = env.step(action)
         reference.check(state, action, env.get_state(), reward)
-        assert sum(map(reference.points, info["words"])) == reward
+        assert sum(map(reference.points, info["words"].split())) == reward
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,8 @@ def test_native_vec_env_matches_dummy_vec_env(env_id, options, limit):
         assert_same(get_action_masks(native), get_action_masks(dummy))
         actions = random_actions(native.action_space, get_action_masks(native), rng, illegal_share=0.2)
         (*ours, our_infos), (*theirs, their_infos) = (env.step(actions) for env in envs)
-        assert_same((ours, native.reset_infos), (theirs, dummy.reset_infos))
+        opened = [{key: info[key] for key in ("action_mask", "score", "won")} for info in dummy.reset_infos]
+        assert_same((ours, native.reset_infos), (theirs, opened))
         for done, our_info, their_info in zip(ours[2], our_infos, their_infos, strict=True):
             if done:
                 assert our_info["episode"].pop("t") >= 0 <= their_info["episode"].pop("t")

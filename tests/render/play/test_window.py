@@ -33,7 +33,7 @@ env.reset(seed=0, options=json.loads(sys.argv[3]))
 print("ready")
 while (action := env.unwrapped.wait_for_action()) is not None:
     _, _, terminated, truncated, info = env.step(action)
-    shown = {"action": np.asarray(action).item(), "score": info["score"], "cause": info.get("cause")}
+    shown = {"action": np.asarray(action).item(), "score": info["score"], "cause": info["cause"] or None}
     print(json.dumps(shown))
     if terminated or truncated:
         env.reset()
