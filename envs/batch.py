@@ -28,6 +28,7 @@ _NO_LIMIT = 2**63 - 1
 _WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
 _INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, ("i2", "f8", "?", "i1", "i8", "u1"))
 _new_tuple = tuple.__new__  # A NamedTuple's own constructor is written in Python.
+_FIRST_ENV = np.arange(1)
 _WHOLE_TYPES = frozenset({int, np.int64})
 
 StartOptions = Mapping[str, Any] | list[dict[str, Any]] | None
@@ -159,11 +160,12 @@ class Batch:
         `options` may give a "board" or an "observation" to start from. A list has the options of each env.
         """
         if envs is None:
-            chosen = np.arange(self.num_envs)
+            chosen = _FIRST_ENV if self.num_envs == 1 else np.arange(self.num_envs)
         else:
             self.require_started()
             chosen = checks.integer_array("envs", envs, (np.size(envs),)).astype(np.int64)
-            checks.within("envs", chosen, 0, self.num_envs - 1)
+            if len(chosen) and chosen.view(np.uint64).max() >= self.num_envs:
+                checks.within("envs", chosen, 0, self.num_envs - 1)
         streams = None
         if seed is not None or not self.seeded:
             streams = seeded_streams(seed, self.num_envs, self.states["stream"] if self.seeded else None)

@@ -33,6 +33,9 @@ _DUEL, _OWN_MATCHES = "swipegym/Duel-v0", {"swipegym/BubbleShooter-v0": "swipegy
 
 def register(env_id: str, rules: "str | type[Game]", max_episode_steps: int | None = None) -> None:
     """Give a game, as a `Game` class or its "module:Class" path, an id in every interface."""
+    module, name = rules.__module__ if isinstance(rules, type) else "", getattr(rules, "__qualname__", "")
+    if not module.startswith("__") and getattr(sys.modules.get(module), name, None) is rules:
+        rules = f"{module}:{name}"  # A spec with a path can be saved as JSON, as Minari does.
     gym.register(
         env_id,
         entry_point=_SINGLE_ENV,

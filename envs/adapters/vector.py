@@ -73,7 +73,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
         start, chosen = self.start_options(options, "reset_mask"), self._every_env
         if options and "reset_mask" in options:
             chosen = self._check_mask(options["reset_mask"])
-        envs = None if chosen.all() else np.flatnonzero(chosen)
+        envs = None if chosen.all() else chosen.nonzero()[0]
         if seed is None:
             self._seed_once()
         step = self.batch.reset(seed, start, envs)
@@ -159,9 +159,9 @@ class GameVectorEnv(Reseeding, VectorEnv):
 
 def _only(info: dict[str, Any], present: np.ndarray) -> dict[str, Any]:
     """Copied from the rows of the envs that are present, with zeros elsewhere."""
-    envs, kept = np.flatnonzero(present), dict.fromkeys(info, present.copy())
+    envs, kept = present.nonzero()[0], dict.fromkeys(info, present.copy())
     for name, column in info.items():
         if not name.startswith("_"):
             kept[name] = np.zeros(column.shape, column.dtype)
-            kept[name][envs] = column[envs]
+            kept[name][envs] = column.take(envs, axis=0)
     return kept

@@ -9,7 +9,7 @@ import pytest
 from harness import every_id
 
 from swipegym.agents import load
-from swipegym.envs.conformance.random_play import assert_same, random_actions
+from swipegym.envs.conformance.random_play import assert_same, random_actions, results
 from swipegym.envs.game import ILLEGAL_MOVE
 from swipegym.envs.versus import make_vec
 from swipegym.envs.wrappers import MaskInObservation
@@ -169,3 +169,10 @@ def test_the_vector_env_tells_of_each_ending_with_the_same_keys_at_every_step(en
 def test_an_unknown_option_is_a_type_error_in_pythons_words_too():
     with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
         gym.make("swipegym/2048-v0", frameskip=1)
+
+
+def test_the_wrapper_puts_the_mask_in_the_observation():
+    env = MaskInObservation(gym.make("swipegym/2048-v0", size=3), keys=("obs", "mask"))
+    for (seen, *_, info), (plain, *_) in zip(results(env, 99), results(env.env, 99), strict=True):
+        assert_same(seen, {"obs": plain, "mask": info["action_mask"].astype(bool)})
+        assert seen in env.observation_space

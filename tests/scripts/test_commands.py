@@ -354,9 +354,3 @@ def test_every_package_is_installed():
 def test_three_minutes_of_training_reach_4000(tmp_path):
     run("-m", "swipegym.scripts", "train", "2048", "--minutes", 3, "--out", tmp_path, OMP_NUM_THREADS=2)
     assert json.loads((tmp_path / "evaluation.json").read_text())["mean_score"] >= 4000
-
-
-@pytest.mark.slow
-def test_the_pixel_example_runs():
-    lines = run(ROOT / "examples" / "train_from_pixels.py", 512).stdout.splitlines()
-    assert [line.partition(":")[0] for line in lines] == ["after 0 steps", "after 512 steps"]

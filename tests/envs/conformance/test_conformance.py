@@ -18,13 +18,21 @@ from swipegym.envs.conformance.random_play import assert_same, random_actions, r
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import read_replay
 
+IN_BOUNDS, *QUICK_CHECKS = CHECKS
 GOLDEN = json.loads(Path(__file__).with_name("golden.json").read_text())
 
 
 @every_case
-@pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
+@pytest.mark.parametrize("check", QUICK_CHECKS, ids=lambda check: check.__name__)
 def test_the_packages_own_checks_pass(env_id, options, check):
     check(env_id, options)
+
+
+@pytest.mark.slow
+@every_case
+def test_the_rules_stay_in_bounds(env_id, options):
+    """It compiles each game a second time."""
+    IN_BOUNDS(env_id, options)
 
 
 @every_case
