@@ -37,13 +37,12 @@ class Start(NamedTuple):
 def require_playable(game: Game, states: np.ndarray, name: str, given: np.ndarray | None = None) -> None:
     for row in np.flatnonzero(~states["legal"].any(axis=1) | (states["ending"] != PLAYING))[:1].tolist():
         shown, ending = (
-            checks.show((states["cells"] if given is None else given)[row].tolist()),
-            states["ending"][row],
+            (states["cells"] if given is None else given)[row].tolist(),
+            int(states["ending"][row]),
         )
-        fault = f"is over: {describer_of(game).causes[int(ending)]}" if ending else "has no legal action"
-        raise ValueError(
-            f"{name} must be playable, but {shown}{f', in row {row},' * (len(states) > 1)} {fault}"
-        )
+        fault = f"is over: {describer_of(game).causes[ending]}" if ending else "has no legal action"
+        where = f", in row {row}," if len(states) > 1 else ""
+        raise ValueError(f"{name} must be playable, but {checks.show(shown)}{where} {fault}")
 
 
 def start_keys(game: Game) -> tuple[str, ...]:
@@ -94,18 +93,11 @@ def read_each(game: Game, options: list[Any], envs: np.ndarray) -> list[tuple[np
     for env in envs.tolist():
         given = check_options(options[env], *start_keys(game))
         groups.setdefault(tuple(name for name in given if given[name] is not None), []).append(env)
-    return [
-        (
-            np.array(group),
-            read_start(
-                game,
-                {name: [options[env][name] for env in group] for name in names},
-                len(group),
-                np.arange(len(group)),
-            ),
-        )
-        for names, group in groups.items()
-    ]
+    starts = []
+    for names, group in groups.items():
+        stacked = {name: [options[env][name] for env in group] for name in names}
+        starts.append((np.array(group), read_start(game, stacked, len(group), np.arange(len(group)))))
+    return starts
 
 
 def read_pool(game: Game, starts: Any) -> np.ndarray:

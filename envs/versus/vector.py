@@ -41,6 +41,9 @@ class MatchVectorEnv(GameVectorEnv):
         super().__init__(*arguments, **options)
         self._paid = np.zeros(self.num_envs, np.int64)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _paid=state["_paid"].copy())  # An unpickled array can be read-only.
+
     def step(self, actions: Any) -> Results:
         step = self.batch.step(actions)
         rewards, info = self._settle(step)
@@ -58,7 +61,7 @@ class MatchVectorEnv(GameVectorEnv):
         if _reader(states.dtype)(states, self._paid, (rewards, scores, turns, winners)):
             lost = states[envs := np.flatnonzero(step.endings == ILLEGAL_MOVE)]
             rewards[envs] += np.outer(self.game.payoffs(lost) - lost["payoff"], (1, -1))
-            winners[envs] = np.take(WINNERS, self.game.outcomes(lost))
+            winners[envs], step.masks[envs] = np.take(WINNERS, self.game.outcomes(lost)), 0
         info = super()._infos(step)
         present = info.pop("_won")
         del info["won"]

@@ -58,7 +58,8 @@ class Sheets:
         ends = np.stack([tops + heights, lefts + widths // self.frame_shape[2]])
         if ends.max() > sprites.size or [len(parts[each]) for each in sets] != [*sprites.game.value_counts]:
             raise ValueError(f"{type(sprites).__name__} must keep in the frame, with a sprite for each value")
-        self.slots = np.stack(np.broadcast_arrays(targets, sources, heights * (tops >= 0), widths), axis=-1)
+        columns = np.broadcast_arrays(targets, sources, heights * (tops >= 0), widths)
+        self.slots = np.ascontiguousarray(np.stack(columns, axis=-1), np.int64)
         """For each layout and entry: where it goes, where its sprites begin, their rows and a row's bytes."""
 
     def _parts(self, sprites: Sprites, theme: Theme) -> list[np.ndarray]:

@@ -60,7 +60,7 @@ def test_evaluation_plays_the_same_games_as_a_plain_loop():
 
 
 def test_wrong_observations_and_names_are_refused():
-    with pytest.raises(ValueError, match=r"has shape \(16,\) or \(18, 4, 4\), not \(4, 4\)"):
+    with pytest.raises(ValueError, match=r"has shape \(16,\) or \(288,\) or \(18, 4, 4\), not \(4, 4\)"):
         load(ID, "random").predict(np.zeros((4, 4), int))
     with pytest.raises(ValueError, match="observation has 2048"):
         load(ID, "greedy").predict(np.full(16, 2048))

@@ -80,7 +80,9 @@ def test_a_users_own_zip_plays_only_when_named_outright(swipegym):
     result = json.loads(swipegym("evaluate", "2048", "--agent", "mine/model.zip", "--episodes", 5, "--json"))
     assert result["cause_shares"] == {"no_moves": 1.0}
     assert "no agent 'mine'" in swipegym("evaluate", "2048", "--agent", "mine", fails=True)
-    assert "not Words's cells" in swipegym("evaluate", "words", "--agent", "mine/model.zip", fails=True)
+    assert "not Words's observations" in swipegym(
+        "evaluate", "words", "--agent", "mine/model.zip", fails=True
+    )
     Path("broken.zip").write_bytes(b"PK")
     assert "not a stable-baselines3 model" in swipegym(
         "evaluate", "2048", "--agent", "broken.zip", fails=True
