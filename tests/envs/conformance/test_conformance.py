@@ -171,7 +171,7 @@ def test_mistakes_are_named_and_change_nothing(env_id):
         (lambda: setattr(env, "np_random", 7), "must be a numpy Generator, not 7"),
         (lambda: env.set_state({}), "must come from get_state"),
         (lambda: gym.make(env_id, colour=1), "no option 'colour'; it has .*obs_type"),
-        (lambda: gym.make(env_id, obs_type="picture"), "'cells', 'planes'.* not 'pixels'"),
+        (lambda: gym.make(env_id, obs_type="picture"), "'cells', 'onehot'.* not 'picture'"),
         (lambda: gym.make(env_id, illegal_move="end"), "'ignore', 'terminate', not 'end'"),
         (lambda: gym.make(env_id, illegal_reward=float("nan")), "finite number, not nan"),
         (lambda: gym.make(env_id, render_size=(10**5, 9)), "16 to 4,096, not 100000"),
