@@ -26,6 +26,7 @@ from swipegym.agents.training.weights import Weights, write_weights
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import MATCHES, find_spec, make_game, registered_ids, short_name
 from swipegym.envs.replays.file import decode, encode
+from swipegym.envs.state.reader import reader_of
 from swipegym.render.play.saves import Saves
 
 EVERY_GAME = [short_name(env_id) for env_id in (*registered_ids(), *MATCHES)]
@@ -215,7 +216,7 @@ def test_a_billion_steps_keep_the_invariants_in_level_memory():
             assert (step.masks.any(axis=1) != step.terminated).all()
             rejudged = Batch(batch.game, envs).restore(batch.states)
             assert (rejudged.masks == step.masks).all() and (rejudged.seen == step.seen).all()
-            batch.game.check_start(batch.states)  # No bubble floats.
+            reader_of(batch.game).check_start(batch.states)  # No bubble floats.
         held.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize())
     assert steps > 10**9
     assert endings.min() > 10**6
