@@ -67,6 +67,7 @@ class Batch:
     """`when_over` says what a step does with a finished game: "restart" it, "wait" or "refuse".
 
     With `checked`, the rules run more slowly, and raise IndexError for an index that is out of bounds.
+    With `lends`, only `seen` and `masks` are new after `reset` or `set_state`, as after `step_one`.
     """
 
     def __init__(
@@ -79,8 +80,9 @@ class Batch:
         max_episode_steps: int | None = None,
         when_over: str = "restart",
         checked: bool = False,
+        lends: bool = False,
     ) -> None:
-        self.game, self.checked = game, checked or debugging()
+        self.game, self.checked, self.lends = game, checked or debugging(), lends
         self.num_envs = checks.whole_number("num_envs", num_envs, 1, MAX_ENVS)
         if max_episode_steps is None or max_episode_steps == -1:
             max_episode_steps = _NO_LIMIT
@@ -143,6 +145,14 @@ class Batch:
         )
         return _new_tuple(Step, columns)
 
+    def _lent_step(self) -> Step:
+        rows = (np.empty(self._seen_shape, self._seen_type), np.empty(self._mask_shape, _INT8))
+        return _new_tuple(Step, rows + self._scalars)
+
+    @cached_property
+    def _scalars(self) -> tuple[np.ndarray, ...]:
+        return self._new_step()[2:]
+
     def require_started(self) -> None:
         if not self.started:
             raise ResetNeeded("there is no game yet: call reset() first")
@@ -174,7 +184,7 @@ class Batch:
             self.states["stream"][chosen] = streams[chosen]
         del streams  # Of a large batch, the peak of memory is here.
         self.seeded = self.started = True
-        step = self._new_step() if envs is None else self.look()
+        step = self.look() if envs is not None else self._lent_step() if self.lends else self._new_step()
         if not laid or isinstance(options, list):
             self._engine.reset(self.states, self.origins, self.game.tables, self.settings, chosen, True, step)
         for group, states in laid:
@@ -250,13 +260,8 @@ class Batch:
     def step_one(self, action: Any) -> Step:
         """`step`, for a batch of one. Only `seen` and `masks` are new: the next call rewrites the rest."""
         if type(action) in _WHOLE_TYPES and action in self._batched_actions:
-            rows = (np.empty(self._seen_shape, self._seen_type), np.empty(self._mask_shape, _INT8))
-            return self._step(self._batched_actions[action], action, _new_tuple(Step, rows + self._scalars))
+            return self._step(self._batched_actions[action], action, self._lent_step())
         return self.step([check_action(self.game, action)])
-
-    @cached_property
-    def _scalars(self) -> tuple[np.ndarray, ...]:
-        return self._new_step()[2:]
 
     def _step(self, actions: np.ndarray, given: Any, step: Step) -> Step:
         if not self.started:
@@ -315,7 +320,7 @@ class Batch:
 
     def _go_on_from(self, states: np.ndarray) -> Step:
         self._reader.checker.check(states)
-        step = self._new_step()
+        step = self._lent_step() if self.lends else self._new_step()
         self._engine.review(states, self.game.tables, self.settings, True, step)
         self.states, self.seeded, self.started = states, True, True
         return step

@@ -17,7 +17,7 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
-        self._set_up(rules, {"when_over": "refuse"}, **options)
+        self._set_up(rules, {"when_over": "refuse", "lends": True}, **options)
         self.observation_space = self._observer.space()
         self.action_space = action_space(self.game)
         self._describes_moves = type(self._describer).move_info is not Describer.move_info

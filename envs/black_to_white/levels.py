@@ -49,10 +49,9 @@ def open_game(state: Record, tables: Record, deal: bool) -> None:
     if deal:
         patterns = np.int64(tables.levels[tables.first_level, 0])
         gap, pattern = draw_two(state, SIZE, patterns)
-        for lane in range(SIZE):
-            if lane != gap:
-                pattern = (pattern + 1 + draw(state, patterns - 1)) % patterns
-                state.cells[SIZE * (SIZE - 1) + lane] = pattern + 1
+        for tile in range(SIZE - 1):
+            pattern = (pattern + 1 + draw(state, patterns - 1)) % patterns
+            state.cells[SIZE * (SIZE - 1) + tile + (tile >= gap)] = pattern + 1
 
 
 @rule

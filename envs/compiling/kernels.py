@@ -58,8 +58,8 @@ class KernelRules(NamedTuple):
 
 @rule
 def conclude(rules: KernelRules, state: Record, tables: Record) -> None:
-    state.ending = rules.judge(state, tables)
-    if state.ending != PLAYING:
+    state.ending = ending = rules.judge(state, tables)
+    if ending != PLAYING:
         for action in range(len(state.legal)):
             state.legal[action] = 0
 
@@ -77,12 +77,13 @@ def pick_start(state: Record, origins: Array) -> int:
 @rule
 def begin(rules: KernelRules, states: Array, env: int, origins: Array, tables: Record) -> None:
     """`origins` is a blank state to deal a game on, then any pool of starts to draw from instead."""
-    origin = rules.pick_start(states[env], origins) if len(origins) > 1 else 0
-    stream = states[env].stream
+    state, pooled = states[env], len(origins) > 1
+    origin = rules.pick_start(state, origins) if pooled else 0
+    stream = state.stream
     states[env] = origins[origin]
-    states[env].stream = stream
-    if not origin:
-        rules.start(states[env], tables, True)
+    state.stream = stream
+    if not pooled:
+        rules.start(state, tables, True)
 
 
 @rule
@@ -107,11 +108,11 @@ def report(
     seen, masks, _, terminated, truncated, scores, won, endings, progress = outputs
     rules.show(rules, state, seen[row])
     rules.copy_bytes(state.legal, masks[row])
-    terminated[row] = (state.ending > PLAYING) | (state.ending == ILLEGAL_MOVE)
-    truncated[row] = (state.ending <= ILLEGAL_STREAK) | (state.steps >= settings.max_steps)
+    endings[row] = ending = state.ending
+    terminated[row] = (ending > PLAYING) | (ending == ILLEGAL_MOVE)
+    truncated[row] = (ending <= ILLEGAL_STREAK) | (state.steps >= settings.max_steps)
     scores[row] = state.score
     won[row] = state.won
-    endings[row] = state.ending
     progress[row] = rules.progress(state, tables)
 
 
@@ -232,13 +233,16 @@ def reset(
     outputs: Outputs,
 ) -> None:
     """Start `envs`, and rewrite their output rows. Unless `deal`, they are blank but for their boards."""
-    for env in envs:
-        if deal:
-            rules.begin(rules, states, env, origins, tables[0])
-        else:
-            rules.start(states[env], tables[0], False)
-        rules.conclude(rules, states[env], tables[0])
-        rules.report(rules, states[env], tables[0], settings[0], env, outputs)
+    for first in range(0, len(envs), _BLOCK):
+        block = envs[first : first + _BLOCK]
+        for env in block:
+            if deal:
+                rules.begin(rules, states, np.uint64(env), origins, tables[0])
+            else:
+                rules.start(states[np.uint64(env)], tables[0], False)
+        for env in block:
+            rules.conclude(rules, states[np.uint64(env)], tables[0])
+            rules.report(rules, states[np.uint64(env)], tables[0], settings[0], np.uint64(env), outputs)
 
 
 @rule
@@ -246,10 +250,11 @@ def review(
     rules: KernelRules, states: Array, tables: Array, settings: Array, judge: bool, outputs: Outputs
 ) -> None:
     """Report every env as it stands. With `judge`, first work out the legal moves of running games anew."""
-    for env in range(len(states)):
-        if judge and states[env].ending == PLAYING:
-            rules.conclude(rules, states[env], tables[0])
-        rules.report(rules, states[env], tables[0], settings[0], env, outputs)
+    for env in range(np.uint64(len(states))):
+        state = states[env]
+        if judge and state.ending == PLAYING:
+            rules.conclude(rules, state, tables[0])
+        rules.report(rules, state, tables[0], settings[0], env, outputs)
 
 
 @rule

@@ -12,6 +12,8 @@ from ..compiling.intrinsics import read_word
 Bounds = Mapping[str, Any]
 """For each field, its lowest and highest values, which broadcast, or the bounds of its own fields."""
 
+_STATES_AT_ONCE = 32
+
 
 def _bounded(states: np.ndarray, bounds: Bounds) -> Iterator[tuple[str, np.ndarray, Any, Any]]:
     for name, limits in bounds.items():
@@ -25,26 +27,24 @@ def _bounded(states: np.ndarray, bounds: Bounds) -> Iterator[tuple[str, np.ndarr
 @rule
 def _all_within(data: np.ndarray, lows: np.ndarray, spans: np.ndarray, wide: np.ndarray) -> bool:
     """`(value - low) & mask <= span`, without sign, tests both ends at once."""
-    outside = False
+    outside, size = False, len(lows) // _STATES_AT_ONCE
     for first in range(0, len(data), len(lows)):
-        state = data[first:]
-        for byte in range(np.uint64(len(lows))):
-            outside |= np.uint8(state[byte] - lows[byte]) > spans[byte]
+        block = data[first : first + len(lows)]
+        for byte in range(np.uint64(len(block))):
+            outside |= np.uint8(block[byte] - lows[byte]) > spans[byte]
         for index in range(len(wide)):
             offset, mask, low, span = wide[index]
-            outside |= np.uint64(
-                (read_word(state, offset >> 3) >> 8 * (offset & 7)) - low & mask
-            ) > np.uint64(span)
+            for word in range(offset >> 3, len(block) >> 3, size >> 3):
+                value = read_word(block, word) >> 8 * (offset & 7)
+                outside |= np.uint64(value - low & mask) > np.uint64(span)
     return not outside
 
 
 class StateChecker:
     def __init__(self, state_type: np.dtype, bounds: Bounds) -> None:
         self._bounds = bounds
-        self._lows, self._spans = (
-            np.zeros(state_type.itemsize, np.uint8),
-            np.full(state_type.itemsize, 255, np.uint8),
-        )
+        self._lows = np.zeros(state_type.itemsize, np.uint8)
+        self._spans = np.full(state_type.itemsize, 255, np.uint8)
         sample, wide = np.zeros(1, state_type), []
         for _, field, lows, highs in _bounded(sample, bounds):
             for place in np.ndindex(field.shape):
@@ -59,6 +59,7 @@ class StateChecker:
                     )
                 else:
                     self._lows[offset], self._spans[offset] = low % 256, high - low
+        self._lows, self._spans = np.tile(self._lows, _STATES_AT_ONCE), np.tile(self._spans, _STATES_AT_ONCE)
         self._wide = np.array(wide, np.int64)
 
     def check(self, states: np.ndarray, owner: str = "state") -> None:

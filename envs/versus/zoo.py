@@ -22,7 +22,7 @@ Observation = dict[str, np.ndarray]
 
 class _MatchEnv(OneGameEnv):
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
-        self._set_up(rules, {"when_over": "refuse"}, **options)
+        self._set_up(rules, {"when_over": "refuse", "lends": True}, **options)
         self.metadata |= {"name": self.game.title, "is_parallelizable": False}
         self.possible_agents, self.agents = list(self.game.seats), []
         self.state_space = self._observer.space()
