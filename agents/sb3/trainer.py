@@ -53,9 +53,8 @@ def make_env(config: Config) -> VecEnv:
 
 def check_shared(config: Config, device: str) -> None:
     try:
-        torch.zeros(
-            1, device="cpu" if device == "auto" else device
-        ).cpu()  # The library would fall back unasked.
+        # The library would fall back unasked.
+        torch.zeros(1, device="cpu" if device == "auto" else device).cpu()
     except Exception as error:  # Each kind of device is missing in its own way.
         raise ValueError(f"torch cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
     settings = config.settings
@@ -86,10 +85,8 @@ class _RunKeeper(BaseCallback):
         self._on_share(self.model, share)
         if share < 1 and now - self._noted_at < _SECONDS_BETWEEN_ROWS:
             return
-        self._noted_at, scores = (
-            now,
-            [each.get("score", each["r"]) for each in self.model.ep_info_buffer or ()],
-        )
+        self._noted_at = now
+        scores = [each.get("score", each["r"]) for each in self.model.ep_info_buffer or ()]
         mean_score = round(float(np.mean(scores)), 1) if scores else float("nan")
         run.history.append(Progress(steps, round(now - self._began, 2), mean_score))
         self._going = self._keep_going(run.history[-1]) and share < 1

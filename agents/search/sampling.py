@@ -35,12 +35,8 @@ class SearchAgent(Searcher):
     def __init__(self, game: Game, depth: int | None = None, seconds: float | None = None) -> None:
         plan = profile_of(game).search_plan()
         assert plan
-        self.default_depth, self.loss, self.zero_sum, self.cost = (
-            plan.depth,
-            plan.loss,
-            plan.zero_sum,
-            plan.cost,
-        )
+        self.default_depth, self.cost = plan.depth, plan.cost
+        self.loss, self.zero_sum = plan.loss, plan.zero_sum
         self._samples, self._weight = np.pad(plan.samples, (0, MAX_DEPTH), "edge"), float(plan.weight)
         super().__init__(game, depth, seconds)
 

@@ -41,11 +41,8 @@ class Engine:
     """`engine.step(...)` is `kernels.step(rules, ...)`, and so on for every kernel."""
 
     def __init__(self, rules: Rules, continuous: bool, compiled: bool, checked: bool) -> None:
-        self._rules, self._compiled, self._checked = (
-            _kernel_rules(rules, continuous, compiled),
-            compiled,
-            checked,
-        )
+        self._rules = _kernel_rules(rules, continuous, compiled)
+        self._compiled, self._checked = compiled, checked
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         kernel = _runnable(getattr(kernels, name), self._compiled)

@@ -47,10 +47,8 @@ def greatest(_: Any, cells: Any) -> Any:
     """Of a record's field of bytes."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        loaded, name = (
-            _load_field(context, builder, cells, arguments[0]),
-            f"llvm.vector.reduce.umax.v{cells.nitems}i8",
-        )
+        loaded = _load_field(context, builder, cells, arguments[0])
+        name = f"llvm.vector.reduce.umax.v{cells.nitems}i8"
         reduce = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(ir.IntType(8), [loaded.type]), name
         )

@@ -178,7 +178,7 @@ def states_and_afterstates_tell_nothing_of_the_coming_draws(env_id: str, options
     expect((envs.get_state() == state).all(), "a state changes with its stream")
     if not env.game.continuous:
         alike = all((part == part[0]).all() for part in envs.afterstates()[:3])
-        expect(alike, "`act` draws at rng, so afterstates show what is coming: draw in `chance`")
+        expect(alike, "`act` draws at random, so afterstates show what is coming: draw in `chance`")
 
 
 @_check

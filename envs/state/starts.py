@@ -36,10 +36,8 @@ class Start(NamedTuple):
 
 def require_playable(game: Game, states: np.ndarray, name: str, given: np.ndarray | None = None) -> None:
     for row in np.flatnonzero(~states["legal"].any(axis=1) | (states["ending"] != PLAYING))[:1].tolist():
-        shown, ending = (
-            (states["cells"] if given is None else given)[row].tolist(),
-            int(states["ending"][row]),
-        )
+        shown = (states["cells"] if given is None else given)[row].tolist()
+        ending = int(states["ending"][row])
         fault = f"is over: {describer_of(game).causes[ending]}" if ending else "has no legal action"
         where = f", in row {row}," if len(states) > 1 else ""
         raise ValueError(f"{name} must be playable, but {checks.show(shown)}{where} {fault}")

@@ -21,10 +21,8 @@ class MatchReader(Reader):
     def __init__(self, game: Match) -> None:
         super().__init__(game)
         self._board = reader_of(game.base)
-        self.board_extras, self.start_options = (
-            self._board.board_extras,
-            (*self._board.start_options, "max_cycles"),
-        )
+        self.board_extras = self._board.board_extras
+        self.start_options = (*self._board.start_options, "max_cycles")
 
     @staticmethod
     def check_saved(options: Mapping[str, Any]) -> None:
@@ -48,16 +46,11 @@ class MatchReader(Reader):
     def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
         """The seat whose observation it is moves next."""
         states["turn"], states["cycles_left"] = seen[:, -1], seen[:, -2]
-        seen, width = (
-            np.where(seen[:, -1:], self.game.seen_by_other(seen), seen),
-            len(self.game.base.value_counts),
-        )
+        seen = np.where(seen[:, -1:], self.game.seen_by_other(seen), seen)
+        width = len(self.game.base.value_counts)
         tallies = seen[:, self.game.board_count * width : -2]
-        states["scores"], states["queues"], states["score"] = (
-            tallies[:, :2],
-            tallies[:, 2:],
-            tallies[:, :2].sum(1),
-        )
+        states["scores"], states["queues"] = tallies[:, :2], tallies[:, 2:]
+        states["score"] = tallies[:, :2].sum(1)
         for nth, boards in enumerate(states["boards"].T):
             self._board.lay(boards, seen[:, nth * width : (nth + 1) * width])
 

@@ -33,10 +33,8 @@ class CellControls(Controls):
             return cell if event.kind == "release" and cell == self._pressed else None
         if event.kind in STEPS:
             (across, down), (row, column) = STEPS[event.kind], divmod(self._cell, self._columns)
-            row, column = (
-                min(max(row + down, 0), self._rows - 1),
-                min(max(column + across, 0), self._columns - 1),
-            )
+            row = min(max(row + down, 0), self._rows - 1)
+            column = min(max(column + across, 0), self._columns - 1)
             self._cell, self._shown = row * self._columns + column, True
         return self._cell if event.kind == "confirm" else None
 

@@ -93,10 +93,8 @@ class PixelObserver(Observer):
 
     def _frames(self, seen: np.ndarray, states: np.ndarray, looks: np.ndarray) -> np.ndarray:
         sheets = self._sheets
-        frames, layout_entry = (
-            np.empty((len(seen), *sheets.frame_shape), np.uint8),
-            self._sprites.layout_entry,
-        )
+        frames = np.empty((len(seen), *sheets.frame_shape), np.uint8)
+        layout_entry = self._sprites.layout_entry
         arrays = (np.ascontiguousarray(seen, np.int16), looks, sheets.rows, sheets.slots, layout_entry)
         self._tuner.step(len(seen), (*arrays, frames.strides[1], frames.reshape(len(seen), -1)))
         self._sprites.finish(frames, sheets, looks, states)

@@ -78,10 +78,8 @@ class TabletopView(View):
         return distances.index(min(distances)) if min(distances) < 0.7 * self.pitch else None
 
     def draw_cell_cursor(self, canvas: Canvas, state: Record, cell: int, is_legal: bool) -> None:
-        at, side = (
-            self.face_centre(cell) if state.cells[cell] else self.space.project(*self.places[cell]),
-            self.pitch * 0.95,
-        )
+        at = self.face_centre(cell) if state.cells[cell] else self.space.project(*self.places[cell])
+        side = self.pitch * 0.95
         ink = faded(self.theme.ink, 1 if is_legal else 0.3)
         canvas.shape((*at, side, side), side / 6, ink, outline=3, axes=self.space.axes)
 

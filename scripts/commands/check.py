@@ -29,9 +29,8 @@ def check(game: GameName, option: GameOptions = None) -> None:
     if players_of(env_id) > 1:
         raise ValueError(f"check is for one-player games: PettingZoo's api_test checks {env_id}")
     failures, with_sb3 = 0, find_module("stable_baselines3") is not None
-    with handling(
-        signal.SIG_DFL, signal.SIGINT, signal.SIGTERM
-    ):  # Python cannot stop a rule that never returns.
+    # Python cannot stop a rule that never returns.
+    with handling(signal.SIG_DFL, signal.SIGINT, signal.SIGTERM):
         for each in (*CHECKS, *[stable_baselines3s_checker_passes_without_warnings] * with_sb3):
             promise = each.__name__.replace("_", " ")
             try:

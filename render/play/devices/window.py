@@ -36,9 +36,8 @@ class Window:
 
         from ...gl.painter import Painter
 
-        pyglet.options.dpi_scaling = (
-            "real"  # Sizes are in pixels. By default, a Mac would take them for points.
-        )
+        # Sizes are in pixels. By default, a Mac would take them for points.
+        pyglet.options.dpi_scaling = "real"
         screen = pyglet.display.get_display().get_default_screen()
         self._scale = screen.get_scale()
         pixels = self._scale if sys.platform == "darwin" else 1  # But these limits are in points there.
