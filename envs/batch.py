@@ -13,7 +13,7 @@ from .compiling.engine import engine_for
 from .compiling.kernels import REFUSE, RESTART, WAIT
 from .compiling.threads import ThreadTuner
 from .events import Event, new_log, read_log
-from .game import PLAYING, Game
+from .game import NO_MOVE, PLAYING, Game
 from .sliding import spawn_odds
 from .state.actions import action_array, action_error, check_action
 from .state.describer import describer_of
@@ -81,6 +81,7 @@ class Batch:
         when_over: str = "restart",
         checked: bool = False,
         lends: bool = False,
+        takes_no_move: bool = False,
     ) -> None:
         self.game, self.checked, self.lends = game, checked or debugging(), lends
         self.num_envs = checks.whole_number("num_envs", num_envs, 1, MAX_ENVS)
@@ -98,6 +99,7 @@ class Batch:
             illegal_terminates=checks.one_of("illegal_move", illegal_move, ("ignore", "terminate"))
             != "ignore",
             max_steps=min(checks.whole_number("max_episode_steps", max_episode_steps, 1), _NO_LIMIT),
+            lowest_action=NO_MOVE if takes_no_move else 0,
             when_over=_WHEN_OVER[checks.one_of("when_over", when_over, _WHEN_OVER)],
         )
         self.states = np.zeros(self.num_envs, game.state_type)
@@ -111,6 +113,9 @@ class Batch:
         threads_may_help = self.num_envs > 1 and self.game.compiled and not self.checked
         self._stepper = ThreadTuner(self._engine) if threads_may_help else self._engine
         self._reader, self._seen_type = reader_of(self.game), describer_of(self.game).seen_type
+        self._size_outputs()
+
+    def _size_outputs(self) -> None:
         self._row_shape = (self.num_envs,)
         self._seen_shape = (self.num_envs, len(self.game.value_counts))
         self._mask_shape = (self.num_envs, len(self.game.action_names))
@@ -279,9 +284,12 @@ class Batch:
             return actions if actions.flags.carray else actions.copy()
         return action_array(self.game, actions, self.num_envs)
 
+    def _is_action(self, action: float) -> bool:
+        return self.game.continuous or self.settings[0].lowest_action <= action < len(self.game.action_names)
+
     def _refuse(self, env: int, actions: np.ndarray, given: Any) -> NoReturn:
         where = f" in env {env}" if self.num_envs > 1 else ""
-        if self.game.continuous or 0 <= actions[env] < len(self.game.action_names):
+        if self._is_action(actions[env]):
             raise ResetNeeded(f"the game{where} is over: call reset() before the next step")
         raise action_error(self.game, np.reshape(given, -1)[env].item(), where)
 
@@ -299,6 +307,11 @@ class Batch:
         part.settings, part.states, part.origins = self.settings, states, self.origins
         part.seeded, part.started = self.seeded, self.started
         return part
+
+    def keep(self, envs: np.ndarray) -> None:
+        """Drop all other games."""
+        self.states, self.num_envs = self.states.take(envs), len(envs)
+        self._size_outputs()
 
     def get_state(self, include_rng: bool = False) -> np.ndarray:
         """A copy of every game. It leaves out the coming random draws, unless `include_rng`."""
@@ -362,7 +375,7 @@ class Batch:
         actions = self._action_array([action] * self.num_envs)
         if self.states["ending"][0] != PLAYING:
             return []
-        if not (self.game.continuous or 0 <= actions[0] < len(self.game.action_names)):
+        if not self._is_action(actions[0]):
             raise action_error(self.game, action)
         log: Any = new_log(self._seen_shape[1]) if self.game.compiled else [[]]
         state, step = self.states[:1].copy(), self._new_step()

@@ -12,6 +12,8 @@ from .state.records import Field, pack, record_type
 PLAYING = 0
 # Every game can also end in these ways. The first terminates it, and the others truncate it.
 ILLEGAL_MOVE, ILLEGAL_STREAK, TIME_LIMIT, ABANDONED = -1, -2, -3, -4
+NO_MOVE = -1
+"""The action of a reply that names none. It is an illegal move, even where every action is legal."""
 
 
 class _Functions(NamedTuple):

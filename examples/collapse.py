@@ -1,4 +1,4 @@
-"""Collapse: tap a group of two or more alike to clear it, and the rest fall. n tiles score n × (n − 1)."""
+"""Collapse, a game of taps. Its class says how it is played."""
 
 from swipegym.envs import register
 from swipegym.envs.compiling import rule
@@ -70,6 +70,9 @@ def judge(state, tables):
 
 
 class Collapse(Game):
+    """Name a cell, from a1 at the top left to h8 at the bottom right, to clear its group of two or more
+    alike. The rest fall, and n tiles score n × (n − 1)."""
+
     title = "Collapse"
     rules = Rules(start, act, chance, judge)
     board_shape = (SIDE, SIDE)

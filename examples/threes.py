@@ -86,6 +86,9 @@ def chance(state, tables, log):
 
 
 class Threes(MergeGame):
+    """A move shifts each line one cell that way, if it can. 1 joins 2, and equal tiles from 3 up join. The
+    next card then enters behind. A tile of 3 is worth 3 points, and each doubling triples that."""
+
     title = "Threes"
     # MergeGame's `judge` stays: a swipe is legal if a tile can move into a gap, or merge.
     rules = MergeGame.rules._replace(start=start, act=act, chance=chance)

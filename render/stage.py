@@ -40,7 +40,7 @@ class Stage:
         """Begin a move, and return its sounds on the stage's clock."""
         action, events, after = move
         self._before, self.state = self.state, after
-        is_legal = self.view.game.continuous or self._before.legal[int(action)]
+        is_legal = self.view.game.continuous or (action >= 0 and self._before.legal[int(action)])
         events = [event for event in events if event.kind in self.view.events]
         self._motion = motion = self.view.animate(self._before, action, events, after) if is_legal else None
         self._began, self.rests_at = now, now + (motion.seconds if motion else 0)

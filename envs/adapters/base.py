@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from .. import checks
 from ..batch import Batch
@@ -15,12 +14,6 @@ from ..state.describer import describer_of
 from ..state.starts import check_options, start_keys
 from .display import Display
 from .observations import make_observer
-
-
-def action_space(game: Game) -> spaces.Space:
-    if game.continuous:
-        return spaces.Box(-1.0, 1.0, (1,), np.float32)
-    return spaces.Discrete(len(game.action_names))
 
 
 class BatchEnv:
@@ -43,11 +36,13 @@ class BatchEnv:
     ) -> None:
         self.game: Any = create_game(rules, game_options, also_known=_SHARED_OPTIONS)
         self._describer = describer_of(self.game)
-        self._observer = make_observer(
+        self._observer: Any = make_observer(
             self.game, obs_type, pixel_size=pixel_size, grayscale=grayscale, themes=themes
         )
         self._display = Display(self.game, render_mode, render_size, render_symbols)
-        batch = Batch(self.game, illegal_reward=illegal_reward, illegal_move=illegal_move, **batch_options)
+        self._is_text = self._observer.is_text
+        illegal = {"illegal_reward": illegal_reward, "illegal_move": illegal_move}
+        batch = Batch(self.game, takes_no_move=self._is_text, **illegal, **batch_options)
         self.batch = self._display.attach(batch)
         self.metadata: dict[str, Any] = dict(self._display.metadata)
         self.render_mode = self._display.mode

@@ -11,12 +11,27 @@ from ..game import Game
 from ..registry import resolve
 from ..state.describer import describer_of
 
+OBSERVATION_OPTIONS = ("obs_type", "pixel_size", "grayscale", "themes")
+
 
 class Observer:
     """`obs_type="cells"`: the cells in row order, then the game's extras."""
 
+    needs_states = False
+    """Whether it reads more of a state than its cells and extras."""
+    keeps_notes = False
+    """Whether it needs the `notes` of `encode_games`."""
+    is_text = False
+    options: dict[str, Any]
+    """Those of `make_observer` that give the same observer."""
+
     def __init__(self, game: Game) -> None:
         self.game = game
+
+    def action_space(self) -> spaces.Space:
+        if self.game.continuous:
+            return spaces.Box(-1.0, 1.0, (1,), np.float32)
+        return spaces.Discrete(len(self.game.action_names))
 
     def space(self) -> spaces.Space:
         return spaces.MultiDiscrete(self.game.value_counts, dtype=describer_of(self.game).seen_type.type)
@@ -27,6 +42,10 @@ class Observer:
     def encode_some(self, seen: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
         """Those of `envs`, given the whole batch."""
         return self.encode(seen[envs], states[envs])
+
+    def encode_games(self, seen: np.ndarray, states: np.ndarray, notes: np.ndarray) -> np.ndarray:
+        """Of games that need not keep their rows. The caller keeps a number for each, which begins at 0."""
+        return self.encode(seen, states)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
         """A batch of observations as `obs_type="cells"` would give them."""
@@ -134,14 +153,16 @@ def _mark_places(seen: np.ndarray, ends: np.ndarray, rows: np.ndarray) -> None:
 
 
 def obs_types(game: Game) -> list[str]:
-    """Those that can be turned back into cells, which is all but pixels."""
+    """Those that can be turned back into cells, which is all but pixels and text."""
     return [*describer_of(game).observers]
 
 
-def make_observer(game: Game, obs_type: str, **pixel_options: Any) -> Observer:
+def make_observer(game: Game, obs_type: str = "cells", **pixel_options: Any) -> Observer:
     describer = describer_of(game)
-    observers = {**describer.observers, **({"pixels": describer.pixels} if describer.pixels else {})}
+    observers = {**describer.observers, **describer.renderers}
     given = {name: value for name, value in pixel_options.items() if value is not None}
     if checks.one_of("obs_type", obs_type, observers) != "pixels" and given:
         raise ValueError(f'{min(given)} goes with obs_type="pixels", not {obs_type!r}')
-    return resolve(observers[obs_type])(game, **given)
+    observer = resolve(observers[obs_type])(game, **given)
+    observer.options = {"obs_type": obs_type} | {name: getattr(observer, name) for name in given}
+    return observer

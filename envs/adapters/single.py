@@ -9,7 +9,7 @@ from .. import checks
 from ..batch import Afterstates, Step
 from ..game import Game
 from ..state.describer import Describer
-from .base import OneGameEnv, Reseeding, action_space
+from .base import OneGameEnv, Reseeding
 from .display import RENDER_FPS, RENDER_MODES
 
 
@@ -19,7 +19,7 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
         self._set_up(rules, {"when_over": "refuse", "lends": True}, **options)
         self.observation_space = self._observer.space()
-        self.action_space = action_space(self.game)
+        self.action_space = self._observer.action_space()
         self._describes_moves = type(self._describer).move_info is not Describer.move_info
 
     def reset(
@@ -36,7 +36,10 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
         return self._observe(step)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        step = self.batch.step_one(action)
+        if self._is_text:
+            step = self.batch.step(self._observer.read_replies([action], 1))
+        else:
+            step = self.batch.step_one(action)
         observation, info = self._observe(step)
         return observation, step.rewards.item(), step.terminated.item(), step.truncated.item(), info
 
@@ -58,6 +61,8 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
     def wait_for_action(self) -> Any:
         """In "human" mode, the person's next swipe or shot, or None once the window is closed."""
         action = self._display.wait_for_action()
+        if action is not None and self._is_text:
+            return self._observer.reply_for(action)
         return np.array([action], np.float32) if self.game.continuous and action is not None else action
 
     def action_masks(self) -> np.ndarray:

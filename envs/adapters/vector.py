@@ -12,7 +12,7 @@ from .. import checks
 from ..batch import Afterstates, Step
 from ..game import Game
 from ..state.stream import Seeds
-from .base import Reseeding, action_space
+from .base import Reseeding
 from .display import RENDER_FPS, RENDER_MODES, Frames
 
 Results = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
@@ -53,7 +53,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
         self._set_up(rules, batch_options, **options)
         self.num_envs, self.metadata["autoreset_mode"] = self.batch.num_envs, autoreset_mode
         self.single_observation_space = self._observer.space()
-        self.single_action_space = action_space(self.game)
+        self.single_action_space = self._observer.action_space()
         self._every_env, name = np.ones(self.num_envs, bool), self._describer.progress_name
         self._progress_keys = (name, f"_{name}") if name else ()
         self._restarts_at_once = autoreset_mode is AutoresetMode.SAME_STEP
@@ -87,7 +87,9 @@ class GameVectorEnv(Reseeding, VectorEnv):
         return mask
 
     def step(self, actions: Any) -> Results:
-        step = self.batch.step(actions)
+        step = self.batch.step(
+            self._observer.read_replies(actions, self.num_envs) if self._is_text else actions
+        )
         if self._restarts_at_once:
             return self._restart(step, step.rewards, self._infos(step))
         return self.observe(step), step.rewards, step.terminated, step.truncated, self._infos(step)

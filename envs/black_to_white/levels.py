@@ -107,6 +107,12 @@ class BoxReader(Reader):
 class BoxDescriber(Describer):
     progress_name = "level"
 
+    def instructions(self) -> str:
+        return f"""Each symbol is a tile, and a dot is an empty cell. A move turns the box so that the wall on
+            that side becomes the floor, and every tile falls. Tiles of one symbol that touch side by side
+            vanish, and the others fall on, which may start a chain. Each tile scores {TILE_POINTS}, times its
+            place in the chain. Then new tiles drop in. The game ends when one has no room."""
+
     def status(self, state: Record) -> dict[str, Any]:
         return {"level": state.extras[_LEVEL] + 1}
 

@@ -97,6 +97,8 @@ def _play(state: Record, tables: Record, swipe: int, log: Record | None, drops: 
 class BodyObserver(Observer):
     """`obs_type="bodies"`: pattern, x, y and angle for each of 25 bodies, then the level."""
 
+    needs_states = True
+
     def space(self) -> spaces.Space:
         high = np.append(np.tile([len(PATTERNS), *_HIGHEST_POSE], BODIES), len(LEVELS) - 1).astype(np.float32)
         low = np.append(np.tile([0, *-_HIGHEST_POSE], BODIES), 0).astype(np.float32)

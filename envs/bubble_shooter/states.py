@@ -10,7 +10,7 @@ from ..state.describer import Describer
 from ..state.reader import Reader
 from ..state.records import Record
 from .field import COLUMNS, ROWS
-from .levels import SHOTS_PER_LEVEL
+from .levels import DROP_POINTS, FOULS_PER_ROW, POP_POINTS, SHOTS_PER_LEVEL, UNUSED_SHOT_POINTS
 from .rules import FOULS, LEVEL, LOADED, NEXT, SHOTS_GAUGE, SHOTS_PER_NOTCH, STAGGER, drop_loose
 
 
@@ -51,6 +51,15 @@ class BubbleReader(Reader):
 
 class BubbleDescriber(Describer):
     progress_name = "level"
+
+    def instructions(self) -> str:
+        return f"""Each letter is a bubble of that colour, in staggered rows, and a dot is an empty cell. You
+            shoot the loaded bubble from below the middle of the field. A move is an angle: 10° is far left,
+            90° straight up and 170° far right. The shot bounces off the sides, and sticks where it first
+            touches. Three or more of one colour that it joins pop for {POP_POINTS} each, and whatever no
+            longer hangs from the top drops for {DROP_POINTS} each. A shot that pops nothing is a foul, and
+            every {FOULS_PER_ROW} fouls add a row. Clearing the board scores {UNUSED_SHOT_POINTS} for each
+            shot left. The game ends when a bubble is below the line, or the shots run out."""
 
     def status(self, state: Record) -> dict[str, Any]:
         extras, label = state.extras, self.game.label

@@ -119,13 +119,13 @@ def report(
 @rule
 def first_refused(rules: KernelRules, states: Array, settings: Record, actions: Array) -> int:
     """The first env that cannot take its action, or -1."""
-    count = len(states[0].legal)
+    lowest, count = settings.lowest_action, len(states[0].legal)
     refused = False
     for env in range(len(actions)):  # No early exit, so that this pass is vectorised.
-        refused |= not (rules.continuous or 0 <= actions[env] < count)
+        refused |= not (rules.continuous or lowest <= actions[env] < count)
     if refused or settings.when_over == REFUSE:
         for env in range(len(actions)):
-            if not (rules.continuous or 0 <= actions[env] < count):
+            if not (rules.continuous or lowest <= actions[env] < count):
                 return env
             if settings.when_over == REFUSE and states[env].ending != PLAYING:
                 return env
@@ -159,7 +159,7 @@ def step_span(
                     state.stage = _STARTED
                 continue
             state.steps += 1
-            if rules.continuous or state.legal[np.uint64(actions[env])]:
+            if rules.continuous or (actions[env] >= 0 and state.legal[np.uint64(actions[env])]):
                 points = rules.act(state, tables, actions[env], log)
                 state.score += points
                 rewards[env] = points

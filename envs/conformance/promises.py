@@ -232,6 +232,21 @@ def onehot_is_the_cells_flattened(env_id: str, options: Options) -> None:
 
 
 @_check
+def text_plays_the_same_game(env_id: str, options: Options) -> None:
+    cells = _make(env_id, options, obs_type="cells")
+    if (game := cells.unwrapped.game).continuous:
+        return
+    text = _make(env_id, options, obs_type="text")
+    text.reset(seed=0)
+    for action, (_, *expected) in play(cells, 40):
+        prompt, *result = text.step(f"<move>{game.action_names[action]}</move>")
+        expect(prompt in text.observation_space, f"this prompt is outside the observation space: {prompt}")
+        assert_same(result, expected)
+        if result[1] or result[2]:
+            text.reset()
+
+
+@_check
 def a_board_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
     options = options | {"obs_type": "cells"}
     env = _make(env_id, options)

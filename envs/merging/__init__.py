@@ -17,6 +17,7 @@ from .rules import RULES
 
 _MAX_TILES, _MAX_WEIGHT, _MAX_NUMBER = 63, 10_000, 2**63 - 1
 _NO_TILE, _MAX_SIZE = 255, 6
+_MERGES_TOLD = 4
 
 
 class MergeReader(Reader):
@@ -29,6 +30,21 @@ class MergeReader(Reader):
 
 class MergeDescriber(Describer):
     progress_name = "highest_tile"
+
+    def instructions(self) -> str:
+        game = self.game
+        if game.rules != RULES:
+            return super().instructions()
+        merged = game.tables["merged"][0]
+        merges = [
+            "{} and {} make {}".format(*map(game.label, (first, second, merged[first, second])))
+            for first, second in np.argwhere(np.triu(merged))[:_MERGES_TOLD]
+        ]
+        spawns = " or ".join(map(str, game.spawn_weights))
+        return f"""A move slides every tile as far as it goes in that direction. Tiles that meet can merge,
+            each once in a move: {", ".join(merges)}, and so on. You score each tile that you make. Then a
+            {spawns} appears in an empty cell, shown as a dot. The game ends when no move changes the
+            board."""
 
 
 class MergeGame(Game):

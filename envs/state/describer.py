@@ -25,8 +25,11 @@ class Describer:
         "planes": "swipegym.envs.adapters.observations:PlaneObserver",
     }
     """For each `obs_type`, a class or its path."""
-    pixels: Any = "swipegym.render.sprites.observer:PixelObserver"
-    """The observer that draws the view's `sprites`, or None."""
+    renderers: Mapping[str, Any] = {
+        "pixels": "swipegym.render.sprites.observer:PixelObserver",
+        "text": "swipegym.envs.adapters.text:TextObserver",
+    }
+    """The same, for those that cannot be turned back into cells."""
     seen_type = np.dtype(np.int16)
     """Of `obs_type="cells"`. With a narrower one, stable-baselines3 overflows when it sums the counts."""
     progress_name: str | None = None
@@ -50,8 +53,17 @@ class Describer:
         """What is shown beside the score."""
         return dict(zip(self.game.extras, state.extras.tolist(), strict=True))
 
+    def instructions(self) -> str:
+        """The rules, for a first prompt. By default, they are the docstring of the game's class."""
+        own = (
+            each.__doc__ for each in type(self.game).__mro__ if not each.__module__.startswith("swipegym.")
+        )
+        return (
+            next(filter(None, [*own][:-1]), "Score as many points as you can.") + " A dot is an empty cell."
+        )
+
     def text(self, state: Record) -> str:
-        """The board, for `render_mode="ansi"`."""
+        """The board, for prompts and for `render_mode="ansi"`."""
         board = state.cells.reshape(self.game.board_shape).tolist()
         rows = [[self.game.label(cell) if cell else "." for cell in row] for row in board]
         width = max(len(label) for row in rows for label in row)

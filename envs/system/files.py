@@ -1,5 +1,6 @@
 """Writes that either finish or leave the old file as it was."""
 
+import itertools
 import os
 import re
 import uuid
@@ -11,6 +12,10 @@ from pathlib import Path
 def is_part_file(path: Path) -> bool:
     """Only a process that was killed outright leaves one behind."""
     return bool(re.fullmatch(r"\..+-[0-9a-f]{8}(\.\w+)?", path.name))
+
+
+def free_path(folder: Path, stem: str, suffix: str) -> Path:
+    return next(path for n in itertools.count(1) if not (path := folder / f"{stem}-{n}{suffix}").exists())
 
 
 def check_new_file(path: Path, force: bool) -> None:

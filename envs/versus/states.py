@@ -90,7 +90,7 @@ class MatchPlaneObserver(MarkingObserver):
 
 class MatchDescriber(Describer):
     observers = {"cells": MatchObserver, "planes": MatchPlaneObserver}  # noqa: RUF012
-    pixels = None
+    renderers = {}  # noqa: RUF012
     seen_type = np.dtype(np.int64)
 
     def __init__(self, game: Match) -> None:

@@ -10,7 +10,7 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from .. import checks
-from ..adapters.base import OneGameEnv, action_space
+from ..adapters.base import OneGameEnv
 from ..batch import Step
 from ..game import Game
 from ..state.actions import check_action
@@ -27,7 +27,7 @@ class _MatchEnv(OneGameEnv):
         self.possible_agents, self.agents = list(self.game.seats), []
         self.state_space = self._observer.space()
         self._no_actions = np.zeros(len(self.game.action_names), np.int8)
-        self.action_spaces = {agent: action_space(self.game) for agent in self.possible_agents}
+        self.action_spaces = {agent: self._observer.action_space() for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(observation=self._observer.space(), **self._mask_space())
             for agent in self.possible_agents

@@ -28,6 +28,12 @@ class WordsReader(Reader):
 
 
 class WordsDescriber(Describer):
+    def instructions(self) -> str:
+        return """A move slides every letter as far as it goes in that direction. Then each word of 3 to 5
+            letters that reads rightwards or downwards scores and vanishes. A word is worth its Scrabble
+            letter values, plus 10 for four letters or 30 for five. If anything slid, a new letter appears in
+            an empty cell, shown as a dot. The game ends when the board is full."""
+
     def move_info(self, states: np.ndarray) -> dict[str, Any]:
         made = states["words_in_move"].item()
         if not made or states["illegal_streak"].item() or not states["steps"].item():

@@ -23,6 +23,7 @@ from ...envs.game import Game
 from ...envs.replays import file as replay_file
 from ...envs.replays.replay import Replay
 from ...envs.state.game_options import all_options
+from ...envs.system.files import free_path
 
 FORMAT_VERSION = 2
 # The statements that bring a file from each version to the next. A new file is version 0.
@@ -56,10 +57,6 @@ def data_folder() -> Path:
 def slot_for(env_id: str, game: Game) -> str:
     """Each set of options has its own best score and game in progress."""
     return f"{env_id} {json.dumps(all_options(game), sort_keys=True)}"
-
-
-def free_path(folder: Path, stem: str, suffix: str) -> Path:
-    return next(path for n in itertools.count(1) if not (path := folder / f"{stem}-{n}{suffix}").exists())
 
 
 class Saves:

@@ -53,11 +53,16 @@ _COPY_SPRITES = spread(_copy_sprites)
 
 
 class PixelObserver(Observer):
+    """A game's note is its theme's place in `themes`, counted from 1."""
+
+    needs_states = True
+
     def __init__(self, game: Game, pixel_size: int = 64, grayscale: bool = False, themes: Any = (0,)) -> None:
         super().__init__(game)
         size = checks.whole_number("pixel_size", pixel_size, _SMALLEST, _LARGEST)
         grayscale = bool(checks.one_of("grayscale", grayscale, (False, True)))
-        self.themes, view = _theme_numbers(themes), resolve(game.view)(game)
+        self.pixel_size, self.grayscale, self.themes = size, grayscale, _theme_numbers(themes)
+        self.keeps_notes, view = len(self.themes) > 1, resolve(game.view)(game)
         try:
             self._sprites = resolve(view.sprites)(view, size)
             self._sheets = Sheets(self._sprites, self.themes, grayscale, _MOST_BYTES)
@@ -77,12 +82,15 @@ class PixelObserver(Observer):
     def space(self) -> spaces.Space:
         return spaces.Box(0, 255, self._sheets.frame_shape, np.uint8)
 
-    def _looks_of(self, states: np.ndarray) -> np.ndarray:
+    def _new_looks(self, streams: np.ndarray) -> np.ndarray:
         """A new game's theme follows from its stream, and takes no draw, so the game is as it would be."""
+        return scramble(~streams) % np.uint64(len(self.themes))
+
+    def _looks_of(self, states: np.ndarray) -> np.ndarray:
         if len(self._looks) != len(states):
             self._looks = np.zeros(len(states), np.int64)
         if len(self.themes) > 1 and len(new := np.flatnonzero(states["steps"] == 0)):
-            self._looks[new] = scramble(~states["stream"][new]) % np.uint64(len(self.themes))
+            self._looks[new] = self._new_looks(states["stream"][new])
         return self._looks
 
     def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
@@ -90,6 +98,12 @@ class PixelObserver(Observer):
 
     def encode_some(self, seen: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
         return self._frames(seen[envs], states[envs], self._looks_of(states)[envs])
+
+    def encode_games(self, seen: np.ndarray, states: np.ndarray, notes: np.ndarray) -> np.ndarray:
+        if not self.keeps_notes:
+            return self._frames(seen, states, np.zeros(len(seen), np.int64))
+        notes[notes == 0] = 1 + self._new_looks(states["stream"][notes == 0])
+        return self._frames(seen, states, notes.astype(np.int64) - 1)
 
     def _frames(self, seen: np.ndarray, states: np.ndarray, looks: np.ndarray) -> np.ndarray:
         sheets = self._sheets

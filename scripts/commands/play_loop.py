@@ -13,8 +13,9 @@ from ...envs.game import PLAYING, Game
 from ...envs.registry import short_name
 from ...envs.replays.file import write_replay
 from ...envs.replays.replay import Move, Replay, play_move
+from ...envs.system.files import free_path
 from ...render.play.frontend import Frontend
-from ...render.play.saves import data_folder, free_path, slot_for
+from ...render.play.saves import data_folder, slot_for
 from ...render.stage import make_view
 from ..human import in_a_window
 

@@ -1,0 +1,148 @@
+"""`obs_type="text"`: prompts for a language model, and the moves in its replies."""
+
+import re
+import string
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from .. import checks
+from ..game import NO_MOVE, PLAYING, Game
+from ..state.describer import describer_of
+from ..state.records import Record
+from .observations import Observer
+
+MAX_REPLY = 1_000_000
+_LONGEST_SAMPLE, _ROOM_FOR_FACTS = 1000, 2000
+_TAGGED = re.compile(r"<\s*move\s*>([^<]{0,200})<\s*/\s*move\s*>", re.IGNORECASE)
+_BRACKETED = re.compile(r"\[([^\[\]]{1,200})\]")
+_PADDING = string.whitespace + "\"'`*_.!"
+_DEGREES = r"\s?(?:°|º|deg(?:rees?)?)"
+_HOW_TO_REPLY = "Reply with one of them between <move> and </move>."
+
+
+class MoveReader:
+    """Finds a move in tags, or else alone in square brackets, or else the last one named. Case is ignored."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._bare = {name.casefold().removesuffix("°"): action for action, name in enumerate(names)}
+        if len(self._bare) < len(names):
+            raise ValueError(f"text needs actions whose names differ, not {checks.show(names)}")
+        self._longest_first = sorted(range(len(names)), key=lambda action: -len(names[action]))
+        either = "|".join(
+            f"({re.escape(names[action]).replace('°', _DEGREES)})" for action in self._longest_first
+        )
+        self._named = re.compile(rf"(?<![^\W_])(?<!\d[.,])(?:{either})(?![^\W_]|[.,]\d)", re.IGNORECASE)
+
+    def _alone(self, text: str) -> int:
+        found = self._named.fullmatch(text := text.strip(_PADDING))
+        return self._action_of(found) if found else self._bare.get(text.casefold(), NO_MOVE)
+
+    def _action_of(self, found: re.Match[str]) -> int:
+        return self._longest_first[(found.lastindex or 0) - 1]
+
+    def _last_named(self, text: str) -> int:
+        found = [*self._named.finditer(text)]
+        return self._action_of(found[-1]) if found else NO_MOVE
+
+    def read(self, reply: str) -> int:
+        """Tags that hold no move give none, since what stands outside them was not meant as the answer."""
+        tagged = _TAGGED.findall(reply)
+        for text in reversed(tagged):
+            if (action := self._alone(text)) >= 0 or (action := self._last_named(text)) >= 0:
+                return action
+        if tagged:
+            return NO_MOVE
+        for text in reversed(_BRACKETED.findall(reply)):
+            if (action := self._alone(text)) >= 0:
+                return action
+        return self._last_named(reply)
+
+
+class TextObserver(Observer):
+    """A game's note is its last action, counted from 1 for `NO_MOVE`."""
+
+    needs_states = keeps_notes = is_text = True
+
+    def __init__(self, game: Game) -> None:
+        if game.continuous:
+            raise ValueError('obs_type="text" needs discrete actions: make the game with continuous=False')
+        super().__init__(game)
+        self._describer, self._reader = describer_of(game), MoveReader(game.action_names)
+        self._rules = f"You are playing {game.title}. {' '.join(self._describer.instructions().split())}"
+        self._notes = np.zeros(0)
+
+    def _characters(self) -> str:
+        labels = map(self.game.label, range(1, self.game.cell_values))
+        words = [self._rules, *labels, *self.game.action_names, *self.game.extras, *self.game.endings]
+        return "".join(sorted({*string.printable, *"".join(words)}))
+
+    def space(self) -> spaces.Space:
+        widest = max(len(self.game.label(value)) for value in range(1, self.game.cell_values))
+        board, moves = (widest + 2) * self.game.cell_count, 2 * len(", ".join(self.game.action_names))
+        return spaces.Text(len(self._rules) + board + moves + _ROOM_FOR_FACTS, charset=self._characters())
+
+    def action_space(self) -> spaces.Space:
+        """`step` also takes longer replies, and any character."""
+        return spaces.Text(_LONGEST_SAMPLE, min_length=0, charset=self._characters())
+
+    def _refusal(self, note: float) -> str:
+        action = int(note) - 1 + NO_MOVE
+        if action == NO_MOVE:
+            return "Your reply named no move, so nothing changed."
+        return f"The move {self.game.action_names[action]} was not legal, so nothing changed."
+
+    def _prompt(self, state: Record, note: float) -> str:
+        facts = {"score": state.score} | self._describer.status(state)
+        parts = [self._rules] if state.steps == 0 else []
+        if note and state.illegal_streak:
+            parts.append(self._refusal(note))
+        headline = ", ".join(f"{name}: {value}" for name, value in facts.items())
+        parts.append(f"{headline}\n{self._describer.text(state)}")
+        if state.ending != PLAYING:
+            parts.append(f"The game is over: {self._describer.causes[state.ending]}.")
+        else:
+            legal = zip(self.game.action_names, state.legal.tolist(), strict=True)
+            parts.append(f"Legal moves: {', '.join(name for name, ok in legal if ok)}.\n{_HOW_TO_REPLY}")
+        return "\n\n".join(parts)
+
+    def encode_games(self, seen: np.ndarray, states: np.ndarray, notes: np.ndarray) -> Any:
+        return tuple(map(self._prompt, states, notes.tolist()))
+
+    def _own_notes(self, count: int) -> np.ndarray:
+        return self._notes if len(self._notes) == count else np.zeros(count)
+
+    def encode(self, seen: np.ndarray, states: np.ndarray) -> Any:
+        return self.encode_games(seen, states, self._own_notes(len(states)))
+
+    def encode_some(self, seen: np.ndarray, states: np.ndarray, envs: np.ndarray) -> Any:
+        return self.encode_games(seen[envs], states[envs], self._own_notes(len(states))[envs])
+
+    def decode(self, observations: np.ndarray) -> np.ndarray:
+        raise ValueError("a prompt cannot be turned back into cells")
+
+    def notes_for(self, actions: np.ndarray) -> np.ndarray:
+        return actions - NO_MOVE + 1
+
+    def read_replies(self, replies: Any, count: int) -> np.ndarray:
+        """The action in each. The next prompts of `encode` will say why one was refused."""
+        if (
+            isinstance(replies, str)
+            or not isinstance(replies, Sequence | np.ndarray)
+            or len(replies) != count
+        ):
+            raise ValueError(f"expected a list of {count:,} replies, not {checks.show(replies)}")
+        for reply in replies:
+            if not isinstance(reply, str):
+                example = self.reply_for(0)
+                raise ValueError(f"a reply must be a string, such as {example!r}, not {checks.show(reply)}")
+            if len(reply) > MAX_REPLY:
+                raise ValueError(f"a reply is over the limit of {MAX_REPLY:,} characters")
+        actions = np.array([*map(self._reader.read, replies)], np.int64)
+        self._notes = self.notes_for(actions)
+        return actions
+
+    def reply_for(self, action: int) -> str:
+        return "" if action == NO_MOVE else f"<move>{self.game.action_names[action]}</move>"

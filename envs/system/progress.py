@@ -1,0 +1,20 @@
+"""The progress bar of whatever takes a while."""
+
+import sys
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+
+def progress_bar(transient: bool = True) -> Progress:
+    """On standard error, so that standard output holds only results. A file or a pipe gets nothing."""
+    label, note = (TextColumn(f"{{task.{part}}}", markup=False) for part in ("description", "fields[note]"))
+    console = Console(stderr=True)
+    return Progress(
+        *(label, BarColumn(24), TaskProgressColumn(), TimeElapsedColumn(), note),
+        console=console,
+        transient=transient,
+        refresh_per_second=2,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not (console.is_terminal or console.is_jupyter),
+    )

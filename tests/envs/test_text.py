@@ -1,0 +1,152 @@
+"""`obs_type="text"`, with scripted replies."""
+
+import copy
+import re
+import warnings
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from harness import every_id, example
+
+from swipegym.agents import evaluate, make_vec_env
+from swipegym.envs.adapters.text import MoveReader
+from swipegym.envs.conformance.random_play import assert_same
+from swipegym.envs.registry import make_game
+
+ID, GRID, BUBBLES = "swipegym/2048-v0", "swipegym/BlackToWhiteGrid-v0", "swipegym/BubbleShooter-v0"
+
+
+@pytest.mark.parametrize(
+    ("game", "reply", "move"),
+    [
+        (ID, "Up is bad, so <move>left</move>, and not down.", "left"),
+        (ID, "<MOVE>\n **Right** </Move>", "right"),
+        (ID, "<move>up</move> No, <move>swipe down</move>, as <move>...</move> asks", "down"),
+        (ID, "Row [2, 4] says [Left], though [up and away] and down tempt me", "left"),
+        (ID, "[up] <move>down</move> [left]", "down"),
+        (ID, "Left, or right? I'll go UP.", "up"),
+        (ID, "_down_", "down"),
+        (ID, "The setup is upright, with leftovers.", None),
+        (ID, "Left is fine. <move>sideways</move>", None),
+        (ID, "<move>up", "up"),
+        (ID, "", None),
+        (BUBBLES, "<move>90</move> for 30 points", "90°"),
+        (BUBBLES, "[ 170 degrees ]", "170°"),
+        (BUBBLES, "Not 10°, but 110 deg, for 30 points", "110°"),
+        (BUBBLES, "I score 90", None),
+        (BUBBLES, "<move>45°</move>", None),
+        (BUBBLES, "<move>12.10°</move> or 190°", None),
+    ],
+)
+def test_a_move_is_read_from_tags_then_brackets_then_the_last_one_named(game, reply, move):
+    names = make_game(game).action_names
+    assert MoveReader(names).read(reply) == (names.index(move) if move else -1)
+
+
+def test_a_prompt_has_the_board_the_legal_moves_and_at_first_the_rules():
+    env = gym.make(ID, obs_type="text", size=3)
+    first, _ = env.reset(seed=0, options={"board": [[1, 1, 0], [7, 0, 0], [0, 0, 0]]})
+    rules, *rest = first.split("\n\n")
+    assert rules.startswith("You are playing 2048. ") and "2 and 2 make 4" in rules
+    assert rest == [
+        "score: 0\n  2   2   .\n128   .   .\n  .   .   .",
+        "Legal moves: right, down, left.\nReply with one of them between <move> and </move>.",
+    ]
+    assert env.step("left")[0].startswith("score: 4\n")
+
+
+@pytest.mark.parametrize(
+    ("env_id", "reply", "why"),
+    [(ID, "up", "The move up was not legal"), (ID, "pass", "named no move"), (GRID, "pass", "named no move")],
+)
+def test_a_refused_reply_is_an_illegal_move_and_the_next_prompt_says_why(env_id, reply, why):
+    env = gym.make(env_id, obs_type="text", illegal_reward=-2).unwrapped
+    board = np.zeros(env.game.board_shape, int)
+    board[0, 0] = 1
+    env.reset(seed=0, options={"board": board})
+    untouched = copy.deepcopy(env)
+    prompt, reward, *_ = env.step(reply)
+    assert (why in prompt.split("\n")[0], reward) == (True, -2)
+    assert_same(env.step("down"), untouched.step("down"))
+    assert [env.step("hmm")[3] for _ in range(64)] == [False] * 63 + [True]
+    strict = gym.make(env_id, obs_type="text", illegal_move="terminate")
+    strict.reset(seed=0)
+    assert strict.step("hmm")[0].endswith("The game is over: illegal_move.")
+
+
+@every_id
+def test_gymnasiums_checker_passes_and_each_game_has_its_own_rules(env_id):
+    env = gym.make(env_id, obs_type="text").unwrapped
+    with warnings.catch_warnings(action="error"):
+        check_env(env, skip_render_check=True)
+    assert "The game ends when" in env.reset()[0]
+
+
+def test_a_users_game_is_told_by_its_docstring():
+    with example("collapse") as env_id:
+        env = gym.make(env_id, obs_type="text")
+    prompt, info = env.reset(seed=0)
+    assert "from a1 at the top left" in prompt
+    assert env.step(f"I tap {env.unwrapped.game.action_names[info['action_mask'].argmax()].upper()}")[1] > 0
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_the_vector_env_matches_single_ones(mode):
+    options = {"obs_type": "text", "size": 3}
+    native = gym.make_vec(ID, 3, autoreset_mode=mode, **options)
+    sync = gym.make_vec(ID, 3, "sync", {"autoreset_mode": mode}, **options)
+    assert_same(native.reset(seed=0)[0], sync.reset(seed=0)[0])
+    rng, endings = np.random.default_rng(0), 0
+    for _ in range(200):
+        replies = tuple(rng.choice(["up", "right", "[down]", "left", "no idea"], 3).tolist())
+        ours, theirs = native.step(replies), sync.step(replies)
+        assert_same([ours[:4], ours[4].get("final_obs")], [theirs[:4], theirs[4].get("final_obs")])
+        assert ours[0] in native.observation_space
+        endings += ours[2].sum()
+    assert endings > 3
+
+
+def test_evaluate_reports_the_shares_of_unreadable_and_illegal_replies():
+    told = []
+
+    def model(prompts):
+        assert type(prompts) is list
+        told.extend(prompts)
+        replies = []
+        for prompt in prompts:
+            legal = re.search("Legal moves: (.*)\\.", prompt)[1].split(", ")
+            wrong = next((name for name in ("up", "right", "down", "left") if name not in legal), "No idea.")
+            replies.append(f"<move>{legal[0]}</move>" if "nothing changed" in prompt else wrong)
+        return replies
+
+    result = evaluate(ID, model, 9, obs_type="text")
+    assert result["scores"] == evaluate(ID, lambda seen, masks: masks.argmax(axis=1), 9)["scores"]
+    shares = [np.mean([why in prompt for prompt in told]) for why in ("named no move", "was not legal")]
+    assert [result["unreadable_share"], result["illegal_share"]] == pytest.approx(shares)
+    assert (sum(shares), min(shares) > 0.05) == (pytest.approx(0.5), True)
+
+
+def started(**options):
+    (env := gym.make_vec(ID, 2, obs_type="text") if options else gym.make(ID, obs_type="text")).reset(seed=0)
+    return env
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: started().step(2), "a reply must be a string, such as '<move>up</move>', not 2"),
+        (lambda: started().step("up " * 10**6), "over the limit of 1,000,000"),
+        (lambda: started(many=True).step("up"), "a list of 2 replies"),
+        (lambda: started(many=True).step(["up", None]), "not None"),
+        (lambda: gym.make(BUBBLES, obs_type="text", continuous=True), "needs discrete actions"),
+        (lambda: make_vec_env(ID, 2, obs_type="text"), "takes no text"),
+        (lambda: evaluate("duel", lambda prompts: prompts, obs_type="text"), "not 'text'"),
+        (lambda: MoveReader(["a", "A"]), "names differ"),
+        (lambda: (envs := gym.make_vec(ID, 1)).reset() and envs.step([-1]), "not -1"),
+    ],
+)
+def test_a_mistake_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
