@@ -7,21 +7,27 @@ from ...envs.game import Game
 from ...envs.registry import make_game
 from ...envs.state.game_options import all_options
 from ..search.heuristics import SearchPlan, empty_cells
-from . import Profile
+from . import NETWORKS, Profile
 
 
 class BoxProfile(Profile):
-    networks = {"likeness": "swipegym.agents.sb3.networks.likeness:Likeness"} | Profile.networks
+    networks = {"line_pairs": f"{NETWORKS}.line_pairs:LinePairs"} | Profile.networks
+    afterstate_networks = {
+        "likeness": "swipegym.agents.sb3.afterstate_networks.likeness:Likeness"
+    } | Profile.afterstate_networks
     unnamed_network = "likeness"
 
     def search_plan(self) -> SearchPlan:
         return SearchPlan(2, (32, 4), empty_cells, weight=100.0, loss=10_000.0)
 
     def ppo_settings(self) -> dict[str, Any]:
-        return {"n_steps": 8, "batch_size": 512, "learning_rate": 0.002, "gamma": 0.95, "sharpness": 500.0}
+        return {"learning_rate": 0.003, "gamma": 0.95}
 
     def dqn_settings(self) -> dict[str, Any]:
-        return {}
+        return {"learning_rate": 0.003, "gamma": 0.7}
+
+    def afterstate_settings(self) -> dict[str, Any]:
+        return {"n_steps": 8, "batch_size": 512, "learning_rate": 0.002, "gamma": 0.95, "sharpness": 500.0}
 
 
 class PhysicsProfile(BoxProfile):
@@ -35,7 +41,13 @@ class PhysicsProfile(BoxProfile):
         )
 
     def ppo_settings(self) -> dict[str, Any]:
-        return super().ppo_settings() | {
+        return super().ppo_settings() | {"n_envs": 32, "batch_size": 128, "n_epochs": 2}
+
+    def dqn_settings(self) -> dict[str, Any]:
+        return super().dqn_settings() | {"n_envs": 32, "batch_size": 128, "target_update_interval": 2000}
+
+    def afterstate_settings(self) -> dict[str, Any]:
+        return super().afterstate_settings() | {
             "n_envs": 32,
             "batch_size": 128,
             "n_epochs": 2,

@@ -13,7 +13,7 @@ from ...envs.compiling import rule
 from ...envs.registry import resolve
 from ...envs.state.records import Record
 from ..search.heuristics import SearchPlan
-from . import Profile
+from . import NETWORKS, Profile
 
 
 @rule
@@ -31,7 +31,10 @@ def _bubbles_left(rules: Any, state: Record, tables: Record, model: Any) -> floa
 
 
 class BubbleProfile(Profile):
-    networks = {"pile": "swipegym.agents.sb3.networks.pile:Pile"} | Profile.networks
+    networks = {"aims": f"{NETWORKS}.aims:Aims"} | Profile.networks
+    afterstate_networks = {
+        "pile": "swipegym.agents.sb3.afterstate_networks.pile:Pile"
+    } | Profile.afterstate_networks
     unnamed_network = "pile"
 
     @cached_property
@@ -48,15 +51,16 @@ class BubbleProfile(Profile):
     def search_plan(self) -> SearchPlan:
         return SearchPlan(2, (1,), _bubbles_left, weight=60.0, loss=20_000.0)
 
-    def continuous_policy(self, layers: list[int]) -> tuple[Any, dict[str, Any]]:
+    def gaussian_policy(self, layers: list[int]) -> tuple[Any, dict[str, Any]]:
         return resolve("swipegym.agents.sb3.aim_policy:aim_policy")(layers)
 
     def ppo_settings(self) -> dict[str, Any]:
-        if self.game.continuous:
-            return {}
+        return {"learning_rate": 0.02, "gamma": 0.9, "ent_coef": 0.0}
+
+    def dqn_settings(self) -> dict[str, Any]:
+        return {"learning_rate": 0.003, "gamma": 0.8}
+
+    def afterstate_settings(self) -> dict[str, Any]:
         sizes = {"n_envs": 128, "batch_size": 512}
         tuned = {"vf_coef": 10.0, "learning_rate": 0.002, "gamma": 0.99, "gae_lambda": 0.8}
         return sizes | tuned | {"reward_scale": 0.0001, "sharpness": 500.0}
-
-    def dqn_settings(self) -> dict[str, Any]:
-        return {}

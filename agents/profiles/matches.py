@@ -12,7 +12,7 @@ from ...envs.state.records import Record
 from ...envs.versus.adversarial import SLIDER
 from ...envs.versus.match import Match
 from ..search.heuristics import SearchPlan, empty_cells, nothing
-from . import Profile, profile_of
+from . import NETWORKS, Profile, profile_of
 
 _FEW_ACTIONS = 8
 
@@ -25,11 +25,12 @@ def _sliders_room(rules: Any, state: Record, tables: Record, model: Any) -> floa
 
 class MatchProfile(Profile):
     game: Match
+    networks = {"own_board": f"{NETWORKS}.own_board:OwnBoard"} | Profile.networks
 
     def __init__(self, game: Match) -> None:
         super().__init__(game)
         self._board = board = profile_of(game.base)
-        self.networks, self.unnamed_network = board.networks, board.unnamed_network
+        self.afterstate_networks, self.unnamed_network = board.afterstate_networks, board.unnamed_network
 
     @cached_property
     def twin(self) -> Game:
@@ -41,13 +42,21 @@ class MatchProfile(Profile):
     def from_twin(self, actions: np.ndarray) -> np.ndarray:
         return self._board.from_twin(actions)
 
-    def value_network(self, name: str, layers: list[int]) -> Any:
+    def afterstate_network(self, name: str, layers: list[int]) -> Any:
         """Seats that play by different rules have a network each."""
-        roles = [self._board.value_network(name, layers) for _ in range(3 - len(self.game.scoring_seats))]
-        return resolve("swipegym.agents.sb3.networks.seats:Seats")(roles)
+        roles = [
+            self._board.afterstate_network(name, layers) for _ in range(3 - len(self.game.scoring_seats))
+        ]
+        return resolve("swipegym.agents.sb3.afterstate_networks.seats:Seats")(roles)
 
     def ppo_settings(self) -> dict[str, Any]:
         return self._board.ppo_settings()
+
+    def dqn_settings(self) -> dict[str, Any]:
+        return self._board.dqn_settings()
+
+    def afterstate_settings(self) -> dict[str, Any]:
+        return self._board.afterstate_settings()
 
 
 class DuelProfile(MatchProfile):
@@ -58,6 +67,8 @@ class DuelProfile(MatchProfile):
 
 
 class AdversarialProfile(MatchProfile):
+    networks = Profile.networks
+
     def search_plan(self) -> SearchPlan:
         return SearchPlan(4, (1,), _sliders_room, weight=60.0, loss=10_000.0, zero_sum=True)
 

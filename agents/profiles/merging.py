@@ -8,9 +8,9 @@ from ...envs.merging import MergeGame
 from ...envs.state.game_options import all_options
 from ...envs.twenty48 import Twenty48
 from ..search.heuristics import SearchPlan, empty_cells
-from . import Profile
+from . import NETWORKS, Profile
 
-_PATTERNS = "swipegym.agents.sb3.networks.patterns"
+_PATTERNS = "swipegym.agents.sb3.afterstate_networks.patterns"
 # The four 6-tuples of Yeh and others (2016).
 _TUPLES = [[0, 1, 2, 3, 4, 5], [4, 5, 6, 7, 8, 9], [0, 1, 2, 4, 5, 6], [4, 5, 6, 8, 9, 10]]
 _SYMMETRIC = {
@@ -23,8 +23,12 @@ class VariantProfile(Profile):
     """For a game with rules or extras of its own, which need not be the same in every direction."""
 
     game: MergeGame
-    networks = Profile.networks | _SYMMETRIC
+    networks = {"relations": f"{NETWORKS}.relations:Relations"} | Profile.networks
+    afterstate_networks = Profile.afterstate_networks | _SYMMETRIC
     unnamed_network = "symmetric_patterns_16"
+
+    def ppo_settings(self) -> dict[str, Any]:
+        return {}
 
     def ntuple_settings(self) -> dict[str, Any] | None:
         """The more kinds of tile a tuple tells apart, the fewer cells it can cover."""
@@ -36,13 +40,13 @@ class VariantProfile(Profile):
 
 
 class MergeProfile(VariantProfile):
-    networks = _SYMMETRIC | Profile.networks
+    afterstate_networks = _SYMMETRIC | Profile.afterstate_networks
 
     def search_plan(self) -> SearchPlan:
         return SearchPlan(4, (6, 3, 2), empty_cells, weight=60.0, loss=3000.0)
 
-    def ppo_settings(self) -> dict[str, Any]:
-        return {"reward_scale": self._scale_to(0.02)}
+    def afterstate_settings(self) -> dict[str, Any]:
+        return {"reward_scale": self.reward_scale(0.02)}
 
 
 class DoublingProfile(MergeProfile):
@@ -53,11 +57,8 @@ class DoublingProfile(MergeProfile):
         self.hint = ("swipegym/2048-v0", "ntuple") if type(game) is Twenty48 and game.size == 4 else None
         self.downgrades = all_options(game)["stop_at"] is None
 
-    def ppo_settings(self) -> dict[str, Any]:
+    def afterstate_settings(self) -> dict[str, Any]:
         return {"network": "symmetric_patterns_16"}
-
-    def dqn_settings(self) -> dict[str, Any]:
-        return {}
 
     def ntuple_settings(self) -> dict[str, Any] | None:
         return {"tuples": _TUPLES, "tile_values": 16} if self.game.size == 4 else None

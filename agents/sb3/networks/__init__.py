@@ -1,1 +1,4 @@
-"""Networks that turn a flat array of afterstates into a value for each. A game's profile picks one."""
+"""Model-free networks. Each takes a batch of observations, and gives a score for each action and a value.
+
+They call no rules. What they know of a game is its board's layout and symmetries.
+"""

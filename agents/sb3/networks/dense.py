@@ -1,0 +1,27 @@
+"""The network for any game, and any array of observations."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ....envs.game import Game
+from .network import Heads, Network, OneHot
+
+
+class Dense(Network):
+    """Cells are one-hot encoded, and anything else is taken as it is."""
+
+    default_layers = [128, 64]  # noqa: RUF012
+
+    def __init__(self, game: Game, space: Any, layers: list[int]) -> None:
+        super().__init__(game, space, layers)
+        has_cells = space.dtype.kind == "i" and space.shape == game.value_counts.shape
+        self.encode = OneHot(game.value_counts) if has_cells else nn.Flatten()
+        inputs = self.encode.width if isinstance(self.encode, OneHot) else int(np.prod(space.shape))
+        self.heads, self._scale = Heads(inputs, layers, self.actions), 255 if space.dtype == np.uint8 else 1
+
+    def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        inputs = self.encode(observations).float()
+        return self.heads(inputs if self._scale == 1 else inputs / self._scale)

@@ -1,0 +1,63 @@
+"""What the model-free networks share."""
+
+import itertools
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from gymnasium import Space
+from torch import nn
+
+from ....envs.game import Game
+
+BINS = 81
+"""A continuous action is drawn from one of so many equal stretches, each with its own score."""
+
+
+class Network(nn.Module):
+    """`forward(observations)` gives scores of shape (batch, actions), and values of shape (batch,)."""
+
+    default_layers: ClassVar[list[int]]
+
+    def __init__(self, game: Game, space: Space, layers: list[int]) -> None:
+        super().__init__()
+        self.actions = BINS if game.continuous else len(game.action_names)
+
+    def constant(self, array: Any) -> Any:
+        """Call it for each table that must follow the network's device, but is no part of its weights."""
+        return nn.Buffer(torch.from_numpy(np.array(array)), persistent=False)
+
+
+class Heads(nn.Sequential):
+    """Dense layers, then a value and so many scores. All begin at zero, so the policy begins as `random`."""
+
+    def __init__(self, inputs: int, layers: list[int], scores: int) -> None:
+        hidden = [nn.Linear(*pair) for pair in itertools.pairwise([inputs, *layers])]
+        last = nn.Linear(layers[-1], 1 + scores)
+        for weights in last.parameters():
+            nn.init.zeros_(weights)
+        super().__init__(*(part for layer in hidden for part in (layer, nn.ReLU())), last)
+
+    def forward(self, input: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        outputs = super().forward(input)
+        return outputs[..., 1:], outputs[..., 0]
+
+
+class OneHot(nn.Module):
+    """Ten times faster than stable-baselines3's. A number with too many values becomes its logarithm."""
+
+    def __init__(self, counts: np.ndarray, spare: int = 0) -> None:
+        """`spare` places at the end are left at zero."""
+        super().__init__()
+        is_large = counts > 256
+        widths = np.where(is_large, 1, counts)
+        self.width, self._has_large = int(widths.sum()) + spare, is_large.any()
+        self.starts = nn.Buffer(torch.tensor(np.cumsum(widths) - widths), persistent=False)
+        self.is_large = nn.Buffer(torch.tensor(is_large), persistent=False)
+
+    def forward(self, seen: torch.Tensor) -> torch.Tensor:
+        rows = torch.zeros(len(seen), self.width, device=seen.device)
+        if not self._has_large:
+            return rows.scatter_(1, self.starts + seen, 1.0)
+        marks = torch.where(self.is_large, seen.float().log1p() / 4, 1.0)
+        return rows.scatter_(1, self.starts + seen * ~self.is_large, marks)
