@@ -23,7 +23,7 @@ _COMPACT_BYTES = 11_900_000
 _MOVES_BETWEEN_REPORTS = 1_000_000
 
 
-def default_settings(game: Game) -> dict[str, Any]:
+def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
     return {
         **ntuple_settings(game),
         "coherence": True,
@@ -41,7 +41,7 @@ def check(config: Config, device: str = "cpu") -> None:
     checks.one_of("ntuple's device", device, ("cpu", "auto"))
     if config.env_options:
         raise ValueError(
-            f"ntuple never makes an illegal move, so it takes no {', '.join(config.env_options)}"
+            f"ntuple sees cells and makes no illegal move, so it takes no {', '.join(config.env_options)}"
         )
     layout(**_shape(config))
     checks.whole_number("threads", config.settings["threads"], 1, 1024)

@@ -12,11 +12,10 @@ from torch import nn
 
 from ...envs.game import Game
 from ..agent import Agent
+from .policies import SoftmaxPolicy, log_odds_of
 
-_ILLEGAL = -1e8
 
-
-class AfterstatePolicy(MaskableActorCriticPolicy):
+class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ignore
     """An action is worth its points plus the network's value of its afterstate.
 
     The policy is a softmax over those, with a learnt sharpness, and a state's value is their mean under it.
@@ -41,37 +40,20 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         self._planner = Agent(self._game)
         profile = self._planner.profile
         # Weights files have the value network under this name.
-        self.appraiser = profile.value_network(self._network or profile.unnamed_network, self._layers)
+        self.appraiser = profile.afterstate_network(self._network or profile.unnamed_network, self._layers)
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(self._sharpness)))
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-7, fused=True)
+        self._add_optimizer(lr_schedule)
 
-    def _weigh(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each action's log-probability, and each state's value."""
+    def weigh(self, obs: torch.Tensor, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
         games = self._planner.imagine(obs.cpu().numpy())
         afterstates, points = games.act_every_way()
         worth = self.appraiser(afterstates.reshape(-1)).view(points.shape)
         worth = worth + torch.from_numpy(points).to(worth) * self._reward_scale
-        logits = worth * self.log_sharpness.exp()
-        illegal = torch.from_numpy(games.states["legal"] == 0).to(logits.device)
-        log_odds = logits.masked_fill(illegal, _ILLEGAL).log_softmax(1)
+        legal = games.states["legal"] != 0
+        if masks is not None:
+            legal &= torch.as_tensor(masks).cpu().numpy().reshape(legal.shape) != 0
+        log_odds = log_odds_of(worth * self.log_sharpness.exp(), legal)
         return log_odds, (log_odds.detach().exp() * worth).sum(1, keepdim=True)
-
-    def forward(self, obs: torch.Tensor, deterministic: bool = False, action_masks: Any = None) -> Any:
-        log_odds, values = self._weigh(obs)
-        actions = log_odds.argmax(1, keepdim=True) if deterministic else log_odds.exp().multinomial(1)
-        return actions[:, 0], values, log_odds.gather(1, actions)[:, 0]
-
-    def evaluate_actions(self, obs: Any, actions: torch.Tensor, action_masks: Any = None) -> Any:
-        log_odds, values = self._weigh(obs)
-        return values, log_odds.gather(1, actions[:, None])[:, 0], -(log_odds.exp() * log_odds).sum(1)
-
-    def predict_values(self, obs: Any) -> torch.Tensor:
-        return self._weigh(obs)[1]
-
-    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
-        distribution = self.action_dist.proba_distribution(self._weigh(obs)[0])
-        distribution.apply_masking(action_masks)
-        return distribution
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         ours = {

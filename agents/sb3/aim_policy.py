@@ -1,4 +1,4 @@
-"""A plain PPO policy for Bubble Shooter's continuous aim.
+"""A Gaussian PPO policy for Bubble Shooter's continuous aim, on features that are counted by hand.
 
 Runs' checkpoints name these classes by their paths, so those must stay.
 """

@@ -10,7 +10,7 @@ from ...envs import checks
 from ...envs.batch import Batch, Step
 from ...envs.registry import players_of
 from ...envs.versus.match import Match
-from ..agent import Agent
+from ..agent import Agent, Turn
 from ..loading import OURS, load
 from .vec_env import GameVecEnv
 
@@ -44,8 +44,13 @@ class MatchVecEnv(GameVecEnv):
 
     @opponent.setter
     def opponent(self, opponent: Any) -> None:
-        self._opponent = load(self._env_id, opponent, **self.game.options)
-        self._memory = self._opponent.new_memory(self.num_envs)
+        agent = load(self._env_id, opponent, **self.game.options)
+        if agent.in_lockstep:
+            raise ValueError(
+                "an opponent's games do not begin together, so its predict can take no state or "
+                "episode_start: pass a function, or a stable-baselines3 model"
+            )
+        self._opponent, self._memory = agent, agent.new_memory(self.num_envs)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """The opponent can be set this way too, which reaches it through wrappers."""
@@ -60,7 +65,7 @@ class MatchVecEnv(GameVecEnv):
 
     def _answer(self, batch: Batch, seen: np.ndarray, masks: np.ndarray, memory: np.ndarray) -> Step:
         keys = self._rng.integers(2**64, size=len(seen), dtype=np.uint64)
-        return batch.step(self.opponent.act(seen, masks.astype(bool), keys, memory))
+        return batch.step(self.opponent.act(Turn(seen, masks.astype(bool), keys, memory, batch.states)))
 
     def _open(self, step: Step, envs: np.ndarray) -> None:
         batch, self._memory[envs] = self._envs.batch, 0

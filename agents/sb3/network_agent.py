@@ -1,6 +1,7 @@
 """Any stable-baselines3 or sb3-contrib model or policy as an agent, played through its own `predict`."""
 
 import inspect
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,51 +15,49 @@ from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.save_util import load_from_zip_file
 
 from ...envs import checks
-from ...envs.adapters.base import action_space
 from ...envs.adapters.observations import Observer, make_observer, obs_types
 from ...envs.game import Game
 from ...envs.state.describer import describer_of
 from ...envs.state.stream import scramble
-from ..agent import Agent
+from ..agent import Agent, ObservingAgent, Turn
 from ..matches import OwnBoardAgent, playable_as
 from ..scripted import any_of
 from ..training.weights import Weights
-from .policies import policy_for
+from .policy_choice import policy_for, policy_space
 
 # A file does not name its algorithm. A2C and TRPO have PPO's policies, and DDPG has TD3's.
 _ALGORITHMS = (RecurrentPPO, MaskablePPO, PPO, QRDQN, DQN, CrossQ, TQC, SAC, TD3, ARS)
 # Playing needs no buffers, and a saved seed would reseed the caller's own generators.
 _FOR_PLAY = {"buffer_size": 1, "n_envs": 1, "seed": None}
-_FROM_CELLS = ("cells", "onehot", "planes")
 _OUTPUT_LAYERS = ("action_net", "q_net", "quantile_net")
 _ILLEGAL = -1e30
 
 
-class NetworkAgent(Agent):
+class NetworkAgent(ObservingAgent):
     """Plays only legal actions: where `predict` takes no masks, they are laid on its network's output."""
 
     exact = False
 
-    def __init__(self, game: Game, model: Any, observer: Observer, exploration: float = 0.0) -> None:
-        super().__init__(game)
-        self.model, self.policy, self._observer = model, getattr(model, "policy", model), observer
+    def __init__(
+        self, game: Game, model: Any, observation: Mapping[str, Any], exploration: float = 0.0
+    ) -> None:
+        self.model, self.policy, self._exploration = model, getattr(model, "policy", model), exploration
         self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
-        self._exploration = exploration
         layers, _, width = getattr(self.policy, "lstm_hidden_state_shape", (0, 1, 0))
-        self._memory_shape, self.memory_size = (2, layers, width), 2 * layers * width
+        self._memory_shape = (2, layers, width)
+        super().__init__(game, observation, 2 * layers * width)
 
-    def act(
-        self,
-        seen: np.ndarray,
-        masks: np.ndarray,
-        keys: np.ndarray,
-        memory: np.ndarray,
-        deterministic: bool = True,
-    ) -> np.ndarray:
+    def act(self, turn: Turn) -> np.ndarray:
+        masks, keys, memory, deterministic = (
+            turn.masks,
+            turn.keys,
+            turn.memory[:, self._notes :],
+            turn.deterministic,
+        )
         # A Q-network has no policy to draw from. As in training, it then explores at its rate.
         exploration = 0.0 if deterministic else getattr(self.model, "exploration_rate", self._exploration)
         keywords: dict[str, Any] = {"deterministic": deterministic or exploration > 0}
-        if self.memory_size:
+        if memory.size:
             keywords["state"] = tuple(memory.reshape(-1, *self._memory_shape).transpose(1, 2, 0, 3).copy())
         with ExitStack() as changes:
             if not keywords["deterministic"]:
@@ -68,8 +67,8 @@ class NetworkAgent(Agent):
                 keywords["action_masks"] = masks
             elif not self.game.continuous:
                 self._mask_outputs(masks, changes)
-            actions, state = self.model.predict(self._observer.encode(seen, seen), **keywords)
-        if self.memory_size:
+            actions, state = self.model.predict(self.observe(turn), **keywords)
+        if memory.size:
             memory[:] = np.transpose(state, (2, 0, 1, 3)).reshape(memory.shape)
         if self.game.continuous:
             return actions
@@ -86,42 +85,51 @@ class NetworkAgent(Agent):
                 changes.enter_context(layer.register_forward_hook(mask))
 
 
-def from_weights(game: Game, weights: Weights) -> NetworkAgent:
-    policy_class, options = policy_for(weights.agent, game, weights.settings)
-    observer = make_observer(game, "cells")
+def _in_themes(observer: Observer, observation: Mapping[str, Any]) -> dict[str, Any]:
+    """A network's type of observation is fixed, but one that sees pictures can be shown other themes."""
+    has_themes = observer.options["obs_type"] == "pixels" and "themes" in observation
+    return observer.options | ({"themes": observation["themes"]} if has_themes else {})
+
+
+def from_weights(game: Game, weights: Weights, observation: Mapping[str, Any]) -> NetworkAgent:
+    observer = make_observer(game, **weights.observation)
+    space = policy_space(observer.space(), weights.settings)
+    policy_class, options = policy_for(weights.agent, game, space, weights.settings)
+    if weights.settings.get("use_sde"):  # In training, PPO passes it on.
+        options["use_sde"] = True
     if not all(np.isfinite(array).all() for array in weights.arrays.values()):
         raise ValueError("its weights are not all finite")
-    policy = policy_class(observer.space(), action_space(game), lambda _: 0.0, **options)
+    policy = policy_class(space, observer.action_space(), lambda _: 0.0, **options)
     try:
         policy.load_state_dict({name: torch.tensor(array) for name, array in weights.arrays.items()})
     except RuntimeError as error:
         shown = [checks.show(options) for options in (weights.options, game.options)]
         raise ValueError("it was trained with {}, and does not fit {}".format(*shown)) from error
-    return NetworkAgent(game, policy, observer, weights.settings.get("final_exploration", 0.0))
+    exploration = weights.settings.get("final_exploration", 0.0)
+    return NetworkAgent(game, policy, _in_themes(observer, observation), exploration)
 
 
 def _observer_for(game: Game, space: Space) -> Observer | None:
-    """An agent has only the cells to draw from, so pictures of physics will not do. They are in theme 0."""
-    if is_image_space(space) and game.compiled and describer_of(game).pixels:
+    if is_image_space(space) and "pixels" in describer_of(game).renderers:
         shape: Any = space.shape
         pictures = make_observer(game, "pixels", pixel_size=shape[1], grayscale=1 in shape)
         return pictures if sorted(shape) == sorted(pictures.space().shape or ()) else None
-    observers = (make_observer(game, name) for name in obs_types(game) if name in _FROM_CELLS)
+    observers = (make_observer(game, name) for name in obs_types(game))
     return next((observer for observer in observers if observer.space() == space), None)
 
 
-def from_model(game: Any, model: Any, name: str = "the model") -> Agent:
+def from_model(game: Any, model: Any, observation: Mapping[str, Any], name: str = "the model") -> Agent:
     """A one-player model can play in a match too."""
     spaces = (model.observation_space, model.action_space)
     for known in playable_as(game):
-        if spaces[1] == action_space(known) and (observer := _observer_for(known, spaces[0])):
-            agent = NetworkAgent(known, model, observer)
+        if (observer := _observer_for(known, spaces[0])) and spaces[1] == observer.action_space():
+            agent = NetworkAgent(known, model, _in_themes(observer, observation))
             return agent if known is game else OwnBoardAgent(game, agent)
     shown = " and ".join(checks.show(space) for space in spaces)
     raise ValueError(f"{name} was trained on {shown}, which are not {game.title}'s observations and actions")
 
 
-def from_zip(game: Game, path: Path) -> Agent:
+def from_zip(game: Game, path: Path, observation: Mapping[str, Any]) -> Agent:
     """This unpickles the file, which can run any code, so it is done only for a path that a user gave."""
     try:
         policy_class = (load_from_zip_file(path, device="cpu")[0] or {})["policy_class"]
@@ -133,4 +141,4 @@ def from_zip(game: Game, path: Path) -> Agent:
         model = fitting[0].load(path, device="cpu", custom_objects=_FOR_PLAY)
     except Exception as error:  # A damaged pickle can raise anything.
         raise ValueError(f"{path} is not a stable-baselines3 model that can be loaded: {error}") from error
-    return from_model(game, model, str(path))
+    return from_model(game, model, observation, str(path))

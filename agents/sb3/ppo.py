@@ -1,84 +1,52 @@
-"""MaskablePPO on afterstates, or plain PPO where the action is continuous. In a match, it plays itself."""
+"""Model-free MaskablePPO, or plain PPO where the action is continuous."""
 
 from collections.abc import Callable
 from typing import Any
 
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import VecEnv
 
 from ...envs import checks
 from ...envs.game import Game
 from ...envs.registry import make_game
 from ..profiles import profile_of
 from ..training.runs import Config, Progress, Run
-from .match_vec_env import MatchVecEnv
-from .policies import POLICY_SETTINGS, policy_for
-from .trainer import check_shared, train_model
+from .policy_choice import STOCK
+from .trainer import check_shared, model_free_settings, train_model
 
-_ON_AFTERSTATES: dict[str, Any] = {
+_SETTINGS: dict[str, Any] = {
     "n_envs": 512,
     "n_steps": 16,
-    "batch_size": 2048,
+    "batch_size": 1024,
     "n_epochs": 1,
-    "learning_rate": 0.01,
-    "gamma": 0.998,
-    "gae_lambda": 0.5,
-    "ent_coef": 0.0,
-    "vf_coef": 300.0,
-    "reward_scale": 0.002,
-    "sharpness": 100.0,
-    "layers": [64, 32],
-}
-_CONTINUOUS = {
-    "n_envs": 512,
-    "n_steps": 32,
-    "batch_size": 2048,
-    "n_epochs": 2,
     "learning_rate": 0.002,
-    "gamma": 0.9,
+    "gamma": 0.99,
     "gae_lambda": 0.8,
-    "ent_coef": 0.0,
-    "vf_coef": 0.5,
-    "reward_scale": 0.01,
-    "layers": [128, 64],
+    "ent_coef": 0.01,
+    "vf_coef": 1.0,
 }
-_NOT_FOR_THE_ALGORITHM = ("n_envs", *POLICY_SETTINGS)
 
 
-def default_settings(game: Game) -> dict[str, Any]:
-    profile = profile_of(game)
-    defaults = _CONTINUOUS if game.continuous else _ON_AFTERSTATES | {"network": next(iter(profile.networks))}
-    return defaults | profile.ppo_settings()
+def algorithm_for(game: Game) -> type[PPO | MaskablePPO]:
+    return PPO if game.continuous else MaskablePPO
+
+
+def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
+    tuned = profile_of(game).ppo_settings()
+    return model_free_settings(algorithm_for(game), game, obs_type, _SETTINGS, tuned)
 
 
 def check(config: Config, device: str) -> None:
-    checks.whole_number("n_envs × n_steps", config.settings["n_envs"] * config.settings["n_steps"], 2, 2**24)
-    if config.settings.get("sharpness") == 0:
-        raise ValueError("sharpness must be above 0")
+    settings = config.settings
+    checks.whole_number("n_envs × n_steps", settings["n_envs"] * settings["n_steps"], 2, 2**24)
+    if settings.get("clip_range_vf") == 0:
+        raise ValueError("clip_range_vf must be above 0, or none")
+    if settings.get("use_sde") and settings["network"] not in (STOCK, "gaussian"):
+        raise ValueError(f"use_sde needs a Gaussian policy: set network={STOCK}")
     if (game := make_game(config.env_id, **config.options)).players > 1 and game.continuous:
         raise ValueError("self-play needs discrete actions: leave continuous off")
     check_shared(config, device)
 
 
-def new_model(config: Config, env: VecEnv, device: str = "cpu") -> PPO | MaskablePPO:
-    game = env.get_attr("game", 0)[0]
-    policy, policy_options = policy_for("ppo", game, config.settings)
-    return (PPO if game.continuous else MaskablePPO)(
-        policy,
-        env,
-        policy_kwargs=policy_options,
-        seed=config.seed,
-        stats_window_size=200,
-        device=device,
-        **{name: value for name, value in config.settings.items() if name not in _NOT_FOR_THE_ALGORITHM},
-    )
-
-
 def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
-    def face_itself(model: MaskablePPO, share: float) -> None:
-        env: Any = model.env and model.env.unwrapped
-        if isinstance(env, MatchVecEnv) and getattr(env.opponent, "model", None) is not model:
-            env.opponent = model
-
-    train_model(run, new_model, keep_going, device, face_itself)
+    train_model(run, algorithm_for(make_game(run.config.env_id, **run.config.options)), keep_going, device)

@@ -1,5 +1,9 @@
-"""What training PPO and DQN share: the env, the budget, progress and checkpoints."""
+"""What the stable-baselines3 learners share: the env, the budget, progress and checkpoints.
 
+In a match, each plays itself.
+"""
+
+import inspect
 import io
 import json
 import pickle
@@ -15,40 +19,96 @@ import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
+from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.utils import FloatSchedule
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecTransposeImage
 
 from ...envs import checks
+from ...envs.adapters.observations import make_observer
+from ...envs.game import Game
 from ...envs.system.files import replacing
 from ..evaluation.seeds import training_seed
+from ..profiles import profile_of
 from ..training.runs import Config, Progress, Run
 from ..training.weights import MAX_WEIGHTS_BYTES, Weights, write_weights
-from .match_vec_env import vec_env_for
-from .policies import policy_for
+from .match_vec_env import MatchVecEnv, vec_env_for
+from .policy_choice import STOCK, policy_for
 
 CHECKPOINT_FILE = "checkpoint.zip"
 _SECONDS_BETWEEN_ROWS = 0.5
 _COUNTERS = ("num_timesteps", "_n_updates", "_episode_num", "_n_calls")
+_OFF_BY_DEFAULT = ("clip_range_vf", "target_kl")
+_NOT_HYPERPARAMETERS = ("verbose", "stats_window_size", "_init_setup_model")
+_SHARES = (
+    "gamma",
+    "gae_lambda",
+    "tau",
+    "final_exploration",
+    "exploration_fraction",
+    "exploration_initial_eps",
+)
+
+
+def library_settings(algorithm: type[BaseAlgorithm]) -> dict[str, Any]:
+    """Each of its hyperparameters, at the library's default."""
+    return {
+        name: float(each.default) if "float" in str(each.annotation) and each.default else each.default
+        for name, each in inspect.signature(algorithm).parameters.items()
+        if name in _OFF_BY_DEFAULT
+        or (isinstance(each.default, int | float) and name not in _NOT_HYPERPARAMETERS)
+    }
+
+
+def model_free_settings(
+    algorithm: type[BaseAlgorithm], game: Game, obs_type: str, usual: dict[str, Any], tuned: dict[str, Any]
+) -> dict[str, Any]:
+    """`tuned` is for the game's own network, so of other observations it keeps only what is about time."""
+    if obs_type == "text":
+        raise ValueError("our learners take arrays, and no text")
+    profile, space = profile_of(game), make_observer(game, obs_type).space()
+    if obs_type != "cells":
+        tuned = {name: value for name, value in tuned.items() if name in ("gamma", "gae_lambda")}
+    name, network = next(iter(profile.networks_for(space).items()))
+    settings = (
+        library_settings(algorithm) | usual | {"network": name, "layers": network.default_layers} | tuned
+    )
+    # Square roots keep a rare, large reward from swamping the rest.
+    scale = profile.reward_scale(worth=min(4 * (1 - settings["gamma"]), 0.15), power=0.5)
+    return settings | {"reward_power": 0.5, "reward_scale": scale}
 
 
 class _ScaledRewards(VecEnvWrapper):
     """Keeps values in a range that a network can learn. Episode statistics still count the real score."""
 
-    def __init__(self, env: VecEnv, scale: float) -> None:
+    def __init__(self, env: VecEnv, scale: float, power: float) -> None:
         super().__init__(env)
-        self._scale = scale
+        self._scale, self._power = scale, power
 
     def reset(self) -> Any:
         return self.venv.reset()
 
     def step_wait(self) -> Any:
         observations, rewards, dones, infos = self.venv.step_wait()
-        return observations, rewards * self._scale, dones, infos
+        return observations, np.sign(rewards) * np.abs(rewards) ** self._power * self._scale, dones, infos
 
 
 def make_env(config: Config) -> VecEnv:
-    env = vec_env_for(config.env_id, config.settings["n_envs"], **config.options, **config.env_options)
-    return _ScaledRewards(env, config.settings["reward_scale"])
+    settings = config.settings
+    env = vec_env_for(config.env_id, settings["n_envs"], **config.options, **config.env_options)
+    if is_image_space(env.observation_space):
+        env = VecTransposeImage(env, skip=settings["network"] != STOCK)
+    return _ScaledRewards(env, settings["reward_scale"], settings.get("reward_power", 1.0))
+
+
+def new_model(algorithm: Any, config: Config, env: VecEnv, device: str = "cpu") -> BaseAlgorithm:
+    policy, options = policy_for(
+        config.agent, env.get_attr("game", 0)[0], env.observation_space, config.settings
+    )
+    known = library_settings(algorithm)
+    settings = {name: value for name, value in config.settings.items() if name in known}
+    return algorithm(
+        policy, env, policy_kwargs=options, seed=config.seed, stats_window_size=200, device=device, **settings
+    )
 
 
 def check_shared(config: Config, device: str) -> None:
@@ -59,11 +119,11 @@ def check_shared(config: Config, device: str) -> None:
         raise ValueError(f"torch cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
     settings = config.settings
     checks.whole_number("batch_size", settings["batch_size"], 2)
-    for name in settings.keys() & {"gamma", "gae_lambda", "final_exploration"}:
+    for name in settings.keys() & _SHARES:
         if settings[name] > 1:
             raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}")
     with closing(make_env(config)) as env:
-        policy_for(config.agent, env.get_attr("game", 0)[0], settings)
+        policy_for(config.agent, env.get_attr("game", 0)[0], env.observation_space, settings)
 
 
 class _RunKeeper(BaseCallback):
@@ -102,9 +162,8 @@ class _RunKeeper(BaseCallback):
         with replacing(run.folder / CHECKPOINT_FILE) as partial:
             self.model.save(partial)
         arrays = {name: tensor.cpu().numpy() for name, tensor in self.model.policy.state_dict().items()}
-        write_weights(
-            run.weights, Weights(config.env_id, config.options, config.agent, config.settings, arrays)
-        )
+        terms = (config.env_id, config.options, config.agent, config.settings)
+        write_weights(run.weights, Weights(*terms, arrays, config.observation))
 
 
 def _restore(model: BaseAlgorithm, checkpoint: Path) -> None:
@@ -131,7 +190,7 @@ def _restore(model: BaseAlgorithm, checkpoint: Path) -> None:
 
 def train_model(
     run: Run,
-    new_model: Callable[[Config, VecEnv, str], BaseAlgorithm],
+    algorithm: type[BaseAlgorithm],
     keep_going: Callable[[Progress], bool],
     device: str,
     on_share: Callable[[Any, float], None] = lambda model, share: None,
@@ -139,7 +198,9 @@ def train_model(
 ) -> None:
     """Until the run's budget is spent or `keep_going` says no. A run with a checkpoint goes on from it."""
     checkpoint, env = run.checkpoint(CHECKPOINT_FILE), make_env(run.config)
-    model = new_model(run.config, env, device)
+    model = new_model(algorithm, run.config, env, device)
+    if isinstance(match := env.unwrapped, MatchVecEnv):
+        match.opponent = model
     if checkpoint:
         _restore(model, checkpoint)
     run.rewind(model.num_timesteps)

@@ -30,6 +30,8 @@ class GameVecEnv(VecEnv):
             "render_envs": _RENDERED_ENVS,
             **options,
         }
+        if options.get("obs_type") == "text":
+            raise ValueError('stable-baselines3 takes no text: for obs_type="text", use gymnasium.make_vec')
         self._envs = GameVectorEnv(spec.kwargs["rules"], n_envs, autoreset_mode="SameStep", **options)
         self._envs.spec = spec
         self.game = self._envs.game

@@ -13,12 +13,13 @@ from typing import Any, NamedTuple, Self
 from filelock import FileLock, Timeout
 
 from ...envs import checks
+from ...envs.adapters.observations import OBSERVATION_OPTIONS
 from ...envs.registry import short_name
 from ...envs.system.files import is_part_file, replacing
+from .migrations import FORMAT_VERSION, migrated
 
-FORMAT_VERSION = 1
 WEIGHTS_FILE, CONFIG_FILE = "weights.safetensors", "config.json"
-ENV_OPTIONS = ("illegal_reward", "illegal_move", "max_episode_steps")
+ENV_OPTIONS = ("illegal_reward", "illegal_move", "max_episode_steps", *OBSERVATION_OPTIONS)
 _LOCK_FILE, _PROGRESS_FILE = ".lock", "progress.csv"
 _FIRST_CHECKPOINT_SECONDS, _SECONDS_BETWEEN_CHECKPOINTS = 5, 30
 _MOST_SHARE_FOR_CHECKPOINTS = 0.1
@@ -34,7 +35,7 @@ class Config:
     minutes: float | None
     steps: int | None
     env_options: dict[str, Any] = field(default_factory=dict)
-    """Those that shape training but not the game, such as `illegal_reward`."""
+    """Those that shape training but not the game, such as `illegal_reward` and `obs_type`."""
 
     def __post_init__(self) -> None:
         checks.whole_number("seed", self.seed, 0, 2**32 - 1)
@@ -46,6 +47,14 @@ class Config:
             checks.whole_number("steps", self.steps, 1)
         elif checks.finite_number("minutes", self.minutes) <= 0:
             raise ValueError(f"minutes must be above 0, not {self.minutes}")
+
+    @property
+    def observation(self) -> dict[str, Any]:
+        return {name: value for name, value in self.env_options.items() if name in OBSERVATION_OPTIONS}
+
+    @property
+    def obs_type(self) -> str:
+        return self.env_options.get("obs_type", "cells")
 
     def share_done(self, steps: int, seconds: float) -> float:
         return min(steps / self.steps if self.steps else seconds / 60 / (self.minutes or 0), 1.0)
@@ -133,9 +142,7 @@ class Run:
         if not path.is_file():
             raise ValueError(f"{folder} is not a run's folder: it has no {path.name}")
         try:
-            saved = json.loads(path.read_bytes())
-            checks.one_of("format_version", saved.pop("format_version"), [FORMAT_VERSION])
-            config, history = Config(**saved), []
+            config, history = Config(**migrated(json.loads(path.read_bytes()))), []
             for path in filter(Path.exists, (folder / _PROGRESS_FILE, _stand_in(folder / _PROGRESS_FILE))):
                 rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
                 history = [
@@ -144,6 +151,13 @@ class Run:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"{path} cannot be read: {error}") from error
         return cls(folder, config, history)
+
+    def summary(self) -> dict[str, Any]:
+        """How it was trained, for a result to state."""
+        config, last = self.config, self.history[-1] if self.history else Progress()
+        done = {"seed": config.seed, "steps": last.steps, "minutes": round(last.seconds / 60, 2)}
+        budget = {"steps": config.steps} if config.steps else {"minutes": config.minutes}
+        return {"agent": config.agent, **done, "settings": config.settings | config.env_options | budget}
 
     def checkpoint(self, name: str) -> Path | None:
         """The file to go on from, or None for a run that has saved nothing yet."""

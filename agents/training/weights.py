@@ -10,8 +10,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from ...envs.system.files import replacing
+from .migrations import FORMAT_VERSION, NewerFormatError, migrated
 
-FORMAT_VERSION = 1
 MAX_WEIGHTS_BYTES = 4 * 10**9
 
 
@@ -22,6 +22,8 @@ class Weights(NamedTuple):
     settings: dict[str, Any]
     """What the agent needs to rebuild itself around the arrays."""
     arrays: Mapping[str, np.ndarray]
+    observation: dict[str, Any] = {}  # noqa: RUF012
+    """Its `obs_type` and what goes with that, unless it sees "cells"."""
 
 
 def write_weights(path: Path, weights: Weights) -> None:
@@ -34,14 +36,13 @@ def write_weights(path: Path, weights: Weights) -> None:
 def read_weights(path: Path, env_id: str, *also_allowed: str) -> Weights:
     try:
         with safe_open(path, "np") as file:
-            header = json.loads((file.metadata() or {})["swipegym"])
-            version = header.pop("format_version")
+            header = migrated(json.loads((file.metadata() or {})["swipegym"]))
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        weights = Weights(**header, arrays=arrays) if version == FORMAT_VERSION else None
+        weights = Weights(**header, arrays=arrays)
+    except NewerFormatError as error:
+        raise ValueError(f"{path} has {error}") from None
     except (SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{path} is damaged, or is not a swipegym weights file: {error!r}") from error
-    if weights is None:
-        raise ValueError(f"{path} has format version {version}, and this swipegym reads {FORMAT_VERSION}")
     if weights.env_id not in (env_id, *also_allowed):
         raise ValueError(f"{path} was trained on {weights.env_id}, not {env_id}")
     return weights

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...envs import checks
-from ...envs.registry import find_spec, make_game, players_of
+from ...envs.registry import make_game, players_of
+from ...envs.system.progress import progress_bar
 from ...envs.system.signals import HANG_UP, STOPS, handling
 from ...render.gl.context import RenderError
-from ..arguments import GameName, GameOptions, Import, parse_pairs, progress_bar
+from ..arguments import GameName, GameOptions, Import, parse_pairs
 from ..players import resolve_game
-from .evaluate import describe, score
+from .evaluate import describe
 from .record import write_video
 
 if TYPE_CHECKING:
@@ -27,7 +28,9 @@ _SECONDS_BETWEEN_LINES = 15
 
 def train(
     game: GameName,
-    agent: Annotated[str | None, typer.Option(help="What to train: ppo, the default, dqn or ntuple.")] = None,
+    agent: Annotated[
+        str | None, typer.Option(help="What to train: ppo, the default, dqn, afterstate or ntuple.")
+    ] = None,
     minutes: Annotated[float | None, typer.Option(help="Train for this long. The default is 3.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many env steps instead.")] = None,
     out: Annotated[
@@ -49,8 +52,10 @@ def train(
 ) -> None:
     """Train an agent, evaluate it on unseen seeds, and record it playing."""
     from ...agents.evaluation.seeds import MAX_EPISODES
+    from ...agents.loading import split_observation
     from ...agents.training import trainers as training
     from ...agents.training.runs import ENV_OPTIONS, Config, Run
+    from ...envs.adapters.observations import make_observer
 
     options = parse_pairs(option)
     env_options = {name: options.pop(name) for name in ENV_OPTIONS if name in options}
@@ -72,7 +77,14 @@ def train(
         rules = make_game(env_id, **options)
         if "reward" in rules.options:  # Points teach faster than wins alone.
             rules = make_game(env_id, **{"reward": "margin", **options})
-        settings = training.settings_for(agent, rules, parse_pairs(setting))
+        env_options, observation = split_observation(env_options)
+        if observation:  # As JSON can hold them.
+            env_options |= make_observer(rules, **observation).options
+        if env_options.get("obs_type") == "cells":
+            del env_options["obs_type"]
+        settings = training.settings_for(
+            agent, rules, parse_pairs(setting), env_options.get("obs_type", "cells")
+        )
         minutes = _DEFAULT_MINUTES if minutes is None and steps is None else minutes
         config = Config(env_id, rules.options, agent, settings, seed or 0, minutes, steps, env_options)
         training.trainer(agent).check(config, device)
@@ -120,24 +132,23 @@ def _train_until_stopped(run: "Run", device: str) -> bool:
 
 
 def _report(run: "Run", episodes: int | None, video: bool) -> None:
-    from ...agents import load
     from ...agents.evaluation.games import play_one
+    from ...agents.evaluation.protocol import evaluate_players, load_players
     from ...agents.evaluation.seeds import TUNING_SEED, evaluation_seeds
-    from ...agents.loading import OURS, load_pair
+    from ...agents.loading import OURS
     from ...render.stage import make_view
     from ...render.video import VideoWriter
 
-    env_id, name = run.config.env_id, str(run.folder)
-    if players_of(env_id) > 1:
-        trials = {rival: load_pair(env_id, run.folder, OURS + rival) for rival in ("random", "greedy")}
-    else:
-        trials = {"": load(env_id, run.folder, depth=1 if run.config.agent == "ntuple" else None)}
-    for rival, agent in trials.items():
-        games = episodes or (1000 if agent.game.compiled else 100)
-        result = score(env_id, name, agent, games, TUNING_SEED, find_spec(env_id).max_episode_steps, rival)
-        run.save_json("evaluation_greedy.json" if rival == "greedy" else "evaluation.json", result)
+    env_id, depth = run.config.env_id, 1 if run.config.agent == "ntuple" else None
+    for rival in (f"{OURS}random", f"{OURS}greedy") if players_of(env_id) > 1 else (None,):
+        players = load_players(env_id, run.folder, rival, {}, depth, None)
+        games = episodes or (1000 if players.agent.game.compiled else 100)
+        result = evaluate_players(players, run.folder, rival, games, TUNING_SEED)
+        run.save_json(
+            "evaluation_greedy.json" if result.get("rival") == "greedy" else "evaluation.json", result
+        )
         print(describe(result), flush=True)
-    *_, agent = trials.values()
+    agent = players.agent  # pyright: ignore[reportPossiblyUnboundVariable]
     if video:
         replay = play_one(agent, evaluation_seeds(TUNING_SEED, 1)[0], _VIDEO_MOVES)
         shape = ((360 * make_view(agent.game).screens, 640), 30, 2.0)

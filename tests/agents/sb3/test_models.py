@@ -9,12 +9,12 @@ from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import VecCheckNan
 
 from swipegym.agents import load, make_vec_env
-from swipegym.agents.evaluation.games import evaluate
+from swipegym.agents.agent import Turn
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.loading import load_pair
-from swipegym.agents.sb3 import ppo
 from swipegym.agents.sb3.aim_policy import Underside
-from swipegym.agents.sb3.policies import policy_for
-from swipegym.envs.adapters.base import action_space
+from swipegym.agents.sb3.policy_choice import policy_for
+from swipegym.agents.training.trainers import settings_for
 from swipegym.envs.adapters.observations import make_observer
 from swipegym.envs.batch import Batch
 from swipegym.envs.conformance.random_play import play
@@ -65,7 +65,7 @@ def own_loop(model, env, seed):
 def assert_it_scores_as_in_its_own_loop(path, env, algorithm, settings):
     (model := new_model(algorithm, env, **settings)).save(path)
     agent = load(env.spec.id, path, **env.unwrapped.game.options)
-    result = evaluate(agent, 3, max_steps=env.spec.max_episode_steps)
+    result = score_agent(agent, 3, max_steps=env.spec.max_episode_steps)
     assert result["scores"] == [own_loop(model, env, seed) for seed in result["seeds"]]
 
 
@@ -107,13 +107,13 @@ def test_a_recurrent_model_remembers_each_game_alone_and_in_a_match():
     assert (later == memory).all(axis=1).tolist() == [True, False]
     pair = load_pair("duel", model, model, game=GRID)
     step, memory = Batch(pair.game, 2).reset(0), pair.new_memory(2)
-    pair.act(step.seen, step.masks == 1, pair.new_keys(2), memory)
+    pair.act(Turn(step.seen, step.masks == 1, pair.new_keys(2), memory))
     assert [half.any() for half in np.split(memory, 2, axis=1)] == [True, False]
 
 
 @pytest.mark.parametrize("env_id", [ID, "duel"])
 def test_a_network_draws_from_its_policy_when_asked_and_by_its_seed(env_id):
-    agent = load(env_id, "ppo")
+    agent = load(env_id, "afterstate")
     policy = getattr(agent, "agent", agent).policy
     policy.log_sharpness.data -= 4
     seen = Batch(agent.game).reset(0).seen.repeat(3000, axis=0)
@@ -174,13 +174,15 @@ class OneDevice(torch.overrides.TorchFunctionMode):
 @pytest.mark.parametrize(
     "name", ["2048", "words", "black-to-white-grid", "bubble-shooter", "adversarial-2048"]
 )
-def test_a_policy_follows_its_device(name):
-    game = make_game(name)
-    policy_class, options = policy_for("ppo", game, ppo.default_settings(game))
-    spaces = (make_observer(game, "cells").space(), action_space(game))
+@pytest.mark.parametrize("agent", ["ppo", "afterstate"])
+def test_a_policy_follows_its_device(name, agent):
+    observer = make_observer(game := make_game(name))
+    spaces = (observer.space(), observer.action_space())
+    policy_class, options = policy_for(agent, game, spaces[0], settings_for(agent, game, {}))
     policy, seen = policy_class(*spaces, lambda _: 0.0, **options).to("meta"), Batch(game, 3).reset(0).seen
+    given = torch.tensor(seen).to("meta" if agent == "ppo" else "cpu")  # The rules need real numbers.
     with OneDevice():
-        results = policy.evaluate_actions(torch.tensor(seen), torch.zeros(3, dtype=int, device="meta"))
+        results = policy.evaluate_actions(given, torch.zeros(3, dtype=int, device="meta"))
         if name == "bubble-shooter":
             results += (Underside(spaces[0])(torch.tensor(seen).to("meta")),)
     assert {each.device.type for each in results} == {"meta"}

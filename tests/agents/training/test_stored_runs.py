@@ -11,8 +11,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.games import play_one, play_out
 from swipegym.agents.training.runs import Run
+from swipegym.agents.training.weights import read_weights
 
 RUNS = ROOT / "tests" / "stored" / "runs"
 ALGORITHMS = {"ppo-1": MaskablePPO, "ppo-aim-1": PPO, "dqn-1": DQN, "self-play-1": MaskablePPO}
@@ -62,3 +63,16 @@ def test_a_run_resumes_where_it_stopped(swipegym, name):
         assert min(updates(new)) > max(updates(old)), "the optimiser goes on too"
     else:
         assert abs(new["weights"].sum(dtype=float) / old["weights"].sum(dtype=float) - 1) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("name", "agent"),
+    [("ppo-1", "afterstate"), ("self-play-1", "afterstate"), ("ppo-aim-1", "ppo"), ("dqn-1", "dqn")],
+)
+def test_a_run_is_called_what_it_is_and_scores_what_it_scored(name, agent):
+    config, then = Run.open(RUNS / name).config, json.loads((RUNS / name / "evaluation.json").read_text())
+    assert config.agent == read_weights(RUNS / name / "weights.safetensors", config.env_id).agent == agent
+    if "rival" not in then:
+        seeds = range(then["seed"], then["seed"] + then["episodes"])
+        scores = play_out(load(config.env_id, RUNS / name), seeds, 10_000).finals["score"]
+        assert scores.mean() == pytest.approx(then["mean_score"])

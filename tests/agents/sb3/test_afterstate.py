@@ -1,43 +1,17 @@
-"""The afterstate policy, and the shipped networks."""
+"""The afterstate policy."""
 
 import json
-import re
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from harness import ROOT
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import evaluate
-from swipegym.agents.loading import SHIPPED, agent_names
+from swipegym.agents.loading import SHIPPED
 from swipegym.envs.batch import Batch
 from swipegym.envs.conformance.random_play import play
-from swipegym.envs.registry import make_game, registered_ids, short_name
-
-LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text()
-NETWORKS = [
-    (env_id, name) for env_id in registered_ids() for name in agent_names(env_id) if name.startswith("ppo")
-]
-# How many games to play, and the share of its listed score that a network must reach in so few.
-GAMES = {
-    "2048": (100, 0.85),
-    "black-to-white": (10, 0.55),
-    "black-to-white-grid": (200, 0.8),
-    "bubble-shooter": (10, 0.75),
-    "words": (40, 0.7),
-}
-
-
-def listed_score(env_id, name):
-    section = LEADERBOARD.split(f"## {short_name(env_id)}\n")[1]
-    return float(re.search(rf"\| `{name}` \| ([\d,]+)", section)[1].replace(",", ""))
-
-
-def test_every_game_ships_a_small_network():
-    assert len({env_id for env_id, _ in NETWORKS}) == 5
-    assert sum(path.stat().st_size for path in SHIPPED.glob("*.ppo.safetensors")) <= 15e6
+from swipegym.envs.registry import make_game
 
 
 def untrained(agent):
@@ -47,21 +21,12 @@ def untrained(agent):
     return agent
 
 
-@pytest.mark.parametrize(("env_id", "name"), NETWORKS)
-def test_a_shipped_network_still_plays_at_its_level_and_an_untrained_one_does_not(env_id, name):
-    games, share = GAMES[short_name(env_id)]
-    floor = share * listed_score(env_id, name)
-    assert evaluate(load(env_id, name), games, max_steps=10_000)["mean_score"] > floor
-    if "BlackToWhite" not in env_id:
-        assert evaluate(untrained(load(env_id, name)), games, max_steps=10_000)["mean_score"] < floor
-
-
 @pytest.mark.parametrize("file", ["black-to-white", "black-to-white-grid"])
 def test_a_black_to_white_network_foretells_its_returns_and_an_untrained_one_does_not(file):
     """An untrained one scores nearly as much in this game, so scores cannot show what was learnt."""
-    agent, seen, rewards = load(file, "ppo"), [], []
+    agent, seen, rewards = load(file, "afterstate"), [], []
     batch = Batch(make_game("black-to-white-grid"), 300, when_over="wait")
-    step, settings = batch.reset(0), json.loads((SHIPPED / f"{file}.ppo.json").read_text())["settings"]
+    step, settings = batch.reset(0), json.loads((SHIPPED / f"{file}.afterstate.json").read_text())["settings"]
     for _ in range(160):
         seen.append(step.seen)
         rewards.append((step := batch.step(agent.predict(step.seen)[0])).rewards)
@@ -80,7 +45,7 @@ def observations(env_id):
 
 
 def test_the_2048_network_is_the_same_in_every_symmetry():
-    policy, boards = load("2048", "ppo").policy, observations("swipegym/2048-v0").reshape(-1, 4, 4)
+    policy, boards = load("2048", "afterstate").policy, observations("swipegym/2048-v0").reshape(-1, 4, 4)
     values = [
         policy.predict_values(torch.tensor(image.reshape(-1, 16).copy()))
         for image in (boards, np.rot90(boards, axes=(1, 2)), boards[:, ::-1])
@@ -90,7 +55,7 @@ def test_the_2048_network_is_the_same_in_every_symmetry():
 
 
 def test_the_black_to_white_network_takes_patterns_as_interchangeable():
-    agent, seen = load("black-to-white-grid", "ppo"), observations("swipegym/BlackToWhiteGrid-v0")
+    agent, seen = load("black-to-white-grid", "afterstate"), observations("swipegym/BlackToWhiteGrid-v0")
     renamed = seen.copy()
     renamed[:, :25] = -seen[:, :25] % 9
     assert agent.policy.predict_values(torch.tensor(seen)).equal(
@@ -99,7 +64,7 @@ def test_the_black_to_white_network_takes_patterns_as_interchangeable():
 
 
 def test_sampled_actions_are_legal_and_their_odds_agree_everywhere():
-    agent, seen = load("2048", "ppo"), observations("swipegym/2048-v0")
+    agent, seen = load("2048", "afterstate"), observations("swipegym/2048-v0")
     policy, tensor = agent.policy, torch.tensor(seen)
     actions, values, log_odds = policy(tensor)
     assert agent.imagine(seen).states["legal"][np.arange(len(seen)), actions].all()

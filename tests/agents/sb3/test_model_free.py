@@ -1,0 +1,231 @@
+"""`ppo` and `dqn`: their networks, their settings and their masks."""
+
+import inspect
+import json
+import math
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from harness import example
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
+
+from swipegym.agents import evaluate, load, make_vec_env
+from swipegym.agents.profiles import profile_of
+from swipegym.agents.sb3 import ppo
+from swipegym.agents.sb3.masked_dqn import MaskedDQN
+from swipegym.agents.sb3.policies import BinnedPolicy, NetworkPolicy, QPolicy
+from swipegym.envs.adapters.observations import make_observer
+from swipegym.envs.batch import Batch
+from swipegym.envs.compiling.engine import Engine
+from swipegym.envs.conformance.random_play import play
+from swipegym.envs.registry import find_spec, make_game
+
+GRID, BUBBLES = "black-to-white-grid", "bubble-shooter"
+GAMES = ["2048", "words", GRID, BUBBLES]
+QUICK = "--steps 128 --set n_envs=8 --set batch_size=64 --episodes 2 --no-video --out run"
+
+
+def random_network(name):
+    game = make_game(name)
+    network = profile_of(game).network(make_observer(game).space())
+    torch.manual_seed(0)
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.3)
+    return lambda seen: [part.detach().numpy() for part in network(torch.tensor(np.array(seen)))]
+
+
+def met(name):
+    return np.array([result[0] for _, result in play(gym.make(find_spec(name)), 60) if not result[2]])
+
+
+@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("policy", [NetworkPolicy, QPolicy])
+def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, policy, monkeypatch):
+    seen, game = met(name), make_game(name)
+    observer = make_observer(game)
+    monkeypatch.setattr(Batch, "__init__", None), monkeypatch.setattr(Engine, "bind", None)
+    policy(observer.space(), observer.action_space(), lambda _: 0.0, game=game).predict(seen)
+    network = random_network(name)
+    for together, alone in zip(network(seen), network(seen[7:8]), strict=True):
+        assert together.std() > 0
+        assert alone == pytest.approx(together[7:8], rel=1e-3, abs=1e-3)
+
+
+def test_black_to_whites_network_is_the_same_with_patterns_renamed():
+    network, seen = random_network(GRID), met(GRID)
+    renamed = np.column_stack([-seen[:, :25] % 9, seen[:, 25:]])
+    assert all(map(np.array_equal, network(seen), network(renamed)))
+
+
+def test_bubble_shooters_network_is_the_same_in_a_mirror_and_with_colours_renamed():
+    network, seen = random_network(BUBBLES), met(BUBBLES)
+    other = seen.copy()
+    other[:, :165], other[:, 167] = (
+        seen[:, :165].reshape(-1, 15, 11)[..., ::-1].reshape(-1, 165),
+        1 - seen[:, 167],
+    )
+    other[:, :167] = -other[:, :167] % 7
+    (scores, values), (mirrored, same) = network(seen), network(other)
+    assert (mirrored[:, ::-1], same) == (pytest.approx(scores, abs=1e-4), pytest.approx(values, abs=1e-4))
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "steps", "gain"),
+    [
+        (BUBBLES, "ppo", 80_000, 10),
+        *(
+            pytest.param(*case, marks=pytest.mark.slow)
+            for case in [
+                ("2048", "ppo", 1_000_000, 2),
+                ("words", "ppo", 500_000, 2),
+                (GRID, "ppo", 500_000, 1.5),
+                (f"{BUBBLES} -o continuous=true", "ppo", 100_000, 10),
+                ("2048 -o obs_type=pixels", "ppo", 600_000, 1.2),
+                ("words", "dqn", 300_000, 2),
+                ("2048", "afterstate", 500_000, 2),
+            ]
+        ),
+    ],
+)
+def test_a_learner_beats_its_untrained_self_and_random(swipegym, name, agent, steps, gain):
+    def score(folder, budget):
+        swipegym(f"train {name} --agent {agent} --steps {budget} --episodes 60 --no-video --out {folder}")
+        return json.loads(Path(folder, "evaluation.json").read_text())["mean_score"]
+
+    untrained = score("before", "1 --set learning_rate=0 --set n_envs=4")
+    assert score("after", steps) > gain * max(untrained, evaluate(name.split()[0], "random")["mean_score"])
+
+
+def test_ppo_learns_by_its_policy_loss(swipegym):
+    swipegym(f"train {BUBBLES} --steps 80000 --set vf_coef=0 --episodes 20 --no-video --out run")
+    assert json.loads(Path("run/evaluation.json").read_text())["mean_score"] > 3000
+
+
+@pytest.mark.parametrize(("continuous", "algorithm"), [(False, MaskablePPO), (True, PPO)])
+def test_ppo_has_every_hyperparameter_of_the_library(continuous, algorithm):
+    others = {
+        "policy",
+        "env",
+        "rollout_buffer_class",
+        "rollout_buffer_kwargs",
+        "policy_kwargs",
+        "seed",
+        "device",
+    }
+    others |= {"stats_window_size", "tensorboard_log", "verbose", "_init_setup_model"}
+    settings = ppo.default_settings(make_game(BUBBLES, continuous=continuous))
+    assert inspect.signature(algorithm).parameters.keys() - settings.keys() == others
+
+
+def test_hyperparameters_reach_the_model(swipegym):
+    given = {
+        "target_kl": 0.5,
+        "max_grad_norm": 3,
+        "normalize_advantage": False,
+        "clip_range": 0.1,
+        "n_epochs": 2,
+    }
+    swipegym(f"train 2048 {QUICK} --set clip_range_vf=.3", *(f"--set={name}={given[name]}" for name in given))
+    model = MaskablePPO.load("run/checkpoint.zip")
+    assert {name: getattr(model, name) for name in given} | {"clip_range": model.clip_range(1)} == given
+    assert model.clip_range_vf(1) == 0.3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shape"),
+    [
+        ("2048 -o obs_type=onehot", (288,)),
+        ("words -o obs_type=planes --agent dqn --set buffer_size=99", (27, 5, 5)),
+        ("black-to-white -o obs_type=bodies -o start_level=8 --set n_steps=4", (101,)),
+        ("2048 -o obs_type=pixels -o themes=3..5 -o pixel_size=44", (44, 44, 3)),
+        ("2048 -o obs_type=pixels -o grayscale=true -o pixel_size=36 --set network=stock", (36, 36, 1)),
+        ("2048 -o obs_type=pixels -o pixel_size=36 --agent dqn --set buffer_size=99", (36, 36, 3)),
+        ("duel -o obs_type=planes --agent dqn --set buffer_size=99", (22, 4, 4)),
+        (f"{BUBBLES} -o continuous=true --set network=stock --set use_sde=true", (171,)),
+    ],
+)
+def test_a_run_on_any_array_plays_from_that_array_and_resumes(swipegym, arguments, shape):
+    game = arguments.split()[0]
+    swipegym(f"train {arguments} {QUICK}")
+    swipegym(f"train {game} --out run --resume --steps 192 --episodes 2 --no-video")
+    agent = load(game, "run")
+    assert agent.observer.space().shape == shape
+    if game != "duel":
+        result = evaluate(game, "run", 1, max_episode_steps=30)
+        env = gym.make(find_spec(game), max_episode_steps=30, **result["options"], **result["observation"])
+        (observation, info), over = env.reset(seed=result["seeds"][0]), False
+        while not over:
+            action = agent.predict(observation, action_masks=info["action_mask"])[0]
+            observation, _, terminated, truncated, info = env.step(action)
+            over = terminated or truncated
+        assert [info["score"]] == result["scores"]
+
+
+def test_a_users_game_gets_a_network_too(swipegym):
+    with example("collapse") as env_id:
+        assert "mean score" in swipegym(f"train {env_id} --agent dqn {QUICK}")
+
+
+def test_users_can_give_the_networks_to_their_own_models(tmp_path):
+    for algorithm, policy, options in [
+        (MaskablePPO, NetworkPolicy, {}),
+        (PPO, BinnedPolicy, {"continuous": True}),
+        (DQN, QPolicy, {}),
+    ]:
+        env = make_vec_env(BUBBLES, 2, seed=0, **options)
+        sizes = {"buffer_size": 99, "learning_starts": 4} if algorithm is DQN else {"n_steps": 32}
+        model = algorithm(policy, env, policy_kwargs={"game": env.game}, **sizes).learn(16)
+        model.save(path := tmp_path / f"{algorithm.__name__}.zip")
+        results = [evaluate(BUBBLES, each, 2, max_episode_steps=40, **options) for each in (model, path)]
+        assert results[0]["scores"] == results[1]["scores"]
+
+
+def test_a_continuous_policy_draws_from_the_density_that_it_states():
+    game = make_game(BUBBLES, continuous=True)
+    observer = make_observer(game)
+    policy = BinnedPolicy(observer.space(), observer.action_space(), lambda _: 0.0, game=game, network="mlp")
+    torch.manual_seed(0), torch.nn.init.normal_(policy.network.heads[-1].bias)
+    seen = torch.tensor(met(BUBBLES)[:1]).expand(4000, -1)
+    with torch.no_grad():
+        actions, _, log_densities = policy(seen)
+        assert torch.allclose(policy.evaluate_actions(seen, actions)[1], log_densities)
+        aims = torch.linspace(-1.0124, 1.0124, 4000)[:, None]
+        _, log_density, entropy = policy.evaluate_actions(seen, aims)
+    masses, aims, actions = (log_density.exp() * 2.025 / 4000).numpy(), aims.numpy(), actions.numpy()
+    assert masses.sum() == pytest.approx(1, abs=0.01)
+    assert masses[aims[:, 0] < 0.3].sum() == pytest.approx((actions < 0.3).mean(), abs=0.03)
+    assert entropy[0].item() == pytest.approx(-log_densities.mean().item(), abs=0.05) and entropy[
+        0
+    ] < math.log(2)
+
+
+def masked_dqn(**settings):
+    env = make_vec_env("2048", 16, seed=0, size=3, illegal_move="terminate", max_episode_steps=40)
+    return MaskedDQN(QPolicy, env, policy_kwargs={"game": env.game}, buffer_size=4000, seed=0, **settings)
+
+
+def test_dqn_explores_among_legal_moves_alone():
+    buffer = masked_dqn(learning_starts=500, exploration_final_eps=0.5).learn(2000).replay_buffer
+    seen, actions = buffer.observations[: buffer.pos].reshape(-1, 9), buffer.actions[: buffer.pos].ravel()
+    legal = load("2048", "random", size=3).imagine(seen).states["legal"]
+    assert legal[np.arange(len(seen)), actions].all() and legal.mean() < 0.9
+    assert np.bincount(actions).min() > 200
+
+
+def test_dqns_target_is_the_best_legal_move_and_nothing_after_the_end(monkeypatch):
+    model = masked_dqn(learning_starts=10**6, gamma=0.5).learn(1500)
+    model.q_net_target.forward = lambda seen: torch.tensor([1000.0, 100, 10, 1]).expand(len(seen), -1)
+    sample, targets, loss = model.replay_buffer.sample(3000), [], torch.nn.functional.smooth_l1_loss
+    model.replay_buffer.sample = lambda *_: sample
+    monkeypatch.setattr(
+        torch.nn.functional, "smooth_l1_loss", lambda q, to: targets.append(to) or loss(q, to)
+    )
+    model.train(1)
+    legal = load("2048", "random", size=3).imagine(sample[3].numpy()).states["legal"]
+    best = (legal * [1000, 100, 10, 1]).max(axis=1)
+    assert targets[0].tolist() == (sample[2].numpy() + 0.5 * best).tolist()
+    assert {0, 100, 1000} <= {*best}

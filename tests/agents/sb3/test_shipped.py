@@ -1,0 +1,46 @@
+"""The shipped networks play as the leaderboard says."""
+
+import re
+
+import pytest
+import torch
+from harness import ROOT
+
+from swipegym.agents import evaluate, load
+from swipegym.agents.loading import SHIPPED, agent_names
+
+LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text()
+# How many games to play, and the share of its listed score that a network must reach in so few.
+GAMES = {
+    "2048": (100, 0.85),
+    "black-to-white": (10, 0.55),
+    "black-to-white-grid": (200, 0.8),
+    "bubble-shooter": (10, 0.75),
+    "words": (40, 0.7),
+}
+
+
+def listed_score(game, name):
+    return float(re.search(rf"\| {game} \| `{name}` \| ([\d,]+)", LEADERBOARD)[1].replace(",", ""))
+
+
+def test_every_game_ships_both_small_networks():
+    assert all({"ppo", "afterstate"} <= {*agent_names(game)} for game in GAMES)
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir() if "ntuple" not in path.name) <= 5e6
+
+
+@pytest.mark.parametrize(
+    ("game", "name"),
+    [
+        *((game, name) for game in GAMES for name in ("ppo", "afterstate") if game != "black-to-white"),
+        *(("black-to-white", name) for name in ("ppo-grid", "afterstate", "afterstate-grid")),
+    ],
+)
+def test_a_network_still_plays_at_its_level_and_an_untrained_one_does_not(game, name):
+    games, share = GAMES[game]
+    floor, agent = share * listed_score(game, name), load(game, name)
+    assert evaluate(game, agent, games)["mean_score"] > floor
+    if not (game.startswith("black") and name.startswith("afterstate")):  # Those have a test of their own.
+        for weights in agent.policy.parameters():
+            torch.nn.init.zeros_(weights)
+        assert evaluate(game, agent, games)["mean_score"] < floor
