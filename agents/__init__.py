@@ -1,14 +1,15 @@
-"""Agents, and the native stable-baselines3 VecEnv. Only the parts that need torch import it."""
+"""Agents, their evaluation, and the native stable-baselines3 VecEnv. Only what needs torch imports it."""
 
 from typing import TYPE_CHECKING, Any
 
 from ..envs.system.extras import needs_extra
+from .evaluation.protocol import evaluate
 from .loading import load
 
 if TYPE_CHECKING:
     from .sb3.vec_env import GameVecEnv
 
-__all__ = ["load", "make_vec_env"]
+__all__ = ["evaluate", "load", "make_vec_env"]
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> "GameVecEnv":

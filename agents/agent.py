@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,26 @@ from ..envs.game import Game
 from .profiles import profile_of
 
 
+class Turn(NamedTuple):
+    """What an agent acts on, with a row for each game."""
+
+    seen: np.ndarray
+    """As `obs_type="cells"` gives it."""
+    masks: np.ndarray
+    keys: np.ndarray
+    memory: np.ndarray
+    """Zeros as a game begins. The agent updates it in place."""
+    states: Any = None
+    """Where the caller has them. They are only for making other types of observation."""
+    shown: Any = None
+    """Observations of the agent's own type, where the caller has those."""
+    deterministic: bool = True
+
+    def of(self, rows: Any) -> "Turn":
+        columns: Any = (None if column is None else column[rows] for column in self[:-1])
+        return Turn._make([*columns, self.deterministic])
+
+
 class Agent:
     """An agent is given observations alone, so it cannot see an env's coming random draws."""
 
@@ -20,12 +40,17 @@ class Agent:
     """Whether a row's action is the same, to the last bit of every sum, in a batch of any size."""
     memory_size = 0
     """How many numbers it keeps for each game, from one move to the next."""
+    uses_keys = True
+    in_lockstep = False
+    """Whether all its games must begin together, since it cannot be asked about only some of them."""
 
     def __init__(self, game: Game) -> None:
         self.game, self.profile = game, profile_of(game)
         self.rng = np.random.default_rng()
         observers = [make_observer(game, obs_type) for obs_type in obs_types(game)]
         self._observers = {observer.space().shape or (): observer for observer in observers}
+        self.observer = observers[0]
+        """That of the observations which it plays from."""
         self._scratch: Batch | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -54,16 +79,9 @@ class Agent:
     def new_memory(self, rows: int) -> np.ndarray:
         return np.zeros((rows, self.memory_size), np.float32)
 
-    def act(
-        self,
-        seen: np.ndarray,
-        masks: np.ndarray,
-        keys: np.ndarray,
-        memory: np.ndarray,
-        deterministic: bool = True,
-    ) -> np.ndarray:
-        """`choose`, for an agent that updates a `memory`, or has a policy to draw its actions from."""
-        return self.choose(seen, masks, keys)
+    def act(self, turn: Turn) -> np.ndarray:
+        """`choose`, for an agent that needs more of the turn."""
+        return self.choose(turn.seen, turn.masks, turn.keys)
 
     def predict(
         self,
@@ -78,18 +96,21 @@ class Agent:
         A recurrent agent also returns its state, to be passed in again with the next observation.
         """
         if isinstance(observation, Mapping):  # PettingZoo's.
-            observation, action_masks = (
-                observation["observation"],
-                observation.get("action_mask", action_masks),
-            )
+            action_masks = observation.get("action_mask", action_masks)
+            observation = observation["observation"]
         observation = np.asarray(observation)
         single = observation.shape in self._observers
         batch = observation[None] if single else observation
         if batch.shape[1:] not in self._observers:
             shapes = " or ".join(map(str, self._observers))
             raise ValueError(f"an observation of this game has shape {shapes}, not {observation.shape}")
-        seen = self._observers[batch.shape[1:]].decode(batch)
-        checks.within("the observation", seen, 0, self.game.value_counts - 1)
+        observer = self._observers[batch.shape[1:]]
+        if observer.options["obs_type"] == "pixels":
+            if action_masks is None and not self.game.continuous:
+                raise ValueError("with pictures, predict needs action_masks")
+            seen = np.zeros((len(batch), len(self.game.value_counts)), int)
+        else:
+            checks.within("the observation", seen := observer.decode(batch), 0, self.game.value_counts - 1)
         shape = (len(seen), len(self.game.action_names))
         if self.game.continuous:
             action_masks = np.ones(shape)
@@ -102,7 +123,8 @@ class Agent:
             memory[:] = np.where(
                 np.reshape(episode_start if episode_start is not None else False, (-1, 1)), 0, state
             )
-        actions = self.act(seen, masks, self.new_keys(len(seen)), memory, deterministic)
+        shown = batch if observer is self.observer else None
+        actions = self.act(Turn(seen, masks, self.new_keys(len(seen)), memory, None, shown, deterministic))
         return actions[0] if single else actions, memory if self.memory_size else None
 
     def imagine(self, seen: np.ndarray, keys: np.ndarray | None = None) -> Batch:
@@ -111,3 +133,25 @@ class Agent:
             self._scratch = Batch(self.profile.twin, len(seen), when_over="wait")
         self._scratch.imagine(seen, self.new_keys(len(seen)) if keys is None else keys)
         return self._scratch
+
+
+class ObservingAgent(Agent):
+    """One that plays from any `obs_type`. The first number of its memory may be its observer's."""
+
+    def __init__(self, game: Game, observation: Mapping[str, Any], memory_size: int = 0) -> None:
+        super().__init__(game)
+        self.observer = make_observer(game, **observation)
+        if not self.observer.is_text:
+            self._observers[self.observer.space().shape or ()] = self.observer
+        self._notes = int(self.observer.keeps_notes)
+        self.memory_size = self._notes + memory_size
+
+    def observe(self, turn: Turn) -> Any:
+        if turn.shown is not None:
+            return turn.shown
+        states: Any = turn.states
+        if states is None and self.observer.needs_states:
+            (look_alike := Batch(self.game, len(turn.seen))).imagine(turn.seen, turn.keys)
+            states = look_alike.states
+        notes = turn.memory[:, 0] if self._notes else np.empty(0)
+        return self.observer.encode_games(turn.seen, states, notes)

@@ -1,17 +1,24 @@
 """Finds an agent by its name or path."""
 
 import os
+import pkgutil
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ..envs import checks
+from ..envs.adapters.observations import OBSERVATION_OPTIONS, make_observer
 from ..envs.game import Game
 from ..envs.registry import find_spec, from_saved, make_game, short_name
 from ..envs.system.extras import needs_extra
 from .agent import Agent
 from .matches import OwnBoardAgent, Pair, playable_as
 from .ntuple.player import NTupleAgent
+from .outside import outside_agent
 from .profiles import profile_of
 from .scripted import GreedyAgent, RandomAgent
 from .search.sampling import search_agent
@@ -37,12 +44,15 @@ def _board_ids(env_id: str, game: Any) -> list[str]:
 
 
 def _shipped(env_id: str, game: Game) -> dict[str, Path]:
-    """The files are named GAME.AGENT.safetensors. A twin's agent takes the end of the twin's name."""
+    """The files are named GAME.AGENT.safetensors. A twin's agent takes the end of the twin's name, and also
+    stands in where the game has none of its own."""
     found, ids = {}, _board_ids(env_id, game)
     for source in (each for each in ids if each.startswith("swipegym/")):
         suffix = short_name(source).removeprefix(short_name(ids[0]))
         paths = sorted(SHIPPED.glob(f"{short_name(source)}.*.safetensors"))
-        found |= {path.stem.partition(".")[2] + suffix: path for path in paths}
+        for path in paths:
+            found[(name := path.stem.partition(".")[2]) + suffix] = path
+            found.setdefault(name, path)
     return found
 
 
@@ -61,13 +71,28 @@ def _name_of(agent: Any, names: list[str]) -> str:
     return agent.removeprefix(OURS)
 
 
-def _from_memory(game: Any, agent: Any) -> Agent:
+def _imported(agent: Any) -> Any:
+    """What "MODULE:NAME" names, or an instance of it if that is a class. Anything else is left as it is."""
+    if not (isinstance(agent, str) and re.fullmatch(r"[\w.]+:[\w.]+", agent)) or agent.startswith(OURS):
+        return agent
+    if Path(agent).exists():
+        raise ValueError(f"{agent!r} could be a module's agent or a path: write ./{agent} for the path")
+    module, _, name = agent.partition(":")
+    if module.endswith(".py"):
+        raise ValueError(f"name the module, and not its file: {module.removesuffix('.py')}:{name}")
+    found = pkgutil.resolve_name(f"{module}:")
+    try:
+        found = attrgetter(name)(found)
+    except AttributeError:
+        raise ValueError(f"{getattr(found, '__file__', module)} has no {name!r}") from None
+    return found() if isinstance(found, type) else found
+
+
+def _from_memory(game: Any, agent: Any, observation: Mapping[str, Any]) -> Agent:
+    if any(each.__module__.startswith("stable_baselines3.") for each in type(agent).__mro__):
+        return _networks().from_model(game, agent, observation)
     if not isinstance(agent, Agent):
-        if not (hasattr(agent, "predict") and hasattr(agent, "observation_space")):
-            raise ValueError(
-                f"an agent is a name, a path or a stable-baselines3 model, not {checks.show(agent)}"
-            )
-        return _networks().from_model(game, agent)
+        return outside_agent(game, agent, observation)
 
     def interface(game: Game) -> tuple[Any, ...]:
         return game.title, game.action_names, game.value_counts.tolist()
@@ -80,19 +105,57 @@ def _from_memory(game: Any, agent: Any) -> Agent:
     )
 
 
+def split_observation(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The game's options, and those of its observations."""
+    observation = {name: options[name] for name in OBSERVATION_OPTIONS if name in options}
+    if isinstance(themes := observation.get("themes"), Iterator):  # It may be read more than once.
+        observation["themes"] = [*islice(themes, 10**5)]
+    return {name: value for name, value in options.items() if name not in observation}, observation
+
+
+def _require_observation(observation: Mapping[str, Any], *agents: Agent) -> None:
+    """So that no result claims that an agent was given what it was not."""
+    for observer in (agent.observer for agent in agents):
+        if observer.options["obs_type"] == observation.get("obs_type", observer.options["obs_type"]):
+            asked = make_observer(observer.game, **{**observer.options, **observation})
+            if all(
+                getattr(observer, name) == getattr(asked, name) for name in observation.keys() - {"obs_type"}
+            ):
+                return
+    own = checks.show(agents[0].observer.options)
+    raise ValueError(f"this agent's observations are {own}, so it cannot be given {checks.show(observation)}")
+
+
 def load(
     env_id: str, agent: Any, *, depth: int | None = None, seconds: float | None = None, **options: Any
 ) -> Agent:
     """An agent by name, from a run's folder or a weights file, or from a stable-baselines3 model or its .zip.
+    It may also be your own function or object with `predict`, or the "MODULE:NAME" of one.
 
     Loading a .zip can run any code, so name only one that you trust.
 
-    `depth`, in moves, and `seconds`, for each move, limit an agent that searches. `options` are the game's. A
-    trained agent takes those of its run, unless they are given.
+    `depth`, in moves, and `seconds`, for each move, limit an agent that searches. `options` are the game's,
+    and `obs_type` with what goes with it. A trained agent takes those of its run, unless they are given.
     """
+    options, observation = split_observation(options)
+    loaded = load_offering(env_id, agent, depth, seconds, options, observation)
+    if observation:
+        _require_observation(observation, loaded)
+    return loaded
+
+
+def load_offering(
+    env_id: str,
+    agent: Any,
+    depth: int | None,
+    seconds: float | None,
+    options: dict[str, Any],
+    observation: Mapping[str, Any],
+) -> Agent:
+    """`load`, but an agent with its own type of observation keeps that."""
     env_id = find_spec(env_id).id
     game: Any = make_game(env_id, **options)
-    shipped = _shipped(env_id, game)
+    shipped, agent = _shipped(env_id, game), _imported(agent)
     name = _name_of(agent, [*_UNTRAINED, *shipped])
 
     def refuse_budget() -> None:
@@ -106,30 +169,29 @@ def load(
         return (RandomAgent if name == "random" else GreedyAgent)(game)
     if not isinstance(agent, str | os.PathLike):
         refuse_budget()
-        return _from_memory(game, agent)
+        return _from_memory(game, agent, observation)
     path = shipped.get(name) or _weights_file(Path(agent))
     if not path.is_file():
         names = ", ".join([*_UNTRAINED, *shipped])
         raise ValueError(
-            f"no agent {os.fspath(agent)!r}: give one of {names}, or a run's folder with {WEIGHTS_FILE}"
+            f"no agent {os.fspath(agent)!r}: give one of {names}, MODULE:NAME, or a run's folder"
         )
     if path.stat().st_size > MAX_WEIGHTS_BYTES:
         raise ValueError(f"{path} is over the limit of {MAX_WEIGHTS_BYTES // 10**9} GB")
     if path.suffix.lower() == ".zip":
         refuse_budget()
-        return _networks().from_zip(game, path)
+        return _networks().from_zip(game, path, observation)
     saved = read_weights(path, env_id, *(board_ids := _board_ids(env_id, game)))
     if env_id not in (saved.env_id, board_ids[0]):
-        return OwnBoardAgent(
-            game, load(board_ids[0], agent, depth=depth, seconds=seconds, **game.base.options)
-        )
+        alone = load_offering(board_ids[0], agent, depth, seconds, game.base.options, observation)
+        return OwnBoardAgent(game, alone)
     if saved.agent != "ntuple":
         refuse_budget()
     try:
         game = make_game(env_id, **from_saved(env_id, saved.options).options | options)
         if saved.agent == "ntuple":
             return NTupleAgent(game, saved, depth, seconds)
-        return _networks().from_weights(game, saved)
+        return _networks().from_weights(game, saved, observation)
     except ValueError as error:
         raise ValueError(f"{path} cannot play: {error}") from error
     except (KeyError, TypeError, AttributeError) as error:
@@ -146,12 +208,17 @@ def _is_stored(agent: Any) -> bool:
 
 def load_pair(env_id: str, first: Any, second: Any, **options: Any) -> Pair:
     """Two agents for one match. `depth` and `seconds` limit the first. A run's options hold for both."""
-    budget = {name: options.pop(name, None) for name in ("depth", "seconds")}
+    depth, seconds = options.pop("depth", None), options.pop("seconds", None)
+    options, observation = split_observation(options)
     if _is_stored(second) and not _is_stored(first):
-        rival = load(env_id, second, **options)
-        return Pair(load(env_id, first, **budget, **rival.game.options), rival)
-    agent = load(env_id, first, **budget, **options)
-    return Pair(agent, load(env_id, second, **agent.game.options))
+        rival = load_offering(env_id, second, None, None, options, observation)
+        agent = load_offering(env_id, first, depth, seconds, rival.game.options, observation)
+    else:
+        agent = load_offering(env_id, first, depth, seconds, options, observation)
+        rival = load_offering(env_id, second, None, None, agent.game.options, observation)
+    if observation:
+        _require_observation(observation, agent, rival)
+    return Pair(agent, rival)
 
 
 def best_agent(game: Game) -> Agent:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..envs.state.describer import describer_of
 from ..envs.versus.match import Match
-from .agent import Agent
+from .agent import Agent, Turn
 from .scripted import any_of
 
 
@@ -15,43 +15,42 @@ def playable_as(game: Any) -> list[Any]:
     return [game, game.base] if game.players > 1 else [game]
 
 
-def _act_on(
-    agent: Agent, rows: Any, turn: tuple[np.ndarray, ...], memory: np.ndarray, deterministic: bool
-) -> np.ndarray:
-    seen, masks, keys, own = (part[rows] for part in (*turn, memory))
-    actions = agent.act(seen, masks, keys, own, deterministic)
-    memory[rows] = own
+def _act_on(agent: Agent, rows: Any, turn: Turn) -> np.ndarray:
+    actions = agent.act(part := turn.of(rows))
+    turn.memory[rows] = part.memory
     return actions
 
 
 class OwnBoardAgent(Agent):
     """A one-player agent in a match. It sees only its own board, and places tiles at random."""
 
+    game: Match
+
     def __init__(self, match: Match, agent: Agent) -> None:
         super().__init__(match)
         self.agent, self.exact, self.memory_size = agent, agent.exact, agent.memory_size
+        self.observer, self.in_lockstep = agent.observer, agent.in_lockstep
 
     def search_limits(self) -> dict[str, Any]:
         return self.agent.search_limits()
 
-    def act(
-        self,
-        seen: np.ndarray,
-        masks: np.ndarray,
-        keys: np.ndarray,
-        memory: np.ndarray,
-        deterministic: bool = True,
-    ) -> np.ndarray:
-        alone = self.agent.game
-        boards = seen[:, : len(alone.value_counts)].astype(describer_of(alone).seen_type)
-        own_masks = masks[:, : len(alone.action_names)]
-        if (familiar := own_masks.any(axis=1)).all() or alone.continuous:
-            return self.agent.act(boards, own_masks, keys, memory, deterministic)
-        actions = any_of(masks, keys)
+    def act(self, turn: Turn) -> np.ndarray:
+        alone, boards = self.agent.game, None
+        if turn.states is not None and self.observer.needs_states:
+            boards = turn.states["boards"][
+                np.arange(len(turn.seen)), turn.seen[:, -1] % self.game.board_count
+            ]
+        own = turn._replace(
+            seen=turn.seen[:, : len(alone.value_counts)].astype(describer_of(alone).seen_type),
+            masks=turn.masks[:, : len(alone.action_names)],
+            states=boards,
+            shown=None,
+        )
+        if (familiar := own.masks.any(axis=1)).all() or alone.continuous:
+            return self.agent.act(own)
+        actions = any_of(turn.masks, turn.keys)
         if familiar.any():
-            actions[familiar] = _act_on(
-                self.agent, familiar, (boards, own_masks, keys), memory, deterministic
-            )
+            actions[familiar] = _act_on(self.agent, familiar, own)
         return actions
 
 
@@ -61,21 +60,15 @@ class Pair(Agent):
     def __init__(self, first: Agent, second: Agent) -> None:
         super().__init__(first.game)
         self.agents, self.exact = (first, second), first.exact and second.exact
-        self.memory_size = first.memory_size + second.memory_size
+        self.memory_size, self.observer = first.memory_size + second.memory_size, first.observer
 
     def search_limits(self) -> dict[str, Any]:
         return self.agents[0].search_limits()
 
-    def act(
-        self,
-        seen: np.ndarray,
-        masks: np.ndarray,
-        keys: np.ndarray,
-        memory: np.ndarray,
-        deterministic: bool = True,
-    ) -> np.ndarray:
-        actions = np.zeros((len(seen), 1), np.float32) if self.game.continuous else np.zeros(len(seen), int)
-        for seat, own in enumerate(np.split(memory, [self.agents[0].memory_size], axis=1)):
-            if (rows := seen[:, -1] == seat).any():
-                actions[rows] = _act_on(self.agents[seat], rows, (seen, masks, keys), own, deterministic)
+    def act(self, turn: Turn) -> np.ndarray:
+        seats = turn.seen[:, -1]
+        actions = np.zeros((len(seats), 1), np.float32) if self.game.continuous else np.zeros(len(seats), int)
+        for seat, own in enumerate(np.split(turn.memory, [self.agents[0].memory_size], axis=1)):
+            if (rows := seats == seat).any():
+                actions[rows] = _act_on(self.agents[seat], rows, turn._replace(memory=own, shown=None))
         return actions

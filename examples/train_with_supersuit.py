@@ -6,8 +6,7 @@ import torch
 from stable_baselines3 import PPO
 
 import swipegym.envs.versus  # noqa: F401
-from swipegym.agents.evaluation.games import evaluate
-from swipegym.agents.loading import load_pair
+from swipegym.agents import evaluate
 
 ENV_ID = "swipegym/BubbleVersus-v0"
 
@@ -32,4 +31,4 @@ model = PPO(
 )
 for name, steps in (("untrained", 0), ("trained", 20_000)):
     model.learn(steps)
-    print(f"{name}: {evaluate(load_pair(ENV_ID, model, 'random'), 500)['win_rate']:.2f}")
+    print(f"{name}: {evaluate(ENV_ID, model, 500, versus='random')['win_rate']:.2f}")

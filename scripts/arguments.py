@@ -1,13 +1,13 @@
 """Arguments and output that several subcommands share."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from ..envs.registry import import_games
 
@@ -35,13 +35,22 @@ Import = Annotated[
     ),
 ]
 Versus = Annotated[
-    str | None, typer.Option(metavar="AGENT", help="The rival. It makes a one-player GAME a two-player one.")
+    str | None,
+    typer.Option(
+        metavar="AGENT",
+        help="The rival. It makes a one-player GAME a two-player one.",
+        callback=find_users_module,
+    ),
 ]
-AgentName = Annotated[str, typer.Option("--agent", help="A name from `swipegym list`, or a run's folder.")]
+_AGENT_HELP = "A name from `swipegym list`, a run's folder, or the MODULE:NAME of your own."
+AgentName = Annotated[str, typer.Option("--agent", help=_AGENT_HELP, callback=find_users_module)]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option(
-        "--option", "-o", metavar="NAME=VALUE", help="A game option, such as size=5, or max_episode_steps."
+        "--option",
+        "-o",
+        metavar="NAME=VALUE",
+        help="A game option, such as size=5, or max_episode_steps or obs_type.",
     ),
 ]
 Depth = Annotated[
@@ -53,16 +62,21 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
-    """A value is read as JSON where it is JSON, in any letter case for the constants, and else as text."""
+    """A value is read as JSON where it is JSON, in any letter case for the constants, and else as text.
+
+    `0..199` is those 200 whole numbers.
+    """
     parsed = {}
     for pair in pairs or ():
         name, equals, text = pair.partition("=")
         if not equals:
             raise ValueError(f"expected NAME=VALUE, not {pair!r}")
+        if span := re.fullmatch(r"(\d{1,18})\.\.(\d{1,18})", text):
+            parsed[name] = range(int(span[1]), int(span[2]) + 1)
+            continue
         try:
-            parsed[name] = json.loads(
-                {"true": "true", "false": "false", "none": "null"}.get(text.lower(), text)
-            )
+            spelt = {"true": "true", "false": "false", "none": "null"}.get(text.lower(), text)
+            parsed[name] = json.loads(re.sub(r"^(-?)\.(?=\d)", r"\g<1>0.", spelt))
         except ValueError:
             parsed[name] = text
     return parsed
@@ -80,16 +94,3 @@ def parse_size(text: str | None) -> tuple[int, int] | None:
 def output() -> Console:
     """Paths and names from users print as they are, never as markup."""
     return Console(markup=False, highlight=False, emoji=False)
-
-
-def progress_bar(transient: bool = True) -> Progress:
-    """On standard error, so that standard output holds only results."""
-    label, note = (TextColumn(f"{{task.{part}}}", markup=False) for part in ("description", "fields[note]"))
-    console = Console(stderr=True)
-    return Progress(
-        *(label, BarColumn(24), TaskProgressColumn(), TimeElapsedColumn(), note),
-        console=console,
-        transient=transient,
-        refresh_per_second=2,
-        disable=not console.is_terminal,
-    )

@@ -15,6 +15,16 @@ pytestmark = pytest.mark.slow
 PROGRAMS = ROOT / ".venv-ray" / "bin"
 LOOPBACK = {"0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000"}
 
+MINE = """
+import sys
+assert "worker" not in sys.argv[0], "on another machine, this file would not be there"
+
+class Mine:
+    def predict(self, observations, state, action_masks):
+        moves = 0 if state is None else state + 1
+        return (action_masks * (1 + (observations[:, 1:5] + moves) % 3)).argmax(axis=1), moves
+"""
+
 
 class Cluster:
     def __init__(self, home):
@@ -22,13 +32,17 @@ class Cluster:
             self.address = f"127.0.0.1:{spare.getsockname()[1]}"
         # Without this file, Ray asks the cloud metadata services where it is, even with usage statistics off.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        self.own = Path(home, "own")
+        self.own.mkdir(), (self.own / "mine.py").write_text(MINE)
         self.variables = environment(
             HOME=home, RAY_TMPDIR=home, RAY_USAGE_STATS_ENABLED=0, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0
         )
 
     def run(self, program, *arguments):
         command = [PROGRAMS / program, *map(str, arguments)]
-        return subprocess.run(command, env=self.variables, capture_output=True, text=True, timeout=600)
+        return subprocess.run(
+            command, env=self.variables, cwd=self.own, capture_output=True, text=True, timeout=600
+        )
 
     def output(self, *command):
         done = self.run(*command)
@@ -79,6 +93,7 @@ def test_it_listens_on_loopback_alone(cluster):
         "black-to-white --agent greedy --episodes 5 -o start_level=8",
         "duel --agent search --versus greedy --episodes 30",
         "fibonacci:fibonacci --agent random --episodes 2500",
+        "2048 --agent mine:Mine --episodes 40 -o obs_type=onehot",
     ],
 )
 def test_a_cluster_gives_the_same_scores_as_a_local_run(cluster, arguments):

@@ -1,27 +1,29 @@
 """Spreads an evaluation's games over a Ray cluster. This needs the `ray` extra."""
 
 import socket
+import sys
+import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import numpy as np
-
 from ...envs.system.extras import needs_extra
 from ..agent import Agent
+from ..outside import OutsideAgent
 from ..search.expectimax import Searcher
-from .games import OnFinished, Play, in_parts, play_out
+from .games import Games, OnProgress, Play, in_parts, play_out
 
 # Games vary in length, so several parts for each core keep them all busy to the end.
 _PARTS_PER_CORE = 4
 _KNOCK_SECONDS = 10
 
 
-def _play_part(agent: Agent, seeds: range, max_steps: int | None) -> np.ndarray:
+def _play_part(agent: Agent, seeds: range, max_steps: int | None) -> Games:
     Searcher.threads = 1  # A task has one core.
-    return play_out(agent, seeds, max_steps, lambda count: None)
+    return play_out(agent, seeds, max_steps)
 
 
 def _knock(address: str) -> None:
@@ -36,22 +38,44 @@ def _knock(address: str) -> None:
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Play]:
+def _sending_own_code(pickler: Any, agent: Agent) -> Iterator[None]:
+    """The module of a user's agent travels with it, unless it is an installed one."""
+    policies = [each.policy for each in getattr(agent, "agents", [agent]) if isinstance(each, OutsideAgent)]
+    modules = {sys.modules.get(getattr(policy, "__module__", "")) for policy in policies}
+    files = {module: getattr(module, "__file__", None) for module in modules}
+    own = [module for module, file in files.items() if file and not _is_installed(Path(file))]
+    for module in own:
+        pickler.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in own:
+            pickler.unregister_pickle_by_value(module)
+
+
+def _is_installed(file: Path) -> bool:
+    return any(file.is_relative_to(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))
+
+
+@contextmanager
+def cluster(address: str, most: int) -> Iterator[Play]:
     """Gives a `play` for `evaluate`. The agent travels with its weights, so workers need only swipegym."""
     with needs_extra("ray", "--ray"):
         ray: Any = import_module("ray")
     if address != "auto":
         _knock(address)
 
-    def play(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnFinished) -> np.ndarray:
+    def play(agent: Agent, seeds: range, max_steps: int | None, on_progress: OnProgress) -> Games:
         cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)
-        parts = in_parts(agent, seeds, -(-len(seeds) // (_PARTS_PER_CORE * cores)))
-        sent, task = ray.put(agent), ray.remote(_play_part)
+        parts = in_parts(agent, seeds, min(-(-len(seeds) // (_PARTS_PER_CORE * cores)), most))
+        with _sending_own_code(import_module("ray.cloudpickle"), agent):
+            sent, task = ray.put(agent), ray.remote(_play_part)
         tasks = waiting = [task.remote(sent, part, max_steps) for part in parts]
         while waiting:
             done, waiting = ray.wait(waiting)
-            on_finished(len(ray.get(done[0])))
-        return np.concatenate(ray.get(tasks), dtype=agent.game.state_type)
+            finals = ray.get(done[0]).finals
+            on_progress(len(finals), int(finals["steps"].sum()))
+        return Games.joined(ray.get(tasks))
 
     try:
         ray.init(address, logging_level="ERROR", log_to_driver=False)
@@ -61,7 +85,7 @@ def cluster(address: str) -> Iterator[Play]:
     except ray.exceptions.RayError as error:
         cause = str(error).strip().splitlines()[-1]
         raise ChildProcessError(
-            f"the Ray cluster failed, and each node needs this swipegym: {cause}"
+            f"the Ray cluster failed, and each node needs swipegym and the agent's libraries: {cause}"
         ) from error
     finally:
         ray.shutdown()

@@ -2,95 +2,106 @@
 
 import itertools
 from collections.abc import Callable
-from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...envs import checks
-from ...envs.batch import Batch, Step
-from ...envs.game import PLAYING
+from ...envs.batch import Batch
+from ...envs.game import NO_MOVE, PLAYING, TIME_LIMIT
 from ...envs.replays.replay import Replay
 from ...envs.state.stream import scramble, streams_for
-from ..agent import Agent
-from ..matches import Pair
-from .seeds import MAX_EPISODES, evaluation_seeds
-from .summaries import summarise, summarise_match
+from ..agent import Agent, Turn
 
-_GAMES_AT_ONCE, _INEXACT_GAMES_AT_ONCE = 1000, 250
+GAMES_AT_ONCE, _INEXACT_GAMES_AT_ONCE = 1000, 250
 
-OnFinished = Callable[[int], Any]
-Play = Callable[[Agent, range, int | None, OnFinished], np.ndarray]
-"""From an agent, the games' seeds and a time limit, their final states."""
+OnMove = Callable[[np.ndarray, np.ndarray, Any], Any]
+"""Is told which games are in play, their states and, but for the first time, their last actions."""
+OnProgress = Callable[[int, int], Any]
+"""Is told how many more games have ended, and how many more moves have been made."""
 
 
-def _choose(agent: Agent, step: Step, seeds: np.ndarray, move: int, memory: np.ndarray) -> np.ndarray:
-    """The agent's keys come from each game's seed, but have nothing to do with its stream."""
-    keys = scramble(streams_for(~seeds) + np.uint64(move))
-    return agent.act(step.seen, step.masks.astype(bool), keys, memory)
+class Games(NamedTuple):
+    """A row for each."""
+
+    finals: np.ndarray
+    illegal: np.ndarray
+    """How many of its moves were."""
+    unreadable: np.ndarray
+    """How many of those were replies that named no move."""
+
+    @staticmethod
+    def joined(parts: list["Games"]) -> "Games":
+        return Games(*(np.concatenate(each, dtype=each[0].dtype) for each in zip(*parts, strict=True)))
 
 
-def play_out(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnFinished) -> np.ndarray:
-    """In one batch."""
-    batch = Batch(agent.game, len(seeds), max_episode_steps=max_steps, when_over="wait")
+Play = Callable[[Agent, range, int | None, OnProgress], Games]
+"""From an agent, the games' seeds and a time limit."""
+
+
+def _ignore(*anything: Any) -> None:
+    pass
+
+
+def play_out(
+    agent: Agent,
+    seeds: range,
+    max_steps: int | None,
+    on_progress: OnProgress = _ignore,
+    on_move: OnMove = _ignore,
+) -> Games:
+    """In one batch. The agent's keys come from each game's seed, but have nothing to do with its stream."""
+    batch = Batch(agent.game, len(seeds), max_episode_steps=max_steps, when_over="wait", takes_no_move=True)
     step, games = batch.reset(seeds[0]), np.arange(len(seeds))
-    finals, numbers = batch.states.copy(), games.astype(np.uint64) + np.uint64(seeds[0] % 2**64)
-    memory = agent.new_memory(len(seeds))
+    seen, masks, memory = step.seen, step.masks, agent.new_memory(len(seeds))
+    first_keys = streams_for(~(games.astype(np.uint64) + np.uint64(seeds[0] % 2**64)))
+    played = Games(batch.states.copy(), *np.zeros((2, len(seeds)), int))
+    on_move(games, batch.states, None)
     for move in itertools.count():
-        step = batch.step(_choose(agent, step, numbers[games], move, memory))
-        if (over := batch.states["ending"] != PLAYING).any():
-            finals[games[over]] = batch.states[over]
-            on_finished(int(over.sum()))
-            if over.all():
+        keys = first_keys[games]
+        keys = scramble(keys + np.uint64(move)) if agent.uses_keys else keys
+        actions = agent.act(Turn(seen, masks.view(bool), keys, memory, batch.states))
+        step = batch.step(actions)
+        seen, masks, ended = step.seen, step.masks, step.endings.nonzero()[0]
+        on_move(games, batch.states, actions)
+        on_progress(len(ended), len(games))
+        if len(refused := batch.states["illegal_streak"].nonzero()[0]):
+            played.illegal[games[refused]] += 1
+            played.unreadable[games[refused]] += actions[refused] == NO_MOVE
+        if len(ended):
+            played.finals.put(games[ended], batch.states.take(ended))
+            if len(ended) == len(games):
                 break
-            games, batch, memory = games[~over], batch.part(~over), memory[~over]
-            step = batch.look()
-    return finals
+            batch.keep(going := (step.endings == PLAYING).nonzero()[0])
+            games, seen, masks, memory = (each.take(going, 0) for each in (games, seen, masks, memory))
+    return played
 
 
-def in_parts(agent: Agent, seeds: range, most: int = _GAMES_AT_ONCE) -> list[range]:
+def in_parts(agent: Agent, seeds: range, most: int) -> list[range]:
     """An agent whose sums depend on its batch gets the same parts wherever it plays."""
-    size = min(most, _GAMES_AT_ONCE) if agent.exact else _INEXACT_GAMES_AT_ONCE
+    size = most if agent.exact else _INEXACT_GAMES_AT_ONCE
     return [seeds[first : first + size] for first in range(0, len(seeds), size)]
 
 
-def play_here(agent: Agent, seeds: range, max_steps: int | None, on_finished: OnFinished) -> np.ndarray:
-    parts = [play_out(agent, part, max_steps, on_finished) for part in in_parts(agent, seeds)]
-    return np.concatenate(parts, dtype=agent.game.state_type)
-
-
-def evaluate(
-    agent: Agent,
-    episodes: int = 1000,
-    seed: int = 0,
-    max_steps: int | None = None,
-    on_finished: OnFinished = lambda count: None,
-    play: Play = play_here,
-) -> dict[str, Any]:
-    """Each game is played to its end, so short games are not favoured.
-
-    A `Pair` plays each seed twice, with the seats swapped, and the result is its first agent's.
-    """
-    checks.whole_number("episodes", episodes, 1, MAX_EPISODES)
-    if isinstance(agent, Pair):
-        seeds = evaluation_seeds(seed, (episodes + 1) // 2)
-        pairs = (agent, Pair(*agent.agents[::-1]))
-        result = summarise_match(agent.game, *(play(pair, seeds, max_steps, on_finished) for pair in pairs))
-        seeds = [*seeds, *seeds]
-    else:
-        seeds = evaluation_seeds(seed, episodes)
-        result = summarise(agent.game, play(agent, seeds, max_steps, on_finished))
-    terms = {"options": agent.game.options, "max_episode_steps": max_steps, "version": version("swipegym")}
-    return {**terms, "episodes": len(seeds), "seed": seed, **result, "seeds": list(seeds)}
+def play_here(
+    agent: Agent, seeds: range, max_steps: int | None, on_progress: OnProgress, most: int = GAMES_AT_ONCE
+) -> Games:
+    return Games.joined(
+        [play_out(agent, part, max_steps, on_progress) for part in in_parts(agent, seeds, most)]
+    )
 
 
 def play_one(agent: Agent, seed: int, max_steps: int | None) -> Replay:
-    seeds = np.array([checks.whole_number("seed", seed, 0) % 2**64], np.uint64)
-    batch = Batch(agent.game, when_over="refuse")
-    step = batch.reset(seed)
-    replay, memory = Replay(agent.game, batch.states), agent.new_memory(1)
-    while batch.states["ending"][0] == PLAYING and len(replay.actions) != max_steps:
-        action = _choose(agent, step, seeds, len(replay.actions), memory).item()
-        step = batch.step([action])
-        replay.add(action, batch.states)
-    return replay
+    """A reply that names no move changes nothing, so it is left out."""
+    seed, replays = checks.whole_number("seed", seed, 0), []
+
+    def note(games: np.ndarray, states: np.ndarray, actions: Any) -> None:
+        if actions is None:
+            replays.append(Replay(agent.game, states))
+        elif agent.game.continuous or actions.item() != NO_MOVE:
+            replays[0].add(actions.item(), states)
+
+    play_out(agent, range(seed, seed + 1), max_steps, on_move=note)
+    if (last := replays[0].last)["ending"][0] == TIME_LIMIT:  # A replay has no limit, and only stops.
+        last["ending"] = PLAYING
+    return replays[0]

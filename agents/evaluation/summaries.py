@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.state.describer import describer_of
+from .games import Games
 
 _Z_95 = 1.96
 
@@ -58,6 +59,13 @@ def summarise(game: Game, finals: np.ndarray) -> dict[str, Any]:
         **_ending_shares(game, finals),
         "scores": scores.tolist(),
     }
+
+
+def illegal_shares(games: Games, of_replies: bool) -> dict[str, float]:
+    """Of all moves. A reply that names none is counted as unreadable, and not as illegal too."""
+    moves, unreadable = games.finals["steps"].sum(), games.unreadable.sum()
+    shares = {"illegal_share": float((games.illegal.sum() - unreadable) / moves)}
+    return shares | ({"unreadable_share": float(unreadable / moves)} if of_replies else {})
 
 
 def _ending_shares(game: Game, finals: np.ndarray) -> dict[str, Any]:

@@ -12,8 +12,9 @@ import typer
 
 from ...envs.registry import all_ids, find_spec
 from ...envs.system.cores import usable_cores
+from ...envs.system.progress import progress_bar
 from .. import timing
-from ..arguments import AnyGame, AsJson, output, progress_bar
+from ..arguments import AnyGame, AsJson, output
 from ..timing.cases import Case, cases_for
 from ..timing.report import PAGE, console_table, publish
 

@@ -1,17 +1,15 @@
 """`swipegym evaluate`."""
 
 import json
-from contextlib import nullcontext
-from typing import TYPE_CHECKING, Annotated, Any
+import sys
+from contextlib import nullcontext, redirect_stdout
+from typing import Annotated, Any
 
 import typer
 
 from ...envs import checks
-from ..arguments import AgentName, AsJson, Depth, GameName, GameOptions, Import, Think, Versus, progress_bar
+from ..arguments import AgentName, AsJson, Depth, GameName, GameOptions, Import, Think, Versus
 from ..players import load_players
-
-if TYPE_CHECKING:
-    from ...agents.agent import Agent
 
 
 def evaluate(
@@ -26,33 +24,19 @@ def evaluate(
     think: Think = None,
     option: GameOptions = None,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")] = None,
+    batch_size: Annotated[
+        int, typer.Option(help="The most games that your own agent is given at once.")
+    ] = 1000,
     as_json: AsJson = False,
     module: Import = None,
 ) -> None:
     """Play whole games with an agent, and report its scores, or its win rate against a rival."""
-    env_id, player, limit = load_players(game, agent, versus, option, depth, think)
-    result = score(env_id, agent, player, episodes, seed, limit, versus or "random", ray)
+    from ...agents.evaluation.protocol import evaluate_players
+
+    with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A user's agent may print.
+        players = load_players(game, agent, versus, option, depth, think)
+        result = evaluate_players(players, agent, versus, episodes, seed, ray, batch_size)
     print(json.dumps(result) if as_json else describe(result))
-
-
-def score(
-    env_id: str,
-    agent: str,
-    player: "Agent",
-    episodes: int,
-    seed: int,
-    limit: int | None,
-    rival: str = "",
-    ray: str | None = None,
-) -> dict[str, Any]:
-    from ...agents.evaluation import games as evaluation
-    from ...agents.evaluation.cluster import cluster
-
-    with nullcontext(evaluation.play_here) if ray is None else cluster(ray) as play, progress_bar() as bar:
-        task = bar.add_task("evaluating", total=episodes, note="")
-        result = evaluation.evaluate(player, episodes, seed, limit, lambda n: bar.advance(task, n), play)
-    rivalry = {"rival": rival} if "rival_scores" in result else {}
-    return {"game": env_id, "agent": agent, **player.search_limits(), **rivalry, **result}
 
 
 def describe(result: dict[str, Any]) -> str:
@@ -75,13 +59,15 @@ def describe(result: dict[str, Any]) -> str:
         if key.endswith("_shares"):
             name = key.removesuffix("_shares").replace("_", " ")
             facts[name] = ", ".join(f"{value}: {share:.1%}" for value, share in shares.items())
+    if result.get("illegal_share") or "unreadable_share" in result:
+        facts["illegal"] = f"{result['illegal_share']:.1%} of the moves"
+    if "unreadable_share" in result:
+        facts["unreadable"] = f"{result['unreadable_share']:.1%} of the replies"
     if limit := result["max_episode_steps"]:
-        facts["time limit"] = f"{limit:,} moves, which cut {share_cut(result):.1%} of the games"
-    if options := result["options"]:
+        cut = result["cause_shares"].get("time_limit", 0.0)
+        facts["time limit"] = f"{limit:,} moves, which cut {cut:.1%} of the games"
+    observation = {} if result["observation"]["obs_type"] == "cells" else result["observation"]
+    if options := result["options"] | observation:
         facts["options"] = ", ".join(f"{name}={checks.show(value)}" for name, value in options.items())
     heading = f"{who} on {result['game']}: {result['episodes']:,} games of seed {result['seed']}"
     return "\n".join([heading, *(f"  {name:<14}{fact}" for name, fact in facts.items())])
-
-
-def share_cut(result: dict[str, Any]) -> float:
-    return result["cause_shares"].get("time_limit", 0.0)

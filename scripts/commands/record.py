@@ -7,6 +7,7 @@ import typer
 
 from ...envs import checks
 from ...envs.system.files import check_new_file
+from ...envs.system.progress import progress_bar
 from ..arguments import (
     AgentName,
     Depth,
@@ -17,7 +18,6 @@ from ..arguments import (
     Think,
     Versus,
     parse_size,
-    progress_bar,
 )
 from ..players import load_players
 

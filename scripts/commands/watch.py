@@ -23,6 +23,7 @@ def watch(
     module: Import = None,
 ) -> None:
     """Watch an agent play. Space pauses, and the arrows or + and - change the speed."""
+    from ...agents.agent import Turn
     from ...envs.batch import Batch
     from ...render.play.frontend import Frontend
     from ..human import in_a_window
@@ -31,13 +32,15 @@ def watch(
     if seed is not None:
         player.seed(seed)
     with closing(Frontend()) as frontend:
-        batch = in_a_window(Batch(player.game, max_episode_steps=limit), frontend=frontend, speed=speed)
+        games = Batch(player.game, max_episode_steps=limit, takes_no_move=True)
+        batch = in_a_window(games, frontend=frontend, speed=speed)
         screen = batch.screen()
         step = batch.reset(seed)
         screen.explain_watching()
-        memory = None
+        memory = player.new_memory(1)
         while not screen.closed:
-            actions, memory = player.predict(step.seen, memory, action_masks=step.masks)
-            step = batch.step(actions)
+            step = batch.step(
+                player.act(Turn(step.seen, step.masks != 0, player.new_keys(1), memory, games.states))
+            )
             if step.terminated[0] or step.truncated[0]:
-                step, memory = batch.reset(), None
+                step, memory = batch.reset(), player.new_memory(1)

@@ -10,7 +10,8 @@ from harness import every_case, every_id, run_python
 from safetensors.numpy import save
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import evaluate, play_one, play_out
+from swipegym.agents.evaluation.games import play_one, play_out
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.evaluation.seeds import MAX_EPISODES, evaluation_seeds, training_seed
 from swipegym.agents.evaluation.summaries import margin_95
 from swipegym.agents.training.weights import Weights, read_weights, write_weights
@@ -47,7 +48,7 @@ def test_greedy_takes_the_best_afterstate(env_id):
 def test_evaluation_plays_the_same_games_as_a_plain_loop():
     agent = load(ID, "greedy")
     agent.choose = lambda seen, masks, keys: masks.argmax(axis=1)
-    env, scores, result = gym.make(ID), [], evaluate(agent, 20, seed=50)
+    env, scores, result = gym.make(ID), [], score_agent(agent, 20, seed=50)
     for seed in result["seeds"]:
         (_, info), over = env.reset(seed=seed), False
         while not over:
@@ -100,7 +101,7 @@ def test_no_two_seeds_share_a_game_in_evaluation_or_in_training():
     assert games[-1].stop < 2**64
 
 
-@pytest.mark.parametrize("name", ["ppo", "ntuple"])
+@pytest.mark.parametrize("name", ["ppo", "afterstate", "ntuple"])
 def test_weights_load_without_pickle(name):
     code = f"""
         import sys
@@ -116,7 +117,7 @@ def test_weights_load_without_pickle(name):
 @pytest.mark.parametrize("name", ["random", "greedy", "search"])
 def test_a_game_goes_the_same_way_whichever_others_are_played_beside_it(name):
     agent = load("black-to-white-grid", name)
-    together = play_out(agent, range(7, 12), 40, lambda count: None)
+    together = play_out(agent, range(7, 12), 40).finals
     apart = [play_one(agent, seed, 40).last[0] for seed in range(7, 12)]
     assert together["score"].tolist() == [state.score for state in apart]
     assert together["cells"].tolist() == [state.cells.tolist() for state in apart]

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from pathlib import Path
 
 import cloudpickle
 import numpy as np
@@ -12,7 +13,8 @@ from references import Twenty48
 
 import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import load, make_vec_env
-from swipegym.agents.evaluation.games import evaluate, play_one
+from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.evaluation.summaries import wilson_interval
 from swipegym.agents.loading import load_pair
 from swipegym.agents.matches import Pair
@@ -30,12 +32,12 @@ MATCHES = [
     ("name", "options"), [*MATCHES[:-1], pytest.param(*MATCHES[-1], marks=pytest.mark.slow)], ids=str
 )
 def test_search_is_an_opponent_worth_playing(name, options):
-    assert evaluate(load_pair(name, "search", "greedy", **options), 150)["win_rate_95"][0] > 0.5
+    assert score_agent(load_pair(name, "search", "greedy", **options), 150)["win_rate_95"][0] > 0.5
 
 
 def test_the_hostile_placer_holds_ntuple_to_under_8000():
     """It scores about 4,800 there, and 250,000 against a placer that plays at random."""
-    assert 2500 < evaluate(load_pair("adversarial-2048", "ntuple", "search"), 40)["mean_score"] < 8000
+    assert 2500 < score_agent(load_pair("adversarial-2048", "ntuple", "search"), 40)["mean_score"] < 8000
 
 
 def plain_minimax(reference, board, sliding, depth):
@@ -86,14 +88,14 @@ class Staller(GreedyAgent):
 @pytest.mark.parametrize("when_leading", [False, True])
 def test_stalling_does_not_pay(name, options, when_leading):
     greedy = load(name, "greedy", **options)
-    result = evaluate(Pair(Staller(greedy.game, when_leading), greedy), 200)
+    result = score_agent(Pair(Staller(greedy.game, when_leading), greedy), 200)
     assert result["win_rate_95"][1] < result["loss_rate"]
     assert result["mean_score"] < result["rival_mean_score"]
 
 
 def test_a_win_rate_counts_each_seed_from_both_seats():
     pair, wins = load_pair("duel", "greedy", "random", max_cycles=5), 0
-    result = evaluate(pair, 40, 0)
+    result = score_agent(pair, 40, 0)
     games = [
         *zip(*(result[key] for key in ("seeds", "seats", "scores", "rival_scores", "outcomes")), strict=True)
     ]
@@ -179,8 +181,28 @@ def test_self_play_learns_to_beat_greedy(match, steps, tmp_path):
     """An untrained network plays as `greedy` does, so beating `random` would show nothing."""
 
     def least_win_rate(steps, *settings):
-        command = ["train", *match.split(), "--steps", steps, "--episodes", 400, "--no-video", *settings]
+        command = [
+            "train",
+            *match.split(),
+            "--agent",
+            "afterstate",
+            "--steps",
+            steps,
+            "--episodes",
+            400,
+            "--no-video",
+            *settings,
+        ]
         run("-m", "swipegym.scripts", *command, "--out", folder := tmp_path / str(steps))
         return json.loads((folder / "evaluation_greedy.json").read_text())["win_rate_95"][0]
 
     assert least_win_rate(1, "--set", "learning_rate=0") < 0.5 < least_win_rate(steps)
+
+
+@pytest.mark.slow
+def test_model_free_self_play_learns_to_beat_random(swipegym):
+    def win_rate(steps):
+        swipegym(f"train bubble-versus --steps {steps} --episodes 200 --no-video --out run{steps[:2]}")
+        return json.loads(Path(f"run{steps[:2].strip()}", "evaluation.json").read_text())["win_rate_95"][0]
+
+    assert win_rate("1 --set learning_rate=0") < 0.6 < 0.9 < win_rate("200000")

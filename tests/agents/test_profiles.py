@@ -7,10 +7,11 @@ from harness import example, registered
 from toys import Eights, Pays
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import evaluate
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.ntuple.learning import Learner
 from swipegym.agents.ntuple.network import layout, ntuple_settings
 from swipegym.agents.profiles import profile_of
+from swipegym.agents.training.trainers import settings_for
 from swipegym.envs.batch import Batch
 from swipegym.envs.merging import MergeGame
 from swipegym.envs.registry import make_game
@@ -19,13 +20,13 @@ from swipegym.envs.registry import make_game
 @pytest.mark.parametrize("actions", [4, 5])
 def test_search_finds_the_best_move_whatever_the_number_of_actions(actions):
     with registered(Pays) as env_id:
-        scores = evaluate(load(env_id, "search", actions=actions), 200)["scores"]
+        scores = score_agent(load(env_id, "search", actions=actions), 200)["scores"]
     assert scores == [6 * 10 * (actions - 1)] * 200
 
 
 def default_network_values(game, states):
     profile = profile_of(game)
-    network = profile.value_network(profile.ppo_settings().get("network", next(iter(profile.networks))), [])
+    network = profile.afterstate_network(settings_for("afterstate", game, {})["network"], [])
     torch.manual_seed(0), torch.nn.init.normal_(network.weights)
     return network(states).tolist()
 

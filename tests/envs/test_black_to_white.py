@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from references import BoxGrid, BoxPhysics
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import evaluate
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.envs.black_to_white import bodies
 from swipegym.envs.black_to_white.levels import BoxEvent
 from swipegym.envs.conformance.random_play import play
@@ -121,7 +121,9 @@ def repeating(env_id, actions):
     ("env_id", "games", "longest"), [(GRID, 300, 4), pytest.param(PHYSICS, 40, 2, marks=pytest.mark.slow)]
 )
 def test_balance(env_id, games, longest):
-    random, greedy = (evaluate(load(env_id, name), games, max_steps=10_000) for name in ("random", "greedy"))
+    random, greedy = (
+        score_agent(load(env_id, name), games, max_steps=10_000) for name in ("random", "greedy")
+    )
     assert 30 <= random["mean_steps"] <= 200
     assert greedy["mean_score"] >= 3 * random["mean_score"]
     cycles = (
@@ -131,7 +133,9 @@ def test_balance(env_id, games, longest):
         if cycle == min(cycle[n:] + cycle[:n] for n in range(len(cycle))) and len(set(cycle)) >= min(
             len(cycle), 2
         ):
-            assert evaluate(repeating(env_id, cycle), games)["mean_score"] < greedy["mean_score"] / 2, cycle
+            assert score_agent(repeating(env_id, cycle), games)["mean_score"] < greedy["mean_score"] / 2, (
+                cycle
+            )
 
 
 @pytest.mark.slow

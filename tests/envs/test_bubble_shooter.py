@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from references import Bubbles
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import evaluate
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.search.sampling import SearchAgent
 from swipegym.envs.bubble_shooter.field import BubbleEvent
 from swipegym.envs.bubble_shooter.levels import formation_table
@@ -153,7 +153,7 @@ class Farmer(SearchAgent):
 
 def test_balance():
     greedy = load(ID, "greedy")
-    assert evaluate(greedy, 100)["win_rate"] < 0.5
-    clearing, dawdling, farming = (evaluate(Farmer(greedy.game, patience), 30) for patience in (8, 3, 0))
+    assert score_agent(greedy, 100)["win_rate"] < 0.5
+    clearing, dawdling, farming = (score_agent(Farmer(greedy.game, patience), 30) for patience in (8, 3, 0))
     assert farming["level_shares"] == {"1": 1.0}
     assert farming["mean_score"] < dawdling["mean_score"] < clearing["mean_score"]

@@ -10,7 +10,7 @@ from harness import example
 from scipy import ndimage
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import evaluate
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.loading import load_pair
 from swipegym.envs.conformance import CHECKS
 from swipegym.envs.conformance.random_play import play
@@ -89,7 +89,7 @@ def beats(better, worse):
 @both
 def test_search_beats_greedy(name):
     with example(name) as env_id:
-        assert beats(*(evaluate(load(env_id, agent), 20) for agent in ("search", "greedy")))
+        assert beats(*(score_agent(load(env_id, agent), 20) for agent in ("search", "greedy")))
 
 
 @pytest.mark.parametrize("name", ["threes", pytest.param("collapse", marks=pytest.mark.slow)])
@@ -97,7 +97,9 @@ def test_a_trained_agent_beats_random_and_an_untrained_one(name, swipegym):
     with example(name) as env_id:
         for run, steps in {"trained": "150000", "untrained": "1 --set learning_rate=1e-30"}.items():
             swipegym(f"train {env_id} --out {run} --steps {steps} --episodes 2 --no-video")
-        trained, *others = (evaluate(load(env_id, each), 200) for each in ("trained", "untrained", "random"))
+        trained, *others = (
+            score_agent(load(env_id, each), 200) for each in ("trained", "untrained", "random")
+        )
     assert [beats(trained, other) for other in others] == [True, True]
 
 
@@ -105,4 +107,4 @@ def test_a_trained_agent_beats_random_and_an_untrained_one(name, swipegym):
 @both
 def test_search_wins_their_duels(name):
     with example(name) as env_id:
-        assert evaluate(load_pair("duel", "search", "greedy", game=env_id), 100)["win_rate_95"][0] > 0.5
+        assert score_agent(load_pair("duel", "search", "greedy", game=env_id), 100)["win_rate_95"][0] > 0.5

@@ -226,18 +226,6 @@ def test_a_recorded_replay_becomes_a_video(swipegym):
         assert (gif.size, gif.n_frames > 40) == ((90, 160), True)
 
 
-def test_the_leaderboard_lists_each_agent_and_fills_the_games_pages(swipegym, monkeypatch):
-    monkeypatch.setattr("swipegym.scripts.commands.leaderboard.registered_ids", lambda: ["swipegym/2048-v0"])
-    monkeypatch.setattr("swipegym.scripts.commands.leaderboard._MATCHES", [("duel", {})])
-    Path("2048.md").write_text("Scores\n<!-- scores: 2048 -->\nstale\n<!-- end -->\n")
-    swipegym("leaderboard", "--docs", ".", "--most", 2)
-    agents = re.findall(r"^\| `([a-z 1-]+)` \| [\d,]+ ± ", Path("leaderboard.md").read_text(), re.MULTILINE)
-    assert set(agents) == {"random", "greedy", "search", "ppo", "ntuple", "ntuple --depth 1"}
-    assert sorted(re.findall("`(.*)`|stale", Path("2048.md").read_text())) == ["greedy", "random"]
-    assert re.search(r"\| duel \| \d+% \(\d+% to \d+%\)", Path("leaderboard.md").read_text())
-    assert Path("images/learning-curves.png").exists()
-
-
 def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
     swipegym("train", "2048", "--steps", 512, "-o", "size=3", *QUICK)
     folder = Path("runs/2048-ppo-1")
@@ -288,7 +276,17 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("evaluate duel --agent random -o game=duel", "must be a one-player game"),
         ("evaluate words --agent ntuple --versus random", "no agent 'ntuple'"),
         ("evaluate adversarial-2048 --agent random -o game=words", "tiles merge, not Words"),
-        ("train duel --agent dqn", "dqn has no masks"),
+        ("train bubble-shooter --agent afterstate -o continuous=true", "afterstate needs discrete actions"),
+        ("train 2048 --agent afterstate -o obs_type=planes", "sees cells, not planes"),
+        ("train 2048 --agent ntuple -o obs_type=planes", "takes no obs_type"),
+        ("train 2048 -o obs_type=text", "take arrays, and no text"),
+        ("train 2048 -o themes=0..9", "themes goes with"),
+        ("train 2048 --set network=aims", "one of 'relations', 'mlp', 'stock', not 'aims'"),
+        ("train bubble-shooter -o continuous=true --set use_sde=true", "needs a Gaussian policy"),
+        ("evaluate 2048 --agent nowhere:policy", "No module named 'nowhere'"),
+        ("leaderboard fastest", "a track must be one of 'observations'"),
+        ("compare nowhere.json", "No such file"),
+        ("compare nowhere.json --out plot.txt", "suffix of plot.txt"),
         ("train duel -o illegal_reward=-1", "forfeits"),
         ("train 2048 --set layers=[99999]", "each of layers"),
         ("record 2048 --agent random --out game.gif --size 99999x99999", "16 to 4,096"),

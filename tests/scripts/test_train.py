@@ -134,7 +134,7 @@ def test_resuming_unpickles_nothing(swipegym):
         ("env_options", {"opponent": "planted.zip"}, "each of env_options must be"),
         ("options", {"opponent": "planted.zip"}, "no option 'opponent'"),
         ("options", {"game": "planted:game"}, "its game must be one of"),
-        ("settings", {"tensorboard_log": "elsewhere"}, "a setting of ppo must be"),
+        ("settings", {"tensorboard_log": "elsewhere"}, "a setting of afterstate must be"),
     ],
 )
 def test_a_runs_config_cannot_name_a_file_or_a_module(swipegym, part, change, message):

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from references import Twenty48
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import evaluate, play_out
+from swipegym.agents.evaluation.games import play_out
+from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.loading import SHIPPED, best_agent
 from swipegym.agents.ntuple import network, trainer
 from swipegym.agents.ntuple.learning import Learner
@@ -125,13 +126,13 @@ def test_a_run_resumes_from_its_checkpoint_and_its_weights_play(tmp_path):
     assert [row.steps for row in resumed.history] == [1_000_000, 1_050_000]
     assert resumed.history[1].mean_score > resumed.history[0].mean_score
     for path in (tmp_path, tmp_path / trainer.COMPACT_FILE):
-        assert evaluate(load(ID, path, depth=1), 50)["mean_score"] > 7000
+        assert score_agent(load(ID, path, depth=1), 50)["mean_score"] > 7000
 
 
 def test_the_shipped_network_is_small_and_plays_at_its_level(shipped):
     assert (SHIPPED / "2048.ntuple.safetensors").stat().st_size <= 12_000_000
-    assert evaluate(load(ID, "ntuple", depth=1), 40)["mean_score"] > 100_000
-    assert evaluate(shipped, 4, max_steps=1100)["win_rate"] == 1
+    assert score_agent(load(ID, "ntuple", depth=1), 40)["mean_score"] > 100_000
+    assert score_agent(shipped, 4, max_steps=1100)["win_rate"] == 1
     assert type(best_agent(shipped.game)) is type(shipped)
 
 
@@ -146,8 +147,10 @@ def test_the_shipped_network_is_small_and_plays_at_its_level(shipped):
     ],
 )
 def test_search_beats_greedy(name, games):
-    greedy = evaluate(load(name, "greedy"), max(games, 60), max_steps=10_000)
-    assert evaluate(load(name, "search"), games, max_steps=10_000)["mean_score"] > 1.25 * greedy["mean_score"]
+    greedy = score_agent(load(name, "greedy"), max(games, 60), max_steps=10_000)
+    assert (
+        score_agent(load(name, "search"), games, max_steps=10_000)["mean_score"] > 1.25 * greedy["mean_score"]
+    )
 
 
 def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
@@ -162,7 +165,7 @@ def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
     def share_foreseen(streams):
         boards.clear(), foreseen.clear()
         (prophet := Prophet(make_game(ID))).streams = streams
-        play_out(prophet, range(200), 20, lambda count: None)
+        play_out(prophet, range(200), 20)
         return (np.array(boards[1:]) == foreseen[:-1]).all(axis=2).mean()
 
     def the_envs_own(keys):

@@ -1,0 +1,147 @@
+"""`evaluate`: any agent on the benchmark's games. docs/evaluation.md states the protocol."""
+
+import os
+from contextlib import nullcontext
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...envs import checks
+from ...envs.registry import find_spec, make_game, players_of, with_rival
+from ...envs.system.progress import progress_bar
+from ..agent import Agent
+from ..loading import OURS, load, load_pair, split_observation
+from ..matches import Pair
+from ..training.runs import CONFIG_FILE, Run
+from .cluster import cluster
+from .games import GAMES_AT_ONCE, Play, play_here
+from .seeds import MAX_EPISODES, evaluation_seeds
+from .summaries import illegal_shares, summarise, summarise_match
+
+
+class Players(NamedTuple):
+    env_id: str
+    agent: Agent
+    """In a match, a `Pair`."""
+    max_steps: int | None
+
+
+def time_limit(env_id: str, options: dict[str, Any]) -> int | None:
+    """It takes "max_episode_steps" out of `options`."""
+    if players_of(env_id) > 1 and "max_episode_steps" in options:
+        raise ValueError("a match that is cut short has no result: set its cap with max_cycles instead")
+    limit = options.pop("max_episode_steps", find_spec(env_id).max_episode_steps)
+    return None if limit in (None, -1) else checks.whole_number("max_episode_steps", limit, 1)
+
+
+def load_players(
+    name: str, policy: Any, versus: Any, options: dict[str, Any], depth: int | None, seconds: float | None
+) -> Players:
+    """A rival makes a one-player game its two-player one. In a match with none named, it is `random`."""
+    env_id, (options, observation) = find_spec(name).id, split_observation(options)
+    if versus is not None and players_of(env_id) == 1:
+        env_id, options = with_rival(env_id, options)
+    limit = time_limit(env_id, options)
+    make_game(env_id, **options)  # So that no option is taken for an argument of `load`.
+    keywords = {"depth": depth, "seconds": seconds, **options, **observation}
+    if players_of(env_id) == 1:
+        return Players(env_id, load(env_id, policy, **keywords), limit)
+    return Players(
+        env_id, load_pair(env_id, policy, f"{OURS}random" if versus is None else versus, **keywords), None
+    )
+
+
+def score_agent(
+    agent: Agent, episodes: int = 1000, seed: int = 0, max_steps: int | None = None, play: Play = play_here
+) -> dict[str, Any]:
+    """Each game is played to its end, so short games are not favoured.
+
+    A `Pair` plays each seed twice, with the seats swapped, and the result is its first agent's.
+    """
+    checks.whole_number("episodes", episodes, 1, MAX_EPISODES)
+    seatings = (agent, Pair(*agent.agents[::-1])) if isinstance(agent, Pair) else (agent,)
+    seeds, moves = evaluation_seeds(seed, -(-episodes // len(seatings))), 0
+
+    def show(ended: int, moved: int) -> None:
+        nonlocal moves
+        moves += moved
+        if not bar.disable:
+            bar.update(task, advance=ended, note=f"{moves:,} moves")
+
+    with progress_bar() as bar:
+        task = bar.add_task("evaluating", total=len(seeds) * len(seatings), note="")
+        played = [play(each, seeds, max_steps, show) for each in seatings]
+    if isinstance(agent, Pair):
+        result = summarise_match(agent.game, *(each.finals for each in played))
+    else:
+        result = summarise(agent.game, played[0].finals) | illegal_shares(played[0], agent.observer.is_text)
+    return {
+        "options": agent.game.options,
+        "observation": agent.observer.options,
+        "max_episode_steps": max_steps,
+        "version": version("swipegym"),
+        "episodes": len(seeds) * len(seatings),
+        "seed": seed,
+        **result,
+        "seeds": [*seeds] * len(seatings),
+    }
+
+
+def name_of(policy: Any) -> str:
+    if isinstance(policy, str | os.PathLike):
+        return os.fspath(policy).removeprefix(OURS)
+    return getattr(policy, "__name__", type(policy).__name__)
+
+
+def _training_of(policy: Any) -> dict[str, Any]:
+    if not isinstance(policy, str | os.PathLike) or not Path(policy, CONFIG_FILE).is_file():
+        return {}
+    try:
+        return {"training": Run.open(Path(policy)).summary()}
+    except ValueError:  # Its weights can play without the rest.
+        return {}
+
+
+def evaluate_players(
+    players: Players,
+    policy: Any,
+    versus: Any,
+    episodes: int,
+    seed: int,
+    ray: str | None = None,
+    batch_size: int = GAMES_AT_ONCE,
+) -> dict[str, Any]:
+    """`policy` and `versus` are those that `players` were loaded from."""
+    most = checks.whole_number("batch_size", batch_size, 1, 2**20)
+    with nullcontext(partial(play_here, most=most)) if ray is None else cluster(ray, most) as play:
+        result = score_agent(players.agent, episodes, seed, players.max_steps, play)
+    names = {"game": players.env_id, "agent": name_of(policy), **players.agent.search_limits()}
+    if isinstance(players.agent, Pair):
+        names["rival"] = "random" if versus is None else name_of(versus)
+    return names | _training_of(policy) | result
+
+
+def evaluate(
+    env_id: str,
+    policy: Any,
+    episodes: int = 1000,
+    seed: int = 0,
+    *,
+    versus: Any = None,
+    depth: int | None = None,
+    seconds: float | None = None,
+    ray: str | None = None,
+    batch_size: int = GAMES_AT_ONCE,
+    **options: Any,
+) -> dict[str, Any]:
+    """Score an agent, and return what `swipegym evaluate --json` prints.
+
+    `policy`, and a match's `versus`, are whatever `load` takes. The simplest is a function that is given a
+    batch of at most `batch_size` observations and their boolean masks, and returns an action for each.
+
+    `options` are the game's, `max_episode_steps`, and `obs_type` with what goes with it. `depth` and
+    `seconds` limit our agents that search, and `ray` is the address of a cluster to play on.
+    """
+    players = load_players(env_id, policy, versus, options, depth, seconds)
+    return evaluate_players(players, policy, versus, episodes, seed, ray, batch_size)
