@@ -1,0 +1,176 @@
+"""`swipegym compare`, and the leaderboard."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import ROOT
+from PIL import Image
+from scipy import stats
+
+from swipegym.agents import evaluate
+from swipegym.agents.comparison.statistics import interquartile_mean
+from swipegym.agents.evaluation.references import reference_scores
+from swipegym.envs.registry import find_spec, make_game
+from swipegym.scripts.leaderboard import runner, tracks
+from swipegym.scripts.leaderboard.tracks import Row, Training
+
+QUICK = "--steps 256 --set n_envs=8 --set batch_size=64 --episodes 2 --no-video"
+
+
+def saved(path, game="2048", agent="random", episodes=30, encoding="utf-8", **options):
+    Path(path).write_text(json.dumps(result := evaluate(game, agent, episodes, **options)), encoding)
+    return result
+
+
+def test_differences_are_paired_on_the_games_that_both_played(swipegym):
+    first, second = saved("a.json", agent="greedy"), saved("b.json", episodes=20, encoding="utf-16")
+    other = saved("c.json", agent="search", depth=1, seed=5)
+    game = json.loads(swipegym("compare a.json b.json c.json --json"))["games"]["2048"]
+    assert game["agents"]["greedy"]["margin_95"] == pytest.approx(first["margin_95"])
+    paired, unpaired, _ = game["differences"]
+    low, high = stats.ttest_rel(first["scores"][:20], second["scores"]).confidence_interval()
+    assert paired == pytest.approx(
+        {
+            "agent": "greedy",
+            "less": "random",
+            "mean": (low + high) / 2,
+            "margin_95": (high - low) / 2,
+            "paired_games": 20,
+        }
+    )
+    low, high = stats.ttest_ind(first["scores"], other["scores"], equal_var=False).confidence_interval()
+    assert (unpaired["paired_games"], unpaired["margin_95"]) == (0, pytest.approx((high - low) / 2, rel=0.04))
+    assert re.search(r"greedy − random +\+[\d,]+ ± [\d,]+ +20 paired", swipegym("compare a.json b.json"))
+    assert sorted(path.name for path in Path().glob("*.png")) == ["comparison-1.png", "comparison-2.png"]
+
+
+def test_runs_that_differ_in_their_seed_alone_are_pooled_and_scored_on_the_others_games(swipegym):
+    for folder, more in {"one": "--seed 1", "two": "--seed 2", "other": "--set gamma=0.5"}.items():
+        swipegym(f"train 2048 {QUICK} --out {folder} {more}")
+    saved("a.json", seed=3)
+    game = json.loads(swipegym("compare one two other a.json --json --out plot.png"))["games"]["2048"]
+    assert [label.split(" reward")[0] for label in game["agents"]] == [
+        "ppo gamma=0.99",
+        "ppo gamma=0.5",
+        "random",
+    ]
+    pooled, means = (
+        next(iter(game["agents"].values())),
+        [evaluate("2048", each, 30, 3) for each in ("one", "two")],
+    )
+    assert pooled["run_means"] == pytest.approx([each["mean_score"] for each in means])
+    assert pooled["margin_95"] > 12.7 * stats.sem(pooled["run_means"])
+    assert {each["paired_games"] for each in game["differences"]} == {30}
+    with Image.open("plot.png") as plot:
+        assert plot.width > 1500, "with learning curves"
+
+
+def test_namesakes_stay_apart_unless_labelled_alike_and_a_label_stays_text(swipegym):
+    saved("a.json", agent=lambda seen, masks: masks.argmax(axis=1))
+    saved("b.json", agent=lambda seen, masks: 3 - masks[:, ::-1].argmax(axis=1))
+    assert [*json.loads(swipegym("compare a.json b.json --json"))["games"]["2048"]["agents"]] == ["a", "b"]
+    assert re.search(r"_\[/b\]\$\\x\$ .* 2, from", swipegym(r"compare _[/b]$\x$=a.json _[/b]$\x$=b.json"))
+
+
+def test_scores_of_other_options_or_rivals_are_never_set_against_each_other(swipegym):
+    saved("a.json"), saved("b.json", size=3), saved("c.json", agent="greedy", size=3)
+    match = saved("d.json", agent="greedy", versus="random")
+    comparison = json.loads(swipegym("compare a.json b.json c.json d.json --json"))
+    games = {name: [*game["agents"]] for name, game in comparison["games"].items()}
+    assert games == {
+        "2048 size=4": ["random"],
+        "2048 size=3": ["random", "greedy"],
+        "duel against random": ["greedy"],
+    }
+    assert comparison["games"]["duel against random"]["agents"]["greedy"]["mean"] == pytest.approx(
+        match["win_rate"]
+    )
+    overall = comparison["across_games"]
+    assert (overall["left_out"], overall["reference_scores"]["2048 size=4"]) == (["greedy"], [1100, 26000])
+    low, high = overall["agents"]["random"]["interval_95"]
+    assert -0.1 < low < overall["agents"]["random"]["iqm"] < high < 0.1
+
+
+def test_the_interquartile_mean_drops_the_outer_quarters_and_weighs_games_alike():
+    def games(*tasks):
+        return [[np.full(2, float(mean)) for mean in runs] for runs in tasks]
+
+    assert interquartile_mean(games([0], [1], [3], [100])) == (2, [2, 2])
+    assert interquartile_mean(games([0], [1] * 9, [3], [100]))[0] == 2
+    assert interquartile_mean(games([0, 1, 2, 3], [4, 5, 6, 700]))[0] == 3.5
+
+
+def test_its_interval_widens_with_the_chance_of_games_and_of_runs():
+    rng = np.random.default_rng(0)
+
+    def width(spread_of_runs):
+        tasks = [[rng.normal(rng.normal(0, spread_of_runs), 1, 400) for _ in range(runs)] for runs in (1, 1)]
+        return np.ptp(interquartile_mean(tasks if not spread_of_runs else [tasks[0] + tasks[1]] * 2)[1])
+
+    assert width(0) == pytest.approx(2 * 1.96 / 800**0.5, rel=0.15)
+    assert width(5) > 10 * width(0)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is not a result"),
+        ("[1]", "is not a result"),
+        ((ROOT / "tests/stored/runs/ppo-1/evaluation.json").read_text(), "so evaluate the agent again"),
+        ({"scores": [1]}, "its seeds must be"),
+        ({"scores": [float("nan")] * 30}, "not a number for each game"),
+    ],
+    ids=range(5),
+)
+def test_a_file_that_is_no_result_is_named(swipegym, content, message):
+    result = saved("good.json")
+    Path("bad.json").write_text(content if isinstance(content, str) else json.dumps(result | content))
+    assert re.search(
+        f"bad.json .*{message}|bad.json {message}", swipegym("compare good.json bad.json", fails=True)
+    )
+    assert "given twice" in swipegym("compare good.json ./good.json", fails=True)
+    assert "not a run's folder" in swipegym("compare .", fails=True)
+    assert not [*Path().glob("*.png")]
+
+
+def test_a_released_run_is_compared(swipegym):
+    shutil.copytree(ROOT / "tests/stored/runs/ppo-1", "run")
+    saved("a.json", "black-to-white-grid", start_level=2, episodes=4)
+    assert "afterstate − random" in swipegym("compare run a.json")
+
+
+@pytest.mark.parametrize("game", ["2048", "words", "black-to-white", "black-to-white-grid", "bubble-shooter"])
+def test_the_fixed_reference_scores_are_those_of_random_and_search(game):
+    spec, page = find_spec(game), (ROOT / "docs" / "leaderboard.md").read_text()
+    fixed = reference_scores(spec.id, make_game(game).options, spec.max_episode_steps)
+    for agent, score in zip(("random", "search"), fixed, strict=True):
+        listed = re.search(rf"\| {game} \| `{agent}` \| ([\d,]+) ± ([\d,]+)", page).groups()
+        mean, margin = (float(each.replace(",", "")) for each in listed)
+        assert abs(mean - score) < margin
+        assert f"{score:,.0f}" in (ROOT / "docs" / "evaluation.md").read_text()
+
+
+@pytest.mark.slow
+def test_a_track_is_trained_and_scored_once_and_goes_on_after_a_stop(swipegym, monkeypatch):
+    training = Training("tiny", "2048", "ppo", 8192)
+    rows = [Row("2048", "ppo", training), Row("2048", "random", "random")]
+    monkeypatch.setitem(tracks.TRACKS, "pixels", rows)
+    monkeypatch.setattr(runner, "TRAINING_SEEDS", (0, 1))
+    command = "leaderboard pixels --docs . --most 3"
+    assert swipegym(command).count("results") == 3
+    page = Path("leaderboard.md").read_text()
+    assert re.search(
+        r"\| 2048 \| `ppo` \| [\d,]+ ± [\d,]+ \| \d+ \| 3 \| [\d,]+ / [\d,]+ \| 0.00819 M \| 0.0 \|", page
+    )
+    assert Path("images/learning-pixels.png").exists()
+
+    Path("runs/leaderboard/tiny-1/evaluation.json").unlink()
+    Path("runs/leaderboard/results/2048-ppo-seed-1-3-games.json").unlink()
+    assert swipegym(command).count("results") == 1
+    assert Path("leaderboard.md").read_text() == page
+    rows[0] = rows[0]._replace(agent=training._replace(steps=5))
+    assert "holds another run" in swipegym(command, fails=True)
