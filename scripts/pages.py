@@ -1,7 +1,6 @@
 """Writes measured figures into the manual."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +23,13 @@ def write_chart(path: Path, figure: Any) -> None:
         figure.savefig(partial)
 
 
-def fill_blocks(page: Path, kind: str, content: Callable[[str], str]) -> None:
-    """Rewrite what stands between each `<!-- kind: name -->` and `<!-- end -->`."""
-
-    def filled(block: re.Match[str]) -> str:
-        return f"<!-- {kind}: {block[1]} -->\n{content(block[1])}\n<!-- end -->"
-
-    text, blocks = re.subn(
-        rf"<!-- {kind}: (\S+) -->.*?<!-- end -->", filled, page.read_text("utf-8"), flags=re.S
-    )
-    if blocks:
-        write_page(page, text)
+def fill_blocks(page: Path, kind: str, contents: Mapping[str, str]) -> None:
+    """Rewrite what stands between `<!-- kind: name -->` and `<!-- end -->`, for each of these names."""
+    text = page.read_text("utf-8")
+    for name, content in contents.items():
+        before, opening, rest = text.partition(f"<!-- {kind}: {name} -->")
+        _, closing, after = rest.partition("<!-- end -->")
+        if not closing:
+            raise ValueError(f"{page} has no <!-- {kind}: {name} --> and <!-- end --> to write between")
+        text = f"{before}{opening}\n{content}\n{closing}{after}"
+    write_page(page, text)

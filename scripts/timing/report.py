@@ -42,7 +42,7 @@ def publish(rows: list[Row], docs: Path) -> None:
         name = row["interface"] if row["subject"] in games else f"{row['subject']}: {row['interface']}"
         line = lines.setdefault(name, {"interface": name, "unit": row["unit"]})
         line[column] = f"{_figure(row)} ({_ratio(row)})".removesuffix(" ()")
-    fill_blocks(docs / PAGE, "bench", lambda name: table([*lines.values()]))
+    fill_blocks(docs / PAGE, "bench", {"all": table([*lines.values()])})
     write_chart(docs / "images" / "speed.png", _chart(rows))
 
 

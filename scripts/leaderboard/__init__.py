@@ -1,0 +1,1 @@
+"""The leaderboard: its rows, the running of them, and its page."""

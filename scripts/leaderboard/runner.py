@@ -1,0 +1,113 @@
+"""Trains and scores rows with the commands that a user would run, one process to a core.
+
+Whatever is finished is a file in one folder, so running it again goes on from where it stopped.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+from ...agents.loading import OURS
+from ...agents.training.runs import CONFIG_FILE, Run
+from ...envs.system.cores import usable_cores
+from ...envs.system.files import replacing
+from .tracks import TRAINING_SEEDS, Row, Training
+
+
+def seeds_of(row: Row) -> Sequence[int | None]:
+    return TRAINING_SEEDS if isinstance(row.agent, Training) else [None]
+
+
+class Runner:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._processes: list[subprocess.Popen[str]] = []
+        self._stopped = False
+
+    def run_folder(self, training: Training, seed: int | None) -> Path:
+        return self._folder / f"{training.name}-{seed}"
+
+    def result_file(self, row: Row, seed: int | None) -> Path:
+        games = [each for each in row.arguments if each.startswith("game=")]
+        words = [
+            row.game,
+            *games,
+            row.label,
+            *([] if seed is None else [f"seed {seed}"]),
+            f"{row.games} games",
+        ]
+        return self._folder / "results" / f"{'-'.join(re.findall('[a-z0-9]+', ' '.join(words)))}.json"
+
+    def _command(self, *arguments: object) -> str:
+        command, pipe = [sys.executable, "-m", "swipegym.scripts", *map(str, arguments)], subprocess.PIPE
+        with self._lock:
+            if self._stopped:
+                raise CancelledError
+            one_core = os.environ | {"OMP_NUM_THREADS": "1"}
+            # Apart from the terminal, so that each is stopped once, by us. A second signal would lose work.
+            process = subprocess.Popen(
+                command, stdout=pipe, stderr=pipe, text=True, env=one_core, start_new_session=True
+            )
+            self._processes.append(process)
+        printed, errors = process.communicate()
+        if process.returncode:
+            cause = errors.strip().rpartition("\n")[2].removeprefix("swipegym: ")
+            raise ChildProcessError(f"`swipegym {' '.join(command[3:])}` failed: {cause}")
+        return printed
+
+    def _train(self, training: Training, seed: int | None) -> Path:
+        folder = self.run_folder(training, seed)
+        command = [
+            "train",
+            training.game,
+            "--agent",
+            training.agent,
+            "--out",
+            folder,
+            "--no-video",
+            "--episodes",
+            2,
+        ]
+        if not (folder / CONFIG_FILE).exists():
+            options = [part for option in training.options for part in ("-o", option)]
+            self._command(*command, "--steps", training.steps, "--seed", seed, *options)
+        elif ((config := Run.open(folder).config).steps, config.seed) != (training.steps, seed):
+            raise ValueError(f"{folder} holds another run than the leaderboard's: give --runs a new folder")
+        elif not (folder / "evaluation.json").exists():
+            self._command(*command, "--resume")
+        return folder
+
+    def _finish(self, rows: list[Row], seed: int | None) -> None:
+        """Rows of one agent."""
+        agent = rows[0].agent
+        agent = self._train(agent, seed) if isinstance(agent, Training) else OURS + agent
+        for row in rows:
+            if not (path := self.result_file(row, seed)).exists():
+                command = ["evaluate", row.game, "--agent", agent, "--episodes", row.games, *row.arguments]
+                result = self._command(*command, "--json")
+                with replacing(path) as partial:
+                    partial.write_text(result)
+                print(f"Wrote {path}", flush=True)
+
+    def run(self, rows: Sequence[Row]) -> None:
+        jobs: dict[tuple[object, int | None], list[Row]] = {}
+        for row in rows:
+            for seed in seeds_of(row):
+                jobs.setdefault((row if seed is None else row.agent, seed), []).append(row)
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            try:
+                for job in as_completed(
+                    pool.submit(self._finish, own, seed) for (_, seed), own in jobs.items()
+                ):
+                    job.result()
+            except BaseException:
+                with self._lock:
+                    self._stopped = True
+                    for process in self._processes:
+                        process.terminate()  # A run saves itself first.
+                raise

@@ -1,0 +1,102 @@
+"""Every row of the leaderboard, in tracks by what the agent is given."""
+
+from typing import NamedTuple
+
+GAMES, SLOW_GAMES = 1000, 100
+TRAINING_SEEDS = (0, 1, 2)
+_GRID, _PHYSICS = "black-to-white-grid", "black-to-white"
+_COMPILED = ("2048", "words", _GRID, "bubble-shooter")
+
+
+class Training(NamedTuple):
+    name: str
+    """Its runs' folders have it, with their seeds."""
+    game: str
+    agent: str
+    steps: int
+    options: tuple[str, ...] = ()
+
+
+class Row(NamedTuple):
+    game: str
+    label: str
+    agent: str | Training
+    """One of ours by name, or one that is trained once for each seed."""
+    games: int = GAMES
+    arguments: tuple[str, ...] = ()
+    """For `swipegym evaluate`."""
+
+
+def _learner(game: str, agent: str, steps: int) -> Row:
+    games = SLOW_GAMES if game == _PHYSICS else GAMES
+    return Row(game, agent, Training(f"{game}-{agent}", game, agent, steps), games)
+
+
+def _with_transfer(rows: list[Row]) -> list[Row]:
+    """What is trained on the grid is also scored on physics."""
+    on_grid = [row for row in rows if row.game == _GRID and isinstance(row.agent, Training)]
+    return rows + [
+        row._replace(game=_PHYSICS, label=f"{row.label}-grid", games=SLOW_GAMES) for row in on_grid
+    ]
+
+
+def _scripted(agent: str, games: int = GAMES) -> list[Row]:
+    return [*(Row(game, agent, agent, games) for game in _COMPILED), Row(_PHYSICS, agent, agent, SLOW_GAMES)]
+
+
+def _pixels() -> list[Row]:
+    rows = []
+    for name, themes in (("1 theme", "[0]"), ("200 themes", "0..199")):
+        options = ("obs_type=pixels", f"themes={themes}")
+        training = Training(f"2048-ppo-pixels-{name.replace(' ', '-')}", "2048", "ppo", 3_000_000, options)
+        rows.append(Row("2048", f"ppo, {name}", training))
+        rows.append(
+            Row("2048", f"ppo, {name}, on unseen themes", training, arguments=("-o", "themes=200..299"))
+        )
+    return rows
+
+
+_AFTERSTATE_STEPS = {
+    "2048": 15_000_000,
+    "words": 8_000_000,
+    _GRID: 6_000_000,
+    "bubble-shooter": 1_000_000,
+    _PHYSICS: 120_000,
+}
+_MATCHES = (
+    *(("duel", ("-o", f"game={game}")) for game in ("2048", "words", _GRID)),
+    ("adversarial-2048", ()),
+    ("bubble-versus", ()),
+)
+_RIVALRIES = (("greedy", "random"), ("search", "random"), ("search", "greedy"))
+
+TRACKS = {
+    "observations": _with_transfer(
+        [
+            *(_learner(game, "ppo", 10_000_000) for game in _COMPILED),
+            *(_learner(game, "dqn", 1_000_000) for game in _COMPILED),
+            *_scripted("random"),
+        ]
+    ),
+    "pixels": _pixels(),
+    "rules": _with_transfer(
+        [
+            *(_learner(game, "afterstate", steps) for game, steps in _AFTERSTATE_STEPS.items()),
+            *_scripted("greedy"),
+            *_scripted("search", SLOW_GAMES),
+            Row("2048", "ntuple --depth 1", "ntuple", arguments=("--depth", "1")),
+            Row("2048", "ntuple", "ntuple", SLOW_GAMES),
+        ]
+    ),
+    "matches": [
+        Row(
+            game,
+            f"{agent} against {rival}",
+            agent,
+            2 * SLOW_GAMES,
+            (*options, "--versus", f"swipegym:{rival}"),
+        )
+        for game, options in _MATCHES
+        for agent, rival in _RIVALRIES
+    ],
+}
