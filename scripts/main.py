@@ -10,7 +10,20 @@ import typer
 from ..envs.system.extras import MissingExtraError
 from ..envs.system.signals import HANG_UP, handling
 from ..render.gl.context import RenderError
-from .commands import bench, check, evaluate, leaderboard, listing, play, record, replay, train, watch
+from .commands import (
+    bench,
+    check,
+    collect,
+    compare,
+    evaluate,
+    leaderboard,
+    listing,
+    play,
+    record,
+    replay,
+    train,
+    watch,
+)
 
 app = typer.Typer(
     help="Reinforcement-learning environments made from phone puzzle games.",
@@ -24,6 +37,8 @@ for command in (
     watch.watch,
     train.train,
     evaluate.evaluate,
+    compare.compare,
+    collect.collect,
     record.record,
     replay.replay,
     check.check,
