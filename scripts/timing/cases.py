@@ -101,6 +101,7 @@ def cases_for(env_id: str, game: str) -> list[Case]:
 def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
     rows.add("gym.make", "ours:single", against=_OPEN_SPIEL if is_2048 else None)
     rows.add("gym.make, planes", "ours:single", obs_type="planes")
+    rows.add("gym.make, text", "ours:text")
     # Physics steps its envs one by one, so a batch of 8 shows all that a larger one would.
     many = 4096 if compiled else 8
     for size in BATCH_SIZES if compiled else BATCH_SIZES[:2]:
@@ -115,6 +116,9 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
     for mode in ("SameStep", "Disabled"):
         rows.add(f"batch, {mode}", "ours:vector", autoreset_mode=mode, **large)
     rows.add("batch, SB3 VecEnv", "learners:vec_env", needs=_NEEDS_TRAIN, **large)
+    rows.add("`train`'s ppo", "learners:ppo_steps", needs=_NEEDS_TRAIN)
+    if compiled:
+        rows.add("`evaluate`", "learners:cost_of_evaluate", "of an MLP's time", needs=_NEEDS_TRAIN)
     for method in ("reset", "get_state", "set_state", "afterstates"):
         peer = _PGX_RESET if is_2048 and method == "reset" else None
         rows.add(f"gym.make, {method}", "ours:calls", "calls/s", method=method, num_envs=None)

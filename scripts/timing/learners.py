@@ -1,6 +1,8 @@
-"""Training."""
+"""Training and evaluation."""
 
+import itertools
 from time import perf_counter
+from types import SimpleNamespace
 from typing import Any
 
 from ...envs.registry import find_spec, make_game
@@ -34,11 +36,46 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
         "n_epochs": 2,
         "policy_kwargs": {"net_arch": [256, 128]},
     }
-    model = MaskablePPO("MlpPolicy", env, **options) if stock else ppo.new_model(config, env)
+    model = MaskablePPO("MlpPolicy", env, **options) if stock else trainer.new_model(MaskablePPO, config, env)
     for name in ("step_async", "step_wait", "env_method"):
         watch.time(env.unwrapped, name)
     elapsed = repeat_for(3 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
     return watch.seconds / elapsed
+
+
+def ppo_steps(game: str, seconds: float) -> float:
+    """`swipegym train`'s whole loop: playing, and learning from it."""
+    from sb3_contrib import MaskablePPO
+
+    from ...agents.sb3 import ppo, trainer
+    from ...agents.training.runs import Config
+
+    config = Config(find_spec(game).id, {}, "ppo", ppo.default_settings(make_game(game)), 0, None, 1)
+    model, watch = trainer.new_model(MaskablePPO, config, env := trainer.make_env(config)), Stopwatch()
+    watch.time(env, "step_wait")
+    elapsed = repeat_for(2 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
+    return watch.calls * env.num_envs / elapsed
+
+
+def cost_of_evaluate(game: str, seconds: float) -> float:
+    """All that `evaluate` takes but its agent's own time, over that time. The agent is a small torch MLP."""
+    import torch
+
+    from ...agents import evaluate
+
+    rules = make_game(game)
+    widths = (int(rules.value_counts.sum()), 256, 64, len(rules.action_names))
+    first, second, last = (torch.nn.Linear(*pair) for pair in itertools.pairwise(widths))
+
+    @torch.no_grad()
+    def predict(observations: Any, masks: Any) -> Any:
+        scores = last(second(first(torch.from_numpy(observations)).relu()).relu())
+        return scores.masked_fill(~torch.from_numpy(masks), -1e8).argmax(1).numpy()
+
+    agent, watch = SimpleNamespace(choose=predict), Stopwatch()
+    watch.time(agent, "choose")
+    elapsed = repeat_for(2 * seconds, lambda: evaluate(game, agent.choose, obs_type="onehot"), watch)
+    return elapsed / watch.seconds - 1
 
 
 def ntuple(game: str, threads: int, seconds: float) -> float:

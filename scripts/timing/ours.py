@@ -44,6 +44,15 @@ def single(game: str, seconds: float, **options: Any) -> float:
     return steps_per_second(single_env(gym.make(find_spec(game), **options), _masks), 1, seconds)
 
 
+def text(game: str, seconds: float) -> float:
+    env: Any = gym.make(find_spec(game), obs_type="text")
+    replies = [
+        f"The board is getting full, so I play <move>{name}</move>."
+        for name in env.unwrapped.game.action_names
+    ]
+    return steps_per_second(single_env(env, _masks)._replace(prepare=replies.__getitem__), 1, seconds)
+
+
 def vector(game: str, num_envs: int, seconds: float, **options: Any) -> float:
     envs = gym.make_vec(find_spec(game), num_envs, **options)
 
