@@ -45,6 +45,14 @@ class MergeProfile(VariantProfile):
     def search_plan(self) -> SearchPlan:
         return SearchPlan(4, (6, 3, 2), empty_cells, weight=60.0, loss=3000.0)
 
+    def ppo_settings(self) -> dict[str, Any]:
+        return {
+            "gamma": 0.997,
+            "ent_coef": 0.025,
+            "vf_coef": 2.0,
+            "reward_scale": self.reward_scale(0.025, 0.5),
+        }
+
     def afterstate_settings(self) -> dict[str, Any]:
         return {"reward_scale": self.reward_scale(0.02)}
 

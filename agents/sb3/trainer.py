@@ -62,19 +62,18 @@ def library_settings(algorithm: type[BaseAlgorithm]) -> dict[str, Any]:
 def model_free_settings(
     algorithm: type[BaseAlgorithm], game: Game, obs_type: str, usual: dict[str, Any], tuned: dict[str, Any]
 ) -> dict[str, Any]:
-    """`tuned` is for the game's own network, so of other observations it keeps only what is about time."""
     if obs_type == "text":
         raise ValueError("our learners take arrays, and no text")
     profile, space = profile_of(game), make_observer(game, obs_type).space()
-    if obs_type != "cells":
-        tuned = {name: value for name, value in tuned.items() if name in ("gamma", "gae_lambda")}
+    if obs_type != "cells":  # The rate was tuned for the game's own network.
+        tuned = {name: value for name, value in tuned.items() if name != "learning_rate"}
     name, network = next(iter(profile.networks_for(space).items()))
     settings = (
         library_settings(algorithm) | usual | {"network": name, "layers": network.default_layers} | tuned
     )
     # Square roots keep a rare, large reward from swamping the rest.
     scale = profile.reward_scale(worth=min(4 * (1 - settings["gamma"]), 0.15), power=0.5)
-    return settings | {"reward_power": 0.5, "reward_scale": scale}
+    return settings | {"reward_power": 0.5, "reward_scale": scale} | tuned
 
 
 class _ScaledRewards(VecEnvWrapper):
