@@ -16,6 +16,8 @@ def playable_as(game: Any) -> list[Any]:
 
 
 def _act_on(agent: Agent, rows: Any, turn: Turn) -> np.ndarray:
+    if rows.all():
+        return agent.act(turn)
     actions = agent.act(part := turn.of(rows))
     turn.memory[rows] = part.memory
     return actions
@@ -66,7 +68,7 @@ class Pair(Agent):
         return self.agents[0].search_limits()
 
     def act(self, turn: Turn) -> np.ndarray:
-        seats = turn.seen[:, -1]
+        seats = turn.seen[:, -1].copy()
         actions = np.zeros((len(seats), 1), np.float32) if self.game.continuous else np.zeros(len(seats), int)
         for seat, own in enumerate(np.split(turn.memory, [self.agents[0].memory_size], axis=1)):
             if (rows := seats == seat).any():

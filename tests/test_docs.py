@@ -47,7 +47,7 @@ def test_the_tutorials_commands_run_beside_its_file(tmp_path):
 def test_commands_are_ones_that_the_program_takes(page):
     """Those that take minutes or need a person are parsed, and not run."""
     commands = typer.main.get_command(app).commands
-    for line in re.findall(r"^    swipegym (.*)", page.read_text(), re.MULTILINE):
+    for line in re.findall(r"^    swipegym ([^>\n]*)", page.read_text(), re.MULTILINE):
         name, *arguments = shlex.split(line, comments=True)
         assert commands[name].make_context(name, arguments).params
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs import checks
-from ...envs.registry import short_name
+from ...envs.registry import from_saved, short_name
 from ..evaluation.protocol import evaluate
 from ..training.runs import CONFIG_FILE, Progress, Run
 
@@ -101,6 +101,7 @@ def _name(result: Result) -> str:
 def _score_run(folder: Path, others: Sequence[Result]) -> Result:
     """On the games of another result, where one is of its game, and else on the protocol's."""
     config = Run.open(folder).config
+    from_saved(config.env_id, config.options)  # A stranger's run must not choose what is imported.
     alike = [each for each in others if (each["game"], each["options"]) == (config.env_id, config.options)]
     terms: dict[str, Any] = {}
     if alike:

@@ -8,7 +8,6 @@ from typing import Any
 from sb3_contrib import MaskablePPO
 
 from ...envs.game import Game
-from ...envs.registry import make_game
 from ..profiles import profile_of
 from ..training.runs import Config
 from . import ppo
@@ -38,8 +37,6 @@ def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
 
 
 def check(config: Config, device: str) -> None:
-    if make_game(config.env_id, **config.options).continuous:
-        raise ValueError("afterstate needs discrete actions: train ppo, or leave continuous off")
     if config.obs_type != "cells":
         raise ValueError(f"afterstate sees cells, not {config.obs_type}: train ppo or dqn")
     if config.settings["sharpness"] == 0:

@@ -49,9 +49,7 @@ class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ig
         afterstates, points = games.act_every_way()
         worth = self.appraiser(afterstates.reshape(-1)).view(points.shape)
         worth = worth + torch.from_numpy(points).to(worth) * self._reward_scale
-        legal = games.states["legal"] != 0
-        if masks is not None:
-            legal &= torch.as_tensor(masks).cpu().numpy().reshape(legal.shape) != 0
+        legal = games.states["legal"] != 0 if masks is None else masks
         log_odds = log_odds_of(worth * self.log_sharpness.exp(), legal)
         return log_odds, (log_odds.detach().exp() * worth).sum(1, keepdim=True)
 

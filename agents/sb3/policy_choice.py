@@ -32,6 +32,8 @@ def policy_for(agent: str, game: Game, space: Space, settings: dict[str, Any]) -
     checks.whole_number("the sum of layers", sum(layers), 1, 2**15)
     profile = profile_of(game)
     if checks.one_of("the agent", agent, ("ppo", "dqn", "afterstate")) == "afterstate":
+        if game.continuous:
+            raise ValueError("afterstate needs discrete actions: use ppo, or leave continuous off")
         checks.one_of(
             "network", settings.get("network", profile.unnamed_network), profile.afterstate_networks
         )

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from .. import checks
-from ..game import NO_MOVE, PLAYING, Game
+from ..game import NO_MOVE, PLAYING, TIME_LIMIT, Game
 from ..state.describer import describer_of
 from ..state.records import Record
 from .observations import Observer
@@ -101,7 +101,7 @@ class TextObserver(Observer):
             parts.append(self._refusal(note))
         headline = ", ".join(f"{name}: {value}" for name, value in facts.items())
         parts.append(f"{headline}\n{self._describer.text(state)}")
-        if state.ending != PLAYING:
+        if state.ending not in (PLAYING, TIME_LIMIT):  # A single env is not told of the limit.
             parts.append(f"The game is over: {self._describer.causes[state.ending]}.")
         else:
             legal = zip(self.game.action_names, state.legal.tolist(), strict=True)

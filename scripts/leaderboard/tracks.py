@@ -59,9 +59,9 @@ def _pixels() -> list[Row]:
 _AFTERSTATE_STEPS = {
     "2048": 15_000_000,
     "words": 8_000_000,
-    _GRID: 6_000_000,
-    "bubble-shooter": 1_000_000,
-    _PHYSICS: 120_000,
+    _GRID: 2_000_000,
+    "bubble-shooter": 500_000,
+    _PHYSICS: 40_000,
 }
 _MATCHES = (
     *(("duel", ("-o", f"game={game}")) for game in ("2048", "words", _GRID)),

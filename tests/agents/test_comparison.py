@@ -174,3 +174,10 @@ def test_a_track_is_trained_and_scored_once_and_goes_on_after_a_stop(swipegym, m
     assert Path("leaderboard.md").read_text() == page
     rows[0] = rows[0]._replace(agent=training._replace(steps=5))
     assert "holds another run" in swipegym(command, fails=True)
+
+
+def test_a_runs_config_cannot_choose_what_is_imported(swipegym):
+    shutil.copytree(ROOT / "tests/stored/runs/ppo-1", "run")
+    config = json.loads(Path("run/config.json").read_text())
+    Path("run/config.json").write_text(json.dumps(config | {"env_id": "planted:2048"}))
+    assert "its game must be one of" in swipegym("compare run", fails=True)

@@ -94,7 +94,7 @@ def test_a_users_game_is_told_by_its_docstring():
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_the_vector_env_matches_single_ones(mode):
-    options = {"obs_type": "text", "size": 3}
+    options = {"obs_type": "text", "size": 3, "max_episode_steps": 60}
     native = gym.make_vec(ID, 3, autoreset_mode=mode, **options)
     sync = gym.make_vec(ID, 3, "sync", {"autoreset_mode": mode}, **options)
     assert_same(native.reset(seed=0)[0], sync.reset(seed=0)[0])

@@ -277,6 +277,7 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("evaluate words --agent ntuple --versus random", "no agent 'ntuple'"),
         ("evaluate adversarial-2048 --agent random -o game=words", "tiles merge, not Words"),
         ("train bubble-shooter --agent afterstate -o continuous=true", "afterstate needs discrete actions"),
+        ("evaluate bubble-shooter --agent afterstate -o continuous=true", "needs discrete actions"),
         ("train 2048 --agent afterstate -o obs_type=planes", "sees cells, not planes"),
         ("train 2048 --agent ntuple -o obs_type=planes", "takes no obs_type"),
         ("train 2048 -o obs_type=text", "take arrays, and no text"),
