@@ -11,6 +11,7 @@ import torch
 from gymnasium import Space
 from sb3_contrib import ARS, QRDQN, TQC, CrossQ, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO, SAC, TD3
+from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.save_util import load_from_zip_file
 
@@ -33,6 +34,20 @@ _OUTPUT_LAYERS = ("action_net", "q_net", "quantile_net")
 _ILLEGAL = -1e30
 
 
+def _normaliser_of(model: Any) -> Any:
+    """The VecNormalize that it learns behind. A saved model has lost that, and would score falsely low."""
+    if not isinstance(model, BaseAlgorithm):
+        return None
+    normaliser, last = model.get_vec_normalize_env(), model._last_obs
+    was_wrapped = model._last_original_obs is not None and isinstance(last, np.ndarray)
+    if normaliser is None and was_wrapped and last[0] not in model.observation_space:  # pyright: ignore
+        raise ValueError(
+            "the model learnt from normalised observations: load it with its VecNormalize as `env`, and pass "
+            "that model, or name it as MODULE:NAME"
+        )
+    return normaliser
+
+
 class NetworkAgent(ObservingAgent):
     """Plays only legal actions: where `predict` takes no masks, they are laid on its network's output."""
 
@@ -43,17 +58,16 @@ class NetworkAgent(ObservingAgent):
     ) -> None:
         self.model, self.policy, self._exploration = model, getattr(model, "policy", model), exploration
         self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+        self._normaliser = _normaliser_of(model)
         layers, _, width = getattr(self.policy, "lstm_hidden_state_shape", (0, 1, 0))
         self._memory_shape = (2, layers, width)
         super().__init__(game, observation, 2 * layers * width)
 
     def act(self, turn: Turn) -> np.ndarray:
-        masks, keys, memory, deterministic = (
-            turn.masks,
-            turn.keys,
-            turn.memory[:, self._notes :],
-            turn.deterministic,
-        )
+        masks, keys, deterministic = turn.masks, turn.keys, turn.deterministic
+        memory, observations = turn.memory[:, self._notes :], self.observe(turn)
+        if self._normaliser is not None and self._normaliser.norm_obs:
+            observations = self._normaliser.normalize_obs(observations)
         # A Q-network has no policy to draw from. As in training, it then explores at its rate.
         exploration = 0.0 if deterministic else getattr(self.model, "exploration_rate", self._exploration)
         keywords: dict[str, Any] = {"deterministic": deterministic or exploration > 0}
@@ -67,7 +81,7 @@ class NetworkAgent(ObservingAgent):
                 keywords["action_masks"] = masks
             elif not self.game.continuous:
                 self._mask_outputs(masks, changes)
-            actions, state = self.model.predict(self.observe(turn), **keywords)
+            actions, state = self.model.predict(observations, **keywords)
         if memory.size:
             memory[:] = np.transpose(state, (2, 0, 1, 3)).reshape(memory.shape)
         if self.game.continuous:

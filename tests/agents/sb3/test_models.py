@@ -6,7 +6,7 @@ import pytest
 import torch
 from sb3_contrib import ARS, QRDQN, TQC, TRPO, CrossQ, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
-from stable_baselines3.common.vec_env import VecCheckNan
+from stable_baselines3.common.vec_env import VecCheckNan, VecNormalize
 
 from swipegym.agents import load, make_vec_env
 from swipegym.agents.agent import Turn
@@ -91,6 +91,22 @@ def test_a_discrete_model_plays_through_its_own_predict_and_only_legal_moves(tmp
 def test_a_continuous_model_plays_through_its_own_predict(tmp_path, algorithm, settings):
     env = gym.make(BUBBLES, continuous=True, obs_type="planes")
     assert_it_scores_as_in_its_own_loop(tmp_path / "aim.zip", env, algorithm, settings)
+
+
+def test_a_model_behind_vecnormalize_is_given_normalised_observations_or_refused(tmp_path):
+    for norm_obs in (False, True):
+        envs = VecNormalize(make_vec_env(GRID, 8, seed=0, obs_type="onehot"), norm_obs=norm_obs)
+        (model := new_model(PPO, envs, n_steps=8, n_epochs=1).learn(64)).save(tmp_path / f"{norm_obs}.zip")
+    env = gym.make(GRID, obs_type="onehot")
+    normalised = gym.wrappers.TransformObservation(env, envs.normalize_obs, None)
+    result = score_agent(load(GRID, model), 3)
+    assert [
+        [own_loop(model, each, seed) for seed in result["seeds"]] == result["scores"]
+        for each in (normalised, env)
+    ] == [True, False]
+    assert load(GRID, tmp_path / "False.zip").observer.options == {"obs_type": "onehot"}
+    with pytest.raises(ValueError, match="learnt from normalised observations"):
+        load(GRID, tmp_path / "True.zip")
 
 
 def test_loading_a_model_does_not_reseed_its_caller(tmp_path):
