@@ -96,7 +96,7 @@ def test_search_beats_greedy(name):
 def test_a_trained_agent_beats_random_and_an_untrained_one(name, swipegym):
     with example(name) as env_id:
         for run, steps in {"trained": "150000", "untrained": "1 --set learning_rate=1e-30"}.items():
-            swipegym(f"train {env_id} --out {run} --steps {steps} --episodes 2 --no-video")
+            swipegym(f"train {env_id} --agent afterstate --out {run} --steps {steps} --episodes 2 --no-video")
         trained, *others = (
             score_agent(load(env_id, each), 200) for each in ("trained", "untrained", "random")
         )
