@@ -149,9 +149,8 @@ class ObservingAgent(Agent):
     def observe(self, turn: Turn) -> Any:
         if turn.shown is not None:
             return turn.shown
-        states: Any = turn.states
-        if states is None and self.observer.needs_states:
+        if turn.states is None and self.observer.needs_states:
             (look_alike := Batch(self.game, len(turn.seen))).imagine(turn.seen, turn.keys)
-            states = look_alike.states
+            turn = turn._replace(states=look_alike.states)
         notes = turn.memory[:, 0] if self._notes else np.empty(0)
-        return self.observer.encode_games(turn.seen, states, notes)
+        return self.observer.encode_games(turn.seen, turn.states, notes)

@@ -43,7 +43,7 @@ class Observer:
         """Those of `envs`, given the whole batch."""
         return self.encode(seen[envs], states[envs])
 
-    def encode_games(self, seen: np.ndarray, states: np.ndarray, notes: np.ndarray) -> np.ndarray:
+    def encode_games(self, seen: np.ndarray, states: Any, notes: np.ndarray) -> np.ndarray:
         """Of games that need not keep their rows. The caller keeps a number for each, which begins at 0."""
         return self.encode(seen, states)
 
