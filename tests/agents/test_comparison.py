@@ -54,7 +54,7 @@ def test_runs_that_differ_in_their_seed_alone_are_pooled_and_scored_on_the_other
     saved("a.json", seed=3)
     game = json.loads(swipegym("compare one two other a.json --json --out plot.png"))["games"]["2048"]
     assert [label.split(" reward")[0] for label in game["agents"]] == [
-        "ppo gamma=0.99",
+        "ppo gamma=0.997",
         "ppo gamma=0.5",
         "random",
     ]

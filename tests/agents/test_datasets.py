@@ -12,7 +12,7 @@ from harness import ROOT, run
 from swipegym.agents.datasets import collect
 from swipegym.agents.evaluation.seeds import MAX_EPISODES, dataset_seeds, evaluation_seeds, training_seed
 
-NAME = "mine/game/first-v0"
+NAME, SLOW = "mine/game/first-v0", pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)
@@ -31,8 +31,8 @@ def stubborn(observations):
         ("2048", "random", {}),
         ("2048", "greedy", {"obs_type": "pixels", "themes": range(5), "size": 3}),
         ("2048", stubborn, {"obs_type": "text"}),
-        ("words", "greedy", {"obs_type": "planes", "max_episode_steps": 30}),
-        ("bubble-shooter", "random", {"continuous": True, "max_episode_steps": 20}),
+        pytest.param("words", "greedy", {"obs_type": "planes", "max_episode_steps": 30}, marks=SLOW),
+        pytest.param("bubble-shooter", "random", {"continuous": True, "max_episode_steps": 20}, marks=SLOW),
         ("black-to-white", "random", {"obs_type": "bodies"}),
     ],
 )

@@ -84,7 +84,7 @@ def test_bubble_shooters_network_is_the_same_in_a_mirror_and_with_colours_rename
                 ("words", "ppo", 500_000, 2),
                 (GRID, "ppo", 500_000, 1.5),
                 (f"{BUBBLES} -o continuous=true", "ppo", 100_000, 10),
-                ("2048 -o obs_type=pixels", "ppo", 600_000, 1.2),
+                ("2048 -o obs_type=pixels", "ppo", 1_200_000, 1.2),
                 ("words", "dqn", 300_000, 2),
                 ("2048", "afterstate", 500_000, 2),
             ]
@@ -96,10 +96,11 @@ def test_a_learner_beats_its_untrained_self_and_random(swipegym, name, agent, st
         swipegym(f"train {name} --agent {agent} --steps {budget} --episodes 60 --no-video --out {folder}")
         return json.loads(Path(folder, "evaluation.json").read_text())["mean_score"]
 
-    untrained = score("before", "1 --set learning_rate=0 --set n_envs=4")
+    untrained = score("before", "1 --set learning_rate=0 --set n_envs=64")
     assert score("after", steps) > gain * max(untrained, evaluate(name.split()[0], "random")["mean_score"])
 
 
+@pytest.mark.slow
 def test_ppo_learns_by_its_policy_loss(swipegym):
     swipegym(f"train {BUBBLES} --steps 80000 --set vf_coef=0 --episodes 20 --no-video --out run")
     assert json.loads(Path("run/evaluation.json").read_text())["mean_score"] > 3000

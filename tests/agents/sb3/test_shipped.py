@@ -8,6 +8,7 @@ from harness import ROOT
 
 from swipegym.agents import evaluate, load
 from swipegym.agents.loading import SHIPPED, agent_names
+from swipegym.envs.registry import find_spec
 
 LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text()
 # How many games to play, and the share of its listed score that a network must reach in so few.
@@ -25,7 +26,7 @@ def listed_score(game, name):
 
 
 def test_every_game_ships_both_small_networks():
-    assert all({"ppo", "afterstate"} <= {*agent_names(game)} for game in GAMES)
+    assert all({"ppo", "afterstate"} <= {*agent_names(find_spec(game).id)} for game in GAMES)
     assert sum(path.stat().st_size for path in SHIPPED.iterdir() if "ntuple" not in path.name) <= 5e6
 
 

@@ -12,6 +12,7 @@ from harness import ROOT
 from swipegym.agents import load
 from swipegym.agents.evaluation.games import play_one
 from swipegym.envs.registry import make_game
+from swipegym.envs.replays.replay import Replay
 from swipegym.render.play.saves import Saves, slot_for
 
 ID = "swipegym/2048-v0"
@@ -69,7 +70,10 @@ def test_two_windows_keep_each_others_games():
         for saves, moves in ((first, 6), (second, 20), (first, 7), (second, 21)):
             saves.save_game(SLOT, ID, game(moves)), saves.best_score(SLOT)
         assert saved_moves() == [21, 7]
-        second.save_game(SLOT, ID, game(None)), second.save_game(SLOT, ID, game(0))
+        (
+            second.save_game(SLOT, ID, game(None)),
+            second.save_game(SLOT, ID, Replay(make_game(ID), game(1).start)),
+        )
     assert saved_moves() == [7]
 
 
