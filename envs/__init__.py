@@ -15,3 +15,5 @@ register(
     max_episode_steps=10_000,
 )
 register("swipegym/BubbleShooter-v0", f"{__name__}.bubble_shooter:BubbleShooter", max_episode_steps=10_000)
+register("swipegym/2048-3D-v0", f"{__name__}.twenty48.cube:Twenty48In3D", max_episode_steps=10_000)
+register("swipegym/2048-4D-v0", f"{__name__}.twenty48:Twenty48In4D", max_episode_steps=10_000)

@@ -1,5 +1,6 @@
 """What a game must define to get every interface: its schema, its rules and its options."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
@@ -56,7 +57,8 @@ class Game:
 
     title: str
     rules: Rules
-    board_shape: tuple[int, int]
+    board_shape: tuple[int, ...]
+    """Two to four lengths. The last two are of rows and columns."""
     cell_values: int
     """A cell holds a number below this, with 0 for empty."""
     action_names: tuple[str, ...]
@@ -106,7 +108,7 @@ class Game:
 
     @cached_property
     def cell_count(self) -> int:
-        return self.board_shape[0] * self.board_shape[1]
+        return math.prod(self.board_shape)
 
     @cached_property
     def value_counts(self) -> np.ndarray:

@@ -1,46 +1,53 @@
-"""Sliding, its legal swipes and spawning, for every game that has them.
+"""Sliding, its legal swipes and spawning, for every game that has them, on a board of any shape.
 
-All that they know of a board is its table of lines. A set of cells is the bits of one integer.
+All that they know of a board is its `grid_tables`. A set of cells is the bits of one integer.
 """
 
 import numpy as np
 
+from . import boards
 from .compiling import rule
+from .compiling.cell_sets import WIDTH, zeros, zeros_from
 from .compiling.intrinsics import (
     as_constants,
-    at_least,
     constant,
     count_16_bits,
     count_bits,
     lowest_bit,
     nth_bit,
     nth_of_16_bits,
-    rotated,
 )
 from .events import Kind, emit
 from .state.records import Record
 from .state.stream import draw_two
 
 UP, RIGHT, DOWN, LEFT = range(4)
-SWIPES = ("up", "right", "down", "left")
+SWIPES = boards.SWIPES
 
 
-def grid_tables(size: int) -> dict[str, np.ndarray]:
-    """`lines[swipe]` lists each line's cells from the wall that tiles slide to. The rest follow from it.
+def grid_tables(shape: boards.Shape) -> dict[str, np.ndarray]:
+    """`padded_lines[swipe]` has each line's cells from the wall that tiles slide to: see `line_shape`.
 
-    A swipe brings a tile to each of its `targets` from the cell that is its `strides` further on.
-    `neighbours` has the pairs of cells along each axis, and `axis_swipes` the two swipes along it.
+    The rest are for `legal_swipes`, and have a row for each axis. `firsts` are the cells that have a
+    neighbour `strides` further on, as a list (which repeats, to fill its row) and in `first_sets` as sets.
+    `axis_swipes` are the swipes toward index 0 and away from it.
     """
-    cells = np.arange(size * size, dtype=np.uint8).reshape(size, size)
-    lines = np.array([cells.T, cells[:, ::-1], cells.T[:, ::-1], cells])
-    pairs = np.stack([lines[..., :-1], lines[..., 1:]], axis=-1).reshape(len(lines), -1, 2).astype(np.int64)
-    strides = pairs[:, 0, 1] - pairs[:, 0, 0]
-    forward = np.flatnonzero(strides > 0)
-    return {"lines": lines} | as_constants(
-        strides=strides,
-        targets=(1 << pairs[..., 0]).sum(axis=1),
-        neighbours=pairs[forward],
-        axis_swipes=(np.abs(strides) == strides[forward, None]) @ (1 << np.arange(len(lines))),
+    lines, moves, axes = boards.lines(shape), boards.moves(shape), range(len(shape))
+    line_shapes = np.array([each.shape for each in lines])
+    padded = np.zeros((len(lines), *line_shapes.max(axis=0)), np.uint8)
+    for swipe, each in enumerate(lines):
+        padded[swipe, : len(each), : each.shape[1]] = each
+    along = [boards.lines_along(shape, axis) for axis in axes]
+    firsts = [each[:, :-1].ravel() for each in along]
+    first_sets = np.zeros((len(shape), -(-lines[0].size // WIDTH)), np.int64)
+    for sets, cells in zip(first_sets, firsts, strict=True):
+        np.add.at(sets, cells // WIDTH, 1 << cells % WIDTH)
+    return {"padded_lines": padded} | as_constants(
+        line_shapes=line_shapes,
+        strides=np.array([each[0, 1] - each[0, 0] for each in along]),
+        firsts=np.array([np.resize(cells, max(map(len, firsts))) for cells in firsts]),
+        first_sets=first_sets,
+        axis_swipes=np.array([[moves.index((axis, way)) for way in (-1, 1)] for axis in axes]),
     )
 
 
@@ -87,34 +94,68 @@ def slide_line(cells: np.ndarray, line: np.ndarray, merges: Record | None, log: 
 
 
 @rule
+def line_shape(tables: Record, swipe: int) -> tuple[int, int]:
+    """The count and length of a swipe's lines. Each is `tables.padded_lines[swipe, line, :length]`."""
+    padded, shapes = tables.padded_lines[0], constant(tables, "line_shapes")
+    all_alike = padded.size == shapes[0, 0] * shapes[0, 1]  # Then the compiler can unroll loops over them.
+    return padded.shape if all_alike else (shapes[swipe, 0], shapes[swipe, 1])
+
+
+@rule
 def slide(state: Record, tables: Record, swipe: int, merges: Record | None, log: Record | None) -> int:
-    lines = tables.lines[np.uint64(swipe)]
+    lines, (count, length) = tables.padded_lines[np.uint64(swipe)], line_shape(tables, swipe)
     points = 0
-    for line in range(len(lines)):
-        points += slide_line(state.cells, lines[line], merges, log)
+    for line in range(count):
+        points += slide_line(state.cells, lines[line, :length], merges, log)
     return points
 
 
 @rule
 def empty_cells(state: Record) -> int:
-    return ~at_least(state.cells, 1) & (1 << len(state.cells)) - 1
+    """On a board of over 63 cells, the set can only be tested for having any."""
+    return zeros(state.cells)
+
+
+@rule
+def count_empty(state: Record) -> int:
+    if len(state.cells) <= 16:
+        return count_16_bits(zeros_from(state.cells, 0))
+    count = 0
+    for first in range(0, len(state.cells), WIDTH):
+        count += count_bits(zeros_from(state.cells, first))
+    return count
+
+
+@rule
+def nth_empty(state: Record, nth: int) -> int:
+    """The empty cell that has `nth` empty cells before it. There must be one."""
+    if len(state.cells) <= 16:
+        return nth_of_16_bits(zeros_from(state.cells, 0), nth)
+    first = 0
+    while first + WIDTH < len(state.cells) and nth >= count_bits(zeros_from(state.cells, first)):
+        nth -= count_bits(zeros_from(state.cells, first))
+        first += WIDTH
+    return first + nth_bit(zeros_from(state.cells, first), nth)
 
 
 @rule
 def legal_swipes(state: Record, tables: Record, merges: Record | None) -> int:
     """Bit s is set if swipe s would move a tile: into an empty cell, or onto one that it merges with."""
-    strides, targets = constant(tables, "strides"), constant(tables, "targets")
-    empty, swipes = empty_cells(state), 0
-    for swipe in range(len(strides)):
-        swipes |= (rotated(~empty, strides[swipe]) & empty & targets[swipe] != 0) << swipe
-    if merges is not None:
-        cells, neighbours = state.cells, constant(tables, "neighbours")
-        for axis in range(len(neighbours)):
-            meeting = 0
-            for pair in range(neighbours.shape[1]):
-                first, second = np.uint64(neighbours[axis, pair, 0]), np.uint64(neighbours[axis, pair, 1])
+    cells, swipes = state.cells, 0
+    strides, first_sets = constant(tables, "strides"), constant(tables, "first_sets")
+    firsts, axis_swipes = constant(tables, "firsts"), constant(tables, "axis_swipes")
+    for axis in range(len(strides)):
+        toward = away = meeting = 0
+        for part in range(first_sets.shape[1]):
+            near, far = zeros_from(cells, part * WIDTH), zeros_from(cells, part * WIDTH + strides[axis])
+            toward |= near & ~far & first_sets[axis, part]
+            away |= far & ~near & first_sets[axis, part]
+        if merges is not None:
+            for pair in range(firsts.shape[1]):
+                first, second = np.uint64(firsts[axis, pair]), np.uint64(firsts[axis, pair] + strides[axis])
                 meeting |= merges.partners[cells[first]] >> (cells[second] & 63)
-            swipes |= (meeting & 1) * constant(tables, "axis_swipes")[axis]
+        swipes |= (toward | meeting & 1 != 0) << axis_swipes[axis, 0]
+        swipes |= (away | meeting & 1 != 0) << axis_swipes[axis, 1]
     return swipes
 
 
@@ -133,9 +174,8 @@ def place(state: Record, cell: int, tile: int, log: Record | None) -> None:
 @rule
 def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
     """Put a tile from the bag `tiles` in a uniformly chosen empty cell. There must be one."""
-    empty, small = empty_cells(state), len(state.cells) <= 16
-    nth, pick = draw_two(state, count_16_bits(empty) if small else count_bits(empty), len(tiles))
-    place(state, nth_of_16_bits(empty, nth) if small else nth_bit(empty, nth), tiles[pick], log)
+    nth, pick = draw_two(state, count_empty(state), len(tiles))
+    place(state, nth_empty(state, nth), tiles[pick], log)
 
 
 @rule
@@ -144,11 +184,11 @@ def spawn_outcome(state: Record, tiles: np.ndarray, odds: np.ndarray, index: int
 
     `tiles` are the bag's different tiles, with their `odds`.
     """
-    empty, (nth, kind) = empty_cells(state), divmod(index, len(tiles))
-    if nth == count_bits(empty):
+    empty, (nth, kind) = count_empty(state), divmod(index, len(tiles))
+    if nth == empty:
         return 0.0
-    state.cells[nth_bit(empty, nth)] = tiles[kind]
-    return odds[kind] / count_bits(empty)
+    state.cells[nth_empty(state, nth)] = tiles[kind]
+    return odds[kind] / empty
 
 
 @rule

@@ -7,7 +7,7 @@ from swipegym.envs import register
 from swipegym.envs.compiling import rule
 from swipegym.envs.events import Kind, emit
 from swipegym.envs.merging import MergeGame
-from swipegym.envs.sliding import place
+from swipegym.envs.sliding import line_shape, place
 from swipegym.envs.state.stream import draw
 
 CARDS, COPIES, OPENING_CARDS = 3, 4, 9
@@ -67,8 +67,9 @@ def nudge(cells, line, tables, log):
 def act(state, tables, swipe, log):
     """A game's score starts at 0, so the first move also pays for the opening cards."""
     points, state.unpaid, state.openings = state.unpaid, 0, 0
-    for index in range(len(tables.lines[swipe])):
-        line = tables.lines[swipe, index]
+    count, length = line_shape(tables, swipe)
+    for index in range(count):
+        line = tables.padded_lines[swipe, index, :length]
         moved, gain = nudge(state.cells, line, tables, log)
         if moved:
             state.entries[state.openings] = line[-1]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...envs import checks
+from ...envs import boards, checks
 from ...envs.compiling import rule
 from ...envs.game import Game
 from ...envs.state.records import Record
@@ -33,7 +33,7 @@ _TABLE_SIZE = 64 * _BIT_STRIDES[-1] + 272
 def ntuple_settings(game: Game) -> dict[str, Any]:
     if (settings := profile_of(game).ntuple_settings()) is None:
         raise ValueError(
-            f"ntuple plays merging games of size 4, not {game.title} with {game.board_shape} cells"
+            f"ntuple plays merging games of 4 × 4 cells, not {game.title} on {boards.spelt(game.board_shape)}"
         )
     return settings
 

@@ -43,7 +43,8 @@ class MergeProfile(VariantProfile):
     afterstate_networks = _SYMMETRIC | Profile.afterstate_networks
 
     def search_plan(self) -> SearchPlan:
-        return SearchPlan(4, (6, 3, 2), empty_cells, weight=60.0, loss=3000.0)
+        depth = 4 if len(self.game.board_shape) == 2 else 3  # More axes give more moves to try.
+        return SearchPlan(depth, (6, 3, 2), empty_cells, weight=60.0, loss=3000.0)
 
     def ppo_settings(self) -> dict[str, Any]:
         return {
@@ -58,18 +59,26 @@ class MergeProfile(VariantProfile):
 
 
 class DoublingProfile(MergeProfile):
-    """2048 on up to 4 × 4. Its learners all but never pass 32,768, so 16 values of a cell will do."""
+    """2048 on up to 16 cells. Its learners all but never pass 32,768, so 16 values of a cell will do."""
 
     def __init__(self, game: MergeGame) -> None:
         super().__init__(game)
-        self.hint = ("swipegym/2048-v0", "ntuple") if type(game) is Twenty48 and game.size == 4 else None
+        self._is_classic = game.board_shape == (4, 4)
+        self.hint = ("swipegym/2048-v0", "ntuple") if type(game) is Twenty48 and self._is_classic else None
         self.downgrades = all_options(game)["stop_at"] is None
 
     def afterstate_settings(self) -> dict[str, Any]:
         return {"network": "symmetric_patterns_16"}
 
     def ntuple_settings(self) -> dict[str, Any] | None:
-        return {"tuples": _TUPLES, "tile_values": 16} if self.game.size == 4 else None
+        return {"tuples": _TUPLES, "tile_values": 16} if self._is_classic else None
+
+
+class CubeProfile(MergeProfile):
+    """2048 3D, whose time limit ends a game before it can pass 32,768."""
+
+    def afterstate_settings(self) -> dict[str, Any]:
+        return {"network": "symmetric_patterns_16"}
 
 
 def doubles(game: MergeGame) -> bool:
@@ -85,4 +94,4 @@ def doubles(game: MergeGame) -> bool:
 def profile_for(game: MergeGame) -> Profile:
     if game.rules != MergeGame.rules or game.extras:
         return VariantProfile(game)
-    return (DoublingProfile if doubles(game) and game.size <= 4 else MergeProfile)(game)
+    return (DoublingProfile if doubles(game) and game.cell_count <= 16 else MergeProfile)(game)

@@ -141,7 +141,7 @@ class BoxGame(Game):
         # Each orbit lists where a cell goes in one, two and three quarter turns.
         orbits = [np.rot90(cells, turns)[: SIZE // 2, : (SIZE + 1) // 2].ravel() for turns in range(4)]
         self.tables = pack(
-            **sliding.grid_tables(SIZE),
+            **sliding.grid_tables((SIZE, SIZE)),
             orbits=np.transpose(orbits),
             levels=np.array(LEVELS, np.uint8),
             first_level=self.options["start_level"] - 1,

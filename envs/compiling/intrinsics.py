@@ -1,4 +1,4 @@
-"""Sets of cells as the bits of one integer, and other machine operations that numba has no name for."""
+"""Counting bits, moving bytes, and other machine operations that numba has no name for."""
 
 import json
 from typing import Any
@@ -21,7 +21,7 @@ for _byte in range(256):
     _PLACE_IN_BYTE[_byte, : len(_places)] = _places
 
 
-def _load_field(context: Any, builder: Any, field: Any, value: Any) -> Any:
+def load_field(context: Any, builder: Any, field: Any, value: Any) -> Any:
     data = context.make_array(field)(context, builder, value).data
     return builder.load(
         builder.bitcast(data, ir.VectorType(ir.IntType(8), field.nitems).as_pointer()), align=1
@@ -29,25 +29,11 @@ def _load_field(context: Any, builder: Any, field: Any, value: Any) -> Any:
 
 
 @intrinsic
-def at_least(_: Any, cells: Any, threshold: Any) -> Any:
-    """Bit i is set where `cells[i] >= threshold`, for a record's field of up to 63 bytes."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        loaded = _load_field(context, builder, cells, arguments[0])
-        first = builder.insert_element(loaded.type(ir.Undefined), arguments[1], ir.IntType(32)(0))
-        spread = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), cells.nitems)(None))
-        passed = builder.bitcast(builder.icmp_unsigned(">=", loaded, spread), ir.IntType(cells.nitems))
-        return builder.zext(passed, ir.IntType(64))
-
-    return types.int64(cells, types.uint8), build
-
-
-@intrinsic
 def greatest(_: Any, cells: Any) -> Any:
     """Of a record's field of bytes."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        loaded = _load_field(context, builder, cells, arguments[0])
+        loaded = load_field(context, builder, cells, arguments[0])
         name = f"llvm.vector.reduce.umax.v{cells.nitems}i8"
         reduce = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(ir.IntType(8), [loaded.type]), name
@@ -103,7 +89,7 @@ def copy_bytes(_: Any, source: Any, target: Any) -> Any:
         if source.nitems:
             wide = ir.VectorType(ir.IntType(target.dtype.bitwidth), source.nitems)
             data = context.make_array(target)(context, builder, arguments[1]).data
-            values = builder.zext(_load_field(context, builder, source, arguments[0]), wide)
+            values = builder.zext(load_field(context, builder, source, arguments[0]), wide)
             builder.store(values, builder.bitcast(data, wide.as_pointer()), align=1)
         return context.get_dummy_value()
 
@@ -144,20 +130,6 @@ def splice(_: Any, target: Any, source: Any, other: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target, source, other), build
-
-
-@intrinsic
-def rotated(_: Any, bits: Any, places: Any) -> Any:
-    """Bit i of the result is bit `i + places`, modulo 64."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word = ir.IntType(64)
-        shift = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(word, [word] * 3), "llvm.fshr.i64"
-        )
-        return builder.call(shift, [arguments[0], *arguments])
-
-    return types.int64(types.int64, types.int64), build
 
 
 @intrinsic

@@ -1,29 +1,40 @@
 """Games in which tiles slide and merge in pairs. 2048 is one; a subclass needs no compiled code."""
 
 import copy
+import math
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 
-from .. import checks, sliding
+from .. import boards, checks, sliding
 from ..game import Game
 from ..state.describer import Describer
+from ..state.game_options import IMPLIED
 from ..state.reader import Reader
 from ..state.records import pack
 from . import row_tables
 from .rules import RULES
 
 _MAX_TILES, _MAX_WEIGHT, _MAX_NUMBER = 63, 10_000, 2**63 - 1
-_NO_TILE, _MAX_SIZE = 255, 6
+_NO_TILE = 255
 _MERGES_TOLD = 4
+_AXES = {
+    2: "",
+    3: """The board has layers, shown side by side with the front one first. Up, right, down and left slide
+        within each layer. Front and back slide between the same cells of the layers.""",
+    4: """The board is a grid of squares. Up, right, down and left slide within each square. North, east,
+        south and west slide between the same cells of the squares, with north at the top.""",
+}
 
 
 class MergeReader(Reader):
+    rival_options = ("size", "shape")
+
     def check_design(self) -> None:
         game, largest = self.game, copy.copy(self.game)
-        largest.size = _MAX_SIZE
+        largest.size, largest.cell_count = boards.LONGEST, boards.MOST_CELLS
         if game.winning_number not in (None, *game.numbers, *largest.tile_numbers()):
             raise ValueError(f"winning_number is {game.winning_number}, which no board's tile_numbers hold")
 
@@ -32,19 +43,19 @@ class MergeDescriber(Describer):
     progress_name = "highest_tile"
 
     def instructions(self) -> str:
-        game = self.game
-        if game.rules != RULES:
-            return super().instructions()
-        merged = game.tables["merged"][0]
+        return self._told("") if self.game.rules == RULES else super().instructions()
+
+    def _told(self, further_spawns: str) -> str:
+        game, merged = self.game, self.game.tables["merged"][0]
         merges = [
             "{} and {} make {}".format(*map(game.label, (first, second, merged[first, second])))
             for first, second in np.argwhere(np.triu(merged))[:_MERGES_TOLD]
         ]
-        spawns = " or ".join(map(str, game.spawn_weights))
-        return f"""A move slides every tile as far as it goes in that direction. Tiles that meet can merge,
-            each once in a move: {", ".join(merges)}, and so on. You score each tile that you make. Then a
-            {spawns} appears in an empty cell, shown as a dot. The game ends when no move changes the
-            board."""
+        spawns, axes = " or ".join(map(str, game.spawn_weights)), _AXES[len(game.board_shape)]
+        return f"""A move slides every tile as far as it goes in that direction. {axes}
+            Tiles that meet can merge, each once in a move: {", ".join(merges)}, and so on. You score each
+            tile that you make. Then a {spawns} appears in an empty cell, shown as a dot. {further_spawns} The
+            game ends when no move changes the board."""
 
 
 class MergeGame(Game):
@@ -55,7 +66,6 @@ class MergeGame(Game):
 
     rules = RULES
     endings = ("no_moves", "stop_at")
-    action_names = sliding.SWIPES
     reader, describer = MergeReader, MergeDescriber
     view = "swipegym.render.views.merging:MergeView"
     profile = "swipegym.agents.profiles.merging:profile_for"
@@ -64,10 +74,12 @@ class MergeGame(Game):
     """The number on each tile that can spawn, and its whole-number weight."""
     winning_number: ClassVar[int | None]
     """The tile that sets `info["won"]`."""
+    default_shape: ClassVar[boards.Shape] = (4, 4)
 
-    def __init__(self, size: int = 4, stop_at: int | None = None) -> None:
-        self.size = checks.whole_number("size", size, 3, _MAX_SIZE)
-        self.board_shape = (self.size, self.size)
+    def __init__(self, size: int | None = None, stop_at: int | None = None, shape: Any = None) -> None:
+        self.board_shape = self._shape_of(size, shape)
+        self.size = min(math.ceil(math.sqrt(self.cell_count)), boards.LONGEST)
+        self.action_names = boards.move_names(self.board_shape)
         numbers = (
             checks.whole_number("each of tile_numbers", n, 1, _MAX_NUMBER) for n in self.tile_numbers()
         )
@@ -79,11 +91,23 @@ class MergeGame(Game):
         if stop_at is not None:
             unspawned = [number for number in self.numbers if number > max(self.spawn_weights)]
             stop_at = int(checks.one_of("stop_at", stop_at, unspawned))
-        self.options = {"size": self.size, "stop_at": stop_at}
+        # A square board has one name however it was asked for, since saves and weights are found by it.
+        is_square = self.board_shape == (self.size, self.size)
+        board = {"size": self.size, "shape": IMPLIED} if is_square else {"shape": list(self.board_shape)}
+        self.options = {**board, "stop_at": stop_at}
         self.tables = self._make_tables(stop_at)
 
+    def _shape_of(self, size: Any, shape: Any) -> boards.Shape:
+        lengths = self.default_shape if shape is None else boards.checked_shape(shape)
+        if size is None:
+            return lengths
+        square = (checks.whole_number("size", size, boards.SHORTEST, boards.LONGEST),) * 2
+        if shape is not None and lengths != square:
+            raise ValueError(f"size={size} and shape={lengths} are different boards: give only one of them")
+        return square
+
     def tile_numbers(self) -> list[int]:
-        """The number on every tile that a board of `self.size` can hold, rising."""
+        """The number on every tile that a board of `self.cell_count` cells can hold, rising."""
         raise ValueError(f"{type(self).__name__} must define `tile_numbers`")
 
     def merge(self, first: int, second: int) -> int | None:
@@ -115,7 +139,7 @@ class MergeGame(Game):
         checks.whole_number("the count of spawn_weights", len(self.spawn_weights), 1)
         spawns = {tiles[checks.one_of("a spawned tile", n, tiles)]: w for n, w in self.spawn_weights.items()}
         return _tables(
-            self.size,
+            self.board_shape,
             self.numbers,
             merged.tobytes(),
             tuple(spawns.items()),
@@ -129,7 +153,7 @@ class MergeGame(Game):
 
 @cache
 def _tables(
-    size: int,
+    shape: boards.Shape,
     numbers: tuple[int, ...],
     merged_bytes: bytes,
     spawns: tuple[tuple[int, int], ...],
@@ -140,9 +164,9 @@ def _tables(
     merged = np.frombuffer(merged_bytes, np.uint8).reshape(values, values)
     merges = sliding.merge_tables(merged, np.array(numbers, np.int64))
     return pack(
-        **sliding.grid_tables(size),
+        **sliding.grid_tables(shape),
         **merges,
-        **row_tables.tabulate(size, pack(**merges)),
+        **row_tables.tabulate(shape, pack(**merges)),
         bag=sliding.bag(dict(spawns)),
         winning_tile=np.uint8(winning_tile),
         last_tile=np.uint8(last_tile),

@@ -5,7 +5,7 @@ The tables are generated from `sliding.slide_line`. The board is two words of tw
 
 import numpy as np
 
-from .. import sliding
+from .. import boards, sliding
 from ..compiling import compile_kernel, rule
 from ..compiling.intrinsics import read_word, write_word
 from ..sliding import DOWN, LEFT, RIGHT, UP
@@ -18,7 +18,7 @@ _EVEN_BYTES = 0x00FF00FF00FF00FF
 _EVEN_PAIRS = 0x0000FFFF0000FFFF
 
 
-def tabulate(size: int, merges: np.ndarray) -> dict[str, np.ndarray]:
+def tabulate(shape: boards.Shape, merges: np.ndarray) -> dict[str, np.ndarray]:
     """The tables, or empty ones for a game that they do not suit.
 
     `slid_rows[row, way]` has the cells after sliding left (way 0) or right in its low half, and the points
@@ -26,11 +26,11 @@ def tabulate(size: int, merges: np.ndarray) -> dict[str, np.ndarray]:
     """
     points = merges["points"][0]
     rows = len(points) ** _SIZE
-    if size != _SIZE or rows > _MAX_ROWS or points.max() >= 2**28:
+    if shape != (_SIZE, _SIZE) or rows > _MAX_ROWS or points.max() >= 2**28:
         rows = 0
     slid_rows, row_swipes = np.zeros((rows, 2), np.int64), np.zeros(rows, np.uint8)
     if rows:
-        ways = sliding.grid_tables(_SIZE)["lines"][[LEFT, RIGHT], 0].copy()
+        ways = np.array([boards.lines(shape)[swipe][0] for swipe in (LEFT, RIGHT)], np.uint8)
         arguments = (merges, ways, np.zeros(8, np.uint8), slid_rows, row_swipes)
         compile_kernel(_fill, None, arguments)(*arguments)
     return {"slid_rows": slid_rows, "row_swipes": row_swipes}

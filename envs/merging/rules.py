@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import sliding
 from ..compiling import rule
-from ..compiling.intrinsics import at_least, greatest
+from ..compiling.intrinsics import greatest
 from ..game import Rules
 from ..state.records import Record
 from . import row_tables
@@ -41,8 +41,9 @@ def _judge(state: Record, tables: Record) -> int:
     else:
         swipes = sliding.legal_swipes(state, tables, tables)
     sliding.set_legal(state, swipes)
-    state.won = at_least(state.cells, tables.winning_tile) != 0
-    if state.won | (tables.last_tile < tables.winning_tile) and at_least(state.cells, tables.last_tile):
+    highest = greatest(state.cells)
+    state.won = highest >= tables.winning_tile
+    if highest >= tables.last_tile:
         return _STOPPED
     return 0 if swipes else NO_MOVES
 
@@ -52,7 +53,7 @@ def _highest_tile(state: Record, tables: Record) -> int:
     return tables.points[greatest(state.cells)]
 
 
-def _most_points(state: Record, tables: Record, moves: int) -> int:
+def most_points(state: Record, tables: Record, moves: int) -> int:
     numbers, merged = tables.points, tables.merged
     if (numbers[merged] != np.add.outer(numbers, numbers))[merged > 0].any():
         return (len(state.cells) + moves) * int(numbers[-1])
@@ -61,5 +62,5 @@ def _most_points(state: Record, tables: Record, moves: int) -> int:
 
 
 RULES = Rules(
-    sliding.deal_two, _act, _chance, _judge, spawns=_spawns, most_points=_most_points, progress=_highest_tile
+    sliding.deal_two, _act, _chance, _judge, spawns=_spawns, most_points=most_points, progress=_highest_tile
 )

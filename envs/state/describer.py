@@ -1,10 +1,12 @@
 """What a game tells of its states: in observations, in `info` and as text."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .. import boards
 from ..game import ABANDONED, ILLEGAL_MOVE, ILLEGAL_STREAK, PLAYING, TIME_LIMIT, Game
 from ..registry import plug_in
 from .records import Record
@@ -63,11 +65,18 @@ class Describer:
         )
 
     def text(self, state: Record) -> str:
-        """The board, for prompts and for `render_mode="ansi"`."""
-        board = state.cells.reshape(self.game.board_shape).tolist()
-        rows = [[self.game.label(cell) if cell else "." for cell in row] for row in board]
-        width = max(len(label) for row in rows for label in row)
-        return "\n".join(" ".join(label.rjust(width) for label in row) for row in rows)
+        """The board, for prompts and for `render_mode="ansi"`. Bars and blank lines part its squares."""
+        labels = [self.game.label(cell) if cell else "." for cell in state.cells.tolist()]
+        width = max(map(len, labels))
+        return self._template.format(*(label.rjust(width) for label in labels))
+
+    @cached_property
+    def _template(self) -> str:
+        bands = boards.squares(self.game.board_shape).swapaxes(1, 2).tolist()
+        return "\n\n".join(
+            "\n".join(" | ".join(" ".join(f"{{{cell}}}" for cell in part) for part in row) for row in band)
+            for band in bands
+        )
 
 
 def describer_of(game: Game) -> Describer:

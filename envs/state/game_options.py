@@ -8,6 +8,8 @@ from typing import Any
 from .. import checks
 
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+IMPLIED: Any = object()
+"""In place of an option's value: the other options say it, so it is left out."""
 
 
 class OptionError(ValueError, TypeError):
@@ -57,6 +59,10 @@ def recording_options(init: Callable[..., None]) -> Callable[..., None]:
     def record(game: Any, /, *args: Any, **kwargs: Any) -> None:
         signature.check(type(game), kwargs)
         init(game, *args, **kwargs)
+        implied = {name for name, value in game.options.items() if value is IMPLIED}
+        # A subclass that names the option has a default of its own, which must not take its place.
+        game._implied = implied | (vars(game).get("_implied", set()) - signature.defaults.keys())
+        game.options = {name: value for name, value in game.options.items() if name not in implied}
         given = dict(zip(signature.defaults, args, strict=False)) | kwargs
         received = signature.defaults | given
         passed_on, game._arguments = vars(game).get("_arguments", {}), given
@@ -73,7 +79,7 @@ def recording_options(init: Callable[..., None]) -> Callable[..., None]:
         own = {
             name: value
             for name, value in given.items()
-            if name not in tidied
+            if name not in tidied.keys() | game._implied
             and not (name in signature.defaults and _same(value, signature.defaults[name]))
         }
         game.options = tidied | own

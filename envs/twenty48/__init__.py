@@ -2,6 +2,9 @@
 
 from ..merging import MergeGame
 
+# That of 6 × 6. It takes over 10¹⁰ moves to make, so a larger board needs no more.
+_HIGHEST_EXPONENT = 37
+
 
 class Twenty48(MergeGame):
     title = "2048"
@@ -11,4 +14,9 @@ class Twenty48(MergeGame):
 
     def tile_numbers(self) -> list[int]:
         # The fullest board is a chain of powers of two that ends in a spawned 4.
-        return [2**exponent for exponent in range(1, self.size**2 + 2)]
+        return [2**exponent for exponent in range(1, min(self.cell_count + 1, _HIGHEST_EXPONENT) + 1)]
+
+
+class Twenty48In4D(Twenty48):
+    title = "2048 4D"
+    default_shape = (2, 2, 2, 2)

@@ -1,6 +1,6 @@
 """One player slides, and the other picks each new tile's cell and value.
 
-Both have one action space, so that one policy can serve both: the four swipes, then each value for each cell.
+Both have one action space, so that one policy can serve both: the swipes, then each value for each cell.
 """
 
 from functools import cache
@@ -14,13 +14,11 @@ from ..game import Rules
 from ..merging import MergeGame
 from ..merging.rules import NO_MOVES
 from ..registry import make_game
-from ..sliding import SWIPES
 from ..state.records import Record
 from .duel import turn_rules
 from .match import Match, conclude, pass_turn, show
 
 SLIDER, PLACER = 0, 1
-FIRST_PLACING = len(SWIPES)
 
 
 @rule
@@ -37,7 +35,7 @@ def _rules(base: Rules) -> Rules:
     def act(state: Record, tables: Record, action: int, log: Record | None) -> int:
         if state.turn == SLIDER:
             return slide(state, tables, action, log)
-        cell, kind = divmod(action - FIRST_PLACING, len(tables.placeable))
+        cell, kind = divmod(action - len(state.boards[0].legal), len(tables.placeable))
         sliding.place(state.boards[0], cell, tables.placeable[kind], log)
         return 0
 
@@ -45,11 +43,11 @@ def _rules(base: Rules) -> Rules:
     def judge(state: Record, tables: Record) -> int:
         board, kinds = state.boards[0], len(tables.placeable)
         board.ending = judge_board(board, tables.board[0])
-        for swipe in range(FIRST_PLACING):
+        for swipe in range(len(board.legal)):
             state.legal[swipe] = board.legal[swipe] and state.turn == SLIDER
         for cell in range(len(board.cells)):
             for kind in range(kinds):
-                state.legal[FIRST_PLACING + cell * kinds + kind] = (board.cells[cell] == 0) & (
+                state.legal[len(board.legal) + cell * kinds + kind] = (board.cells[cell] == 0) & (
                     state.turn == PLACER
                 )
         return conclude(state, tables, board.ending, -1 if board.ending == NO_MOVES else 1)
@@ -68,19 +66,19 @@ class Adversarial(Match):
         base = make_game(game, **options)
         if not isinstance(base, MergeGame):
             raise ValueError(f"a placer needs a game in which tiles merge, not {base.title}")
-        self.placeable = np.unique(base.tables["bag"])
+        self.placeable, self.first_placing = np.unique(base.tables["bag"]), len(base.action_names)
         self._set_up(game, base, max_cycles, "margin", placeable=self.placeable)
         self.title, self.rules = f"Adversarial {base.title}", _rules(base.rules)
         self.options = {"game": self.base_id, **base.options, "max_cycles": self.max_cycles}
         placings = [(base.label(tile), cell) for cell in range(base.cell_count) for tile in self.placeable]
-        self.action_names = (*SWIPES, *(f"a {label} in cell {cell}" for label, cell in placings))
+        self.action_names = (*base.action_names, *(f"a {label} in cell {cell}" for label, cell in placings))
 
     def placing(self, cell: int, kind: int) -> int:
         """The action that puts `placeable[kind]` in a cell."""
-        return FIRST_PLACING + cell * len(self.placeable) + kind
+        return self.first_placing + cell * len(self.placeable) + kind
 
     def placing_of(self, action: float) -> tuple[int, int]:
-        return divmod(int(action) - FIRST_PLACING, len(self.placeable))
+        return divmod(int(action) - self.first_placing, len(self.placeable))
 
     def results(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The seats are unlike, so the agent that slid to the higher score takes both games of a pair."""

@@ -73,18 +73,21 @@ class MatchPlaneObserver(MarkingObserver):
 
     def space(self) -> spaces.Space:
         highest = np.append(np.ones(self._planes), np.log2(self.game.value_counts[self._entries :]))
-        return spaces.Box(0, np.broadcast_to(highest[:, None, None], self.shape).astype(np.float32))
+        highest = np.repeat(highest, self.game.base.cell_count).reshape(self.shape)
+        return spaces.Box(0, highest.astype(np.float32))
 
     def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        planes, boards = np.empty((len(seen), *self.shape), np.float32), seen[:, : self._entries]
+        cells, boards = self.game.base.cell_count, seen[:, : self._entries]
+        planes = np.empty((len(seen), self.shape[0], cells), np.float32)
         marks = self._board.encode(boards.reshape(len(seen) * self.game.board_count, -1), states)
-        planes[:, : self._planes] = marks.reshape(len(seen), -1, *self.game.board_shape)
-        planes[:, self._planes :] = np.log2(1 + seen[:, self._entries :, None, None])
-        return planes
+        planes[:, : self._planes] = marks.reshape(len(seen), -1, cells)
+        planes[:, self._planes :] = np.log2(1 + seen[:, self._entries :, None])
+        return planes.reshape(len(seen), *self.shape)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
         boards = self._board.decode(observations[:, : self._planes].reshape(-1, *self._board.shape))
-        counts = np.rint(np.exp2(observations[:, self._planes :, 0, 0], dtype=float)).astype(np.int64) - 1
+        logarithms = observations.reshape(len(observations), self.shape[0], -1)[:, self._planes :, 0]
+        counts = np.rint(np.exp2(logarithms, dtype=float)).astype(np.int64) - 1
         return np.column_stack([boards.reshape(len(observations), -1), counts])
 
 

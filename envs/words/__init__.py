@@ -73,7 +73,7 @@ class Words(Game):
 @lru_cache(maxsize=8)
 def _tables(size: int, words: tuple[str, ...] | None) -> np.ndarray:
     return pack(
-        **sliding.grid_tables(size),
+        **sliding.grid_tables((size, size)),
         **word_tables(words or default_words()),
         bag=sliding.bag(dict(enumerate(_LETTER_WEIGHTS, 1))),
         letter_values=np.array(LETTER_VALUES, np.uint8),

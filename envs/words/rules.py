@@ -59,7 +59,7 @@ def _longest(state: Record, tables: Record, start: int, stride: int, room: int) 
 @rule
 def _word_starts(state: Record, tables: Record) -> tuple[int, int]:
     """The cells where a word starts across, and those where one starts down."""
-    size = tables.lines.shape[1]
+    size = sliding.line_shape(tables, 0)[1]
     across = down = 0
     for line in range(size):
         for place in range(size - 2):
@@ -89,7 +89,7 @@ def _take_word(
 
 @rule
 def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
-    size = tables.lines.shape[1]
+    size = sliding.line_shape(tables, 0)[1]
     slides = sliding.legal_swipes(state, tables, None) >> swipe & 1
     sliding.slide(state, tables, swipe, None, log)
     state.words_in_move = total = vanishing = 0

@@ -1,33 +1,48 @@
 """The sprites of any grid game: its view's tiles with their labels, and its extras as numbers below them."""
 
+import math
 from typing import Any
 
 import numpy as np
 
+from ...envs import boards
 from ..views.grid import GridView
 from ..views.tabletop import DARK_INK, PAGE, PLATE, SLOT, TabletopView
 from .marks import TooSmallError, labelled
 from .sheet import Drawing, Sprites
 from .themes import Theme, blend, chips, rgb
 
+_BETWEEN_SQUARES = 0.375
+
+
+def _spots(shape: boards.Shape) -> np.ndarray:
+    """Each cell's row and column in the picture. Layers go in reading order, to fill it."""
+    squares = boards.squares(shape).shape
+    across = math.ceil(math.sqrt(squares[1])) if len(shape) == 3 else squares[1]
+    square, *within = np.indices((squares[0] * squares[1], *squares[2:])).reshape(3, -1)
+    return np.transpose(np.divmod(square, across)) * np.add(squares[2:], _BETWEEN_SQUARES) + np.transpose(
+        within
+    )
+
 
 class GridSprites(Sprites):
     def __init__(self, view: Any, size: int) -> None:
         super().__init__(view if isinstance(view, TabletopView) else GridView(view.game), size)
         game, scale = self.game, max(size // 64, 1)
-        (rows, columns), counts = game.board_shape, [*game.extras.values()]
+        spots, counts = _spots(game.board_shape), [*game.extras.values()]
+        rows, columns = spots.max(axis=0) + 1
         digits = len(str(max(counts, default=1) - 1))
         self._chip = height, width = 7 * scale, (4 * digits + 5) * scale
         in_a_row = max(min(size // (width + scale), len(counts)), 1)
         strip = -(-len(counts) // in_a_row) * height
-        pitch = min((size - strip) // rows, size // columns)
+        pitch = int(min((size - strip) // rows, size // columns))
         if pitch < 1:
             raise TooSmallError
         self._gap = (pitch > 2) * max(pitch // 14, 1)
         self._side = pitch - self._gap
-        top, left = (size - strip - rows * pitch + self._gap) // 2, (size - columns * pitch + self._gap) // 2
-        top, left = min(top, size - strip - rows * pitch), min(left, size - columns * pitch)
-        cells = np.argwhere(np.ones(game.board_shape)) * pitch + (top, left)
+        cells = (spots * pitch).astype(int)
+        spare = (size - strip, size) - cells.max(axis=0) - pitch
+        cells += np.minimum((spare + self._gap) // 2, spare)
         first = (size - strip, (size - in_a_row * (width + scale) + scale) // 2)
         extras = np.transpose(np.divmod(np.arange(len(counts)), in_a_row)) * (height, width + scale) + first
         self.places = np.concatenate([cells, extras])[None]

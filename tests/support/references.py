@@ -32,10 +32,15 @@ class Stream:
 
 
 def swiped(board, action, slide_left):
-    """Turn the board so that the swipe is to the left, slide each row, and turn it back."""
-    turns = {3: 0, 0: 1, 1: 2, 2: 3}[action]
-    rows = [slide_left([tile for tile in row if tile]) for row in np.rot90(board, turns).tolist()]
-    return np.rot90([row + [0] * (len(board) - len(row)) for row in rows], -turns).copy()
+    """Slide each line along the action's axis, read from the wall that it points at."""
+    axis, backwards = [(-2, 0), (-1, 1), (-2, 1), (-1, 0), (-3, 0), (-3, 1), (-4, 0), (-4, 1)][action]
+
+    def slid(line):
+        tiles = slide_left([tile for tile in line.tolist()[:: -1 if backwards else 1] if tile])
+        gaps = [0] * (len(line) - len(tiles))
+        return gaps + tiles[::-1] if backwards else tiles + gaps
+
+    return np.apply_along_axis(slid, axis, board)
 
 
 def spawn(board, stream, bag):
@@ -62,21 +67,31 @@ class Merging:
 
     def legal(self, state):
         board = state["cells"].reshape(self.shape)
-        return [int((self.slide(board, action)[0] != board).any()) for action in range(4)]
+        return [int((self.slide(board, action)[0] != board).any()) for action in range(2 * board.ndim)]
+
+    def add_tiles(self, board, stream):
+        spawn(board, stream, [1] * 9 + [2])
 
     def check(self, before, action, after, reward):
         board, points = self.slide(before["cells"].reshape(self.shape), action)
-        spawn(board, Stream(before["stream"]), [1] * 9 + [2])
+        self.add_tiles(board, Stream(before["stream"]))
         assert (after["cells"].tolist(), reward) == (board.ravel().tolist(), points)
         assert bool(after["ending"]) == (not any(self.legal(after)))
 
 
 class Twenty48(Merging):
     def merge(self, first, second):
-        return first + 1 if first == second <= self.shape[0] ** 2 else None
+        return first + 1 if first == second <= min(np.prod(self.shape), 36) else None
 
     def number(self, tile):
         return 2**tile
+
+
+class Twenty48In3D(Twenty48):
+    def add_tiles(self, board, stream):
+        spawn(board, stream, [1, 1, 1, 1, 2])
+        if stream.pick_two([True] * 2 + [False] * 3, [None])[0] and not board.all():
+            spawn(board, stream, [1, 1, 1, 1, 2])
 
 
 class Fibonacci(Merging):
@@ -307,6 +322,8 @@ class Bubbles:
 
 REFERENCES = {
     "swipegym/2048-v0": Twenty48,
+    "swipegym/2048-3D-v0": Twenty48In3D,
+    "swipegym/2048-4D-v0": Twenty48,
     "swipegym/Words-v0": Words,
     "swipegym/BlackToWhite-v0": BoxPhysics,
     "swipegym/BlackToWhiteGrid-v0": BoxGrid,

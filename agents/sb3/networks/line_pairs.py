@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from ....envs import boards
 from ....envs.game import Game
 from .network import Heads, Network, OneHot
 
@@ -23,7 +24,7 @@ class LinePairs(Network):
 
     def __init__(self, game: Game, space: Any, layers: list[int]) -> None:
         super().__init__(game, space, layers)
-        lines = game.tables["lines"][0].astype(int)
+        lines = np.array(boards.lines(game.board_shape))
         windows = np.concatenate([lines[:, :-1], lines[:, 1:]], axis=2).transpose(2, 1, 0)
         self.windows, self.pairs = self.constant(windows), self.constant(np.triu_indices(len(windows), 1))
         self.encode, self._cells = OneHot(game.value_counts[game.cell_count :]), game.cell_count

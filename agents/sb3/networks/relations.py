@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ....envs import boards
 from ....envs.game import Game
 from .network import Heads, Network, OneHot
 
@@ -21,7 +22,8 @@ class Relations(Network):
         super().__init__(game, space, layers)
         pairs = {
             (first, second)
-            for line in game.tables["lines"][0].reshape(-1, game.tables["lines"].shape[-1]).tolist()
+            for lines in boards.lines(game.board_shape)
+            for line in lines.tolist()
             for first in line
             for second in line
             if first < second
