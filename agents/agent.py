@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..envs import checks
-from ..envs.adapters.observations import make_observer, obs_types
+from ..envs.adapters.observations import Observer, make_observer, obs_types
 from ..envs.batch import Batch
 from ..envs.game import Game
 from .profiles import profile_of
@@ -83,6 +83,20 @@ class Agent:
         """`choose`, for an agent that needs more of the turn."""
         return self.choose(turn.seen, turn.masks, turn.keys)
 
+    def _as_batch(self, observation: Any) -> tuple[np.ndarray, Observer, bool]:
+        """With the observer whose shape it has, and whether it was a single one."""
+        observation = np.asarray(observation)
+        single = observation.shape in self._observers
+        batch = observation[None] if single else observation
+        if batch.shape[1:] not in self._observers:
+            shapes = " or ".join(map(str, self._observers))
+            raise ValueError(f"an observation of this game has shape {shapes}, not {observation.shape}")
+        return batch, self._observers[batch.shape[1:]], single
+
+    def _decode(self, batch: np.ndarray, observer: Observer) -> np.ndarray:
+        checks.within("the observation", seen := observer.decode(batch), 0, self.game.value_counts - 1)
+        return seen
+
     def predict(
         self,
         observation: Any,
@@ -98,19 +112,13 @@ class Agent:
         if isinstance(observation, Mapping):  # PettingZoo's.
             action_masks = observation.get("action_mask", action_masks)
             observation = observation["observation"]
-        observation = np.asarray(observation)
-        single = observation.shape in self._observers
-        batch = observation[None] if single else observation
-        if batch.shape[1:] not in self._observers:
-            shapes = " or ".join(map(str, self._observers))
-            raise ValueError(f"an observation of this game has shape {shapes}, not {observation.shape}")
-        observer = self._observers[batch.shape[1:]]
+        batch, observer, single = self._as_batch(observation)
         if observer.options["obs_type"] == "pixels":
             if action_masks is None and not self.game.continuous:
                 raise ValueError("with pictures, predict needs action_masks")
             seen = np.zeros((len(batch), len(self.game.value_counts)), int)
         else:
-            checks.within("the observation", seen := observer.decode(batch), 0, self.game.value_counts - 1)
+            seen = self._decode(batch, observer)
         shape = (len(seen), len(self.game.action_names))
         if self.game.continuous:
             action_masks = np.ones(shape)

@@ -10,12 +10,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..envs import checks
+from ..envs import boards, checks
 from ..envs.adapters.observations import OBSERVATION_OPTIONS, make_observer
 from ..envs.game import Game
 from ..envs.registry import find_spec, from_saved, make_game, short_name
+from ..envs.state.reader import reader_of
 from ..envs.system.extras import needs_extra
 from .agent import Agent
+from .exact.optimal import OptimalAgent
 from .matches import OwnBoardAgent, Pair, playable_as
 from .ntuple.player import NTupleAgent
 from .outside import outside_agent
@@ -29,6 +31,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 OURS = "swipegym:"
 """Before an agent's name, it says that no folder of that name is meant."""
 _UNTRAINED = ("random", "greedy", "search")
+_OPTIMAL = "optimal"
 
 
 def _networks() -> ModuleType:
@@ -95,7 +98,7 @@ def _from_memory(game: Any, agent: Any, observation: Mapping[str, Any]) -> Agent
         return outside_agent(game, agent, observation)
 
     def interface(game: Game) -> tuple[Any, ...]:
-        return game.title, game.action_names, game.value_counts.tolist()
+        return game.title, game.board_shape, game.action_names, game.value_counts.tolist()
 
     for known in playable_as(game):
         if interface(known) == interface(agent.game):
@@ -156,7 +159,7 @@ def load_offering(
     env_id = find_spec(env_id).id
     game: Any = make_game(env_id, **options)
     shipped, agent = _shipped(env_id, game), _imported(agent)
-    name = _name_of(agent, [*_UNTRAINED, *shipped])
+    name = _name_of(agent, [*_UNTRAINED, _OPTIMAL, *shipped])
 
     def refuse_budget() -> None:
         if depth is not None or seconds is not None:
@@ -164,6 +167,9 @@ def load_offering(
 
     if name == "search":
         return search_agent(game, depth, seconds)
+    if name == _OPTIMAL:
+        refuse_budget()
+        return OptimalAgent(game)
     if name in _UNTRAINED:
         refuse_budget()
         return (RandomAgent if name == "random" else GreedyAgent)(game)
@@ -188,7 +194,7 @@ def load_offering(
     if saved.agent != "ntuple":
         refuse_budget()
     try:
-        game = make_game(env_id, **from_saved(env_id, saved.options).options | options)
+        game = _with_options(env_id, from_saved(env_id, saved.options), options)
         if saved.agent == "ntuple":
             return NTupleAgent(game, saved, depth, seconds)
         return _networks().from_weights(game, saved, observation)
@@ -196,6 +202,19 @@ def load_offering(
         raise ValueError(f"{path} cannot play: {error}") from error
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from error
+
+
+def _with_options(env_id: str, trained: Game, options: dict[str, Any]) -> Game:
+    """The game that an agent learnt, with those options that are given in place of its own."""
+    rivals = reader_of(playable_as(trained)[-1]).rival_options
+    replaced = rivals if options.keys() & rivals else ()
+    game = make_game(env_id, **{k: v for k, v in trained.options.items() if k not in replaced} | options)
+    # Its weights would fit a board of as many cells, and mean nothing there.
+    if game.board_shape != trained.board_shape and game.value_counts.shape == trained.value_counts.shape:
+        raise ValueError(
+            f"it learnt {boards.spelt(trained.board_shape)}, not {boards.spelt(game.board_shape)}"
+        )
+    return game
 
 
 def _weights_file(path: Path) -> Path:

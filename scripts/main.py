@@ -21,6 +21,7 @@ from .commands import (
     play,
     record,
     replay,
+    solve,
     train,
     watch,
 )
@@ -39,6 +40,7 @@ for command in (
     evaluate.evaluate,
     compare.compare,
     collect.collect,
+    solve.solve,
     record.record,
     replay.replay,
     check.check,

@@ -21,9 +21,9 @@ _PARTS_PER_CORE = 4
 _KNOCK_SECONDS = 10
 
 
-def _play_part(agent: Agent, seeds: range, max_steps: int | None) -> Games:
+def _play_part(agent: Agent, seeds: range, max_steps: int | None, keep_moves: bool) -> Games:
     Searcher.threads = 1  # A task has one core.
-    return play_out(agent, seeds, max_steps)
+    return play_out(agent, seeds, max_steps, keep_moves=keep_moves)
 
 
 def _knock(address: str) -> None:
@@ -65,17 +65,19 @@ def cluster(address: str, most: int) -> Iterator[Play]:
     if address != "auto":
         _knock(address)
 
-    def play(agent: Agent, seeds: range, max_steps: int | None, on_progress: OnProgress) -> Games:
+    def play(
+        agent: Agent, seeds: range, max_steps: int | None, on_progress: OnProgress, keep_moves: bool
+    ) -> Iterator[Games]:
         cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)
         parts = in_parts(agent, seeds, min(-(-len(seeds) // (_PARTS_PER_CORE * cores)), most))
         with _sending_own_code(import_module("ray.cloudpickle"), agent):
             sent, task = ray.put(agent), ray.remote(_play_part)
-        tasks = waiting = [task.remote(sent, part, max_steps) for part in parts]
+        tasks = waiting = [task.remote(sent, part, max_steps, keep_moves) for part in parts]
         while waiting:
             done, waiting = ray.wait(waiting)
             finals = ray.get(done[0]).finals
             on_progress(len(finals), int(finals["steps"].sum()))
-        return Games.joined(ray.get(tasks))
+        return map(ray.get, tasks)
 
     try:
         ray.init(address, logging_level="ERROR", log_to_driver=False)

@@ -1,7 +1,7 @@
 """Plays whole games with an agent."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,21 +22,23 @@ OnProgress = Callable[[int, int], Any]
 
 
 class Games(NamedTuple):
-    """A row for each."""
+    """A row for each, but in `moves`."""
 
     finals: np.ndarray
     illegal: np.ndarray
     """How many of its moves were."""
     unreadable: np.ndarray
     """How many of those were replies that named no move."""
+    moves: np.ndarray
+    """If they were to be kept: a row for each move of any game, with what was seen and then the action."""
 
     @staticmethod
-    def joined(parts: list["Games"]) -> "Games":
+    def joined(parts: Iterable["Games"]) -> "Games":
         return Games(*(np.concatenate(each, dtype=each[0].dtype) for each in zip(*parts, strict=True)))
 
 
-Play = Callable[[Agent, range, int | None, OnProgress], Games]
-"""From an agent, the games' seeds and a time limit."""
+Play = Callable[[Agent, range, int | None, OnProgress, bool], Iterator[Games]]
+"""From an agent, the games' seeds, a time limit and whether to keep the moves. It gives games in parts."""
 
 
 def _ignore(*anything: Any) -> None:
@@ -49,19 +51,22 @@ def play_out(
     max_steps: int | None,
     on_progress: OnProgress = _ignore,
     on_move: OnMove = _ignore,
+    keep_moves: bool = False,
 ) -> Games:
     """In one batch. The agent's keys come from each game's seed, but have nothing to do with its stream."""
     batch = Batch(agent.game, len(seeds), max_episode_steps=max_steps, when_over="wait", takes_no_move=True)
     step, games = batch.reset(seeds[0]), np.arange(len(seeds))
     seen, masks, memory = step.seen, step.masks, agent.new_memory(len(seeds))
     first_keys = streams_for(~(games.astype(np.uint64) + np.uint64(seeds[0] % 2**64)))
-    played = Games(batch.states.copy(), *np.zeros((2, len(seeds)), int))
+    played, moves = Games(batch.states.copy(), *np.zeros((2, len(seeds)), int), moves=np.empty(0)), []
     on_move(games, batch.states, None)
     for move in itertools.count():
         keys = first_keys[games]
         keys = scramble(keys + np.uint64(move)) if agent.uses_keys else keys
         actions = agent.act(Turn(seen, masks.view(bool), keys, memory, batch.states))
         step = batch.step(actions)
+        if keep_moves:
+            moves.append(np.column_stack([seen, actions]).astype(np.int16))
         seen, masks, ended = step.seen, step.masks, step.endings.nonzero()[0]
         on_move(games, batch.states, actions)
         on_progress(len(ended), len(games))
@@ -74,7 +79,7 @@ def play_out(
                 break
             batch.keep(going := (step.endings == PLAYING).nonzero()[0])
             games, seen, masks, memory = (each.take(going, 0) for each in (games, seen, masks, memory))
-    return played
+    return played._replace(moves=np.concatenate(moves)) if keep_moves else played
 
 
 def in_parts(agent: Agent, seeds: range, most: int) -> list[range]:
@@ -84,11 +89,15 @@ def in_parts(agent: Agent, seeds: range, most: int) -> list[range]:
 
 
 def play_here(
-    agent: Agent, seeds: range, max_steps: int | None, on_progress: OnProgress, most: int = GAMES_AT_ONCE
-) -> Games:
-    return Games.joined(
-        [play_out(agent, part, max_steps, on_progress) for part in in_parts(agent, seeds, most)]
-    )
+    agent: Agent,
+    seeds: range,
+    max_steps: int | None,
+    on_progress: OnProgress,
+    keep_moves: bool = False,
+    most: int = GAMES_AT_ONCE,
+) -> Iterator[Games]:
+    for part in in_parts(agent, seeds, most):
+        yield play_out(agent, part, max_steps, on_progress, keep_moves=keep_moves)
 
 
 def play_one(agent: Agent, seed: int, max_steps: int | None) -> Replay:

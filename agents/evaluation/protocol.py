@@ -7,15 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...envs import checks
 from ...envs.registry import find_spec, make_game, players_of, with_rival
 from ...envs.system.progress import progress_bar
 from ..agent import Agent
+from ..exact.optimal import OptimalAgent, Regrets
+from ..exact.table import Table
 from ..loading import OURS, load, load_pair, split_observation
 from ..matches import Pair
 from ..training.runs import CONFIG_FILE, Run
 from .cluster import cluster
-from .games import GAMES_AT_ONCE, Play, play_here
+from .games import GAMES_AT_ONCE, Games, Play, play_here
 from .seeds import MAX_EPISODES, evaluation_seeds
 from .summaries import illegal_shares, summarise, summarise_match
 
@@ -69,13 +73,23 @@ def score_agent(
         if not bar.disable:
             bar.update(task, advance=ended, note=f"{moves:,} moves")
 
+    def graded(part: Games) -> Games:
+        if regrets:
+            regrets.add(part.moves)
+        return part._replace(moves=np.empty(0))
+
+    table = agent.table if isinstance(agent, OptimalAgent) else Table.cached(agent.game)
+    regrets = table and Regrets(table)
     with progress_bar() as bar:
         task = bar.add_task("evaluating", total=len(seeds) * len(seatings), note="")
-        played = [play(each, seeds, max_steps, show) for each in seatings]
+        played = [
+            Games.joined(map(graded, play(each, seeds, max_steps, show, bool(regrets)))) for each in seatings
+        ]
     if isinstance(agent, Pair):
         result = summarise_match(agent.game, *(each.finals for each in played))
     else:
         result = summarise(agent.game, played[0].finals) | illegal_shares(played[0], agent.observer.is_text)
+        result |= regrets.summary(played[0].finals["score"]) if regrets else {}
     return {
         "options": agent.game.options,
         "observation": agent.observer.options,

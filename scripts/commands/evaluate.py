@@ -54,6 +54,12 @@ def describe(result: dict[str, Any]) -> str:
             "mean score": f"{result['mean_score']:,.0f}{margin}",
             "median, best": f"{result['median_score']:,.0f}, {result['max_score']:,}",
         }
+    if "optimal_score" in result:
+        facts["of optimal"] = f"{result['optimal_score_share']:.1%} of {result['optimal_score']:,.1f}"
+        facts["optimal moves"] = f"{result['optimal_move_share']:.1%}"
+        facts["mean regret"] = (
+            f"{result['mean_regret']:,.3f} a move, {result['mean_game_regret']:,.1f} a game"
+        )
     facts["mean steps"] = f"{result['mean_steps']:,.1f}"
     for key, shares in result.items():
         if key.endswith("_shares"):

@@ -1,0 +1,1 @@
+"""Solves small merging games exactly, and plays from the result."""

@@ -1,0 +1,64 @@
+"""Perfect play, and how far other play falls short of it."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...envs.game import Game
+from ..agent import Agent
+from ..scripted import best_of
+from .table import Table
+
+# Equal values can differ by the order in which their sums were rounded.
+_TIE = 1e-9
+
+
+class OptimalAgent(Agent):
+    """It has the highest mean score that any agent can. Making one solves the game, if that is not cached."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.optimal_score = self.table.optimal_score
+
+    @cached_property
+    def table(self) -> Table:
+        return Table.solved(self.game)
+
+    def action_values(self, observation: Any) -> np.ndarray:
+        """For one observation or a batch: the mean of the points still to come, after each action and then
+        perfect play. An illegal action has minus infinity."""
+        batch, observer, single = self._as_batch(observation)
+        values = self.table.action_values(self._decode(batch, observer))
+        return values[0] if single else values
+
+    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        return best_of(self.table.action_values(seen), masks, keys)
+
+
+class Regrets:
+    """A move's regret is the best action's optimal value less its own. An illegal move changes nothing, so
+    it has none, but it is not optimal."""
+
+    def __init__(self, table: Table) -> None:
+        self._table, self._moves, self._optimal_moves, self._total = table, 0, 0, 0.0
+
+    def add(self, moves: np.ndarray) -> None:
+        """Each row has a board's cells, and then the action that was taken."""
+        values, actions = self._table.action_values(moves[:, :-1]), moves[:, -1]
+        best, taken = values.max(axis=1), values[np.arange(len(moves)), actions]
+        legal = (actions >= 0) & (taken > -np.inf)
+        regrets = (best - taken)[legal]
+        self._moves += len(moves)
+        self._optimal_moves += int((regrets <= _TIE * best[legal]).sum())
+        self._total += float(regrets.sum())
+
+    def summary(self, scores: np.ndarray) -> dict[str, float]:
+        optimal = self._table.optimal_score
+        return {
+            "optimal_score": optimal,
+            "optimal_score_share": float(scores.mean() / optimal) if optimal else 1.0,
+            "optimal_move_share": self._optimal_moves / self._moves,
+            "mean_regret": self._total / self._moves,
+            "mean_game_regret": self._total / len(scores),
+        }
