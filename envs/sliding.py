@@ -145,17 +145,17 @@ def legal_swipes(state: Record, tables: Record, merges: Record | None) -> int:
     strides, first_sets = constant(tables, "strides"), constant(tables, "first_sets")
     firsts, axis_swipes = constant(tables, "firsts"), constant(tables, "axis_swipes")
     for axis in range(len(strides)):
-        toward = away = meeting = 0
         for part in range(first_sets.shape[1]):
             near, far = zeros_from(cells, part * WIDTH), zeros_from(cells, part * WIDTH + strides[axis])
-            toward |= near & ~far & first_sets[axis, part]
-            away |= far & ~near & first_sets[axis, part]
-        if merges is not None:
+            swipes |= (near & ~far & first_sets[axis, part] != 0) << axis_swipes[axis, 0]
+            swipes |= (far & ~near & first_sets[axis, part] != 0) << axis_swipes[axis, 1]
+    if merges is not None:
+        for axis in range(len(strides)):
+            meeting = 0
             for pair in range(firsts.shape[1]):
                 first, second = np.uint64(firsts[axis, pair]), np.uint64(firsts[axis, pair] + strides[axis])
                 meeting |= merges.partners[cells[first]] >> (cells[second] & 63)
-        swipes |= (toward | meeting & 1 != 0) << axis_swipes[axis, 0]
-        swipes |= (away | meeting & 1 != 0) << axis_swipes[axis, 1]
+            swipes |= (meeting & 1) << axis_swipes[axis, 0] | (meeting & 1) << axis_swipes[axis, 1]
     return swipes
 
 

@@ -21,24 +21,26 @@ for _byte in range(256):
     _PLACE_IN_BYTE[_byte, : len(_places)] = _places
 
 
-def load_field(context: Any, builder: Any, field: Any, value: Any) -> Any:
-    data = context.make_array(field)(context, builder, value).data
-    return builder.load(
-        builder.bitcast(data, ir.VectorType(ir.IntType(8), field.nitems).as_pointer()), align=1
-    )
+def load_field(context: Any, builder: Any, field: Any, value: Any, first: int = 0, count: int = 0) -> Any:
+    """A record's field of bytes as a vector: all of it, or so many from the first."""
+    data = builder.gep(context.make_array(field)(context, builder, value).data, [ir.IntType(64)(first)])
+    vector = ir.VectorType(ir.IntType(8), count or field.nitems)
+    return builder.load(builder.bitcast(data, vector.as_pointer()), align=1)
 
 
 @intrinsic
 def greatest(_: Any, cells: Any) -> Any:
-    """Of a record's field of bytes."""
+    """Of a record's field of bytes. It reads whole vectors that overlap, as padding one is slow."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        loaded = load_field(context, builder, cells, arguments[0])
-        name = f"llvm.vector.reduce.umax.v{cells.nitems}i8"
-        reduce = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(ir.IntType(8), [loaded.type]), name
-        )
-        return builder.call(reduce, [loaded])
+        width = min(16, 1 << cells.nitems.bit_length() - 1)
+        most = load_field(context, builder, cells, arguments[0], cells.nitems - width, width)
+        for first in range(0, cells.nitems - width, width):
+            part = load_field(context, builder, cells, arguments[0], first, width)
+            most = builder.select(builder.icmp_unsigned(">", part, most), part, most)
+        kind = ir.FunctionType(ir.IntType(8), [most.type])
+        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.umax.v{width}i8")
+        return builder.call(reduce, [most])
 
     return types.uint8(cells), build
 

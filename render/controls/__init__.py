@@ -9,6 +9,8 @@ from ..drawing.canvas import Canvas
 
 DIRECTIONS = SWIPES
 STEPS = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
+FURTHER_KEYS = {"front": "Q", "back": "E", "north": "W", "east": "D", "south": "S", "west": "A"}
+"""Of the moves along a third and a fourth axis."""
 POINTER = ("press", "drag", "release", "hover")
 
 
@@ -20,6 +22,8 @@ class Input(NamedTuple):
     """The pointer's place on the 360 × 640 screen."""
     pulled: tuple[float, float] = (0.0, 0.0)
     """How far it is from where it was pressed, in the display's logical pixels."""
+    is_second: bool = False
+    """Whether a direction is from WASD or a stick, and not from the arrows or the d-pad."""
 
 
 class Controls:

@@ -1,4 +1,4 @@
-"""Four swipes, by drag, keys or d-pad."""
+"""Four swipes, by drag, keys or d-pad, and the moves along any further axes."""
 
 import math
 from typing import Any
@@ -13,17 +13,22 @@ from . import DIRECTIONS, Controls, Input
 
 SWIPE_PIXELS = 30
 _HINT_SECONDS = 2.2
+_BETWEEN_SQUARES: dict[str, str] = dict(zip(DIRECTIONS, ("north", "east", "south", "west"), strict=True))
 
 
 class SwipeControls(Controls):
-    def __init__(self, view: Any) -> None:
-        self._view = view
+    def __init__(self, view: Any, layout: Any = None) -> None:
+        """A `layout` says how the board is turned on screen, and which arrow stands for a move."""
+        self._view, self._layout = view, layout
         self._may_swipe = False
         self._hint: tuple[int, float] | None = None
 
     def feed(self, event: Input) -> float | None:
         """A drag swipes as soon as it is long enough, and only once."""
-        action = DIRECTIONS.index(event.kind) if event.kind in DIRECTIONS else None
+        names, name = self._view.game.action_names, event.kind
+        if event.is_second and _BETWEEN_SQUARES.get(name) in names:
+            name = _BETWEEN_SQUARES[name]
+        action = names.index(name) if name in names else None
         if event.kind == "press":
             self._may_swipe = True
         elif (
@@ -36,9 +41,17 @@ class SwipeControls(Controls):
             action = (
                 (RIGHT if across > 0 else LEFT) if abs(across) > abs(down) else (DOWN if down > 0 else UP)
             )
-        if action is not None:
-            self._hint = None
+        if action is None:
+            return None
+        self._hint = None
+        if self._layout and action < len(
+            DIRECTIONS
+        ):  # It goes the way that it looks, wherever the camera is.
+            return (action - self._layout.quarter_turns) % len(DIRECTIONS)
         return action
+
+    def _arrow(self, action: int) -> tuple[str, float]:
+        return self._layout.arrow(action) if self._layout else ("arrow", action * math.pi / 2)
 
     def suggest(self, action: float, now: float) -> None:
         self._hint = (int(action), now)
@@ -47,11 +60,11 @@ class SwipeControls(Controls):
         return self._hint is not None and now - self._hint[1] < _HINT_SECONDS
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
-        if self._hint and self.is_lively(now):
-            age, angle, theme = now - self._hint[1], self._hint[0] * math.pi / 2, self._view.theme
+        if self._hint and (age := now - self._hint[1]) < _HINT_SECONDS:
+            (icon, angle), theme = self._arrow(self._hint[0]), self._view.theme
             alpha, zoom = 1 - progress(age, _HINT_SECONDS - 0.3, 0.3), overshoot(progress(age, 0, 0.2))
             nudge = 14 * math.sin(age * 7) ** 2
             at = (WIDTH / 2 + nudge * math.sin(angle), 335 - nudge * math.cos(angle))
             canvas.dot(at, 46 * zoom, faded(theme.button_ink, 0.9 * alpha))
             canvas.dot(at, 42 * zoom, faded(theme.button, 0.95 * alpha))
-            canvas.icon("arrow", at, 48, faded(theme.button_ink, alpha), zoom, turned(angle))
+            canvas.icon(icon, at, 48, faded(theme.button_ink, alpha), zoom, turned(angle))

@@ -16,26 +16,29 @@ _BUTTONS_Y, _BUTTON_HEIGHT, _BUTTONS_WIDTH, _MOST_BUTTONS = 584, 48, 326, 6
 _CONTINUOUS_CHOICES = 21
 
 
+def stepped(grid: np.ndarray, cell: int, direction: str) -> int:
+    """The cell beside this one in a layout's `grid`, or at its edge the same one."""
+    place = np.argwhere(grid == cell)[0] + STEPS[direction][::-1]
+    return int(grid[*place.clip(0, np.subtract(grid.shape, 1))])
+
+
 class CellControls(Controls):
-    """Action n is cell n. The view has `cell_at` and `draw_cell_cursor`."""
+    """Action n is cell n. The view has a `layout` and `draw_cell_cursor`."""
 
     def __init__(self, view: Any) -> None:
-        self._view, (self._rows, self._columns) = view, view.game.board_shape
+        self._view = view
         self._cell, self._shown = 0, False
         self._pressed: int | None = None
 
     def feed(self, event: Input) -> float | None:
         if event.kind in POINTER:
-            cell = self._view.cell_at(event.x, event.y)
+            cell = self._view.layout.cell_at(event.x, event.y)
             self._cell, self._shown = self._cell if cell is None else cell, cell is not None
             if event.kind == "press":
                 self._pressed = cell
             return cell if event.kind == "release" and cell == self._pressed else None
         if event.kind in STEPS:
-            (across, down), (row, column) = STEPS[event.kind], divmod(self._cell, self._columns)
-            row = min(max(row + down, 0), self._rows - 1)
-            column = min(max(column + across, 0), self._columns - 1)
-            self._cell, self._shown = row * self._columns + column, True
+            self._cell, self._shown = stepped(self._view.layout.grid, self._cell, event.kind), True
         return self._cell if event.kind == "confirm" else None
 
     def suggest(self, action: float, now: float) -> None:

@@ -41,15 +41,18 @@ class InputRouter:
         elif event.kind in POINTER:
             on_button = self.taps.pressed
             if tapped := self.taps.feed(event, self._stage.view.buttons):
-                self._frontend.tap()
-                self._command(tapped)
+                if self._command(tapped):
+                    self._frontend.tap()
+                else:
+                    self._steer(Input(tapped))
             elif not (on_button or self.taps.pressed):
                 self._steer(event)
         elif not self._command(event.kind):
             self._steer(event)
 
     def _steer(self, event: Input) -> None:
-        if self.by_hand and (action := self.controls.feed(event)) is not None:
+        """Someone who only watches can still turn the camera."""
+        if (action := self.controls.feed(event)) is not None and self.by_hand:
             self.actions.append(action)
 
     def _command(self, name: str) -> bool:

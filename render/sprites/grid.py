@@ -7,7 +7,8 @@ import numpy as np
 
 from ...envs import boards
 from ..views.grid import GridView
-from ..views.tabletop import DARK_INK, PAGE, PLATE, SLOT, TabletopView
+from ..views.layouts.plate import PLATE, SLOT
+from ..views.tabletop import DARK_INK, PAGE, TabletopView
 from .marks import TooSmallError, labelled
 from .sheet import Drawing, Sprites
 from .themes import Theme, blend, chips, rgb

@@ -4,7 +4,6 @@ import colorsys
 from typing import Any
 
 from ...envs.events import Event, Kind
-from ...envs.sliding import SWIPES
 from ...envs.state.describer import describer_of
 from ...envs.state.records import Record
 from ..controls import Controls
@@ -14,14 +13,15 @@ from ..drawing.canvas import Canvas
 from ..drawing.colours import WHITE, Colour, colour, faded, mixed
 from ..drawing.easing import overshoot, progress, swell
 from ..drawing.flourishes import burst
-from ..drawing.geometry import WIDTH, Rect, Space
+from ..drawing.geometry import WIDTH, Rect
 from ..view import Cue, Motion
 from .grid_motion import Phase, phases_of
-from .tabletop import DARK_INK, GLIDE_SECONDS, LIGHT_INK, POP_SECONDS, Look, TabletopView
+from .layouts.plate import Look, Plate
+from .tabletop import DARK_INK, LIGHT_INK, POP_SECONDS, TabletopView
 
-_SECONDS = {Kind.POPPED: 0.16, Kind.SLID: GLIDE_SECONDS, Kind.SPAWNED: POP_SECONDS}
+_CLEAR_SECONDS = 0.16
 _DEEP_INK, _CHIP = colour("#4a4038"), colour("#eee4da")
-_CHIPS_Y, _WIDEST_CHIP = 518, 110
+_WIDEST_CHIP = 110
 _FIRST_HUE, _HUE_SPAN = 44, 290
 _FIRST_SPARKLING, _MOST_PLOPS = 6, 6
 
@@ -46,14 +46,20 @@ class GridView(TabletopView):
     def __init__(self, game: Any) -> None:
         super().__init__(game)
         self._controls: Any = None
-        if tuple(game.action_names) == SWIPES:
+        self._seconds = {
+            Kind.POPPED: _CLEAR_SECONDS,
+            Kind.SLID: self.layout.glide_seconds,
+            Kind.SPAWNED: POP_SECONDS,
+        }
+        if self.slides:
             how_to = "Swipe, or use the arrow keys."
         elif len(game.action_names) == game.cell_count:
             self._controls, how_to = CellControls, "Tap a cell, or use the arrows and Space."
-            self.space = Space.seen_from((WIDTH / 2, 342), tilt=27, turn=-2)  # Steeper, for larger targets.
+            if len(game.board_shape) == 2:  # Steeper, for larger targets.
+                self.layout = Plate(game.board_shape, tilt=27, turn=-2, height=342)
         else:
             self._controls, how_to = ButtonControls, "Tap a button, or use the arrows and Space."
-        self.how_to = getattr(self, "how_to", how_to)
+        self.how_to = (self.slides and self.layout.how_to) or getattr(self, "how_to", how_to)
 
     def controls(self) -> Controls:
         return self._controls(self) if self._controls else super().controls()
@@ -70,7 +76,9 @@ class GridView(TabletopView):
         facts = describer_of(self.game).status(state)
         pitch = min((WIDTH - 32) / max(len(facts), 1), _WIDEST_CHIP)
         for place, (name, value) in enumerate(facts.items()):
-            box = Rect(WIDTH / 2 + (place - (len(facts) - 1) / 2) * pitch, _CHIPS_Y, pitch - 6, 50)
+            box = Rect(
+                WIDTH / 2 + (place - (len(facts) - 1) / 2) * pitch, self.layout.chips_height, pitch - 6, 50
+            )
             canvas.shape(box, 11, _CHIP)
             widgets.tally(
                 canvas, box, name.replace("_", " ").upper(), str(value), faded(DARK_INK, 0.8), DARK_INK
@@ -89,14 +97,14 @@ class GridView(TabletopView):
             self._sound_and_sparkle(motion, phase)
             if scored_at is None and phase.kind != Kind.SLID:
                 scored_at = motion.seconds
-            motion.seconds += _SECONDS[phase.kind]
+            motion.seconds += self._seconds[phase.kind]
         motion.cues = motion.cues or [Cue(0, "tap")]
         if points := int(after.score - before.score):
             self.award(motion, scored_at or 0.0, points)
         return motion
 
     def _draw_phase(self, canvas: Canvas, phase: Phase, time: float) -> None:
-        tiles, share = self.resting(phase.cells), progress(time, 0, _SECONDS[phase.kind])
+        tiles, share = self.resting(phase.cells), progress(time, 0, self._seconds[phase.kind])
         for event in phase.events:
             if event.kind == Kind.SLID or event.target not in tiles:
                 continue
@@ -120,15 +128,15 @@ class GridView(TabletopView):
         if merges := [event for event in phase.events if event.kind == Kind.MERGED]:
             motion.cues.append(Cue(start, "merge", max(event.value for event in merges), rumble_seconds=0.05))
         for merge in (merge for merge in merges if merge.value >= _FIRST_SPARKLING):
-            paint, reach = mixed(self.looks[merge.value].colour, WHITE, 0.7), self.pitch * 0.42
+            paint, reach = mixed(self.looks[merge.value].colour, WHITE, 0.7), self.layout.pitch * 0.42
             pieces = {"count": merge.value + 3, "speed": 190, "size": 20, "spread": reach, "gravity": 60}
             motion.flourishes.append(
-                burst(start, self.face_centre(merge.target), paint, icon="sparkle", **pieces)
+                burst(start, self.layout.face_centre(merge.target), paint, icon="sparkle", **pieces)
             )
         for order, event in enumerate(phase.events if phase.kind == Kind.POPPED else ()):
             if order < _MOST_PLOPS:
                 motion.cues.append(Cue(start + 0.025 * order, "plop", order, 1.0, 0.0 if order else 0.05))
-            at, paint = self.face_centre(event.target), self.looks[event.value].colour
+            at, paint = self.layout.face_centre(event.target), self.looks[event.value].colour
             motion.flourishes.append(
                 burst(start + 0.1, at, paint, icon="dot", count=6, speed=220, size=10, gravity=500)
             )

@@ -1,11 +1,13 @@
 """2048, in the original's colours."""
 
 from ..drawing.colours import Colour, colour
+from .layouts.plate import Look
 from .merging import MergeView
-from .tabletop import DARK_INK, LIGHT_INK, Look
+from .tabletop import DARK_INK, LIGHT_INK
 
 _CODES = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32"
 _COLOURS = [colour(code) for code in _CODES.split()]
+_SMALL_PITCH = 48
 
 
 class Twenty48View(MergeView):
@@ -16,4 +18,7 @@ class Twenty48View(MergeView):
 
     def look(self, value: int) -> Look:
         radiance = 0.12 * (value - 6) if 7 <= value <= 11 else 0.0
-        return super().look(value)._replace(ink=DARK_INK if value <= 2 else LIGHT_INK, radiance=radiance)
+        look = super().look(value)._replace(radiance=radiance)
+        if self.layout.pitch < _SMALL_PITCH:  # Small pale numbers are lost on yellow.
+            return look
+        return look._replace(ink=DARK_INK if value <= 2 else LIGHT_INK)

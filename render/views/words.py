@@ -11,7 +11,8 @@ from ..drawing.easing import ease_out, progress
 from ..drawing.flourishes import burst
 from ..drawing.geometry import WIDTH
 from ..view import Cue, Motion
-from .tabletop import GLIDE_SECONDS, MUTED_INK, POP_SECONDS, Look, TabletopView
+from .layouts.plate import Look
+from .tabletop import MUTED_INK, POP_SECONDS, TabletopView
 
 CREAM, LIT = colour("#fbeed2"), colour("#ffc233")
 _INK = colour("#5c4b3a")
@@ -63,7 +64,7 @@ class WordsView(TabletopView):
             landed[event.target] = event.value
         # Letters light up one after another, in reading order.
         delays = {cell: 0.03 * place for word in words for place, cell in enumerate(word)}
-        lights_at = GLIDE_SECONDS if any(event.source != event.target for event in slid) else 0.0
+        lights_at = self.layout.glide_seconds if any(event.source != event.target for event in slid) else 0.0
         vanishes_at = lights_at + _LIGHT_SECONDS
         spawns_at = vanishes_at + _VANISH_SECONDS if words else lights_at
 
@@ -86,7 +87,7 @@ class WordsView(TabletopView):
             motion.cues.append(Cue(lights_at, "word", max(map(len, words)), rumble_seconds=0.05))
             self.award(motion, lights_at, int(after.score - before.score))
         for cell in delays:
-            at, paint = self.face_centre(cell), mixed(LIT, WHITE, 0.25 * (cell % 3))
+            at, paint = self.layout.face_centre(cell), mixed(LIT, WHITE, 0.25 * (cell % 3))
             motion.flourishes.append(
                 burst(
                     vanishes_at + 0.05,

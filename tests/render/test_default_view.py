@@ -48,10 +48,10 @@ def test_the_how_to_line_is_the_games_own(name, line):
 def test_a_tap_plays_the_tile_that_it_is_on():
     view = view_of("collapse")
     controls = view.controls()
-    assert [tap(controls, *view.face_centre(cell)[:2]) for cell in range(64)] == [*range(64)]
+    assert [tap(controls, *view.layout.face_centre(cell)[:2]) for cell in range(64)] == [*range(64)]
     assert tap(controls, 180, 20) is None
-    controls.feed(Input("press", *view.face_centre(0)[:2]))
-    assert controls.feed(Input("release", *view.face_centre(9)[:2])) is None, "it slid off"
+    controls.feed(Input("press", *view.layout.face_centre(0)[:2]))
+    assert controls.feed(Input("release", *view.layout.face_centre(9)[:2])) is None, "it slid off"
     assert keys(controls, "up up left left right down down confirm") == 17
 
 

@@ -67,7 +67,7 @@ def test_an_mp4_has_every_frame_upright_and_its_sound_in_step(tmp_path):
             np.abs(frame - camera.still(state)).mean() < 3 < np.abs(frame[::-1] - camera.still(state)).mean()
         )
 
-    x, y = map(round, camera.stage.view.face_centre(0))
+    x, y = map(round, camera.stage.view.layout.face_centre(0))
     merged_at = next(index for index, frame in enumerate(frames) if frame[y - 16, x, 2] < 90) / 60
     heard_at, _ = find(library.effect("merge", 6), effects_heard(sound, replay.game), merged_at, within=0.2)
     assert heard_at == pytest.approx(merged_at, abs=1.1 / 60)

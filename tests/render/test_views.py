@@ -43,12 +43,12 @@ def test_2048_shows_each_tile_in_its_colour_at_its_place():
     assert frame.shape == (640, 360, 3)
     assert frame[3, 3].tolist() == rgb("faf8ef")
     for cell, code in enumerate(TILE_COLOURS.split()):
-        x, y = view.face_centre(cell)
+        x, y = view.layout.face_centre(cell)
         assert at(frame, (x, y - 16)) == pytest.approx(rgb(code), abs=1)
         face = frame[round(y) - 8 : round(y) + 8, round(x) - 20 : round(x) + 20].reshape(-1, 3)
         assert np.abs(face - rgb("776e65" if cell < 2 else "f9f6f2")).sum(axis=1).min() < 30, "its number"
-    assert at(frame, view.space.project(*view.places[15])) == pytest.approx(rgb("cdc1b4"), abs=1)
-    corners = np.array([view.face_centre(cell) for cell in (0, 3, 12)])
+    assert at(frame, view.layout.floor_centre(15)) == pytest.approx(rgb("cdc1b4"), abs=1)
+    corners = np.array([view.layout.face_centre(cell) for cell in (0, 3, 12)])
     assert corners[1, 0] - corners[0, 0] > 200 and corners[2, 1] - corners[0, 1] > 150
 
 
@@ -56,10 +56,10 @@ def test_words_shows_different_letters_on_cream_tiles():
     frame, view = picture("swipegym/Words-v0", [[9, 23, 0, 0, 0], *[[0] * 5] * 4])
     ink = []
     for cell in range(3):
-        x, y = map(round, view.face_centre(cell))
+        x, y = map(round, view.layout.face_centre(cell))
         ink.append((frame[y - 14 : y + 8, x - 20 : x + 14].sum(axis=2) < 330).sum())
     assert ink[1] > 2 * ink[0] > ink[2] == 0, "W has more ink than I"
-    assert at(frame, np.add(view.face_centre(0), (-14, 5))) == pytest.approx(rgb("fbeed2"), abs=2)
+    assert at(frame, np.add(view.layout.face_centre(0), (-14, 5))) == pytest.approx(rgb("fbeed2"), abs=2)
 
 
 @pytest.mark.parametrize("env_id", ["swipegym/BlackToWhite-v0", "swipegym/BlackToWhiteGrid-v0"])

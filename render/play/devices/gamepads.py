@@ -5,14 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 _BUTTONS = {"a": "confirm", "start": "pause", "b": "pause", "y": "hint", "back": "new_game"}
-_DPAD = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0)}
+_BUTTONS |= {"leftshoulder": "front", "rightshoulder": "back"}
+_DIRECTIONS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0)}
+# A stick must go further to begin a direction than to keep it, so that a tremor makes no second move.
+_PUSHED, _KEPT = 0.65, 0.3
+_PARTS = ("dpad", "leftstick", "rightstick")
 
 
 class Gamepads:
-    def __init__(self, on_down: Callable[[str], Any], on_up: Callable[[str], Any]) -> None:
+    def __init__(self, on_down: Callable[..., Any], on_up: Callable[[str], Any]) -> None:
         self._on_down, self._on_up = on_down, on_up
         self._controllers: list[Any] = []
-        self._held: set[str] = set()
+        self._held: dict[str, set[str]] = {part: set() for part in _PARTS}
         self._manager: Any = None
 
     def discover(self) -> None:
@@ -29,13 +33,16 @@ class Gamepads:
 
         with contextlib.suppress(DeviceException):
             controller.open()
-            controller.push_handlers(on_button_press=self._on_button, on_dpad_motion=self._on_dpad)
+            controller.push_handlers(
+                on_button_press=self._on_button, on_dpad_motion=self._on_dpad, on_stick_motion=self._on_motion
+            )
             self._controllers.append(controller)
 
     def disconnect(self, controller: Any) -> None:
         if controller in self._controllers:
             self._controllers.remove(controller)
-            self._on_dpad(controller, (0, 0))
+            for part in _PARTS:
+                self._on_motion(controller, part, (0, 0))
 
     def _on_button(self, controller: Any, button: str) -> None:
         if button in _BUTTONS:
@@ -43,12 +50,20 @@ class Gamepads:
             self._on_up(_BUTTONS[button])
 
     def _on_dpad(self, controller: Any, vector: Any) -> None:
-        held = {name for name, (x, y) in _DPAD.items() if x * vector[0] + y * vector[1] > 0.5}
-        for name in sorted(held - self._held):
-            self._on_down(name)
-        for name in self._held - held:
-            self._on_up(name)
-        self._held = held
+        self._on_motion(controller, "dpad", vector)
+
+    def _on_motion(self, controller: Any, part: str, vector: Any) -> None:
+        """The left stick is a second set of directions, one at a time. The right stick is the camera's."""
+        before, prefix = self._held[part], "look_" if part == "rightstick" else ""
+        reach = {name: x * vector[0] + y * vector[1] for name, (x, y) in _DIRECTIONS.items()}
+        held = {name for name in reach if reach[name] > (_KEPT if name in before else _PUSHED)}
+        if part == "leftstick" and len(held) > 1:
+            held = held & before or {max(held, key=reach.__getitem__)}
+        for name in sorted(held - before):
+            self._on_down(prefix + name, part == "leftstick")
+        for name in before - held:
+            self._on_up(prefix + name)
+        self._held[part] = held
 
     def rumble(self, strength: float, seconds: float) -> None:
         for controller in self._controllers:

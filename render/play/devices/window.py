@@ -24,6 +24,7 @@ _KEYS = {
     **dict.fromkeys(("SPACE", "ENTER", "NUM_ENTER"), "confirm"),
     **dict.fromkeys(("PLUS", "EQUAL", "NUM_ADD"), "faster"),
     **dict.fromkeys(("MINUS", "NUM_SUBTRACT"), "slower"),
+    **{"Q": "front", "E": "back", "I": "look_up", "L": "look_right", "K": "look_down", "J": "look_left"},
     **{"P": "pause", "H": "hint", "N": "new_game", "M": "music", "ESCAPE": "quit"},
 }
 
@@ -50,6 +51,7 @@ class Window:
         self._window.push_handlers(self)
         self._painter = Painter()
         self._commands = {getattr(key, name): command for name, command in _KEYS.items()}
+        self._second_keys = {key.W, key.A, key.S, key.D}
         self._main_button = mouse.LEFT
         self._inputs: list[Input] = []
         self._pressed_at: tuple[float, float] | None = None
@@ -102,9 +104,9 @@ class Window:
             self._painter.delete()
             self._window.close()
 
-    def _on_down(self, command: str) -> None:
+    def _on_down(self, command: str, is_second: bool = False) -> None:
         self.held.add(command)
-        self._inputs.append(Input(command))
+        self._inputs.append(Input(command, is_second=is_second))
 
     def _on_pointer(self, kind: str, x: float, y: float) -> None:
         size = self._window.get_framebuffer_size()
@@ -119,7 +121,7 @@ class Window:
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         if symbol in self._commands:
-            self._on_down(self._commands[symbol])
+            self._on_down(self._commands[symbol], symbol in self._second_keys)
         return True
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:

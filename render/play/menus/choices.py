@@ -39,7 +39,7 @@ class Choice(NamedTuple):
 
 
 class Picker:
-    """A column of buttons, one of which has the focus."""
+    """Buttons in reading order, one of which has the focus."""
 
     def __init__(self, rects: Sequence[Rect]) -> None:
         self.rects = dict(enumerate(rects))
@@ -53,6 +53,9 @@ class Picker:
                 (n for n, rect in self.rects.items() if rect.holds(event.x, event.y)), self.focus
             )
             return self._taps.feed(event, self.rects)
+        beside = self.focus + {"left": -1, "right": 1}.get(event.kind, 0)
+        if beside in self.rects and self.rects[beside].y == self.rects[self.focus].y:
+            self.focus = beside
         self.focus = (self.focus + {"up": -1, "down": 1}.get(event.kind, 0)) % len(self.rects)
         return self.focus if event.kind == "confirm" else None
 

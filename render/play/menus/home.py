@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...drawing import marks, widgets
 from ...drawing.canvas import LEFT, Backdrop, Canvas
@@ -14,6 +14,7 @@ from .choices import Picker
 
 _PAGE = colour("#232038")
 _ICON_X = 78
+_BLOCK_COLOURS = [colour(code) for code in ("#f2b179", "#f59563", "#edc22e", "#f65e3b")]
 
 
 class Entry(NamedTuple):
@@ -35,18 +36,28 @@ ENTRIES = (
         bubble_shooter.LAVENDER,
         colour("#3c2d70"),
     ),
+    Entry("swipegym/2048-3D-v0", "2048 3D", "", colour("#fbe3c8"), colour("#6b4a2f")),
+    Entry("swipegym/2048-4D-v0", "2048 4D", "", colour("#fbe3c8"), colour("#6b4a2f")),
 )
-CARDS = [Rect(WIDTH / 2, 192 + 112 * place, 320, 98) for place in range(len(ENTRIES))]
+CARDS = [Rect(WIDTH / 2, 162 + 102 * place, 320, 90) for place in range(4)]
+CARDS += [Rect(WIDTH / 2 + side * 83, 560, 154, 70) for side in (-1, 1)]
+
+
+def _text_left(card: Rect) -> float:
+    return card.x - card.width / 2 + (114 if card.width > WIDTH / 2 else 64)
 
 
 def _draw_cards(canvas: Canvas) -> None:
     canvas.shape((WIDTH / 2, HEIGHT / 4, WIDTH + 4, HEIGHT / 2 + 4), 0, colour("#3b3263"), bottom=_PAGE)
-    canvas.text("swipegym", (WIDTH / 2, 62), 46, WHITE)
-    canvas.text("Choose a game", (WIDTH / 2, 110), 15, faded(WHITE, 0.6))
+    canvas.text("swipegym", (WIDTH / 2, 48), 46, WHITE)
+    canvas.text("Choose a game", (WIDTH / 2, 92), 15, faded(WHITE, 0.6))
     for entry, card in zip(ENTRIES, CARDS, strict=True):
         widgets.raised(canvas, card, 20, entry.paper)
-        canvas.text(entry.title, (134, card.y - 22), 25, entry.ink, LEFT, max_width=192)
-        canvas.text(entry.line, (134, card.y + 3), 14, faded(entry.ink, 0.8), LEFT)
+        left, room = _text_left(card), card.x + card.width / 2 - 10 - _text_left(card)
+        canvas.text(
+            entry.title, (left, card.y - (22 if entry.line else 11)), 25, entry.ink, LEFT, max_width=room
+        )
+        canvas.text(entry.line, (left, card.y + 3), 14, faded(entry.ink, 0.8), LEFT)
 
     def tile(
         place: int, x: float, y: float, side: float, paint: Colour, face: marks.Mark, ink: Colour, turn: float
@@ -73,6 +84,18 @@ def _draw_cards(canvas: Canvas) -> None:
         angle = math.tau * index / 3
         at = (_ICON_X + 21 * math.sin(angle), CARDS[3].y + 3 - 21 * math.cos(angle))
         canvas.sphere(at, 18, bubble_shooter.CANDY[value])
+    _draw_blocks(
+        canvas, CARDS[4], [(x, y, z) for z in (-1, 0.15) for y in (-1, 1) for x in (-1, 1)], (15, 15, 15)
+    )
+    spots = (-1.9, -0.8, 0.8, 1.9)
+    _draw_blocks(canvas, CARDS[5], [(x, y, 0) for y in spots for x in spots], (9, 9, 4))
+
+
+def _draw_blocks(canvas: Canvas, card: Rect, places: list[tuple[float, float, float]], size: Any) -> None:
+    space = Space.seen_from((card.x - 44, card.y + 1), tilt=35, turn=-18)
+    for index, (x, y, z) in enumerate(sorted(places, key=lambda at: (at[2], space.nearness(*at[:2])))):
+        paint = _BLOCK_COLOURS[index * 3 % 7 % len(_BLOCK_COLOURS)]
+        canvas.block(space, (9 * x, 9 * y, 17 * z), size, paint, radius=size[0] / 6, chamfer=0.8, edge=0.1)
 
 
 def choose_game(frontend: Frontend, best_scores: Sequence[int], focus: int = 0) -> int | None:
@@ -84,13 +107,12 @@ def choose_game(frontend: Frontend, best_scores: Sequence[int], focus: int = 0) 
         x, y, width, height = CARDS[picker.focus]
         canvas.shape((x, y, width + 10, height + 10), 25, colour("#ffd60a"), outline=2.5)
         for entry, card, best in zip(ENTRIES, CARDS, best_scores, strict=True):
-            canvas.text(
-                f"BEST {best:,}" if best else "NEW", (134, card.y + 26), 11, faded(entry.ink, 0.65), LEFT
-            )
+            at = (_text_left(card), card.y + (26 if entry.line else 13))
+            canvas.text(f"BEST {best:,}" if best else "NEW", at, 11, faded(entry.ink, 0.65), LEFT)
         if chosen is not None:
-            canvas.text("Loading…", (WIDTH / 2, 610), 15, WHITE)
+            canvas.text("Loading…", (WIDTH / 2, 619), 15, WHITE)
         elif frontend.saves.notices:
-            canvas.text(frontend.saves.notices[0], (WIDTH / 2, 610), 15, WHITE)
+            canvas.text(frontend.saves.notices[0], (WIDTH / 2, 619), 15, WHITE)
 
     frontend.window.set_title("swipegym")
     frontend.play_music(None)

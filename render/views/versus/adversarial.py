@@ -4,12 +4,13 @@ from ....envs.events import Event
 from ....envs.state.records import Record
 from ....envs.versus.adversarial import PLACER, SLIDER, Adversarial
 from ...controls import POINTER, STEPS, Controls, Input
+from ...controls.taps import stepped
 from ...drawing.canvas import Canvas
 from ...drawing.colours import faded
 from ...drawing.geometry import WIDTH, Rect
 from ...view import Cue, Motion
 from ..merging import MergeView
-from ..tabletop import POP_SECONDS, Tile
+from ..tabletop import POP_SECONDS
 from .match import MatchView
 
 _CHOICE_Y, _CHOICE_SIDE, _CHOICE_PITCH = 610, 46, 56
@@ -83,9 +84,8 @@ class AdversarialView(MatchView):
         elif state.turn == PLACER:
             if not (taken := state.boards[0].cells[cell]):
                 look = board.looks[self.game.placeable[kind]]
-                board.draw_tiles(
-                    canvas, [Tile(*board.places[cell], look._replace(colour=faded(look.colour, 0.6)), 0.7)]
-                )
+                ghost = board.layout.tile(cell, look._replace(colour=faded(look.colour, 0.6)))
+                board.layout.draw_tiles(canvas, [ghost._replace(zoom=0.7)])
             board.draw_cell_cursor(canvas, state.boards[0], cell, not taken)
 
 
@@ -95,31 +95,32 @@ class PlaceControls(Controls):
     lesson = " placing"
 
     def __init__(self, view: AdversarialView) -> None:
-        self._view, self._size = view, view.game.board_shape[0]
-        self._row = self._column = self._kind = 0
+        self._view, self._layout = view, view.board.layout
+        self._cell, self._kind, self._on_board = 0, 0, True
+
+    def _step(self, direction: str) -> None:
+        if not self._on_board:
+            self._kind = min(max(self._kind + STEPS[direction][0], 0), len(self._view.choices) - 1)
+            self._on_board = direction == "up"
+            return
+        before, self._cell = self._cell, stepped(self._layout.grid, self._cell, direction)
+        self._on_board = direction != "down" or self._cell != before
 
     def feed(self, event: Input) -> float | None:
-        view, size = self._view, self._size
-        across, down = STEPS.get(event.kind, (0, 0))
-        self._row = min(max(self._row + down, 0), size)
-        if self._row == size:
-            self._kind = min(max(self._kind + across, 0), len(view.choices) - 1)
-        else:
-            self._column = min(max(self._column + across, 0), size - 1)
-        cell = view.board.cell_at(event.x, event.y) if event.kind in POINTER else None
+        if event.kind in STEPS:
+            self._step(event.kind)
+        cell = self._layout.cell_at(event.x, event.y) if event.kind in POINTER else None
         if cell is not None:
-            self._row, self._column = divmod(cell, size)
-        for kind, box in enumerate(view.choices):
+            self._cell, self._on_board = cell, True
+        for kind, box in enumerate(self._view.choices):
             if event.kind == "press" and box.holds(event.x, event.y):
                 self._kind = kind
-        if (event.kind == "release" and cell is not None) or (event.kind == "confirm" and self._row < size):
-            return view.game.placing(self._row * size + self._column, self._kind)
+        if (event.kind == "release" and cell is not None) or (event.kind == "confirm" and self._on_board):
+            return self._view.game.placing(self._cell, self._kind)
         return None
 
     def suggest(self, action: float, now: float) -> None:
-        cell, self._kind = self._view.game.placing_of(action)
-        self._row, self._column = divmod(cell, self._size)
+        (self._cell, self._kind), self._on_board = self._view.game.placing_of(action), True
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
-        cell = self._row * self._size + self._column if self._row < self._size else None
-        self._view.draw_cursor(canvas, state, cell, self._kind)
+        self._view.draw_cursor(canvas, state, self._cell if self._on_board else None, self._kind)

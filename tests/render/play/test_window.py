@@ -428,7 +428,7 @@ def test_a_person_places_tiles_by_pointer_and_keys(display, tmp_path):
 
     def place(app, saved_moves):
         eventually(lambda: saved_moves() == 1)
-        app.click(view.choices[1]), app.click(view.board.space.project(*view.board.places[5]))
+        app.click(view.choices[1]), app.click(view.board.layout.floor_centre(5))
         eventually(lambda: saved_moves() == 3)
         app.keys("Right", "Down", "Down", "Down", "Left", "Up", "Up", "space")
 
@@ -453,7 +453,7 @@ def test_a_tap_game_with_no_view_of_its_own_is_played_by_mouse_and_keys(display)
     with example("collapse") as env_id:
         view = make_view(make_game(env_id))
     with loop(display, f"collapse:{env_id}", board) as app:
-        app.click(view.face_centre(1))
+        app.click(view.layout.face_centre(1))
         assert move(app) == {"action": 1, "score": 2, "cause": None}
         app.keys(*["Down"] * 7, "space")
         assert (move(app)["action"], app.keys("Escape"), app.ends()) == (57, None, (0, ""))

@@ -1,0 +1,153 @@
+"""Chamfered tiles in the slots of a plate."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ....envs import boards
+from ...drawing.canvas import Canvas
+from ...drawing.colours import Colour, colour, faded, mixed
+from ...drawing.geometry import WIDTH, Point, Rect, Space
+from ...drawing.marks import Mark
+from ...view import Theme
+
+PLATE, SLOT, SHADOW = colour("#bbada0"), colour("#cdc1b4"), colour("#4a3826")
+_SIDE, _RIM = 312, 9
+_SLOT_DEPTH = 3.5
+
+
+class Look(NamedTuple):
+    colour: Colour
+    ink: Colour
+    face: Mark
+    radiance: float = 0.0
+
+
+class Tile(NamedTuple):
+    x: float
+    y: float
+    look: Look
+    zoom: float = 1.0
+    lift: float = 0.0
+
+
+class Plate:
+    glide_seconds = 0.1
+    thickness = 20
+    note_height, chips_height = 183, 518
+    buttons: Mapping[str, Rect] = {}
+    """Those for the moves that are not swipes, by the moves' names."""
+    how_to = ""
+    """Of those moves."""
+    quarter_turns = 0
+    """How far the camera has turned the board, clockwise."""
+
+    def __init__(self, shape: boards.Shape, tilt: float = 40, turn: float = -5, height: float = 338) -> None:
+        self.shape, self.space = shape, Space.seen_from((WIDTH / 2, height), tilt, turn)
+        self._arrange()
+
+    def _arrange(self, between_squares: float = 0) -> None:
+        squares = boards.squares(self.shape)
+        self.grid: np.ndarray = squares.swapaxes(1, 2).reshape(len(squares) * self.shape[-2], -1)
+        """The cells in the rows and columns in which a cursor meets them."""
+        counts, within = np.array(squares.shape[1::-1]), np.array(self.shape[:-3:-1])
+        self.pitch = float(
+            ((_SIDE - (counts - 1) * between_squares - counts * 2 * _RIM) / counts / within).min()
+        )
+        self._sides = (within * self.pitch + 2 * _RIM).tolist()
+        self._centres = _spread(counts, np.add(self._sides, between_squares))
+        slots = _spread(within, (self.pitch, self.pitch))
+        self.places: list[Point] = [
+            (x + across, y + down) for x, y in self._centres for across, down in slots
+        ]
+        self.tile_size = (self.pitch * 0.85, self.pitch * 0.85, self.pitch * 0.18)
+
+    def tile(self, cell: int, look: Look) -> Tile:
+        return Tile(*self.places[cell], look)
+
+    def gliding(self, source: int, target: int, share: float, look: Look) -> Tile:
+        start, end = self.tile(source, look), self.tile(target, look)
+        x, y, lift = (
+            a + (b - a) * share for a, b in ((start.x, end.x), (start.y, end.y), (start.lift, end.lift))
+        )
+        return Tile(x, y, look, lift=lift)
+
+    def floor_centre(self, cell: int) -> Point:
+        return self.space.project(*self.places[cell])
+
+    def face_centre(self, cell: int) -> Point:
+        """Where on screen the top of a tile in this cell is."""
+        return self.space.project(*self.places[cell], self.tile_size[2])
+
+    def cell_at(self, x: float, y: float) -> int | None:
+        distances = [math.dist((x, y), self._target(cell)) for cell in range(len(self.places))]
+        return distances.index(min(distances)) if min(distances) < 0.7 * self.pitch else None
+
+    def _target(self, cell: int) -> Point:
+        return self.face_centre(cell)
+
+    def arrow(self, action: int) -> tuple[str, float]:
+        """A move's icon, and how far clockwise from up it points."""
+        return "arrow", (action + self.quarter_turns) * math.pi / 2
+
+    def draw_cursor(self, canvas: Canvas, cell: int, on_tile: bool, ink: Colour) -> None:
+        at, side = (self.face_centre if on_tile else self.floor_centre)(cell), self.pitch * 0.95
+        canvas.shape((*at, side, side), side / 6, ink, outline=3, axes=self.space.axes)
+
+    def draw_backdrop(self, canvas: Canvas, theme: Theme) -> None:
+        space, sides = self.space, self._sides
+        for offset, blur, alpha in ((16, 60, 0.2), (4, 12, 0.3)):
+            for x, y in self._centres:
+                centre = space.project(x + offset * 0.4, y + offset, -self.thickness)
+                canvas.shape((*centre, *sides), 24, faded(SHADOW, alpha), blur=blur, axes=space.axes)
+        for centre in sorted(self._centres, key=lambda centre: space.nearness(*centre)):
+            canvas.block(
+                space, (*centre, -self.thickness), (*sides, self.thickness), PLATE, radius=18, chamfer=2.5
+            )
+        slot = (self.pitch * 0.845, self.pitch * 0.845, -_SLOT_DEPTH)
+        for place in self.places:
+            canvas.block(space, (*place, 0), slot, SLOT, radius=self.pitch * 0.13, chamfer=0)
+
+    def draw_board(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
+        """With whatever is not in the backdrop."""
+        self.draw_tiles(canvas, tiles)
+
+    def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
+        space, size, pitch = self.space, self.tile_size, self.pitch
+        shown = [tile for tile in tiles if tile.zoom > 0.02]
+        shown.sort(key=self._nearness)
+        for x, y, look, zoom, lift in shown:
+            side, reach = size[0] * zoom, (size[2] * zoom + lift) * 0.2
+            blur = pitch * (0.15 + 0.15 * look.radiance) * zoom
+            centre = space.project(x + reach, y + reach * 0.8)
+            canvas.shape((*centre, side, side), side * 0.16, shade_of(look), blur=blur, axes=space.axes)
+        for x, y, look, zoom, lift in shown:
+            canvas.block(
+                space,
+                (x, y, lift),
+                size,
+                look.colour,
+                radius=pitch * 0.115,
+                chamfer=pitch * 0.04,
+                face=look.face,
+                ink=look.ink,
+                zoom=zoom,
+            )
+
+    def _nearness(self, tile: Tile) -> float:
+        return self.space.nearness(tile.x, tile.y) + tile.lift + 20 * max(tile.zoom - 1, 0)
+
+
+def shade_of(look: Look) -> Colour:
+    return faded(mixed(faded(SHADOW, 0.42), colour("#ffe27a", 0.9), look.radiance), look.colour[3])
+
+
+def _spread(counts: Iterable[int], steps: Iterable[float]) -> list[Point]:
+    """So many across and down, in reading order, around the origin."""
+    across, down = (
+        [float((index - (count - 1) / 2) * step) for index in range(count)]
+        for count, step in zip(counts, steps, strict=True)
+    )
+    return [(x, y) for y in down for x in across]

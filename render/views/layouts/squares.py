@@ -1,0 +1,38 @@
+"""A board of four axes, as a square of squares, each on a plate of its own."""
+
+import math
+
+from ....envs import boards
+from ...drawing.easing import swell
+from ...drawing.geometry import WIDTH, Rect
+from .plate import Look, Plate, Tile
+
+_BETWEEN_SQUARES = 16
+_QUARTERS = {"west": 3, "north": 0, "south": 2, "east": 1}
+
+
+class Squares(Plate):
+    glide_seconds = 0.18
+    thickness = 9
+    chips_height = 610
+    buttons = {name: Rect(WIDTH / 2 + 82 * (n - 1.5), 510, 74, 44) for n, name in enumerate(_QUARTERS)}  # noqa: RUF012
+    how_to = "Swipe within squares. WASD moves between them."
+
+    def __init__(self, shape: boards.Shape) -> None:
+        super().__init__(shape, tilt=36, turn=-3, height=326)
+
+    def _arrange(self, between_squares: float = _BETWEEN_SQUARES) -> None:
+        super()._arrange(between_squares / max(self.shape[:2]) * 2)
+
+    def gliding(self, source: int, target: int, share: float, look: Look) -> Tile:
+        """On its way to another square, it hops over the tiles between."""
+        cells = self.shape[2] * self.shape[3]
+        hop = 0.45 * self.pitch * swell(share) if source // cells != target // cells else 0.0
+        return super().gliding(source, target, share, look)._replace(lift=hop)
+
+    def arrow(self, action: int) -> tuple[str, float]:
+        name = boards.move_names(self.shape)[action]
+        return ("chevrons", _QUARTERS[name] * math.pi / 2) if name in _QUARTERS else super().arrow(action)
+
+    def _nearness(self, tile: Tile) -> float:
+        return super()._nearness(tile) + 2 * tile.lift
