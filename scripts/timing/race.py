@@ -1,19 +1,21 @@
-"""Times one stable-baselines3 PPO for the same steps, on our 2048 and on gymnasium-2048's.
+"""Times one MaskablePPO to one score, on our 2048 and on gymnasium-2048's.
 
-Run it as `python -m swipegym.scripts.timing.race`. The peer has no masks, so neither run uses any.
+Run it as `python -m swipegym.scripts.timing.race`.
 """
 
 from time import perf_counter
 from typing import Any
 
 import numpy as np
-from stable_baselines3 import PPO
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3.common import env_util
 from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 
 from ...agents import make_vec_env
 
-_STEPS, _ENVS = 500_000, 256
+_SCORE, _MOST_STEPS, _ENVS = 3000, 3_000_000, 256
+_PEER = "gymnasium_2048:gymnasium_2048/TwentyFortyEight-v0"
 _SETTINGS: dict[str, Any] = {
     "n_steps": 16,
     "batch_size": 1024,
@@ -26,19 +28,29 @@ _SETTINGS: dict[str, Any] = {
 
 
 def _learn(name: str, envs: VecEnv) -> None:
-    model, began = PPO("MlpPolicy", VecNormalize(envs, norm_obs=False), seed=0, **_SETTINGS), perf_counter()
-    scores = [episode["r"] for episode in model.learn(_STEPS).ep_info_buffer or ()]
-    seconds = perf_counter() - began
+    model = MaskablePPO("MlpPolicy", VecNormalize(envs, norm_obs=False), seed=0, **_SETTINGS)
+    began, score = perf_counter(), 0.0
+    while score < _SCORE and model.num_timesteps < _MOST_STEPS:
+        model.learn(_ENVS * model.n_steps, reset_num_timesteps=False)
+        score = sum(episode["r"] for episode in model.ep_info_buffer or ()) / _ENVS
     print(
-        f"{name}: {np.mean(scores):,.0f} over its last {len(scores)} games, after {seconds:.1f} s", flush=True
+        f"{name}: {score:,.0f} after {model.num_timesteps:,} steps and {perf_counter() - began:.1f} s",
+        flush=True,
     )
+
+
+def _peers_mask(env: Any) -> np.ndarray:
+    """It has no masks, but can say whether a move is legal."""
+    return np.array([env.unwrapped.apply_action(env.unwrapped.board, action)[2] for action in range(4)])
 
 
 def race() -> None:
     _learn("swipegym", make_vec_env("swipegym/2048-v0", _ENVS, obs_type="onehot"))
-    _learn(
-        "gymnasium-2048", env_util.make_vec_env("gymnasium_2048:gymnasium_2048/TwentyFortyEight-v0", _ENVS)
-    )
+    masking: dict[str, Any] = {
+        "wrapper_class": ActionMasker,
+        "wrapper_kwargs": {"action_mask_fn": _peers_mask},
+    }
+    _learn("gymnasium-2048", env_util.make_vec_env(_PEER, _ENVS, **masking))
 
 
 if __name__ == "__main__":
