@@ -19,6 +19,12 @@ _SYMMETRIC = {
 }
 
 
+def _learning_rate(game: MergeGame) -> dict[str, float]:
+    """Of `afterstate`. More axes have more symmetries, so each weight counts many times in a value."""
+    rate = {3: 0.003, 4: 0.0007}.get(len(game.board_shape))
+    return {"learning_rate": rate} if rate else {}
+
+
 class VariantProfile(Profile):
     """For a game with rules or extras of its own, which need not be the same in every direction."""
 
@@ -55,7 +61,7 @@ class MergeProfile(VariantProfile):
         }
 
     def afterstate_settings(self) -> dict[str, Any]:
-        return {"reward_scale": self.reward_scale(0.02)}
+        return {"reward_scale": self.reward_scale(0.02), **_learning_rate(self.game)}
 
 
 class DoublingProfile(MergeProfile):
@@ -68,7 +74,7 @@ class DoublingProfile(MergeProfile):
         self.downgrades = all_options(game)["stop_at"] is None
 
     def afterstate_settings(self) -> dict[str, Any]:
-        return {"network": "symmetric_patterns_16"}
+        return {"network": "symmetric_patterns_16", **_learning_rate(self.game)}
 
     def ntuple_settings(self) -> dict[str, Any] | None:
         return {"tuples": _TUPLES, "tile_values": 16} if self._is_classic else None
@@ -78,7 +84,7 @@ class CubeProfile(MergeProfile):
     """2048 3D, whose time limit ends a game before it can pass 32,768."""
 
     def afterstate_settings(self) -> dict[str, Any]:
-        return {"network": "symmetric_patterns_16"}
+        return {"network": "symmetric_patterns_16", **_learning_rate(self.game)}
 
 
 def doubles(game: MergeGame) -> bool:

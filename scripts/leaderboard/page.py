@@ -59,6 +59,20 @@ def _scores(entry: Entry) -> dict[str, str]:
     }
 
 
+def _against_optimal(entry: Entry) -> dict[str, str]:
+    if "optimal_score" not in entry.results[0]:
+        return {}
+    columns = {
+        "of the optimal score": ("optimal_score_share", ".1%"),
+        "optimal moves": ("optimal_move_share", ".1%"),
+        "regret a move": ("mean_regret", ".2f"),
+    }
+    return {
+        name: format(np.mean([each[key] for each in entry.results]), form)
+        for name, (key, form) in columns.items()
+    }
+
+
 def _training(entry: Entry) -> dict[str, str]:
     if not entry.curves:
         return dict.fromkeys(("each training seed", "steps", "minutes"), "")
@@ -78,6 +92,7 @@ def _one_player_table(entries: Sequence[Entry]) -> str:
             {
                 "game": short_name(each.task.env_id),
                 **_scores(each),
+                **_against_optimal(each),
                 **_training(each),
                 "": _remarks(each.results),
             }

@@ -33,7 +33,7 @@ class Runner:
         return self._folder / f"{training.name}-{seed}"
 
     def result_file(self, row: Row, seed: int | None) -> Path:
-        games = [each for each in row.arguments if each.startswith("game=")]
+        games = [each for each in row.arguments if each.startswith(("game=", "size="))]
         words = [
             row.game,
             *games,
@@ -88,6 +88,8 @@ class Runner:
         agent = self._train(agent, seed) if isinstance(agent, Training) else OURS + agent
         for row in rows:
             if not (path := self.result_file(row, seed)).exists():
+                if row.solved:
+                    self._command("solve", row.game, *row.arguments)
                 command = ["evaluate", row.game, "--agent", agent, "--episodes", row.games, *row.arguments]
                 result = self._command(*command, "--json")
                 with replacing(path) as partial:

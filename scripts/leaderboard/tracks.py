@@ -25,6 +25,8 @@ class Row(NamedTuple):
     games: int = GAMES
     arguments: tuple[str, ...] = ()
     """For `swipegym evaluate`."""
+    solved: bool = False
+    """Whether to solve the game first, so that the result says how far it is from perfect."""
 
 
 def _learner(game: str, agent: str, steps: int) -> Row:
@@ -56,12 +58,28 @@ def _pixels() -> list[Row]:
     return rows
 
 
+def _every_agent(game: str, afterstate_steps: int) -> list[Row]:
+    learners = {"ppo": 10_000_000, "dqn": 1_000_000, "afterstate": afterstate_steps}
+    rows = [_learner(game, agent, steps) for agent, steps in learners.items()]
+    return [
+        *rows,
+        Row(game, "search", "search", SLOW_GAMES),
+        *(Row(game, n, n) for n in ("greedy", "random")),
+    ]
+
+
+def _on_3_by_3(row: Row) -> Row:
+    if isinstance(agent := row.agent, Training):
+        agent = agent._replace(name=f"{agent.name}-3x3", options=("size=3",))
+    return row._replace(agent=agent, games=GAMES, arguments=("-o", "size=3"), solved=True)
+
+
 _AFTERSTATE_STEPS = {
     "2048": 15_000_000,
     "words": 8_000_000,
-    _GRID: 2_000_000,
-    "bubble-shooter": 500_000,
-    _PHYSICS: 40_000,
+    _GRID: 6_000_000,
+    "bubble-shooter": 1_000_000,
+    _PHYSICS: 120_000,
 }
 _MATCHES = (
     *(("duel", ("-o", f"game={game}")) for game in ("2048", "words", _GRID)),
@@ -88,6 +106,8 @@ TRACKS = {
             Row("2048", "ntuple", "ntuple", SLOW_GAMES),
         ]
     ),
+    "3d-4d": [*_every_agent("2048-3d", 6_000_000), *_every_agent("2048-4d", 6_000_000)],
+    "3x3": [*map(_on_3_by_3, [*_every_agent("2048", 10_000_000), Row("2048", "optimal", "optimal")])],
     "matches": [
         Row(
             game,
