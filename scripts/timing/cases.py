@@ -153,6 +153,8 @@ def _add_matches(rows: _Rows, interface: str, board: str, **more: Any) -> None:
 def _add_2048(rows: _Rows) -> None:
     for size in (3, 5, 6):
         rows.add(f"batch, size={size}", "ours:vector", against=_PGX[4096], num_envs=4096, size=size)
+    for shape in ("3x4", "4x4x4", "3x3x3x3"):
+        rows.add(f"batch, shape={shape}", "ours:vector", against=_PGX[4096], num_envs=4096, shape=shape)
     for stock, learner in ((True, "stock PPO"), (False, "`train`")):
         interface = f"SB3 VecEnv, 512 envs, in {learner}"
         rows.add(

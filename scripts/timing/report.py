@@ -8,7 +8,6 @@ from rich.table import Column, Table
 from ..pages import fill_blocks, table, write_chart
 
 PAGE = "benchmarks.md"
-_COLOURS = ("#f65e3b", "#e0a800", "#222222", "#8a8a8a", "#7a62c9", "#1f9d8b", "#1f6bff")
 
 Row = dict[str, Any]
 
@@ -65,9 +64,9 @@ def _chart(rows: list[Row]) -> Any:
             curves.setdefault(row["subject"] + " (2048)" * row["is_peer"], []).append(row)
     figure = Figure((8, 4.8), dpi=110, layout="constrained")
     axes = figure.subplots()
-    for (name, points), colour in zip(curves.items(), _COLOURS, strict=False):
+    for name, points in curves.items():
         sizes, speeds = zip(*sorted((point["num_envs"], point["value"]) for point in points), strict=True)
-        axes.loglog(sizes, speeds, "o--" if points[0]["is_peer"] else "o-", color=colour, label=name)
+        axes.loglog(sizes, speeds, "o--" if points[0]["is_peer"] else "o-", label=name)
     sizes = sorted({point["num_envs"] for points in curves.values() for point in points})
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.set(xlabel="envs in the batch", ylabel="steps a second")

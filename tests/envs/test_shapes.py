@@ -180,3 +180,9 @@ def test_text_shows_a_square_of_squares():
     board[0, 1, 1, 0], board[1, 0, 0, 1] = 1, 4
     env.reset(options={"board": board})
     assert env.render() == "score 0\n .  . |  .  .\n .  . |  2  .\n\n . 16 |  .  .\n .  . |  .  .\n"
+
+
+def test_a_network_is_not_put_on_another_board_of_as_many_cells():
+    assert agents.load(ID, "ppo", shape=(4, 4)).game.options == {"size": 4, "stop_at": None}
+    with pytest.raises(ValueError, match="it learnt 4 × 4, not 2 × 2 × 2 × 2"):
+        agents.load(ID, "afterstate", shape=(2, 2, 2, 2))

@@ -142,3 +142,10 @@ def test_version_1_saves_open_whole(folder):
         replay = saves.game_in_progress(SLOT)
         assert (len(replay.actions), saves.switches(), saves.notices) == (30, {"music": False}, [])
         assert saves.best_score(SLOT) == replay.last["score"][0] > 0
+
+
+@pytest.mark.parametrize("options", [{"size": 5}, {"shape": (5, 5)}])
+def test_a_square_board_keeps_its_released_slot(options):
+    assert slot_for("swipegym/2048-v0", make_game("2048", **options)) == (
+        'swipegym/2048-v0 {"size": 5, "stop_at": null}'
+    )

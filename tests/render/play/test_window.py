@@ -208,7 +208,7 @@ def test_every_button_works(display):
         app.keys("p")
         choose(5)
         eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
-        app.keys("Up", "Return")
+        app.keys("Up", "Left", "Up", "Return")
         app.window("Bubble")
         app.keys("p", "Down", "Down", "Down", "Down", "Return")
         eventually(lambda: saved(env_id)[2].get("symbols"))
@@ -457,3 +457,38 @@ def test_a_tap_game_with_no_view_of_its_own_is_played_by_mouse_and_keys(display)
         assert move(app) == {"action": 1, "score": 2, "cause": None}
         app.keys(*["Down"] * 7, "space")
         assert (move(app)["action"], app.keys("Escape"), app.ends()) == (57, None, (0, ""))
+
+
+def test_a_cube_is_played_by_mouse_and_keys_from_any_side(display):
+    board, view = np.zeros((3, 3, 3), int), make_view(make_game("2048-3d"))
+    board[0, 0, 0], board[1, 1, 1], board[2, 2, 2], board[0, 2, 1], board[2, 1, 0] = 5, 7, 9, 11, 13
+    with loop(display, "swipegym/2048-3D-v0", board.tolist()) as app:
+        actions = []
+        for gesture in (
+            lambda: app.click(view.buttons["front"]),
+            lambda: app.keys("e"),
+            lambda: app.keys("q"),
+            lambda: app.click(view.buttons["back"]),
+            lambda: app.keys("a"),
+            lambda: (app.drag(-112, 0, view.layout.dial[:2]), app.drag(60, 0)),
+            lambda: (app.click(view.layout.dial), app.drag(60, 0)),
+        ):
+            gesture()
+            actions.append(move(app)["action"])
+        assert actions == [4, 5, 4, 5, LEFT, UP, RIGHT]
+        time.sleep(1)
+        before = app.picture()
+        app.xdotool("keydown", "j")
+        eventually(lambda: (app.picture() != before).any(axis=2).mean() > 0.15)
+        app.xdotool("keyup", "j")
+
+
+def test_a_square_of_squares_is_played_by_mouse_and_keys(display):
+    view, board = make_view(make_game("2048-4d")), np.zeros((4, 4, 2, 2), int)
+    board[1, 1, 0, 0], board[2, 2, 1, 1] = 7, 9
+    with loop(display, "swipegym/2048-4D-v0", board.tolist(), shape="4x4x2x2") as app:
+        app.keys("a", "d", "w", "s", "Left", "Right")
+        assert [move(app)["action"] for _ in range(6)] == [4, 5, 6, 7, LEFT, RIGHT]
+        for name in ("west", "east", "north", "south"):
+            app.click(view.buttons[name])
+            assert view.game.action_names[move(app)["action"]] == name

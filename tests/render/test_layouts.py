@@ -1,0 +1,95 @@
+"""Boards of three and four axes: what can be seen of them, and how they are steered."""
+
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from swipegym.envs.batch import Batch
+from swipegym.envs.registry import make_game
+from swipegym.envs.replays.replay import play_move
+from swipegym.render.camera import Camera
+from swipegym.render.controls import Input
+from swipegym.render.play.devices.gamepads import Gamepads
+from swipegym.render.stage import make_view
+
+RED = [0xF6, 0x5E, 0x3B]
+
+
+def faces_in_sight(camera, game, cells):
+    """For each cell, whether its whole face shows red when it holds a 64 among these other tiles."""
+    layout, state = camera.stage.view.layout, np.zeros(1, game.state_type)
+    half = 0.36 * 0.8 * layout.pitch
+    corners = np.array([(x, y) for x in (-half, half) for y in (-half, half)]) @ np.reshape(layout.space.axes, (2, 2))
+    for cell in range(game.cell_count):
+        state["cells"] = cells
+        state["cells"][0, cell] = 6
+        xs, ys = (2 * (corners + layout.face_centre(cell))).astype(int).T
+        yield np.abs(camera.still(state[0])[ys, xs].astype(int) - RED).max() < 40
+
+
+@pytest.mark.parametrize(("turn", "tilt"), [(0, 0), (45, 0), (100, 30), (215, -20)])
+def test_no_cube_hides_a_number_wherever_the_camera_is(turn, tilt):
+    camera = Camera(game := make_game("2048-3d"), (720, 1280))
+    camera.stage.view.layout.turn_camera(turn, tilt)
+    assert all(faces_in_sight(camera, game, 12))
+
+
+@pytest.mark.parametrize("shape", ["2x2", "6x2", "2x6x6", "6x2x2", "4x4x4", "2x2x2x2", "2x2x3x6", "5x4x2x2"])
+def test_every_cell_has_its_own_place_on_the_screen(shape):
+    layout = make_view(game := make_game("2048", shape=shape)).layout
+    places = np.array([layout.face_centre(cell) for cell in range(game.cell_count)])
+    assert (places > (8, 150)).all() and (places < (352, 540)).all()
+    aim = layout.floor_centre if len(game.board_shape) == 3 else layout.face_centre
+    assert [layout.cell_at(*aim(cell)) for cell in range(game.cell_count)] == [*range(game.cell_count)]
+    assert sorted(layout.grid.ravel()) == [*range(game.cell_count)]
+
+
+@pytest.mark.parametrize(
+    ("game", "turn"), [("2048-4d", None), *(("2048-3d", turn) for turn in (0, 80, 190, 275))]
+)
+def test_tiles_go_the_way_that_a_key_and_an_arrow_point(game, turn):
+    view = make_view(game := make_game(game))
+    if turn:
+        view.layout.turn_camera(turn, 0)
+    keys = {"up": (0, -1), "right": (1, 0), "down": (0, 1), "left": (-1, 0)}
+    presses = [(Input(key, is_second=second), way) for key, way in keys.items() for second in (False, True)]
+    presses += [(Input("front"), (-0.5, -0.8)), (Input("back"), (0.5, 0.8))] if turn is not None else []
+    actions, batch = set(), Batch(game)
+    for event, way in presses:
+        actions.add(action := view.controls().feed(event))
+        batch.reset(0, options={"board": np.eye(game.cell_count, dtype=int)[[0, -1]].sum(0).reshape(game.board_shape)})
+        slides = [each for each in play_move(batch, action).events if each.kind == 0 and each.source != each.target]
+        moved = np.subtract(*map(view.layout.face_centre, (slides[0].target, slides[0].source)))
+        angle = view.layout.arrow(action)[1]
+        for direction in (way, (np.sin(angle), -np.cos(angle))):
+            assert moved @ direction > 0.85 * np.linalg.norm(moved) * np.linalg.norm(direction)
+    assert actions == {*range(len(game.action_names))}
+
+
+def test_a_gamepad_has_the_further_moves_and_the_camera():
+    inputs, released, controller = [], [], mock.Mock()
+    Gamepads(lambda kind, is_second=False: inputs.append(Input(kind, is_second=is_second)), released.append).connect(controller)
+    handlers = controller.push_handlers.call_args.kwargs
+    for vector in ((-0.4, 0), (-0.7, 0.1), (-0.6, 0), (-0.7, 0.7), (0, 0), (0.1, 0.9), (0, 0)):
+        handlers["on_stick_motion"](controller, "leftstick", vector)
+    assert [*map(make_view(make_game("2048-4d")).controls().feed, inputs)] == [4, 6]
+
+    inputs.clear()
+    view = make_view(make_game("2048-3d"))
+    controls = view.controls()
+    for button in ("leftshoulder", "rightshoulder"):
+        handlers["on_button_press"](controller, button)
+    handlers["on_stick_motion"](controller, "rightstick", (-1, 0))
+    assert [*map(controls.feed, inputs)] == [4, 5, None]
+    controls.hold({inputs[-1].kind}, 0.8)
+    assert view.layout.quarter_turns == 1
+
+
+def test_a_placer_reaches_every_cell_of_a_cube():
+    view = make_view(make_game("adversarial-2048", game="2048-3d"))
+    view.take_seat(1)
+    controls = view.controls()
+    for key in ["down"] * 9 + ["right", "up", "right", "right"]:
+        controls.feed(Input(key))
+    assert view.game.action_names[controls.feed(Input("confirm"))] == "a 4 in cell 26"
