@@ -14,6 +14,8 @@ LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text()
 # How many games to play, and the share of its listed score that a network must reach in so few.
 GAMES = {
     "2048": (100, 0.85),
+    "2048-3d": (10, 0.6),
+    "2048-4d": (20, 0.7),
     "black-to-white": (10, 0.55),
     "black-to-white-grid": (200, 0.8),
     "bubble-shooter": (10, 0.75),
