@@ -135,10 +135,11 @@ class Agent:
         actions = self.act(Turn(seen, masks, self.new_keys(len(seen)), memory, None, shown, deterministic))
         return actions[0] if single else actions, memory if self.memory_size else None
 
-    def imagine(self, seen: np.ndarray, keys: np.ndarray | None = None) -> Batch:
-        """Games of the twin that look like these observations, with the agent's own random streams."""
-        if self._scratch is None or self._scratch.num_envs != len(seen):
-            self._scratch = Batch(self.profile.twin, len(seen), when_over="wait")
+    def imagine(self, seen: np.ndarray, keys: np.ndarray | None = None, game: Game | None = None) -> Batch:
+        """Games of the twin, or of `game`, that look like these observations, with streams from `keys`."""
+        game = game or self.profile.twin
+        if self._scratch is None or self._scratch.num_envs != len(seen) or self._scratch.game is not game:
+            self._scratch = Batch(game, len(seen), when_over="wait")
         self._scratch.imagine(seen, self.new_keys(len(seen)) if keys is None else keys)
         return self._scratch
 

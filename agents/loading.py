@@ -13,7 +13,7 @@ from typing import Any
 from ..envs import boards, checks
 from ..envs.adapters.observations import OBSERVATION_OPTIONS, make_observer
 from ..envs.game import Game
-from ..envs.registry import find_spec, from_saved, make_game, short_name
+from ..envs.registry import family_name, find_spec, from_saved, make_game, versions_of
 from ..envs.state.reader import reader_of
 from ..envs.system.extras import needs_extra
 from .agent import Agent
@@ -51,8 +51,8 @@ def _shipped(env_id: str, game: Game) -> dict[str, Path]:
     stands in where the game has none of its own."""
     found, ids = {}, _board_ids(env_id, game)
     for source in (each for each in ids if each.startswith("swipegym/")):
-        suffix = short_name(source).removeprefix(short_name(ids[0]))
-        paths = sorted(SHIPPED.glob(f"{short_name(source)}.*.safetensors"))
+        suffix = family_name(source).removeprefix(family_name(ids[0]))
+        paths = sorted(SHIPPED.glob(f"{family_name(source)}.*.safetensors"))
         for path in paths:
             found[(name := path.stem.partition(".")[2]) + suffix] = path
             found.setdefault(name, path)
@@ -187,7 +187,8 @@ def load_offering(
     if path.suffix.lower() == ".zip":
         refuse_budget()
         return _networks().from_zip(game, path, observation)
-    saved = read_weights(path, env_id, *(board_ids := _board_ids(env_id, game)))
+    board_ids = _board_ids(env_id, game)  # Weights play other versions of their game too.
+    saved = read_weights(path, env_id, *board_ids, *versions_of(board_ids[0]))
     if env_id not in (saved.env_id, board_ids[0]):
         alone = load_offering(board_ids[0], agent, depth, seconds, game.base.options, observation)
         return OwnBoardAgent(game, alone)

@@ -27,5 +27,5 @@ class GreedyAgent(Agent):
     """The action that scores most before chance acts."""
 
     def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        _, points = self.imagine(seen, keys).act_every_way()
+        _, points = self.imagine(seen, keys, self.profile.previewer).act_every_way()
         return self.profile.from_twin(best_of(points, masks, keys))

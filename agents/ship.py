@@ -6,7 +6,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from ..envs.registry import short_name
+from ..envs.registry import family_name
 from .loading import SHIPPED
 from .ntuple.trainer import COMPACT_FILE
 from .training.runs import Run
@@ -15,7 +15,7 @@ _CURVE_POINTS = 80
 
 
 def ship(run: Run) -> None:
-    name = f"{short_name(run.config.env_id)}.{run.config.agent}"
+    name = f"{family_name(run.config.env_id)}.{run.config.agent}"
     compact = run.folder / COMPACT_FILE
     SHIPPED.mkdir(exist_ok=True)
     shutil.copyfile(compact if compact.exists() else run.weights, SHIPPED / f"{name}.safetensors")

@@ -10,6 +10,11 @@ register(
     "swipegym/BlackToWhite-v0", f"{__name__}.black_to_white.physics:BlackToWhite", max_episode_steps=10_000
 )
 register(
+    "swipegym/BlackToWhite-v1",
+    f"{__name__}.black_to_white.physics:BlackToWhiteOnContact",
+    max_episode_steps=10_000,
+)
+register(
     "swipegym/BlackToWhiteGrid-v0",
     f"{__name__}.black_to_white.grid:BlackToWhiteGrid",
     max_episode_steps=10_000,

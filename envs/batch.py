@@ -12,6 +12,7 @@ from .compiling.compiler import debugging
 from .compiling.engine import engine_for
 from .compiling.kernels import REFUSE, RESTART, WAIT
 from .compiling.threads import ThreadTuner
+from .compiling.workers import Workers
 from .events import Event, new_log, read_log
 from .game import NO_MOVE, PLAYING, Game
 from .sliding import spawn_odds
@@ -110,8 +111,11 @@ class Batch:
 
     def _prepare(self) -> None:
         self._engine = engine_for(self.game, self.checked)
-        threads_may_help = self.num_envs > 1 and self.game.compiled and not self.checked
-        self._stepper = ThreadTuner(self._engine) if threads_may_help else self._engine
+        self._stepper: Any = self._engine
+        if self.num_envs > 1 and not self.checked:
+            self._stepper = (
+                ThreadTuner(self._engine) if self.game.compiled else Workers(self.game, self._engine)
+            )
         self._reader, self._seen_type = reader_of(self.game), describer_of(self.game).seen_type
         self._size_outputs()
 
@@ -157,6 +161,11 @@ class Batch:
     @cached_property
     def _scalars(self) -> tuple[np.ndarray, ...]:
         return self._new_step()[2:]
+
+    def release_workers(self) -> None:
+        """Any that it has are also stopped when it is collected, or when the program ends."""
+        if isinstance(self._stepper, Workers):
+            self._stepper.close()
 
     def require_started(self) -> None:
         if not self.started:

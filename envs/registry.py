@@ -59,9 +59,20 @@ def with_rival(env_id: str, options: dict[str, Any]) -> tuple[str, dict[str, Any
     return (_OWN_MATCHES[env_id], options) if env_id in _OWN_MATCHES else (_DUEL, {**options, "game": env_id})
 
 
-def short_name(env_id: str) -> str:
-    """`swipegym/BubbleShooter-v0` is `bubble-shooter`."""
+def family_name(env_id: str) -> str:
+    """`swipegym/BubbleShooter-v0` is `bubble-shooter`, in every version."""
     return re.sub(r"(?<=[a-z])(?=[A-Z0-9])", "-", parse_env_id(env_id)[1]).lower()
+
+
+def versions_of(env_id: str) -> list[str]:
+    """The ids of the same game, itself included, with the latest first."""
+    others = [each for each in registered_ids() if parse_env_id(each)[:2] == parse_env_id(env_id)[:2]]
+    return sorted({env_id, *others}, key=lambda each: -(parse_env_id(each)[2] or 0))
+
+
+def short_name(env_id: str) -> str:
+    """Its family's name, with its version unless that is the latest: `black-to-white-v0`."""
+    return family_name(env_id) + ("" if versions_of(env_id)[0] == env_id else f"-v{parse_env_id(env_id)[2]}")
 
 
 def import_games(module: str) -> None:
@@ -94,7 +105,11 @@ def find_spec(name: str) -> EnvSpec:
         return specs[wanted]
     if module and not _within(module, _NAMESPACE):
         specs = {env_id: spec for env_id, spec in specs.items() if spec.namespace != _NAMESPACE}
-    found = [spec for spec in specs.values() if wanted.lower() in (spec.id.lower(), short_name(spec.id))]
+    names = {
+        each: (each.lower(), family_name(each), f"{family_name(each)}-v{spec.version}")
+        for each, spec in specs.items()
+    }
+    found = [specs[env_id] for env_id in specs if wanted.lower() in names[env_id]]
     found = [spec for spec in found if module and _within(_module_of(spec), module)] or found
     if not found:
         own = [spec.id for spec in specs.values() if not module or _within(_module_of(spec), module)]

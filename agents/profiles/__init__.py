@@ -46,6 +46,11 @@ class Profile:
             )
         return self.game
 
+    @property
+    def previewer(self) -> Game:
+        """The game in which `greedy` tries each action. It has the twin's actions, and may be uncompiled."""
+        return self.twin
+
     def from_twin(self, actions: np.ndarray) -> np.ndarray:
         """The twin's actions as this game's."""
         return actions

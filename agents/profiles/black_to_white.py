@@ -40,6 +40,11 @@ class PhysicsProfile(BoxProfile):
             str(self.twin_id), start_level=options["start_level"], last_level=options.get("last_level")
         )
 
+    @property
+    def previewer(self) -> Game:
+        """The grid knows nothing of collisions on the way down."""
+        return self.game if self.game.match == "contact" else self.twin
+
     def ppo_settings(self) -> dict[str, Any]:
         return super().ppo_settings() | {"n_envs": 32, "batch_size": 128, "n_epochs": 2}
 

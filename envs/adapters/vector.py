@@ -141,6 +141,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "batch"):  # Gymnasium 1.2 also closes an env whose options were refused.
             self._display.close()
+            self.batch.release_workers()
 
     def action_masks(self) -> np.ndarray:
         self.batch.require_started()

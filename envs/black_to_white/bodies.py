@@ -23,6 +23,7 @@ TOUCHING_GAP = 0.3
 _TOUCHING_REACH = 1.3
 # A new tile may start this far into the side of another, which it pushes away.
 _NUDGE = 0.14
+_SUPPORTING_GAP = 0.05
 _CORE = 0.5 - CORNER_RADIUS
 
 
@@ -54,6 +55,16 @@ def _distance_squared(poses: np.ndarray, body: int, x: float, y: float) -> float
 
 
 @rule
+def turn_poses(patterns: np.ndarray, poses: np.ndarray, turns: int) -> None:
+    """Into the frame of the box after so many quarter turns clockwise."""
+    for body in range(BODIES):
+        if patterns[body]:
+            for _ in range(turns):
+                poses[body, 0], poses[body, 1] = -poses[body, 1], poses[body, 0]
+            poses[body, 2] += turns * math.pi / 2
+
+
+@rule
 def survey(patterns: np.ndarray, poses: np.ndarray) -> tuple[int, float]:
     """The tiles that touch one of their own pattern, and the deepest overlap with a tile or a wall."""
     matched, overlap = 0, 0.0
@@ -69,6 +80,36 @@ def survey(patterns: np.ndarray, poses: np.ndarray) -> tuple[int, float]:
                     if patterns[first] == patterns[second] and gap < TOUCHING_GAP:
                         matched |= 1 << first | 1 << second
     return matched, overlap
+
+
+@rule
+def any_afloat(patterns: np.ndarray, poses: np.ndarray) -> bool:
+    """Whether a tile has neither the floor nor another tile under it."""
+    for body in range(BODIES):
+        held = not patterns[body] or poses[body, 1] + _half_extent(poses[body, 2]) > BOX / 2 - _SUPPORTING_GAP
+        for other in range(0 if held else BODIES):
+            below = patterns[other] and poses[other, 1] > poses[body, 1] - _SUPPORTING_GAP and other != body
+            near = below and _distance_squared(poses, body, poses[other, 0], poses[other, 1]) < 2
+            held = held or (near and _gap(poses, body, other) < _SUPPORTING_GAP)
+        if not held:
+            return True
+    return False
+
+
+@rule
+def touching_groups(patterns: np.ndarray, poses: np.ndarray, group: int) -> int:
+    """These tiles, with all that touch them through tiles of their own pattern."""
+    before = 0
+    while group != before:
+        before = group
+        for first in range(BODIES):
+            for second in range(BODIES if before >> first & 1 else 0):
+                near = (
+                    _distance_squared(poses, first, poses[second, 0], poses[second, 1]) < _TOUCHING_REACH**2
+                )
+                if near and patterns[first] == patterns[second] and _gap(poses, first, second) < TOUCHING_GAP:
+                    group |= 1 << second
+    return group
 
 
 @rule

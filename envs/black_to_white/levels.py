@@ -1,5 +1,6 @@
 """The levels, spawning and scoring that the physics game and its grid twin share."""
 
+import math
 from enum import IntEnum
 from typing import Any
 
@@ -24,6 +25,8 @@ TILES_PER_LEVEL = 20
 TILE_POINTS = 10
 # Quarter turns clockwise that make each swipe's wall the floor.
 QUARTER_TURNS = (2, 1, 0, 3)
+TURN_SECONDS = (0.0, 0.24, 0.34, 0.24)
+"""By the number of quarter turns."""
 
 _LEVEL = 0
 _MOST_DROPS = max(drops for _, drops in LEVELS)
@@ -33,13 +36,26 @@ class BoxEvent(IntEnum):
     """On physics, the shared kinds name a body where they would name a cell."""
 
     TURNED = FIRST_OWN_KIND
-    """The box made `value` quarter turns clockwise. Later cells and places are in its new frame."""
+    """The box made `value` quarter turns clockwise. Later cells and places are in its new frame.
+
+    On physics, `x` is the seconds of a substep, and `source` the substeps that the turn takes, if tiles move
+    during it."""
     POSED = FIRST_OWN_KIND + 1
     """After `target` substeps of a fall, body `source`, of pattern `value`, is at `x`, `y` and `angle`."""
     HIT = FIRST_OWN_KIND + 2
     """After `target` substeps of a fall, something changed the speed of body `source` by `x`."""
     RESTED = FIRST_OWN_KIND + 3
-    """A fall is over."""
+    """A fall is over, or with a `value` of 1 is cut short by a collision that matches."""
+
+
+def turn_angle(turns: int) -> float:
+    """Clockwise, the short way round."""
+    return (turns if turns < 3 else -1) * math.pi / 2
+
+
+def turn_left(turns: int, share: float) -> float:
+    """The angle that the box has still to turn, after this share of the turn's time."""
+    return turn_angle(turns) * (1 - share * share * (3 - 2 * share))
 
 
 @rule
@@ -106,10 +122,11 @@ class BoxReader(Reader):
 
 class BoxDescriber(Describer):
     progress_name = "level"
+    meeting = "touch side by side"
 
     def instructions(self) -> str:
         return f"""Each symbol is a tile, and a dot is an empty cell. A move turns the box so that the wall on
-            that side becomes the floor, and every tile falls. Tiles of one symbol that touch side by side
+            that side becomes the floor, and every tile falls. Tiles of one symbol that {self.meeting}
             vanish, and the others fall on, which may start a chain. Each tile scores {TILE_POINTS}, times its
             place in the chain. Then new tiles drop in. The game ends when one has no room."""
 

@@ -2,31 +2,40 @@
 
 import math
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from gymnasium import spaces
 
+from .. import checks
 from ..adapters.observations import Observer
 from ..compiling import from_python
 from ..events import Kind, note
 from ..game import Rules
 from ..state.bounds import Bounds
+from ..state.game_options import IMPLIED
 from ..state.records import Record
 from . import bodies, levels
 from .bodies import BODIES, BOX, cell_centre
 from .levels import LEVELS, PATTERNS, QUARTER_TURNS, BoxDescriber, BoxEvent, BoxGame, BoxReader
-from .world import MAX_SUBSTEPS, World
+from .world import PHYSICS, Physics, World
 
-DROP_SPEED = 11.0
 _RESTING_OVERLAP = 0.03
 _HIGHEST_POSE = np.array([BOX / 2, BOX / 2, math.pi])
 
 _open_game, _plan_drops, _score_match = map(
     from_python, (levels.open_game, levels.plan_drops, levels.score_match)
 )
-_survey, _measure_room, _assign_cells = map(
-    from_python, (bodies.survey, bodies.measure_room, bodies.assign_cells)
+_turn_poses, _survey, _any_afloat, _touching_groups, _measure_room, _assign_cells = map(
+    from_python,
+    (
+        bodies.turn_poses,
+        bodies.survey,
+        bodies.any_afloat,
+        bodies.touching_groups,
+        bodies.measure_room,
+        bodies.assign_cells,
+    ),
 )
 
 
@@ -37,13 +46,18 @@ def _start(state: Record, tables: Record, deal: bool) -> None:
         state.poses[cell, :2] = cell_centre(cell)
 
 
-def _fall(state: Record, world: World, log: Record | None) -> int:
-    """Until the tiles rest and none is sunk into another. Returns those that match."""
+def _fall(world: World, log: Record | None) -> int:
+    """Until the tiles rest and none is sunk into another, or two alike collide. Returns those that match."""
     substeps = 0
     while True:
-        substeps = world.settle(substeps)
-        matched, overlap = _survey(state.patterns, state.poses)
-        if overlap < _RESTING_OVERLAP or substeps >= MAX_SUBSTEPS:
+        substeps, collided = world.settle(substeps)
+        if collided:
+            note(log, BoxEvent.RESTED, 0, substeps, 1)
+            return _touching_groups(world.patterns, world.poses, collided)
+        matched, overlap = _survey(world.patterns, world.poses)
+        # A tile that was already idle can fall asleep in the very substep in which its support goes.
+        afloat = world.physics.on_contact and _any_afloat(world.patterns, world.poses)
+        if (overlap < _RESTING_OVERLAP and not afloat) or substeps >= world.physics.most_substeps:
             note(log, BoxEvent.RESTED, 0, substeps, 0)
             return matched
         world.wake()
@@ -51,46 +65,48 @@ def _fall(state: Record, world: World, log: Record | None) -> int:
 
 def _run_chain(state: Record, tables: Record, world: World, log: Record | None) -> int:
     points = place = 0
-    while (matched := _fall(state, world, log)) and not state.overflowed:
+    while (matched := _fall(world, log)) and (world.physics.on_contact or not state.overflowed):
         place += 1
         points += _score_match(state, tables, matched.bit_count(), place)
-        for body in range(BODIES):
+        for body in range(matched.bit_length()):
             if matched >> body & 1:
-                note(log, Kind.POPPED, place, body, int(state.patterns[body]))
+                note(log, Kind.POPPED, place, body, int(world.patterns[body]))
                 world.remove(body)
+        if world.physics.on_contact:
+            world.wake()
     return points
 
 
-def _turn(state: Record, swipe: int, log: Record | None) -> World:
-    turns, poses = QUARTER_TURNS[swipe], state.poses
-    for _ in range(turns):
-        poses[:, 0], poses[:, 1] = -poses[:, 1], poses[:, 0].copy()
-    poses[:, 2] += (state.patterns > 0) * (turns * math.pi / 2)
-    note(log, BoxEvent.TURNED, 0, 0, turns)
-    return World(state.patterns, poses, log)
+def _turn(state: Record, physics: Physics, swipe: int, log: Record | None) -> World:
+    turns, patterns, poses = QUARTER_TURNS[swipe], state.patterns, state.poses
+    _turn_poses(patterns, poses, turns)
+    note(log, BoxEvent.TURNED, physics.turn_substeps(turns), 0, turns, physics.substep_seconds)
+    return World(patterns, poses, physics, turns, log)
 
 
 def _drop(state: Record, tables: Record, world: World, log: Record | None) -> None:
-    patterns, poses = state.patterns, state.poses
-    _measure_room(patterns, poses, state.room)
+    _measure_room(world.patterns, world.poses, state.room)
     count = _plan_drops(state, tables)
-    lanes, free = state.drop_lanes[:count].tolist(), np.flatnonzero(patterns == 0).tolist()
-    for drop, (lane, body) in enumerate(zip(lanes, free, strict=False)):
+    lanes, patterns = state.drop_lanes.tolist()[:count], state.drop_patterns.tolist()
+    free = (body for body, pattern in enumerate(world.patterns.tolist()) if not pattern)
+    for drop, (lane, pattern, body) in enumerate(zip(lanes, patterns, free, strict=False)):
         # The box stays shut, so tiles for one lane start in a stack under the lid.
         pose = (cell_centre(lane)[0], 0.5 - BOX / 2 + lanes[drop + 1 :].count(lane), 0.0)
-        patterns[body], poses[body] = state.drop_patterns[drop], pose
-        note(log, Kind.SPAWNED, 0, body, int(patterns[body]), *pose)
-        world.add(body, DROP_SPEED)
+        world.patterns[body] = pattern
+        note(log, Kind.SPAWNED, 0, body, pattern, *pose)
+        world.add(body, pattern, pose, world.physics.drop_speed)
 
 
-def _play(state: Record, tables: Record, swipe: int, log: Record | None, drops: bool = True) -> int:
+def _play(
+    physics: Physics, state: Record, tables: Record, swipe: int, log: Record | None, drops: bool = True
+) -> int:
     """The whole move, so that one world serves both of its halves."""
-    with closing(_turn(state, swipe, log)) as world:
+    with closing(_turn(state, physics, swipe, log)) as world:
         points = _run_chain(state, tables, world, log)
         if drops:
             _drop(state, tables, world, log)
             points += _run_chain(state, tables, world, log)
-    _assign_cells(state.patterns, state.poses, state.cells)
+    _assign_cells(world.patterns, world.poses, state.cells)
     return points
 
 
@@ -125,18 +141,41 @@ class PhysicsReader(BoxReader):
 class PhysicsDescriber(BoxDescriber):
     observers = {**BoxDescriber.observers, "bodies": BodyObserver}  # noqa: RUF012
 
+    def __init__(self, game: "BlackToWhite") -> None:
+        super().__init__(game)
+        if game.match == "contact":
+            self.meeting = "collide or touch"
 
-class BlackToWhite(BoxGame):
-    rules = Rules(
+
+@cache
+def _rules(physics: Physics) -> Rules:
+    return Rules(
         _start,
-        _play,
+        partial(_play, physics),
         lambda *_: 0,
         from_python(levels.judge),
-        preview=partial(_play, drops=False),
+        preview=partial(_play, physics, drops=False),
         most_points=levels.most_points,
         progress=levels.level,
     )
+
+
+class BlackToWhite(BoxGame):
+    default_match = "rest"
+    rules = _rules(PHYSICS[default_match])
     compiled = False
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))
     reader, describer = PhysicsReader, PhysicsDescriber
     profile = "swipegym.agents.profiles.black_to_white:PhysicsProfile"
+
+    def __init__(self, start_level: int = 1, last_level: int | None = None, match: str | None = None) -> None:
+        super().__init__(start_level, last_level)
+        self.match = checks.one_of("match", self.default_match if match is None else match, PHYSICS)
+        self.options["match"] = IMPLIED if self.match == self.default_match else self.match
+        if self.match != self.default_match:
+            self.rules = _rules(PHYSICS[self.match])
+
+
+class BlackToWhiteOnContact(BlackToWhite):
+    default_match = "contact"
+    rules = _rules(PHYSICS[default_match])

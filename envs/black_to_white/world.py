@@ -1,114 +1,227 @@
-"""A pymunk space for one move. It is built from the state's arrays, and written back to them."""
+"""A pymunk space for one move. It is built from the state's arrays, and written back to them.
 
+Pymunk's Python wrappers would take longer than the physics does, so what is done for each tile or substep
+calls the Chipmunk functions under them.
+"""
+
+import itertools
 import math
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymunk
+from pymunk._chipmunk_cffi import lib
 
 from ..events import note
 from ..state.records import Record
 from .bodies import BOX, CORNER_RADIUS, GRAVITY
-from .levels import BoxEvent
+from .levels import TURN_SECONDS, BoxEvent, turn_left
 
-SUBSTEP_SECONDS = 1 / 120
-MAX_SUBSTEPS = 360
+chipmunk: Any = lib
 
+_LONGEST_FALL_SECONDS = 3
 _MASS, _MOMENT = 1.0, 1 / 6
-# Pymunk multiplies the values of the two shapes in contact.
-_FRICTION, _ELASTICITY = 0.45, 0.42
+# Gravity swings round in this share of a turn's time. Any slower, and turning over and over stirs the tiles
+# so well that it beats thinking.
+_SWING_SHARE = 0.35
 _WALL_RADIUS = 2.0
 _QUIETEST_HIT = 2.5
-_CORE = [
-    (x * (0.5 - CORNER_RADIUS), y * (0.5 - CORNER_RADIUS)) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
-]
-_CORNERS = [
-    (x * (BOX / 2 + _WALL_RADIUS), y * (BOX / 2 + _WALL_RADIUS))
-    for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
-]
+_SIGNS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+_CORE = [(x * (0.5 - CORNER_RADIUS), y * (0.5 - CORNER_RADIUS)) for x, y in _SIGNS]
+_CORNERS = [(x * (BOX / 2 + _WALL_RADIUS), y * (BOX / 2 + _WALL_RADIUS)) for x, y in _SIGNS]
 
 
-Tile = tuple[pymunk.Body, pymunk.Shape]
-# Making a tile costs as much as several substeps, so worlds hand theirs on.
-_spare_tiles: list[Tile] = []
+class Physics(NamedTuple):
+    on_contact: bool
+    """Whether tiles match as they collide, and move as the box turns."""
+    substep_seconds: float
+    gravity: float
+    drop_speed: float
+    friction: float
+    elasticity: float
+    """Pymunk multiplies those of the two shapes in contact, as it does their frictions."""
+    iterations: int
+    idle_speed: float
+    idle_substeps: float
+    """A tile that is slower than `idle_speed` for so long is at rest. The top of a bounce must be briefer."""
+
+    @property
+    def most_substeps(self) -> int:
+        return round(_LONGEST_FALL_SECONDS / self.substep_seconds)
+
+    def turn_substeps(self, turns: int) -> int:
+        return round(TURN_SECONDS[turns] / self.substep_seconds) * self.on_contact
 
 
-def _spare_tile() -> Tile:
+PHYSICS = {
+    "rest": Physics(False, 1 / 120, GRAVITY, 11.0, 0.45, 0.42, 10, 0.35, 4.5),
+    "contact": Physics(True, 1 / 90, 76.0, 14.0, 0.32, 0.62, 6, 0.82, 2.5),
+}
+
+
+@cache
+def _swinging_gravity(physics: Physics, turns: int) -> list[tuple[float, float]]:
+    """In the box's new frame, for each substep of a turn, with the last one first."""
+    substeps, gravity = round(_SWING_SHARE * physics.turn_substeps(turns)), physics.gravity
+    angles = (turn_left(turns, 1 - left / substeps) for left in range(substeps))
+    return [(-gravity * math.sin(angle), gravity * math.cos(angle)) for angle in angles]
+
+
+class _Piece:
+    """A tile or the box. Making one costs as much as several substeps, so worlds hand theirs on."""
+
+    def __init__(self, body: pymunk.Body, *shapes: pymunk.Shape) -> None:
+        self._physics: Physics | None = None
+        self.owners, self.body, self.shapes = (body, *shapes), body._body, [shape._shape for shape in shapes]
+
+    def enter(self, space: Any, physics: Physics, pattern: int) -> None:
+        chipmunk.cpSpaceAddBody(space, self.body)
+        for shape in self.shapes:
+            if physics is not self._physics:
+                chipmunk.cpShapeSetFriction(shape, physics.friction)
+                chipmunk.cpShapeSetElasticity(shape, physics.elasticity)
+            if pattern:
+                chipmunk.cpShapeSetCollisionType(shape, pattern)
+            chipmunk.cpSpaceAddShape(space, shape)
+        self._physics = physics
+
+    def leave(self, space: Any) -> None:
+        for shape in self.shapes:
+            chipmunk.cpSpaceRemoveShape(space, shape)
+        chipmunk.cpSpaceRemoveBody(space, self.body)
+
+
+def _new_tile() -> _Piece:
+    body = pymunk.Body(_MASS, _MOMENT)
+    return _Piece(body, pymunk.Poly(body, _CORE, radius=CORNER_RADIUS))
+
+
+def _new_box() -> _Piece:
+    body = pymunk.Body(body_type=pymunk.Body.STATIC)
+    return _Piece(
+        body, *(pymunk.Segment(body, _CORNERS[side - 1], _CORNERS[side], _WALL_RADIUS) for side in range(4))
+    )
+
+
+_spares: dict[Any, list[_Piece]] = {_new_tile: [], _new_box: []}
+
+
+def _spare(make: Any) -> _Piece:
     try:
-        body, shape = _spare_tiles.pop()
+        return _spares[make].pop()
     except IndexError:
-        body = pymunk.Body(_MASS, _MOMENT)
-        shape = pymunk.Poly(body, _CORE, radius=CORNER_RADIUS)
-        shape.friction, shape.elasticity = _FRICTION, _ELASTICITY
-    pymunk.Body.update_position(body, 0)  # Clears the push out of an overlap that the solver left in it.
-    return body, shape
+        return make()
+
+
+def _note_collision(arbiter: pymunk.Arbiter, space: pymunk.Space, collided: list[Any]) -> None:
+    """Bodies are removed after the substep, since that is not safe during one."""
+    collided.extend(arbiter.shapes)
 
 
 class World:
-    def __init__(self, patterns: np.ndarray, poses: np.ndarray, log: Record | None) -> None:
-        self._patterns, self._poses, self._log = patterns, poses, log
-        self._tiles: dict[int, Tile] = {}
+    def __init__(
+        self, patterns: np.ndarray, poses: np.ndarray, physics: Physics, turns: int, log: Record | None
+    ) -> None:
+        """Poses are in the frame of the box after its `turns`, so it is gravity that swings round."""
+        self.patterns, self.poses, self.physics, self._log = patterns, poses, physics, log
+        self._gravities = [*_swinging_gravity(physics, turns)]
+        self._tiles: dict[int, _Piece] = {}
         self._velocities: dict[int, tuple[float, float]] = {}
-        self._space = space = pymunk.Space()
-        space.gravity = (0, GRAVITY)
-        space.damping = 0.3
-        space.collision_slop = 0.004
-        space.collision_bias = 0.75 ** (1 / SUBSTEP_SECONDS)
-        space.idle_speed_threshold = 0.35
-        space.sleep_time_threshold = 4.5 * SUBSTEP_SECONDS
-        walls = [
-            pymunk.Segment(space.static_body, _CORNERS[side - 1], _CORNERS[side], _WALL_RADIUS)
-            for side in range(4)
-        ]
-        for wall in walls:
-            wall.friction, wall.elasticity = _FRICTION, _ELASTICITY
-        space.add(*walls)
-        for index in np.flatnonzero(patterns).tolist():
-            self.add(index)
+        self._collided: list[Any] = []
+        self._counts = [0] * 256
+        self._owner = pymunk.Space()
+        self._space = space = self._owner._space
+        chipmunk.cpSpaceSetGravity(space, (0, physics.gravity))
+        chipmunk.cpSpaceSetDamping(space, 0.3)
+        chipmunk.cpSpaceSetCollisionSlop(space, 0.004)
+        chipmunk.cpSpaceSetCollisionBias(space, 0.75 ** (1 / physics.substep_seconds))
+        chipmunk.cpSpaceSetIterations(space, physics.iterations)
+        chipmunk.cpSpaceSetIdleSpeedThreshold(space, physics.idle_speed)
+        chipmunk.cpSpaceSetSleepTimeThreshold(space, physics.idle_substeps * physics.substep_seconds)
+        self._box = _spare(_new_box)
+        self._box.enter(space, physics, 0)
+        for index, (pattern, pose) in enumerate(zip(patterns.tolist(), poses.tolist(), strict=True)):
+            if pattern:
+                self.add(index, pattern, pose)
 
-    def add(self, index: int, speed: float = 0.0) -> None:
-        x, y, angle = self._poses[index].tolist()
-        body, shape = self._tiles[index] = _spare_tile()
-        body.position, body.angle, body.velocity, body.angular_velocity = (x, y), angle, (0, speed), 0
+    def add(self, index: int, pattern: int, pose: Any, speed: float = 0.0) -> None:
+        tile = self._tiles[index] = _spare(_new_tile)
+        chipmunk.cpBodyUpdatePosition(tile.body, 0)  # Clears the push out of an overlap that was left in it.
+        chipmunk.cpBodySetPosition(tile.body, pose[:2])
+        chipmunk.cpBodySetAngle(tile.body, pose[2])
+        chipmunk.cpBodySetVelocity(tile.body, (0, speed))
+        chipmunk.cpBodySetAngularVelocity(tile.body, 0)
         self._velocities[index] = (0, speed)
-        self._space.add(body, shape)
+        tile.enter(self._space, self.physics, pattern)
+        self._counts[pattern] += 1
+        if self._counts[pattern] == 2 and self.physics.on_contact:
+            self._owner.on_collision(pattern, pattern, _note_collision, data=self._collided)
 
     def remove(self, index: int) -> None:
-        self._release([self._tiles.pop(index)])
-        self._patterns[index], self._poses[index] = 0, 0
-
-    def _release(self, tiles: list[Tile]) -> None:
-        self._space.remove(*(part for tile in tiles for part in tile))
-        _spare_tiles.extend(tiles)
+        (tile := self._tiles.pop(index)).leave(self._space)
+        _spares[_new_tile].append(tile)
+        self.patterns[index], self.poses[index] = 0, 0
 
     def close(self) -> None:
-        self._release([*self._tiles.values()])
+        for piece in (*self._tiles.values(), self._box):
+            piece.leave(self._space)
+        _spares[_new_tile].extend(self._tiles.values())
+        _spares[_new_box].append(self._box)
+        for handler in self._owner._handlers.values():  # Or a cycle would hold the space until a collection.
+            handler._space = None  # pyright: ignore[reportAttributeAccessIssue]
 
     def wake(self) -> None:
-        for body, _ in self._tiles.values():
-            body.activate()
+        for tile in self._tiles.values():
+            chipmunk.cpBodyActivate(tile.body)
 
-    def settle(self, substeps: int) -> int:
-        """Step until every tile is at rest or the fall has had `MAX_SUBSTEPS`. Returns its new count."""
-        step, bodies = self._space.step, [body for body, _ in self._tiles.values()]
-        awake = 0
-        while bodies and substeps < MAX_SUBSTEPS:
-            step(SUBSTEP_SECONDS)
+    def settle(self, substeps: int) -> tuple[int, int]:
+        """Step until every tile is at rest, or two alike collide, or the fall has had its most substeps.
+
+        Returns its new count of them, and the tiles that collided with their like.
+        """
+        step, is_sleeping, space = chipmunk.cpSpaceStep, chipmunk.cpBodyIsSleeping, self._space
+        bodies, gravities, collided = (
+            [tile.body for tile in self._tiles.values()],
+            self._gravities,
+            self._collided,
+        )
+        seconds, most, logs = self.physics.substep_seconds, self.physics.most_substeps, self._log is not None
+        awake = bodies[0] if bodies else None
+        if not bodies:
+            gravities.clear()
+            chipmunk.cpSpaceSetGravity(space, (0, self.physics.gravity))
+        while awake and substeps < most and not collided:
+            if gravities:
+                chipmunk.cpSpaceSetGravity(space, gravities.pop())  # This wakes every tile.
+            step(space, seconds)
             substeps += 1
-            if self._log is not None:
+            if logs:
                 self._note(substeps)
-            if bodies[awake].is_sleeping:
-                awake = next((index for index, body in enumerate(bodies) if not body.is_sleeping), -1)
-                if awake < 0:
-                    break
-        for index, (body, _) in self._tiles.items():
-            self._poses[index] = (*body.position, math.remainder(body.angle, math.tau))
-        return substeps
+            if not gravities and is_sleeping(awake):
+                awake = next(itertools.filterfalse(is_sleeping, bodies), None)
+        poses: Any = self.poses.data
+        for index, tile in self._tiles.items():
+            poses[index, 0], poses[index, 1], poses[index, 2] = _pose(tile.body)
+        matched = (
+            sum(1 << index for index, tile in self._tiles.items() if tile.owners[1] in collided)
+            if collided
+            else 0
+        )
+        collided.clear()
+        return substeps, matched
 
     def _note(self, substep: int) -> None:
-        patterns = self._patterns.tolist()
-        for index, (body, _) in self._tiles.items():
-            if not body.is_sleeping:
-                note(self._log, BoxEvent.POSED, index, substep, patterns[index], *body.position, body.angle)
-                before, self._velocities[index] = self._velocities[index], body.velocity
+        patterns = self.patterns.tolist()
+        for index, tile in self._tiles.items():
+            if not chipmunk.cpBodyIsSleeping(tile.body):
+                note(self._log, BoxEvent.POSED, index, substep, patterns[index], *_pose(tile.body))
+                velocity = chipmunk.cpBodyGetVelocity(tile.body)
+                before, self._velocities[index] = self._velocities[index], (velocity.x, velocity.y)
                 if (change := math.dist(before, self._velocities[index])) > _QUIETEST_HIT:
                     note(self._log, BoxEvent.HIT, index, substep, patterns[index], change)
+
+
+def _pose(body: Any) -> tuple[float, float, float]:
+    position = chipmunk.cpBodyGetPosition(body)
+    return position.x, position.y, math.remainder(chipmunk.cpBodyGetAngle(body), math.tau)

@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 from ..game import Game, Rules
+from ..state.records import with_quick_fields
 from . import compile_kernel, from_python, kernels
 from .intrinsics import copy_bytes
 from .kernels import KernelRules
@@ -12,6 +13,13 @@ from .kernels import KernelRules
 
 def _copy_in_python(source: Any, target: Any) -> None:
     target[: len(source)] = source
+
+
+def _step_in_python(
+    rules: KernelRules, states: Any, origins: Any, tables: Any, settings: Any, *more: Any
+) -> int:
+    states, settings = (each.view(with_quick_fields(each.dtype)) for each in (states, settings))
+    return _runnable(kernels.step, False)(rules, states, origins, tables, settings, *more)
 
 
 def _runnable(kernel: Any, compiled: bool) -> Callable[..., Any]:
@@ -51,7 +59,7 @@ class Engine:
             if self._compiled:
                 ready = compile_kernel(kernel, self._rules._asdict(), arguments, self._checked)
             else:
-                ready = partial(kernel, self._rules)
+                ready = partial(_step_in_python if name == "step" else kernel, self._rules)
             setattr(self, name, ready)
             return ready(*arguments)
 

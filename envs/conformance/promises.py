@@ -56,6 +56,7 @@ def the_rules_stay_in_bounds(env_id: str, options: Options) -> None:
 @_check
 def gymnasiums_checker_passes_without_warnings(env_id: str, options: Options) -> None:
     with warnings.catch_warnings(action="error"):
+        warnings.filterwarnings("ignore", ".*is out of date")  # It is said of any id with a later version.
         check_env(_make(env_id, options).unwrapped)
 
 

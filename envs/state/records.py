@@ -1,5 +1,7 @@
 """Numpy records, which hold a game's state and tables. Their shapes are constants to the compiler."""
 
+from functools import cache
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,3 +29,15 @@ def pack(**values: Any) -> np.ndarray:
     for name, array in arrays.items():
         packed[name] = array
     return packed
+
+
+@cache
+def with_quick_fields(dtype: np.dtype) -> np.dtype:
+    """The same layout, for rules in plain Python. `np.record` finds each attribute by a failed search."""
+
+    def field(name: str) -> property:
+        return property(itemgetter(name), lambda record, value: record.__setitem__(name, value))
+
+    return np.dtype(
+        (type("QuickRecord", (np.void,), {name: field(name) for name in dtype.names or ()}), dtype)
+    )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...envs import checks
-from ...envs.registry import make_game, players_of
+from ...envs.registry import make_game, players_of, versions_of
 from ...envs.system.progress import progress_bar
 from ...envs.system.signals import HANG_UP, STOPS, handling
 from ...render.gl.context import RenderError
@@ -66,6 +66,8 @@ def train(
         if out is None or seed is not None or option or setting:
             raise ValueError("--resume needs --out, and takes the seed, options and settings from that run")
         config = Run.open(out).config
+        if config.env_id in versions_of(env_id) and game != env_id:  # A short name may mean a later one now.
+            env_id = config.env_id
         if (env_id, agent or config.agent) != (config.env_id, config.agent):
             raise ValueError(f"{out} is a run of {config.agent} on {config.env_id}")
         if minutes is not None or steps is not None:

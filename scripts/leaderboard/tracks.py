@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 GAMES, SLOW_GAMES = 1000, 100
 TRAINING_SEEDS = (0, 1, 2)
-_GRID, _PHYSICS = "black-to-white-grid", "black-to-white"
+_GRID, _PHYSICS = "black-to-white-grid", "black-to-white-v0"
 _COMPILED = ("2048", "words", _GRID, "bubble-shooter")
 
 
@@ -106,6 +106,10 @@ TRACKS = {
             Row("2048", "ntuple", "ntuple", SLOW_GAMES),
         ]
     ),
+    "contact": [
+        Row("black-to-white", agent, agent, SLOW_GAMES)
+        for agent in ("greedy", "search", "ppo-grid", "afterstate-grid", "afterstate", "random")
+    ],
     "3d-4d": [*_every_agent("2048-3d", 6_000_000), *_every_agent("2048-4d", 6_000_000)],
     "3x3": [*map(_on_3_by_3, [*_every_agent("2048", 10_000_000), Row("2048", "optimal", "optimal")])],
     "matches": [

@@ -102,9 +102,9 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
     rows.add("gym.make", "ours:single", against=_OPEN_SPIEL if is_2048 else None)
     rows.add("gym.make, planes", "ours:single", obs_type="planes")
     rows.add("gym.make, text", "ours:text")
-    # Physics steps its envs one by one, so a batch of 8 shows all that a larger one would.
+    # Physics steps its envs one by one in each process, so small batches show all that larger ones would.
     many = 4096 if compiled else 8
-    for size in BATCH_SIZES if compiled else BATCH_SIZES[:2]:
+    for size in BATCH_SIZES if compiled else BATCH_SIZES[:3]:
         peer = _FASTEST[size] if is_2048 or size == 4096 else None
         rows.add(f"make_vec, {_envs(size)}", "ours:vector", against=peer, num_envs=size)
     large: dict[str, Any] = {"num_envs": many, "against": _PGX[4096] if compiled else None}

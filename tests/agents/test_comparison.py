@@ -143,7 +143,19 @@ def test_a_released_run_is_compared(swipegym):
     assert "afterstate − random" in swipegym("compare run a.json")
 
 
-@pytest.mark.parametrize("game", ["2048", "words", "black-to-white", "black-to-white-grid", "bubble-shooter"])
+@pytest.mark.parametrize(
+    "game",
+    [
+        "2048",
+        "2048-3d",
+        "2048-4d",
+        "words",
+        "black-to-white",
+        "black-to-white-v0",
+        "black-to-white-grid",
+        "bubble-shooter",
+    ],
+)
 def test_the_fixed_reference_scores_are_those_of_random_and_search(game):
     spec, page = find_spec(game), (ROOT / "docs" / "leaderboard.md").read_text()
     fixed = reference_scores(spec.id, make_game(game).options, spec.max_episode_steps)

@@ -17,6 +17,7 @@ from swipegym.envs.black_to_white.levels import BoxEvent
 from swipegym.envs.conformance.random_play import play
 
 PHYSICS, GRID = "swipegym/BlackToWhite-v0", "swipegym/BlackToWhiteGrid-v0"
+CONTACT = "swipegym/BlackToWhite-v1"
 UP, RIGHT, DOWN, LEFT = range(4)
 both = pytest.mark.parametrize("env_id", [GRID, PHYSICS])
 
@@ -118,7 +119,8 @@ def repeating(env_id, actions):
 
 
 @pytest.mark.parametrize(
-    ("env_id", "games", "longest"), [(GRID, 300, 4), pytest.param(PHYSICS, 40, 2, marks=pytest.mark.slow)]
+    ("env_id", "games", "longest"),
+    [(GRID, 300, 4), *(pytest.param(each, 40, 2, marks=pytest.mark.slow) for each in (PHYSICS, CONTACT))],
 )
 def test_balance(env_id, games, longest):
     random, greedy = (
@@ -139,9 +141,10 @@ def test_balance(env_id, games, longest):
 
 
 @pytest.mark.slow
-def test_100000_moves_give_no_escape_nan_or_lasting_overlap():
+@pytest.mark.parametrize("env_id", [PHYSICS, CONTACT])
+def test_100000_moves_give_no_escape_nan_or_lasting_overlap(env_id):
     for level in (1, 4, 6, 8):
-        env = gym.make(PHYSICS, start_level=level).unwrapped
+        env = gym.make(env_id, start_level=level).unwrapped
         reference, rng = BoxPhysics(env.game), np.random.default_rng(level)
         env.reset(seed=level)
         for action in rng.integers(4, size=25_000):

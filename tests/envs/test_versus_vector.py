@@ -152,7 +152,7 @@ def test_the_vector_env_tells_of_each_ending_with_the_same_keys_at_every_step(en
     )
     info, game, causes = envs.reset(seed=0)[1], envs.game, set()
     form = {key: (value.shape, value.dtype) for key, value in info.items()}
-    for _ in range(115):
+    for _ in range(250 if "3D" in env_id else 115):
         seen, _, terminated, truncated, info = envs.step(
             random_actions(envs.single_action_space, info["action_mask"], rng)
         )

@@ -326,6 +326,7 @@ REFERENCES = {
     "swipegym/2048-4D-v0": Twenty48,
     "swipegym/Words-v0": Words,
     "swipegym/BlackToWhite-v0": BoxPhysics,
+    "swipegym/BlackToWhite-v1": BoxPhysics,
     "swipegym/BlackToWhiteGrid-v0": BoxGrid,
     "swipegym/BubbleShooter-v0": Bubbles,
     "examples/Fibonacci-v0": Fibonacci,

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from ....envs.black_to_white import bodies
 from ....envs.black_to_white.bodies import cell_centre
-from ....envs.black_to_white.levels import SIZE, BoxEvent
+from ....envs.black_to_white.levels import SIZE, TURN_SECONDS, BoxEvent, turn_angle, turn_left
 from ....envs.events import Event, Kind
 from ....envs.state.records import Record
-from ...drawing.easing import ease_in_out, ease_out, progress
+from ...drawing.easing import ease_out, progress
 
-_TURN_SECONDS = {0: 0.0, 1: 0.24, 2: 0.34, 3: 0.24}
 _FLASH_SECONDS, _BURST_SECONDS, _ENTRY_SECONDS = 0.13, 0.04, 0.07
-_BOUNCE = 0.16
-_STILL = 0.004
+_HIT_SECONDS, _BOUNCE = 0.05, 0.16
+_STILL, _FURTHEST = 0.004, bodies.BOX / 2 - 0.46
 
 
 class Cube(NamedTuple):
@@ -46,6 +45,7 @@ class Match(NamedTuple):
     time: float
     place_in_chain: int
     cubes: list[Cube]
+    tilt: float
 
 
 def resting_cubes(state: Record) -> Cubes:
@@ -63,14 +63,18 @@ class BoxMotion:
         self.seconds = 0.0
         self._cubes = resting_cubes(before)
         self._simulated = "poses" in before.dtype.names
-        self._turn(events[0].value)
+        self._turns, self._substep_seconds = events[0].value, events[0].x
+        self._turn_substeps, self._substeps_shown = events[0].source, 0
+        self._turn(self._turns)
         fall: list[Event] = []
+        in_flight = False
         for event in events[1:]:
             if event.kind != BoxEvent.RESTED:
                 fall.append(event)
                 continue
-            self._flash([event for event in fall if event.kind == Kind.POPPED])
-            (self._simulated_fall if self._simulated else self._grid_fall)(fall)
+            self._flash([event for event in fall if event.kind == Kind.POPPED], in_flight)
+            in_flight = bool(self._simulated and event.value)
+            self._simulated_fall(fall, in_flight) if self._simulated else self._grid_fall(fall)
             fall = []
 
     def at(self, time: float) -> tuple[Cubes, float]:
@@ -84,8 +88,9 @@ class BoxMotion:
         self.seconds += seconds
 
     def _turn(self, turns: int) -> None:
-        cubes, seconds, angle = self._cubes, _TURN_SECONDS[turns], (turns if turns < 3 else -1) * math.pi / 2
-        self._add(seconds, lambda time: (cubes, angle * ease_in_out(time / seconds)))
+        cubes, seconds = self._cubes, TURN_SECONDS[turns]
+        if not self._turn_substeps:  # Or else the turn is part of the first fall.
+            self._add(seconds, lambda time: (cubes, turn_angle(turns) - turn_left(turns, time / seconds)))
         spin = math.pi / 2 if self._simulated else 0.0
         for _ in range(turns):
             self._cubes = {
@@ -95,42 +100,55 @@ class BoxMotion:
                 for key, cube in self._cubes.items()
             }
 
-    def _flash(self, popped: list[Event]) -> None:
+    def _tilt(self, substeps: float) -> float:
+        """Of the box's new frame, after so many of the move's substeps."""
+        return -turn_left(self._turns, min(substeps / self._turn_substeps, 1)) if self._turn_substeps else 0.0
+
+    def _flash(self, popped: list[Event], in_flight: bool) -> None:
+        """Tiles in flight are held only for an instant, as a hit is in a fighting game."""
         if not popped:
             return
         cubes, matched = self._cubes, {event.target for event in popped}
+        seconds, tilt = _HIT_SECONDS if in_flight else _FLASH_SECONDS, self._tilt(self._substeps_shown)
 
         def at(time: float) -> tuple[Cubes, float]:
-            share = ease_out(time / _FLASH_SECONDS)
+            share = ease_out(time / seconds)
             return cubes | {
                 key: cubes[key]._replace(flash=share, zoom=1 + 0.08 * share) for key in matched
-            }, 0.0
+            }, tilt
 
-        self._add(_FLASH_SECONDS, at)
-        self.matches.append(Match(self.seconds, popped[0].source, [cubes[key] for key in matched]))
+        self._add(seconds, at)
+        self.matches.append(Match(self.seconds, popped[0].source, [cubes[key] for key in matched], tilt))
         self._cubes = left = {key: cube for key, cube in cubes.items() if key not in matched}
-        self._add(_BURST_SECONDS, lambda _: (left, 0.0))
+        self._add(0.0 if in_flight else _BURST_SECONDS, lambda _: (left, tilt))
 
-    def _simulated_fall(self, events: list[Event]) -> None:
-        from ....envs.black_to_white.world import SUBSTEP_SECONDS  # The grid game does without pymunk.
-
+    def _simulated_fall(self, events: list[Event], cut_short: bool) -> None:
+        tick, first = self._substep_seconds, self._substeps_shown
         new = {e.target: Cube(e.value, e.x, e.y) for e in events if e.kind == Kind.SPAWNED}
         frames, last_moving = [self._cubes | new], 0
         for event in events:
             if event.kind == BoxEvent.POSED:
                 while len(frames) <= event.target:
                     frames.append(dict(frames[-1]))
-                cube = Cube(event.value, event.x, event.y, event.angle)
+                # A fast tile sinks into a wall for the one substep before it bounces.
+                x, y = (min(max(each, -_FURTHEST), _FURTHEST) for each in (event.x, event.y))
+                cube = Cube(event.value, x, y, event.angle)
                 if math.dist(cube[1:3], frames[-1][event.source][1:3]) > _STILL:
                     last_moving = event.target
                 frames[-1][event.source] = cube
             elif event.kind == BoxEvent.HIT:
-                self.hits.append(Hit(self.seconds + event.target * SUBSTEP_SECONDS, event.x))
+                self.hits.append(Hit(self.seconds + event.target * tick, event.x))
 
         def at(time: float) -> tuple[Cubes, float]:
-            return _entering(frames[min(round(time / SUBSTEP_SECONDS), len(frames) - 1)], new, time), 0.0
+            frame, share = divmod(time / tick, 1)
+            before, after = (frames[min(int(frame) + step, len(frames) - 1)] for step in (0, 1))
+            cubes = {key: _between(cube, after[key], share) for key, cube in before.items()}
+            return _entering(cubes, new, time), self._tilt(first + time / tick)
 
-        self._add(last_moving * SUBSTEP_SECONDS, at)
+        # The box ends its turn even when every tile has gone.
+        shown = len(frames) - 1 if cut_short else max(last_moving, self._turn_substeps - first)
+        self._substeps_shown += shown
+        self._add(shown * tick, at)
         self._cubes = frames[-1]
 
     def _grid_fall(self, events: list[Event]) -> None:
@@ -169,6 +187,11 @@ class BoxMotion:
 
         self._add(max(landings.values(), default=0) * (1 + 2 * _BOUNCE), at)
         self._cubes = ends
+
+
+def _between(start: Cube, end: Cube, share: float) -> Cube:
+    x, y = start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share
+    return Cube(start.pattern, x, y, start.angle + math.remainder(end.angle - start.angle, math.tau) * share)
 
 
 def _entering(cubes: Cubes, new: Cubes, time: float) -> Cubes:

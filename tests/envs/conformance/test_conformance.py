@@ -156,7 +156,7 @@ def test_mistakes_are_named_and_change_nothing(env_id):
         (lambda: env.reset(seed=1, options={"board": empty[1:]}), "board must be an integer array of shape"),
         (lambda: env.reset(seed=1, options={"board": [[1], [1, 2]]}), "rows differ in length"),
         (lambda: env.reset(seed=1, options={"board": empty + 0.5}), "not float64"),
-        (lambda: env.reset(seed=1, options={"board": empty - 1}), r"has -1 at \[0, 0\]"),
+        (lambda: env.reset(seed=1, options={"board": empty - 1}), r"has -1 at \[0(, 0)+\]"),
         (lambda: envs.reset(seed=1, options={"board": empty + 256}), f"256 .* 0 to {game.cell_values - 1}"),
         (lambda: envs.reset(options={"reset_mask": [1, 0]}), "reset_mask must be a bool array"),
         (lambda: env.set_state(damaged), "cells has 200"),
