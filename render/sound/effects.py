@@ -25,7 +25,10 @@ def slide(_: int) -> Sound:
 
 def merge(tile: int) -> Sound:
     pitch = _up_the_scale("F4", min(max(tile - 2, 0), 15))
-    return layered((0, wood(pitch, 0)), (0, 0.5 * shaped(struck(pitch, 0.25, [(1, 1, 0.06)]))))
+    crack = shaped(noise(0.04, 3000, 9000, tile) * np.exp(-clock(0.04) / 0.008), 0.0004)
+    return layered(
+        (0, wood(pitch, 0)), (0, 2.6 * crack), (0, 0.5 * shaped(struck(pitch, 0.25, [(1, 1, 0.06)])))
+    )
 
 
 def word(length: int) -> Sound:
@@ -39,9 +42,10 @@ def game_over(_: int) -> Sound:
     chords = (("D3", "F3", "A3"), ("C3", "Eb3", "G3"), ("D2", "A2", "D3", "F3"))
     return layered(
         *(
-            (0.3 * n, piano(hertz(note), 1.3 if n == 2 else 0.2))
+            (0.3 * n, piano(hertz(note, octave), 1.3 if n == 2 else 0.2))
             for n, notes in enumerate(chords)
             for note in notes
+            for octave in (0, 24)
         )
     )
 
@@ -54,7 +58,7 @@ def win(short: int) -> Sound:
 
 def stone(_: int) -> Sound:
     grit = np.abs(noise(0.42, 15, 70, 1)) * noise(0.42, 300, 1500, 2)
-    return shaped(noise(0.42, 50, 220) + 1.5 * grit, 0.04, 0.22)
+    return shaped(0.6 * noise(0.42, 50, 220) + 2.2 * grit, 0.04, 0.22)
 
 
 def clack(tile: int) -> Sound:
@@ -82,7 +86,10 @@ def whoosh(_: int) -> Sound:
 
 
 def thud(on_wall: int) -> Sound:
-    return kick(150 if on_wall else 115, 0) * np.exp(-clock(0.3) / 0.06)
+    """The knock is what a small speaker plays of it."""
+    body = kick(150 if on_wall else 115, 0) * np.exp(-clock(0.3) / 0.06)
+    knock = struck(620 if on_wall else 500, 0.2, [(1, 1, 0.04), (1.6, 0.5, 0.025), (2.7, 0.2, 0.012)])
+    return layered((0, 0.6 * body), (0, shaped(knock, 0.003)))
 
 
 def plop(order: int) -> Sound:
@@ -95,9 +102,11 @@ def cascade(bubbles: int) -> Sound:
     return layered(*((0.06 * n, bell(_up_the_scale("C5", 12 - n), 0.55)) for n in range(bubbles + 2)))
 
 
-def danger(_: int) -> Sound:
-    beat = shaped(struck(hertz("D2"), 0.26, [(1, 1, 0.12), (2, 0.6, 0.1), (3, 0.3, 0.06)]), 0.012, 0.1)
-    return layered((0, beat), (0.24, 0.75 * beat))
+def danger(short: int) -> Sound:
+    """It is heard as a low D from its harmonics, even where the speaker cannot play that."""
+    harmonics = [(n, 0.5 / n + np.exp(-(((n - 8) / 2.2) ** 2)), 0.14) for n in range(1, 14)]
+    beat = shaped(struck(hertz("D2"), 0.26, harmonics), 0.012, 0.1)
+    return beat if short else layered((0, beat), (0.24, 0.75 * beat))
 
 
 def tap(_: int) -> Sound:
@@ -105,8 +114,8 @@ def tap(_: int) -> Sound:
 
 
 PEAKS = {
-    **{slide: 0.17, merge: 0.5, word: 0.42, game_over: 0.5, win: 0.55, tap: 0.25},
-    **{stone: 0.4, clack: 0.5, glass: 0.45, drone: 0.5},
+    **{slide: 0.21, merge: 0.6, word: 0.42, game_over: 0.5, win: 0.55, tap: 0.25},
+    **{stone: 0.5, clack: 0.5, glass: 0.45, drone: 0.5},
     **{whoosh: 0.24, thud: 0.4, plop: 0.33, cascade: 0.33, danger: 0.5},
 }
 EFFECTS = {effect.__name__: effect for effect in PEAKS}
