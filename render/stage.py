@@ -1,5 +1,7 @@
 """A game as it looks at any moment, on a clock that is passed in. Stills, video and the window all use it."""
 
+import math
+
 from ..envs.game import PLAYING, Game
 from ..envs.registry import resolve
 from ..envs.replays.replay import Move
@@ -8,12 +10,13 @@ from .drawing import widgets
 from .drawing.canvas import Backdrop, Canvas
 from .drawing.colours import faded
 from .drawing.easing import ease_out, progress
-from .drawing.flourishes import confetti
+from .drawing.flourishes import banner, confetti
 from .drawing.geometry import WIDTH, Rect
 from .view import Cue, Flourish, Motion, View
 
 _COUNT_SECONDS = 0.25
 _ENDING_DELAY, _FADE_SECONDS = 0.35, 0.35
+_OPENING_SECONDS, _NUDGE_SECONDS, _NUDGE_PIXELS = 0.5, 0.26, 9
 _LONG_AGO = -1e9
 
 
@@ -29,8 +32,10 @@ class Stage:
         self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop, self.view.screens)
         self.best = 0
 
-    def show(self, state: Record) -> None:
-        """Cut to a state, with nothing in motion."""
+    def show(self, state: Record, opens_at: float = _LONG_AGO) -> None:
+        """Cut to a state, with no move in motion. Its pieces arrive from `opens_at`."""
+        self._opens_at, self._nudge = opens_at, (_LONG_AGO, 0.0)
+        self._score_to_beat = self.best if self.best > max(state.score, 0) else math.inf
         self.state = self._before = state
         self._motion: Motion | None = None
         self._began = self.rests_at = _LONG_AGO
@@ -49,12 +54,26 @@ class Stage:
         if motion:
             self._flourishes += [each._replace(start=now + each.start) for each in motion.flourishes]
             cues = sorted(cue._replace(time=now + cue.time) for cue in motion.cues)
+        self._opens_at = _LONG_AGO
+        if after.score > self._score_to_beat and self.view.best_height:
+            self._score_to_beat = math.inf
+            self._flourishes.append(
+                banner(self.rests_at, self.view.theme, self.view.best_height, "New best!")
+            )
+            cues.append(Cue(self.rests_at, "cascade", 2))
         if self.view.has_won(after) and not self.view.has_won(self._before):
             cues.append(Cue(self.rests_at, "win"))
             self._flourishes += confetti(self.rests_at)
         elif after.ending != PLAYING:
             cues.append(Cue(self.rests_at, self.view.game_over_sound))
         return cues
+
+    def nudge(self, action: int, now: float) -> list[Cue]:
+        """For a move that is blocked."""
+        if (heading := self.view.heading_of(action)) is None:
+            return []
+        self._nudge = (now, heading)
+        return [Cue(now, "thud", 0, 0.7, 0.02)]
 
     @property
     def has_motion(self) -> bool:
@@ -65,12 +84,15 @@ class Stage:
         if self.state.ending != PLAYING and (alpha := self.ending_share(now)):
             theme = self.view.theme
             widgets.veil(canvas, theme, alpha)
-            widgets.card(canvas, theme, Rect(WIDTH / 2, 320, 268, 132), alpha)
+            first, *more = self.view.ending_line(self.state).split("\n")
+            widgets.card(
+                canvas, theme, Rect(WIDTH / 2, 320 + 11 * len(more), 268, 132 + 22 * len(more)), alpha
+            )
             title = self.view.ending_title(self.state)
             canvas.text(title, (WIDTH / 2, 300), 34, faded(theme.ink, alpha), max_width=240)
-            canvas.text(
-                self.view.ending_line(self.state), (WIDTH / 2, 346), 19, faded(theme.ink, 0.8 * alpha)
-            )
+            for row, line in enumerate([first, *more]):
+                at, size = (WIDTH / 2, 346 + 23 * row), 14 if row else 19
+                canvas.text(line, at, size, faded(theme.ink, 0.8 * alpha), max_width=244)
 
     def ending_share(self, now: float) -> float:
         return ease_out(progress(now, self.rests_at + _ENDING_DELAY, _FADE_SECONDS))
@@ -86,8 +108,13 @@ class Stage:
                 status = self._before
         if motion and now < self.rests_at:
             motion.draw(canvas, now - self._began)
+        elif now < self._opens_at + _OPENING_SECONDS:
+            self.view.draw_opening(canvas, self.state, progress(now, self._opens_at, _OPENING_SECONDS))
         else:
-            self.view.draw_board(canvas, self.state)
+            share, heading = progress(now, self._nudge[0], _NUDGE_SECONDS), self._nudge[1]
+            push = _NUDGE_PIXELS * math.sin(math.tau * share**0.8) * (1 - share)
+            with canvas.shifted(push * math.sin(heading), -push * math.cos(heading)):
+                self.view.draw_board(canvas, self.state)
         self.view.draw_status(canvas, status)
         self.view.draw_scores(canvas, status, score, max(score, self.best))
         for start, seconds, draw in self._flourishes:

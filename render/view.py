@@ -71,13 +71,15 @@ class View:
     endings: Mapping[str, str] = {}
     """The title of the card for each of the game's endings."""
     how_to: str
-    """One line for a first-time player."""
+    """A line or two for a first-time player."""
     note_height: float
     """Where such a line covers nothing important."""
     music: str
     game_over_sound: str = "game_over"
     hesitation_action: int | None = None
     """What timed play does for a player who waits too long, if the game has timed play."""
+    best_height: float | None = None
+    """Where a banner tells of a new best score, if the view shows one."""
     has_symbols: bool = False
     symbols = False
     """Whether to mark colours with shapes too, for colour-blind players."""
@@ -99,6 +101,17 @@ class View:
     def draw_board(self, canvas: Canvas, state: Record) -> None:
         """The pieces at rest."""
         raise NotImplementedError
+
+    def prepare(self, state: Record) -> None:
+        """Compile or load whatever drawing will need. It is called off the window's thread."""
+
+    def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
+        """The pieces of a new game as they arrive."""
+        self.draw_board(canvas, state)
+
+    def heading_of(self, action: int) -> float | None:
+        """The way on screen that a move pushes, clockwise from up, for the nudge when it is blocked."""
+        return None
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
         """What is shown around the board, but for the scores."""

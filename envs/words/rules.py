@@ -70,6 +70,20 @@ def _word_starts(state: Record, tables: Record) -> tuple[int, int]:
 
 
 @rule
+def standing_cells(state: Record, tables: Record) -> int:
+    """Those of the words that stand on the board, which a swipe scores if it leaves them whole."""
+    size, starts, cells = sliding.line_shape(tables, 0)[1], _word_starts(state, tables), 0
+    for start in range(len(state.cells)):
+        for stride, found, room in (
+            (1, starts[0], size - start % size),
+            (size, starts[1], size - start // size),
+        ):
+            for place in range(_longest(state, tables, start, stride, room) if found >> start & 1 else 0):
+                cells |= 1 << start + place * stride
+    return cells
+
+
+@rule
 def _take_word(
     state: Record, tables: Record, start: int, stride: int, length: int, log: Record
 ) -> tuple[int, int]:

@@ -33,14 +33,15 @@ class Canvas:
         self.atlas = atlas
         self.scale = scale
         self.runs: list[tuple[str, list[float]]] = []
-        self._shift = 0.0
+        self._shift = self._drop = 0.0
 
     @contextmanager
-    def shifted(self, across: float) -> Iterator[None]:
-        """What is drawn meanwhile goes so far to the right."""
-        self._shift += across
+    def shifted(self, across: float, down: float = 0.0) -> Iterator[None]:
+        """What is drawn meanwhile is moved so far."""
+        before = self._shift, self._drop
+        self._shift, self._drop = self._shift + across, self._drop + down
         yield
-        self._shift -= across
+        self._shift, self._drop = before
 
     def _run(self, shader: str) -> list[float]:
         if not self.runs or self.runs[-1][0] != shader:
@@ -62,7 +63,7 @@ class Canvas:
         self._run("shape").extend(
             (
                 x + self._shift,
-                y,
+                y + self._drop,
                 width / 2,
                 height / 2,
                 *axes,
@@ -89,7 +90,7 @@ class Canvas:
         """Each `size` takes room in the atlas, so animate `zoom` instead."""
         u, v, half_u, half_v, width, height = self.atlas.find(mark, size * self.scale)
         half = zoom / self.scale / 2
-        x, y = at[0] + self._shift, at[1]
+        x, y = at[0] + self._shift, at[1] + self._drop
         self._run("stamp").extend((x, y, width * half, height * half, *axes, u, v, half_u, half_v, *colour))
 
     def icon(
@@ -142,13 +143,13 @@ class Canvas:
         red, green, blue, alpha = colour
         self._run("block" if height > 0 else "recess").extend(
             (
-                *(top[0] + self._shift, top[1], width * zoom / 2, depth * zoom / 2),
+                *(top[0] + self._shift, top[1] + self._drop, width * zoom / 2, depth * zoom / 2),
                 *axes,
                 *(*space.rise, height * zoom, radius * zoom),
                 *(red / alpha, green / alpha, blue / alpha, alpha),
                 *(*ink[:3], chamfer * zoom),
                 *region[:4],
-                *(contrast, edge, 0.0, 0.0),
+                *(contrast, edge, bool(face) and face[0] is marks.outlined_face, 0.0),
             )
         )
 
@@ -158,7 +159,7 @@ class Canvas:
         region = self.atlas.find(symbol, 2 * radius * self.scale) if symbol else self.atlas.blank
         red, green, blue, alpha = colour
         solid = (red / alpha, green / alpha, blue / alpha, alpha)
-        x, y = at[0] + self._shift, at[1]
+        x, y = at[0] + self._shift, at[1] + self._drop
         self._run("sphere").extend((x, y, radius * zoom[0], radius * zoom[1], *solid, *region[:4]))
 
 

@@ -3,11 +3,13 @@
 import math
 import random
 
-from ..view import Flourish
+from ..view import Flourish, Theme
 from .canvas import Canvas
-from .colours import Colour, colour, faded
+from .colours import BLACK, Colour, colour, faded
 from .easing import ease_out, overshoot, progress
-from .geometry import Point, turned
+from .geometry import WIDTH, Point, turned
+
+_BANNER_SECONDS = 1.6
 
 
 def burst(
@@ -63,6 +65,21 @@ def rising_text(
         canvas.text(text, (x, y), size, faded(colour, alpha), zoom=zoom)
 
     return Flourish(start, seconds, draw)
+
+
+def banner(start: float, theme: Theme, y: float, title: str, line: str = "") -> Flourish:
+    """A ribbon that sweeps in, stays a moment and fades."""
+
+    def draw(canvas: Canvas, age: float) -> None:
+        alpha = progress(age, 0, 0.12) - progress(age, _BANNER_SECONDS - 0.3, 0.3)
+        x, ink = WIDTH / 2 - 70 * (1 - overshoot(progress(age, 0, 0.35))), faded(theme.button_ink, alpha)
+        width, height = (290, 72) if line else (170, 42)
+        canvas.shape((x, y + 5, width, height), 21, faded(BLACK, 0.25 * alpha), blur=16)
+        canvas.shape((x, y, width, height), 21, faded(theme.button, alpha))
+        canvas.text(title, (x, y - 11 * bool(line)), 28 if line else 22, ink, max_width=width - 24)
+        canvas.text(line, (x, y + 19), 14, ink, max_width=width - 24)
+
+    return Flourish(start, _BANNER_SECONDS, draw)
 
 
 def confetti(start: float) -> list[Flourish]:

@@ -63,6 +63,11 @@ class Space(NamedTuple):
         rise = (-math.cos(tilt) * math.sin(swing), -math.sin(tilt))
         return cls(origin, axes, rise).turned(math.radians(turn))
 
+    @classmethod
+    def from_above(cls, origin: Point) -> Self:
+        """An axonometric view that keeps the tops of things true, and shows their near and right sides."""
+        return cls(origin, UPRIGHT, (-0.34, -0.56))
+
     def turned(self, angle: float) -> Self:
         ux, uy, vx, vy = self.axes
         cos, sin = math.cos(angle), math.sin(angle)

@@ -64,6 +64,19 @@ def face(pixels: float, text: str, corner_text: str = "") -> Image.Image:
     return _drawn(side, side, draw)
 
 
+def outlined_face(pixels: float, text: str) -> Image.Image:
+    """Full where the text is, and half where its outline is, which a block draws in a deeper colour."""
+    side = math.ceil(pixels)
+
+    def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:
+        span = side * zoom
+        size = span * min(0.62, 0.8 / text_width(text))
+        at = (span / 2, (span + size * CAP_HEIGHT) / 2)
+        pen.text(at, text, 255, font(size), "ms", stroke_width=round(span * 0.028), stroke_fill=128)
+
+    return _drawn(side, side, draw)
+
+
 def _ring(count: int, *radii: float) -> list[tuple[float, float]]:
     """Points around the centre, starting at the top, at each radius in turn."""
     turns = [(math.tau * point / count, radii[point % len(radii)]) for point in range(count)]

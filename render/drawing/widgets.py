@@ -6,6 +6,16 @@ from .canvas import Canvas
 from .colours import BLACK, WHITE, Colour, faded, mixed
 from .geometry import HEIGHT, WIDTH, Rect
 
+# Wider and taller than any window, so that what fills the screen fills its margins too.
+_BEYOND = 40 * HEIGHT
+
+
+def wash(canvas: Canvas, top: float, bottom: float, above: Colour, below: Colour) -> None:
+    """Fills the window, with one colour turning into the other between two heights."""
+    canvas.shape((WIDTH / 2, top, _BEYOND, _BEYOND), 0, above)
+    canvas.shape((WIDTH / 2, bottom - 2 + _BEYOND / 2, _BEYOND, _BEYOND), 0, below)
+    canvas.shape((WIDTH / 2, (top + bottom) / 2, _BEYOND, bottom - top), 0, above, bottom=below)
+
 
 def raised(canvas: Canvas, rect: Rect, radius: float, colour: Colour) -> None:
     """A key that stands a little off the page."""
@@ -36,7 +46,7 @@ def tally(canvas: Canvas, box: Rect, label: str, number: str, label_ink: Colour,
 
 
 def veil(canvas: Canvas, theme: Theme, alpha: float) -> None:
-    canvas.shape((WIDTH / 2, HEIGHT / 2, 2 * WIDTH + 20, HEIGHT + 20), 0, faded(theme.veil, alpha))
+    canvas.shape((WIDTH / 2, HEIGHT / 2, _BEYOND, _BEYOND), 0, faded(theme.veil, alpha))
 
 
 def card(canvas: Canvas, theme: Theme, rect: Rect, alpha: float) -> None:
@@ -47,7 +57,11 @@ def card(canvas: Canvas, theme: Theme, rect: Rect, alpha: float) -> None:
 
 
 def note(canvas: Canvas, theme: Theme, text: str, y: float, alpha: float) -> None:
-    """A line of text on a pill."""
-    width = min(marks.text_width(text) * 14, WIDTH - 44)
-    canvas.shape((WIDTH / 2, y, width + 24, 32), 16, faded(theme.ink, 0.95 * alpha))
-    canvas.text(text, (WIDTH / 2, y), 14, faded(theme.panel, alpha), max_width=WIDTH - 44)
+    """Lines of text on a pill, which grows upward."""
+    texts = text.split("\n")
+    width, more = min(max(map(marks.text_width, texts)) * 14, WIDTH - 44), 19 * (len(texts) - 1)
+    canvas.shape((WIDTH / 2, y - more / 2, width + 24, 32 + more), 16, faded(theme.ink, 0.95 * alpha))
+    for row, line in enumerate(texts):
+        canvas.text(
+            line, (WIDTH / 2, y - more + 19 * row), 14, faded(theme.panel, alpha), max_width=WIDTH - 44
+        )

@@ -16,7 +16,7 @@ from pyglet.graphics.shader import Shader, ShaderProgram
 
 from ..drawing.atlas import Atlas, AtlasFullError
 from ..drawing.canvas import Backdrop, Canvas, Draw
-from ..drawing.geometry import HEIGHT, WIDTH, Letterbox
+from ..drawing.geometry import Letterbox
 
 _SHADERS = Path(__file__).parent / "shaders"
 # For each kind of piece: its file, and what it defines there.
@@ -183,8 +183,8 @@ class Painter:
                 return canvas
 
     def _draw(self, target: _Target, draw: Draw, screens: int) -> None:
-        scale, left, top = letterbox = Letterbox.fit(*target.size, screens)
-        canvas = self._collect(draw, scale)
+        letterbox = Letterbox.fit(*target.size, screens)
+        canvas = self._collect(draw, letterbox.scale)
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._atlas_texture)
         while self._atlas.unsent:
             x, y, image = self._atlas.unsent.pop()
@@ -193,12 +193,8 @@ class Painter:
             )
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.buffer)
         gl.glViewport(0, 0, *target.size)
-        gl.glEnable(gl.GL_SCISSOR_TEST)
-        edge = left - round((screens - 1) * WIDTH * scale / 2)
-        gl.glScissor(edge, top, round(screens * WIDTH * scale), round(HEIGHT * scale))
         for kind, values in canvas.runs:
             self._program(kind).draw(values, target.size, letterbox)
-        gl.glDisable(gl.GL_SCISSOR_TEST)
 
     def _program(self, kind: str) -> _Program:
         if kind not in self._programs:

@@ -16,12 +16,12 @@ from ..drawing.flourishes import burst
 from ..drawing.geometry import WIDTH, Rect
 from ..view import Cue, Motion
 from .grid_motion import Phase, phases_of
-from .layouts.plate import Look, Plate
+from .layouts.plate import Look
 from .tabletop import DARK_INK, LIGHT_INK, POP_SECONDS, TabletopView
 
 _CLEAR_SECONDS = 0.16
 _DEEP_INK, _CHIP = colour("#4a4038"), colour("#eee4da")
-_WIDEST_CHIP = 110
+_WIDEST_CHIP, _ABOVE_BUTTONS = 110, 534
 _FIRST_HUE, _HUE_SPAN = 44, 290
 _FIRST_SPARKLING, _MOST_PLOPS = 6, 6
 
@@ -55,10 +55,9 @@ class GridView(TabletopView):
             how_to = "Swipe, or use the arrow keys."
         elif len(game.action_names) == game.cell_count:
             self._controls, how_to = CellControls, "Tap a cell, or use the arrows and Space."
-            if len(game.board_shape) == 2:  # Steeper, for larger targets.
-                self.layout = Plate(game.board_shape, tilt=27, turn=-2, height=342)
         else:
             self._controls, how_to = ButtonControls, "Tap a button, or use the arrows and Space."
+            self.note_height = _ABOVE_BUTTONS
         self.how_to = (self.slides and self.layout.how_to) or getattr(self, "how_to", how_to)
 
     def controls(self) -> Controls:
@@ -86,10 +85,11 @@ class GridView(TabletopView):
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         timeline: list[tuple[float, Phase]] = []
+        stays_full = all(self.is_nearly_full(state.cells.tolist()) for state in (before, after))
 
         def draw(canvas: Canvas, time: float) -> None:
             start, phase = next((each for each in reversed(timeline) if each[0] <= time), timeline[0])
-            self._draw_phase(canvas, phase, time - start)
+            self._draw_phase(canvas, phase, time - start, stays_full)
 
         motion, scored_at = Motion(0.0, draw), None
         for phase in phases_of(before.cells.tolist(), events, after.cells.tolist()):
@@ -99,11 +99,12 @@ class GridView(TabletopView):
                 scored_at = motion.seconds
             motion.seconds += self._seconds[phase.kind]
         motion.cues = motion.cues or [Cue(0, "tap")]
+        self.warn(motion, before, after)
         if points := int(after.score - before.score):
             self.award(motion, scored_at or 0.0, points)
         return motion
 
-    def _draw_phase(self, canvas: Canvas, phase: Phase, time: float) -> None:
+    def _draw_phase(self, canvas: Canvas, phase: Phase, time: float, nearly_full: bool) -> None:
         tiles, share = self.resting(phase.cells), progress(time, 0, self._seconds[phase.kind])
         for event in phase.events:
             if event.kind == Kind.SLID or event.target not in tiles:
@@ -118,7 +119,7 @@ class GridView(TabletopView):
             tiles[event.target] = tile._replace(
                 look=tile.look._replace(colour=mixed(tile.look.colour, WHITE, light)), zoom=zoom
             )
-        self.draw_tiles(canvas, [*tiles.values(), *self.gliding(phase.events, time)])
+        self.draw_tiles(canvas, [*tiles.values(), *self.gliding(phase.events, time)], nearly_full)
 
     def _sound_and_sparkle(self, motion: Motion, phase: Phase) -> None:
         """For the phase that begins as the motion so far ends."""

@@ -11,19 +11,19 @@ from ..controls.orbit import OrbitControls
 from ..controls.swipes import SwipeControls
 from ..drawing import widgets
 from ..drawing.canvas import LEFT, Canvas
-from ..drawing.colours import WHITE, colour, faded
+from ..drawing.colours import WHITE, colour, faded, mixed
 from ..drawing.easing import ease_in_out, overshoot, progress
 from ..drawing.flourishes import rising_text
-from ..drawing.geometry import HEIGHT, WIDTH, Rect, turned
-from ..view import Motion, Theme, View
+from ..drawing.geometry import HEIGHT, Rect, turned
+from ..view import Cue, Motion, Theme, View
 from .layouts.lattice import Lattice
-from .layouts.plate import PLATE, Look, Plate, Tile
+from .layouts.plate import PLATE, SLOT, Look, Plate, Tile
 from .layouts.squares import Squares
 
 PAGE = colour("#faf8ef")
 DARK_INK, LIGHT_INK = colour("#776e65"), colour("#f9f6f2")
 MUTED_INK = colour("#a2968a")
-_LABEL_INK = colour("#f3ebe1")
+_LABEL_INK, _WARNING = colour("#f3ebe1"), colour("#f0482a", 0.85)
 
 POP_SECONDS = 0.2
 _LAYOUTS = {2: Plate, 3: Lattice, 4: Squares}
@@ -37,11 +37,13 @@ class TabletopView(View):
         "pause": Rect(317, 126, 46, 46),
     }
     score_boxes = (Rect(208, 58, 84, 56), Rect(298, 58, 84, 56))
+    best_height = 126
+    board_colours = (PLATE, SLOT)
 
     def __init__(self, game: Any) -> None:
         super().__init__(game)
         self.layout: Plate = _LAYOUTS[len(game.board_shape)](game.board_shape)
-        self.note_height = self.layout.note_height
+        self.note_height, self.layout.colours = self.layout.note_height, self.board_colours
         self.slides = tuple(game.action_names) == boards.move_names(game.board_shape)
         self.buttons = {**self.buttons, **(self.layout.buttons if self.slides else {})}
         self.looks = {value: self.look(value) for value in range(1, game.cell_values)}
@@ -57,10 +59,9 @@ class TabletopView(View):
         self.layout.draw_cursor(canvas, cell, bool(state.cells[cell]), ink)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        canvas.shape(
-            (WIDTH / 2, HEIGHT * 0.8, WIDTH + 4, HEIGHT * 0.4 + 4), 0, PAGE, bottom=colour("#f4efe0")
-        )
-        canvas.text(self.game.title, (20, 58), 54, DARK_INK, LEFT, max_width=136)
+        page = self.theme.page
+        widgets.wash(canvas, 0.6 * HEIGHT, HEIGHT, page, mixed(page, self.board_colours[0], 0.11))
+        canvas.text(self.game.title, (20, 58), 54, self.theme.ink, LEFT, max_width=136)
         widgets.button(canvas, self.theme, self.buttons["new_game"], "New Game")
         for name in ("hint", "pause"):
             widgets.icon_button(canvas, self.theme, self.buttons[name], name)
@@ -74,12 +75,33 @@ class TabletopView(View):
 
     def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
         for box in self.score_boxes:
-            canvas.shape(box, 11, PLATE)
+            canvas.shape(box, 11, self.board_colours[0])
         for box, label, number in zip(self.score_boxes, ("SCORE", "BEST"), (score, best), strict=True):
             widgets.tally(canvas, box, label, str(number), _LABEL_INK, WHITE)
 
     def draw_board(self, canvas: Canvas, state: Record) -> None:
-        self.draw_tiles(canvas, self.resting(state.cells.tolist()).values())
+        self.draw_tiles(
+            canvas, self.resting(cells := state.cells.tolist()).values(), self.is_nearly_full(cells)
+        )
+
+    def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
+        tiles = [*self.resting(state.cells.tolist()).values()]
+        zooms = (
+            overshoot(progress(share, 0.1 + 0.5 * order / len(tiles), 0.4)) for order in range(len(tiles))
+        )
+        self.draw_tiles(canvas, [tile._replace(zoom=zoom) for tile, zoom in zip(tiles, zooms, strict=True)])
+
+    def heading_of(self, action: int) -> float | None:
+        return self.layout.arrow(action)[1] if self.slides else None
+
+    def is_nearly_full(self, cells: list[int]) -> bool:
+        """Of a board that tiles slide on. In a game of taps, a full one is usual."""
+        return self.slides and cells.count(0) <= len(cells) // 8
+
+    def warn(self, motion: Motion, before: Record, after: Record) -> None:
+        filled = self.is_nearly_full(after.cells.tolist()) and not self.is_nearly_full(before.cells.tolist())
+        if filled and not after.ending:
+            motion.cues.append(Cue(motion.seconds, "danger", 1, 0.7))
 
     def resting(self, cells: list[int]) -> dict[int, Tile]:
         return {cell: self.layout.tile(cell, self.looks[value]) for cell, value in enumerate(cells) if value}
@@ -101,7 +123,11 @@ class TabletopView(View):
         motion.awards.append((start, points))
         box = self.score_boxes[0]
         at = (box.x - 14, box.y + 66)
-        motion.flourishes.append(rising_text(start, at, f"+{points}", 20, DARK_INK, rise=26, seconds=0.38))
+        motion.flourishes.append(
+            rising_text(start, at, f"+{points}", 20, self.theme.ink, rise=26, seconds=0.38)
+        )
 
-    def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
+    def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile], nearly_full: bool = False) -> None:
+        if nearly_full:
+            self.layout.draw_warning(canvas, _WARNING)
         self.layout.draw_board(canvas, tiles)

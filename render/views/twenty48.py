@@ -1,5 +1,6 @@
 """2048, in the original's colours."""
 
+from ..drawing import marks
 from ..drawing.colours import Colour, colour
 from .layouts.plate import Look
 from .merging import MergeView
@@ -19,6 +20,8 @@ class Twenty48View(MergeView):
     def look(self, value: int) -> Look:
         radiance = 0.12 * (value - 6) if 7 <= value <= 11 else 0.0
         look = super().look(value)._replace(radiance=radiance)
-        if self.layout.pitch < _SMALL_PITCH:  # Small pale numbers are lost on yellow.
+        if self.layout.pitch < _SMALL_PITCH:  # There is no room for an outline, and pale numbers need one.
             return look
-        return look._replace(ink=DARK_INK if value <= 2 else LIGHT_INK)
+        if value <= 2:
+            return look._replace(ink=DARK_INK)
+        return look._replace(ink=LIGHT_INK, face=(marks.outlined_face, self.game.label(value)))

@@ -8,6 +8,7 @@ flat PASS vec4 lamp;    // in the block's frame, and its strength
 flat PASS vec4 paint;
 flat PASS vec4 ink;     // and the darkening of the sides
 flat PASS vec4 bounds;
+flat PASS float outlined;
 
 #ifdef VERTEX
 layout(location = 0) in vec4 frame;     // centre of the top face on screen, half size
@@ -16,7 +17,7 @@ layout(location = 2) in vec4 solid;     // its z on screen, height, radius
 layout(location = 3) in vec4 colour;
 layout(location = 4) in vec4 finish;    // ink, chamfer
 layout(location = 5) in vec4 region;    // the face's mark in the atlas
-layout(location = 6) in vec4 lighting;  // contrast, and how much darker than the top the sides are
+layout(location = 6) in vec4 lighting;  // contrast, how much darker the sides are, whether the mark is outlined
 
 void main() {
     vec2 travel = inverse(mat2(axes)) * solid.xy;
@@ -33,6 +34,7 @@ void main() {
     box = vec4(frame.zw - solid.w, solid.w, finish.w);
     ray = vec4(travel + vec2(1e-5), solid.z, 0.8 / pixel);
     paint = colour;
+    outlined = lighting.z;
     ink = vec4(finish.rgb, lighting.y);
 }
 #else
@@ -75,7 +77,9 @@ void main() {
 
     float on_chamfer = dot(outward(mix(point, rim, 0.5), inner), lamp.xy) * 0.8 + lamp.z * 0.85;
     colour = mix(colour, lit(on_chamfer), cover(from_rim, ray.w));
-    vec3 face = mix(paint.rgb, ink.rgb, texture(image, clamp(texel, bounds.xy, bounds.zw)).r);
+    float mark = texture(image, clamp(texel, bounds.xy, bounds.zw)).r;
+    vec3 behind = mix(paint.rgb, paint.rgb * paint.rgb * vec3(0.66, 0.56, 0.4), outlined * min(2.0 * mark, 1.0));
+    vec3 face = mix(behind, ink.rgb, mix(mark, max(2.0 * mark - 1.0, 0.0), outlined));
     colour = mix(colour, face, cover(from_top, ray.w));
     result = vec4(colour, 1.0) * (paint.a * cover(min(from_top, min(from_rim, from_side)), ray.w));
 }

@@ -13,8 +13,8 @@ from ...controls.swipes import SwipeControls
 from ...drawing import marks
 from ...drawing.canvas import LEFT, RIGHT, Canvas
 from ...drawing.colours import BLACK, WHITE, Colour, faded, glow, mixed
-from ...drawing.easing import ease_out
-from ...drawing.flourishes import burst, rising_text
+from ...drawing.easing import ease_out, overshoot, progress
+from ...drawing.flourishes import banner, burst, rising_text
 from ...drawing.geometry import WIDTH, Point, Rect, Space
 from ...view import Cue, Flourish, Motion, Theme, View
 from .motion import BoxMotion, Cube, Match, resting_cubes
@@ -30,6 +30,16 @@ _FACES = {value: (marks.icon, name, 0.62) for value, name in enumerate(PATTERNS,
 _CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 _BAR = Rect(WIDTH / 2, 566, 296, 3)
 _SECONDS_BETWEEN_CLACKS = 0.035
+_NEARLY_FULL = 19
+
+
+def _zoom(turn: float) -> float:
+    """The box draws back as it turns, so that its corners stay on screen."""
+    return (abs(math.cos(turn)) + abs(math.sin(turn))) ** -0.62
+
+
+def _is_nearly_full(state: Record) -> bool:
+    return (state.cells > 0).sum() >= _NEARLY_FULL
 
 
 class BoxView(View):
@@ -41,6 +51,7 @@ class BoxView(View):
     endings = {"no_room": "No room left"}  # noqa: RUF012
     how_to = "Swipe at a wall to make it the floor. Match tiles."
     note_height = 164
+    best_height = 176
     hesitation_action = DOWN
     music = "pulse"
     game_over_sound = "drone"
@@ -73,6 +84,9 @@ class BoxView(View):
             _grey(0.55),
             RIGHT,
         )
+        if _is_nearly_full(state):
+            canvas.shape((WIDTH / 2, 166, 128, 26), 13, WHITE)
+            canvas.text("NEARLY FULL", (WIDTH / 2, 166), 13, BLACK)
         for index, name in enumerate(PATTERNS):
             at = (left + 10 + index * (_BAR.width - 20) / (len(PATTERNS) - 1), _BAR.y + 27)
             canvas.icon(name, at, 20, WHITE if index < patterns else _grey(0.17))
@@ -80,18 +94,29 @@ class BoxView(View):
     def draw_board(self, canvas: Canvas, state: Record) -> None:
         self._draw_box(canvas, resting_cubes(state).values(), 0.0)
 
-    def face_centre(self, cube: Cube) -> Point:
-        return self.space.project(cube.x * _UNIT, cube.y * _UNIT, _DEPTH / 2)
+    def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
+        cubes = [*resting_cubes(state).values()]
+        zooms = (
+            overshoot(progress(share, 0.1 + 0.5 * order / len(cubes), 0.4)) for order in range(len(cubes))
+        )
+        self._draw_box(
+            canvas,
+            [cube._replace(zoom=zoom) for cube, zoom in zip(cubes, zooms, strict=True) if zoom > 0.02],
+            0.0,
+        )
+
+    def face_centre(self, cube: Cube, turn: float = 0.0) -> Point:
+        unit = _UNIT * _zoom(turn)
+        return self.space.turned(turn).project(cube.x * unit, cube.y * unit, _DEPTH / 2)
 
     def _draw_box(self, canvas: Canvas, cubes: Iterable[Cube], turn: float) -> None:
-        # The box draws back as it turns, so that its corners stay on screen.
-        zoom = (abs(math.cos(turn)) + abs(math.sin(turn))) ** -0.62
+        zoom = _zoom(turn)
         space, unit, depth = self.space.turned(turn), _UNIT * zoom, _DEPTH * zoom
         half = BOX * unit / 2 + 2
         back, front = (
             [space.project(x * half, y * half, z) for x, y in _CORNERS] for z in (-depth / 2, depth / 2)
         )
-        shown = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y) + cube.flash)
+        shown = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y))
 
         for corner in range(4):
             canvas.line(back[corner - 1], back[corner], 1.2, _grey(0.34))
@@ -140,10 +165,16 @@ class BoxView(View):
             motion.cues.append(Cue(match.time, "glass", min(match.place_in_chain, 6), 1.0, 0.09, 0.9))
             motion.awards.append((match.time, len(match.cubes) * TILE_POINTS * match.place_in_chain))
             motion.flourishes += self._shatter(match)
+        if (level := int(after.extras[0])) > before.extras[0] and not after.ending:
+            line = "{} patterns, and {} new a move".format(*LEVELS[level])
+            motion.flourishes.append(banner(motion.seconds, self.theme, 262, f"Level {level + 1}", line))
+            motion.cues.append(Cue(motion.seconds, "cascade", 4))
+        if _is_nearly_full(after) and not (_is_nearly_full(before) or after.ending):
+            motion.cues.append(Cue(motion.seconds, "danger"))
         return motion
 
     def _shatter(self, match: Match) -> list[Flourish]:
-        places = [self.face_centre(cube) for cube in match.cubes]
+        places = [self.face_centre(cube, match.tilt) for cube in match.cubes]
 
         def rings(canvas: Canvas, age: float) -> None:
             share = ease_out(age / 0.35)

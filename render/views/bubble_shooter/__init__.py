@@ -25,8 +25,8 @@ from ...drawing import marks, widgets
 from ...drawing.canvas import LEFT, RIGHT, Canvas
 from ...drawing.colours import WHITE, colour, faded, mixed
 from ...drawing.easing import ease_in_out, ease_out, overshoot, progress, swell
-from ...drawing.flourishes import burst, rising_text
-from ...drawing.geometry import HEIGHT, WIDTH, Point, Rect, turned
+from ...drawing.flourishes import banner, burst, rising_text
+from ...drawing.geometry import WIDTH, Point, Rect, turned
 from ...view import Cue, Flourish, Motion, Theme, View
 from .aiming import AimControls
 
@@ -94,6 +94,7 @@ class BubbleView(View):
     sprites = "swipegym.render.sprites.bubble_shooter:BubbleSprites"
     events = (Kind.POPPED, *BubbleEvent)
     endings = {"danger_line": "Over the line", "out_of_shots": "Out of shots"}  # noqa: RUF012
+    best_height = 120
     has_symbols = True
     music = "bossa"
 
@@ -178,24 +179,45 @@ class BubbleView(View):
         self._draw_cannon(canvas, self.aim)
         self._draw_loaded(canvas, state)
 
-    def aim_toward(self, x: float, y: float) -> float:
+    def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
+        self._draw_arrivals(canvas, state, share, dealt=True, pushed=False)
+        self._draw_cannon(canvas, self.aim)
+        self._draw_loaded(canvas, state)
+
+    def aim_toward(self, x: float, y: float) -> float | None:
+        """None below the cannon, where nothing can be shot."""
+        if y > CANNON[1]:
+            return None
         return min(max(math.atan2(x - CANNON[0], CANNON[1] - y) / WIDEST_AIM, -1.0), 1.0)
 
-    def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
-        """Dots along the real flight, through its first bounce. A shot that ends by then shows its cell."""
-        action, trial = self.game.action_for(aim), Batch(self.game)
+    def _flight(self, state: Record, aim: float) -> tuple[Path, Point]:
+        """The real one, and where it lands."""
+        trial = Batch(self.game)
         trial.restore(state)
-        self.aim, events = self.game.aim_of(action), trial.events(action)
-        path, paint = Path(events), CANDY[int(state.extras[LOADED])]
+        events = trial.events(self.game.action_for(aim))
+        cell = next(event.target for event in events if event.kind == BubbleEvent.STUCK)
+        return Path(events), PLACES[state.extras[STAGGER]][cell]
+
+    def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
+        """Dots along the flight, through its first bounce. A shot that ends by then shows its cell."""
+        self.aim = self.game.aim_of(self.game.action_for(aim))
+        (path, landing), paint = self._flight(state, aim), CANDY[int(state.extras[LOADED])]
         shown = path.lengths[:3][-1]
         for dot in range(int((shown - _MUZZLE) / _DOT_SPACING)):
             at = path.at(_MUZZLE + (dot + time * 1.5 % 1) * _DOT_SPACING)
             canvas.dot(at, 4.2, faded(WHITE, 0.9))
             canvas.dot(at, 2.9, paint)
         if len(path.lengths) <= 3:
-            cell = next(event.target for event in events if event.kind == BubbleEvent.STUCK)
-            canvas.dot(PLACES[state.extras[STAGGER]][cell], _RADIUS - 1, faded(paint, 0.25))
-            canvas.dot(PLACES[state.extras[STAGGER]][cell], _RADIUS - 1, faded(paint, 0.9), outline=2)
+            canvas.dot(landing, _RADIUS - 1, faded(paint, 0.25))
+            canvas.dot(landing, _RADIUS - 1, faded(paint, 0.9), outline=2)
+
+    def draw_hint(self, canvas: Canvas, state: Record, aim: float) -> None:
+        """The whole flight, and its cell."""
+        path, landing = self._flight(state, aim)
+        for start, end in itertools.pairwise([path.at(_MUZZLE), *path.points[1:]]):
+            canvas.line(start, end, 3, faded(DEEP, 0.45))
+        canvas.dot(landing, _RADIUS, DEEP)
+        canvas.icon("hint", landing, 16, CANDY[5])
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         of_kind = {kind: [event for event in events if event.kind == kind] for kind in self.events}
@@ -260,8 +282,11 @@ class BubbleView(View):
             motion.cues += [] if after.won else [Cue(settles_at, "win", 1)]
             for y, text in ((270, "Level clear!"), (315, f"+{cleared[0].value}")):
                 motion.flourishes.append(rising_text(settles_at, (WIDTH / 2, y), text, 36, WHITE, DEEP))
+            if after.extras[LEVEL] > before.extras[LEVEL]:
+                title, line = f"Level {after.extras[LEVEL] + 1}", f"{len(set(after.cells) - {0})} colours"
+                motion.flourishes.append(banner(shifts_at + 0.1, self.theme, 420, title, line))
         if pushed:
-            motion.cues.append(Cue(shifts_at, "stone", 0, 0.5))
+            motion.cues.append(Cue(shifts_at, "stone", 0, 0.7))
         if after.depth > SAFE_ROWS - _DANGER_ROWS and not after.ending:
             motion.cues.append(Cue(settles_at, "danger"))
         return motion
@@ -283,10 +308,19 @@ class BubbleView(View):
 
         def draw(canvas: Canvas, age: float) -> None:
             for ((x, y), value), (across, down) in zip(bubbles, throws, strict=True):
-                if (y := y + down * age + 900 * age * age) < HEIGHT + _UNIT:
-                    self.bubble(canvas, (x + across * age, y), value)
+                y += down * age + 900 * age * age
+                self.bubble(
+                    canvas, (between_walls(x + across * age), y), value, 1 - progress(y, _FLOOR - 40, 40)
+                )
 
         return Flourish(start, 0.9, draw)
+
+
+def between_walls(x: float) -> float:
+    """Where a bubble that has drifted so far is, having bounced off either wall."""
+    least = _LEFT_WALL + _RADIUS
+    room = WIDTH - 2 * least
+    return least + room - abs((x - least) % (2 * room) - room)
 
 
 def _jostled(place: Point, impact: Point, contact: Point, share: float) -> Point:

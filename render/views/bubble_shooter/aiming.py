@@ -9,14 +9,18 @@ from ...controls import POINTER, Controls, Input
 from ...drawing.canvas import Canvas
 
 _SWEEP_DELAY, _SWEEP_SPEED = 0.18, 0.9
+# The pointer's aim snaps to a hint's when it is this near.
+_SNAP = 0.025
 
 
 class AimControls(Controls):
     def __init__(self, view: Any, game: BubbleShooter) -> None:
-        """The view has `aim_toward` and `draw_guide`."""
+        """The view has `aim_toward`, `draw_guide` and `draw_hint`."""
         self._view, self._game = view, game
         self._aim = self._held_for = 0.0
-        self._pressed = False
+        self._pressed = self._cancelling = False
+        self._hint: float | None = None
+        self._hinted: Record = None
         self._step = 1 / 80 if self._game.continuous else 1 / 40
 
     def _turn(self, change: float) -> None:
@@ -25,9 +29,11 @@ class AimControls(Controls):
     def feed(self, event: Input) -> float | None:
         fires = event.kind in ("confirm", "up")
         if event.kind in POINTER:
-            self._aim = self._view.aim_toward(event.x, event.y)
-            fires = event.kind == "release" and self._pressed
+            if (aim := self._view.aim_toward(event.x, event.y)) is not None:
+                self._aim = self._hint if self._hint is not None and abs(aim - self._hint) < _SNAP else aim
+            fires = event.kind == "release" and self._pressed and aim is not None
             self._pressed = event.kind == "press" or (event.kind == "drag" and self._pressed)
+            self._cancelling = self._pressed and aim is None
         self._turn({"left": -self._step, "right": self._step}.get(event.kind, 0))
         return self._game.action_for(self._aim) if fires else None
 
@@ -38,10 +44,17 @@ class AimControls(Controls):
             self._turn(way * _SWEEP_SPEED * seconds)
 
     def suggest(self, action: float, now: float) -> None:
-        self._aim = self._game.aim_of(action)
+        self._aim = self._hint = self._game.aim_of(action)
+        self._hinted = None
 
     def is_lively(self, now: float) -> bool:
         return self._held_for > 0
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
-        self._view.draw_guide(canvas, state, self._aim, now)
+        """A hint stays for as long as the state that it was first drawn on."""
+        self._hinted = state if self._hinted is None else self._hinted
+        self._hint = self._hint if self._hinted is state else None
+        if self._hint is not None:
+            self._view.draw_hint(canvas, state, self._hint)
+        if not self._cancelling:
+            self._view.draw_guide(canvas, state, self._aim, now)

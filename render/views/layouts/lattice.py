@@ -12,7 +12,7 @@ import numpy as np
 
 from ....envs import boards
 from ...drawing.canvas import Canvas
-from ...drawing.colours import faded, mixed
+from ...drawing.colours import Colour, faded, mixed
 from ...drawing.geometry import WIDTH, Point, Rect, Space
 from ...view import Theme
 from .plate import PLATE, SHADOW, SLOT, Look, Plate, Tile, shade_of
@@ -92,6 +92,14 @@ class Lattice(Plate):
         canvas.icon("turn", (self.dial.x - 30, self.dial.y), 22, theme.ink)
         canvas.text("Drag to", (self.dial.x + 12, self.dial.y - 7), 12, theme.ink)
         canvas.text("turn", (self.dial.x + 12, self.dial.y + 7), 12, theme.ink)
+
+    def draw_warning(self, canvas: Canvas, paint: Colour) -> None:
+        for level in range(self.shape[0]):
+            rim = (
+                *self.space.project(*self._point(0, 0, level)),
+                *(side * self.pitch + 12 for side in self._tray),
+            )
+            canvas.shape((rim[0], rim[1], rim[2], rim[3]), 12, paint, blur=10, axes=self.space.axes)
 
     def draw_board(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         space, pitch, tiles = self.space, self.pitch, [*tiles]

@@ -14,7 +14,7 @@ from ...drawing.marks import Mark
 from ...view import Theme
 
 PLATE, SLOT, SHADOW = colour("#bbada0"), colour("#cdc1b4"), colour("#4a3826")
-_SIDE, _RIM = 312, 9
+_RIM = 8
 _SLOT_DEPTH = 3.5
 
 
@@ -35,8 +35,9 @@ class Tile(NamedTuple):
 
 class Plate:
     glide_seconds = 0.1
-    thickness = 20
-    note_height, chips_height = 183, 518
+    side, thickness, centre_height = 330, 18, 338
+    colours = (PLATE, SLOT)
+    note_height, chips_height = 604, 540
     buttons: Mapping[str, Rect] = {}
     """Those for the moves that are not swipes, by the moves' names."""
     how_to = ""
@@ -44,8 +45,8 @@ class Plate:
     quarter_turns = 0
     """How far the camera has turned the board, clockwise."""
 
-    def __init__(self, shape: boards.Shape, tilt: float = 40, turn: float = -5, height: float = 338) -> None:
-        self.shape, self.space = shape, Space.seen_from((WIDTH / 2, height), tilt, turn)
+    def __init__(self, shape: boards.Shape) -> None:
+        self.shape, self.space = shape, Space.from_above((WIDTH / 2 - 1, self.centre_height))
         self._arrange()
 
     def _arrange(self, between_squares: float = 0) -> None:
@@ -54,7 +55,7 @@ class Plate:
         """The cells in the rows and columns in which a cursor meets them."""
         counts, within = np.array(squares.shape[1::-1]), np.array(self.shape[:-3:-1])
         self.pitch = float(
-            ((_SIDE - (counts - 1) * between_squares - counts * 2 * _RIM) / counts / within).min()
+            ((self.side - (counts - 1) * between_squares - counts * 2 * _RIM) / counts / within).min()
         )
         self._sides = (within * self.pitch + 2 * _RIM).tolist()
         self._centres = _spread(counts, np.add(self._sides, between_squares))
@@ -62,7 +63,7 @@ class Plate:
         self.places: list[Point] = [
             (x + across, y + down) for x, y in self._centres for across, down in slots
         ]
-        self.tile_size = (self.pitch * 0.85, self.pitch * 0.85, self.pitch * 0.18)
+        self.tile_size = (self.pitch * 0.86, self.pitch * 0.86, min(self.pitch * 0.44, 34))
 
     def tile(self, cell: int, look: Look) -> Tile:
         return Tile(*self.places[cell], look)
@@ -104,11 +105,22 @@ class Plate:
                 canvas.shape((*centre, *sides), 24, faded(SHADOW, alpha), blur=blur, axes=space.axes)
         for centre in sorted(self._centres, key=lambda centre: space.nearness(*centre)):
             canvas.block(
-                space, (*centre, -self.thickness), (*sides, self.thickness), PLATE, radius=18, chamfer=2.5
+                space,
+                (*centre, -self.thickness),
+                (*sides, self.thickness),
+                self.colours[0],
+                radius=18,
+                chamfer=2.5,
             )
         slot = (self.pitch * 0.845, self.pitch * 0.845, -_SLOT_DEPTH)
         for place in self.places:
-            canvas.block(space, (*place, 0), slot, SLOT, radius=self.pitch * 0.13, chamfer=0)
+            canvas.block(space, (*place, 0), slot, self.colours[1], radius=self.pitch * 0.13, chamfer=0)
+
+    def draw_warning(self, canvas: Canvas, paint: Colour) -> None:
+        """Under the tiles: a glow along the board's rim."""
+        for centre in self._centres:
+            rim = (*self.space.project(*centre), self._sides[0] - 5, self._sides[1] - 5)
+            canvas.shape(rim, 16, paint, outline=5, axes=self.space.axes)
 
     def draw_board(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         """With whatever is not in the backdrop."""
@@ -129,11 +141,12 @@ class Plate:
                 (x, y, lift),
                 size,
                 look.colour,
-                radius=pitch * 0.115,
-                chamfer=pitch * 0.04,
+                radius=pitch * 0.15,
+                chamfer=pitch * 0.05,
                 face=look.face,
                 ink=look.ink,
                 zoom=zoom,
+                edge=0.12,
             )
 
     def _nearness(self, tile: Tile) -> float:

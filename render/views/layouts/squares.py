@@ -13,13 +13,10 @@ _QUARTERS = {"west": 3, "north": 0, "south": 2, "east": 1}
 
 class Squares(Plate):
     glide_seconds = 0.18
-    thickness = 9
-    chips_height = 610
-    buttons = {name: Rect(WIDTH / 2 + 82 * (n - 1.5), 510, 74, 44) for n, name in enumerate(_QUARTERS)}  # noqa: RUF012
+    side, thickness, centre_height = 314, 12, 326
+    note_height, chips_height = 604, 610
+    buttons = {name: Rect(WIDTH / 2 + 82 * (n - 1.5), 516, 74, 44) for n, name in enumerate(_QUARTERS)}  # noqa: RUF012
     how_to = "Swipe within squares. WASD moves between them."
-
-    def __init__(self, shape: boards.Shape) -> None:
-        super().__init__(shape, tilt=36, turn=-3, height=326)
 
     def _arrange(self, between_squares: float = _BETWEEN_SQUARES) -> None:
         super()._arrange(between_squares / max(self.shape[:2]) * 2)

@@ -34,6 +34,7 @@ class AdversarialView(MatchView):
         super().take_seat(seat)
         if seat == PLACER:
             self.how_to = "Tap a cell to place a tile. Jam the board."
+            self.note_height = _CHOICE_Y - _CHOICE_SIDE
 
     def controls(self) -> Controls:
         return PlaceControls(self) if self.seat == PLACER else super().controls()

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ....envs.bubble_shooter.rules import STAGGER
+from ....envs.batch import Batch
+from ....envs.bubble_shooter.levels import UNUSED_SHOT_POINTS
+from ....envs.bubble_shooter.rules import CLEARED, DANGER_LINE, STAGGER
 from ....envs.events import Event, Kind
 from ....envs.state.records import Record
 from ....envs.versus.bubbles import BubbleVersus, VersusEvent
@@ -66,13 +68,42 @@ class BubbleVersusView(MatchView):
             self.draw_tally(canvas, own, self.names[seat], state.scores[seat], seat == self.seat)
             self.draw_tally(canvas, queue, "Incoming", state.queues[seat], state.queues[seat] > 0)
 
-    def aim_toward(self, x: float, y: float) -> float:
+    def aim_toward(self, x: float, y: float) -> float | None:
         return self._sides[0].aim_toward(x + WIDTH / 2, y)
 
     def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
         seat = self.seat or 0
         with canvas.shifted(self._shifts[seat]):
             self._sides[seat].draw_guide(canvas, state.boards[seat], aim, time)
+
+    def draw_hint(self, canvas: Canvas, state: Record, aim: float) -> None:
+        seat = self.seat or 0
+        with canvas.shifted(self._shifts[seat]):
+            self._sides[seat].draw_hint(canvas, state.boards[seat], aim)
+
+    def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
+        for seat, side in self._each_side(canvas):
+            side.draw_opening(canvas, state.boards[seat], share)
+
+    def prepare(self, state: Record) -> None:
+        rehearsal = Batch(self.game.base)  # The guide flies a shot on one board alone.
+        rehearsal.restore(state.boards[0])
+        rehearsal.events(self.game.base.action_for(0.0))
+
+    def ending_line(self, state: Record, is_best: bool = False) -> str:
+        """With why it ended so, and the bonus that makes the winner's score leap."""
+        scores, winner = super().ending_line(state), self.winner(state)
+        if winner is None or state.ending < 0:
+            return scores
+        won, lost = state.boards[winner], state.boards[1 - winner]
+        if won.ending != CLEARED and lost.ending != DANGER_LINE:
+            return f"{self.names[winner]} had fewer bubbles\nwhen the shots ran out"
+        why = (
+            f"{self.names[winner]} cleared the board"
+            if won.ending == CLEARED
+            else f"{self.names[1 - winner]} crossed the line"
+        )
+        return f"{why}\n{scores}, with {int(won.shots) * UNUSED_SHOT_POINTS:,}\nfor {won.shots} unused shots"
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         if before.turn == 0:  # The first aim waits unseen.

@@ -2,6 +2,7 @@
 
 from ....envs.events import Event
 from ....envs.state.records import Record
+from ....envs.versus.match import Match
 from ...drawing.canvas import Canvas
 from ...drawing.colours import faded
 from ...drawing.geometry import HEIGHT, WIDTH
@@ -9,11 +10,15 @@ from ...view import Motion
 from .match import MatchView
 
 _LAST_CYCLES = 5
+_RULES = "You take turns on one board, and each keeps\nthe points of their own moves. Most points wins."
 
 
 class DuelView(MatchView):
-    how_to = "Take turns. Each keeps the points of their own moves."
     reply_seconds = 0.25
+
+    def __init__(self, game: Match) -> None:
+        super().__init__(game)
+        self.how_to = f"{self.board.how_to}\n{_RULES}"
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
         super().draw_status(canvas, state)

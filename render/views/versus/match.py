@@ -41,6 +41,15 @@ class MatchView(View):
     def draw_board(self, canvas: Canvas, state: Record) -> None:
         self.board.draw_board(canvas, state.boards[0])
 
+    def prepare(self, state: Record) -> None:
+        self.board.prepare(state.boards[0])
+
+    def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
+        self.board.draw_opening(canvas, state.boards[0], share)
+
+    def heading_of(self, action: int) -> float | None:
+        return self.board.heading_of(action) if action < len(self.game.base.action_names) else None
+
     def draw_status(self, canvas: Canvas, state: Record) -> None:
         self.board.draw_status(canvas, state.boards[0])
 
