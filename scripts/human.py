@@ -1,12 +1,20 @@
 """Puts a game, the window and the hint's agent together, for the commands and for `render_mode="human"`."""
 
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
 from ..envs.batch import Batch
 from ..envs.game import Game
+from ..envs.system.compile_notice import on_compiling
 from ..render.gl.context import has_display
+from ..render.play import background
+from ..render.play.background import Result
+from ..render.play.frontend import Frontend
 from ..render.play.live import LiveBatch, OffScreen
+from ..render.play.loading import loading, rehearse
 from ..render.play.screen import Screen
 
 
@@ -17,11 +25,27 @@ def _adviser(game: Game) -> Any:
 
 
 def _open_screen(game: Game, symbols: bool, **options: Any) -> Screen | OffScreen:
-    return (
-        Screen(game, _adviser, symbols=symbols, **options)
-        if options or has_display()
-        else OffScreen(game, symbols)
-    )
+    if not (options or has_display()):
+        return OffScreen(game, symbols)
+    rehearse(game)
+    return Screen(game, _adviser, symbols=symbols, **options)
+
+
+@contextmanager
+def window_for(prepare: Callable[[], Result]) -> Iterator[tuple[Frontend, Result | None]]:
+    """A command's window, which opens at once, and what `prepare` gave, or None if it was closed first."""
+    if not has_display():
+        prepare()  # A mistake in the command is named before the lack of a display is.
+    try:
+        with closing(Frontend()) as frontend, on_compiling(lambda: None):  # The window says so itself.
+            yield frontend, loading(frontend.window, prepare)
+    except KeyboardInterrupt:
+        background.exit_if_working(128 + signal.SIGINT)
+        raise
+    except SystemExit as stop:
+        background.exit_if_working(stop.code if isinstance(stop.code, int) else 1)
+        raise
+    background.exit_if_working(0)
 
 
 def in_a_window(batch: Batch, symbols: bool = False, **options: Any) -> LiveBatch:

@@ -10,6 +10,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
+from ..system.compile_notice import announce
 from ..system.files import replacing
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
@@ -28,10 +29,10 @@ class KernelCache(FunctionCache):
         try:
             content = self._path(target_context.codegen()).read_bytes()
         except OSError:
-            return None
+            return announce()
         digest, data = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
         whole = hashlib.sha256(data).digest() == digest
-        return self._impl.rebuild(target_context, pickle.loads(data)) if whole else None
+        return self._impl.rebuild(target_context, pickle.loads(data)) if whole else announce()
 
     def save_overload(self, sig: Any, data: Any) -> None:
         if self._impl.check_cachable(data):

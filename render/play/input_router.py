@@ -38,6 +38,8 @@ class InputRouter:
             self._frontend.toggle("music")
         elif self._menus.open:
             self._menus.feed(event)
+        elif event.kind == "escape":
+            self._frontend.window.close()
         elif event.kind in POINTER:
             on_button = self.taps.pressed
             if tapped := self.taps.feed(event, self._stage.view.buttons):

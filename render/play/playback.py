@@ -1,5 +1,7 @@
 """The clock of a game in a window: how fast its moves play, and when their sounds are due."""
 
+import math
+
 from ...envs.replays.replay import Move
 from ...envs.state.records import Record
 from ..stage import Stage
@@ -21,9 +23,12 @@ class Playback:
     def at_rest(self) -> bool:
         return self.now >= self._stage.rests_at
 
-    def show(self, state: Record) -> None:
-        self._stage.show(state)
+    def show(self, state: Record, opening: bool) -> None:
+        self._stage.show(state, self.now if opening else -math.inf)
         self._cues.clear()
+
+    def nudge(self, action: int) -> None:
+        self._cues += self._stage.nudge(action, self.now)
 
     def begin(self, move: Move, by_hand: bool) -> None:
         """A frame ago, so that the very next frame shows it moving."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import wait
 from typing import Any
 
 from ...envs.game import PLAYING, Game
@@ -12,6 +13,8 @@ from ..drawing.canvas import Canvas
 from ..drawing.colours import BLACK, faded
 from ..drawing.geometry import WIDTH
 from ..stage import Stage
+from . import background
+from .background import Result
 from .frontend import Frontend
 from .hints import Adviser, Hinter
 from .input_router import WATCHING_NOTE, InputRouter
@@ -23,7 +26,7 @@ HESITATION_SECONDS = 3.0
 # With a move waiting, the last stretch of the one on screen is skipped.
 _SKIPPED_SECONDS = 0.3
 _WATCHED_ENDING_SECONDS = 2.0
-_MENU_DELAY = 0.9
+_MENU_DELAY, _QUICK_SECONDS = 0.9, 0.004
 # After this long with nothing going on, frames are drawn only now and then.
 _LIVELY_SECONDS, _IDLE_FRAME_SECONDS = 3.0, 0.25
 
@@ -45,9 +48,9 @@ class Screen:
         other_game: OtherGame | None = None,
         seat: int | None = None,
     ) -> None:
-        """`on_move` hears of a move before it is animated. With `can_leave`, the menus offer All Games.
+        """`on_move` hears of a move before it is animated. `seat` is the person's, in a match.
 
-        `seat` is the person's, in a match.
+        `can_leave` is for `swipegym play`: the menus offer All Games, and hints are got ready at once.
         """
         self._owns_frontend, self._frontend = frontend is None, (frontend := frontend or Frontend())
         self._window, self._timed, self._on_move = frontend.window, timed, on_move
@@ -62,7 +65,9 @@ class Screen:
         self._input = InputRouter(frontend, stage, self._playback, self._menus, self._hinter, self._notes)
         self._input.by_hand = seat is not None
         self._learnt_switch = f"learnt {game.title}{self._input.controls.lesson}"
-        self._moved, self._hesitated = False, 0.0
+        self._moved, self._hesitated, self._runs_throughout = False, 0.0, can_leave
+        if can_leave:
+            self._hinter.prepare(daemon=True)
         self._ticked = self._drawn = self._stirred = time.perf_counter()
         self._window.set_title(f"{game.title} - swipegym")
         frontend.play_music(self._view.music)
@@ -77,7 +82,8 @@ class Screen:
             self._frontend.close()
 
     def show(self, state: Record) -> None:
-        self._playback.show(state)
+        # An env may not be called again for a while, and its one frame must then show the board.
+        self._playback.show(state, opening=self._runs_throughout and state.steps == 0)
         self._best_before = self.stage.best
         self._input.actions.clear()
         self._menus.open, self._menus.new_game_wanted, self._moved = None, False, False
@@ -100,6 +106,7 @@ class Screen:
                     if not self._frontend.is_on(self._learnt_switch):
                         self._frontend.toggle(self._learnt_switch)
                     return action
+                self._playback.nudge(int(action))
             if self._timed and self._hesitated > HESITATION_SECONDS:
                 return self._view.hesitation_action
             self._frame(until_input=True)
@@ -133,6 +140,15 @@ class Screen:
     def pause_for(self, seconds: float) -> None:
         """Between a person's move and the answer to it. A hasty player cuts it short."""
         self._run_until(self._playback.now + seconds, may_skip=True)
+
+    def meanwhile(self, work: Callable[[], Result]) -> Result | None:
+        """Go on drawing while it runs, as a rival's search does. None if the window closes first."""
+        future = background.begin(work, daemon=True)
+        while not wait([future], _QUICK_SECONDS).done:
+            if self.closed:
+                return None
+            self._frame()
+        return future.result()
 
     def explain_watching(self) -> None:
         self._notes.say(WATCHING_NOTE)

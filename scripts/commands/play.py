@@ -1,18 +1,19 @@
 """`swipegym play`."""
 
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...envs.registry import make_game, players_of
+from ...envs.registry import find_spec, make_game, players_of
 from ...envs.system.files import check_new_file
 from ..arguments import AnyGame, Depth, Force, GameOptions, Import, Think, Versus, parse_pairs
 from ..players import resolve_game
 
 if TYPE_CHECKING:
     from ...envs.game import Game
+    from ...render.play.menus.home import Page
     from .play_loop import Setup
 
 
@@ -36,37 +37,54 @@ def play(
     module: Import = None,
 ) -> None:
     """Play by hand: swipe or drag, or use the arrow keys, WASD or a gamepad. No GAME gives a menu."""
-    from ...agents.loading import OURS
-    from ...render.play.frontend import Frontend
-    from ...render.play.menus import home
-    from .play_loop import PlayLoop, Setup
+    from ...render.play.loading import loading
+    from ...render.play.menus.home import Home
+    from ..human import window_for
 
-    def setup_for(name: str, pairs: list[str] | None = None, timed: bool = False) -> Setup:
-        env_id, options = resolve_game(name, versus, parse_pairs(pairs))
+    def setup_for(name: str, options: dict[str, Any], second: bool, asked: bool) -> "Setup":
+        """The command's rival holds for the game that it `asked` for."""
+        from ...agents.loading import OURS
+        from .play_loop import Setup
+
+        rival, limits = (versus, (depth, think)) if asked else (None, (None, None))
+        env_id, options = resolve_game(name, rival, options)
         if players_of(env_id) > 1:
-            setup = _match_setup(env_id, options, versus or f"{OURS}search", int(second), depth, think)
-        elif second or depth is not None or think is not None:
+            setup = _match_setup(env_id, options, rival or f"{OURS}search", int(second), *limits)
+        elif second or limits != (None, None):
             raise ValueError("--second, --depth and --think need a rival: add --versus AGENT")
         else:
             setup = Setup(env_id, _rules_for_people(env_id, options))
-        (setup := setup._replace(timed=timed)).check()
+        (setup := setup._replace(timed=timed and asked)).get_ready()
         return setup
+
+    def run(setup: "Setup | None") -> None:
+        if setup:
+            from .play_loop import PlayLoop
+
+            PlayLoop(frontend, setup).run(seed, save_replay)
 
     if save_replay:
         check_new_file(save_replay, force)
     if game is None and (option or timed):
         raise ValueError("--option and --timed need a GAME")
-    first = None if game is None else setup_for(game, option, timed)
-    with closing(Frontend()) as frontend:
-        if first:
-            PlayLoop(frontend, first).run(seed, save_replay)
-        place = 0
-        while not frontend.window.closed:
-            alone = [Setup(entry.env_id, _rules_for_people(entry.env_id, {})) for entry in home.ENTRIES]
-            bests = [frontend.saves.best_score(setup.slot) for setup in alone]
-            if (place := home.choose_game(frontend, bests, place or 0)) is not None:
-                setup = alone[place] if game else setup_for(alone[place].env_id)
-                PlayLoop(frontend, setup).run(seed, save_replay)
+    with window_for(lambda: setup_for(game, parse_pairs(option), second, True) if game else None) as (
+        frontend,
+        first,
+    ):
+        run(first)
+        home, window = Home(frontend), frontend.window
+        slots = loading(window, partial(_slots, home.pages)) or {}
+        while entry := home.choose({name: frontend.saves.best_score(slot) for name, slot in slots.items()}):
+            seat = bool(entry.seat) or (second and not game)
+            run(loading(window, partial(setup_for, entry.name, dict(entry.options), seat, not game)))
+
+
+def _slots(pages: "list[Page]") -> dict[str, str]:
+    """Where the best score of each one-player game is saved."""
+    from ...render.play.saves import slot_for
+
+    names = [entry.name for page in pages for entry in page.entries if players_of(entry.name) == 1]
+    return {name: slot_for(find_spec(name).id, _rules_for_people(name, {})) for name in names}
 
 
 def _rules_for_people(env_id: str, options: dict[str, Any]) -> "Game":

@@ -1,10 +1,9 @@
 """One game in the window of `swipegym play`, over any number of rounds, with saves around it."""
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from ...agents.agent import Agent
 from ...agents.profiles import profile_of
@@ -12,9 +11,10 @@ from ...envs.batch import Batch
 from ...envs.game import PLAYING, Game
 from ...envs.registry import short_name
 from ...envs.replays.file import write_replay
-from ...envs.replays.replay import Move, Replay, play_move
+from ...envs.replays.replay import Move, Replay
 from ...envs.system.files import free_path
 from ...render.play.frontend import Frontend
+from ...render.play.loading import rehearse
 from ...render.play.saves import data_folder, slot_for
 from ...render.stage import make_view
 from ..human import in_a_window
@@ -34,13 +34,13 @@ class Setup(NamedTuple):
         against = f" in seat {self.seat} against {self.rival_name}" if self.rival else ""
         return slot_for(self.env_id, self.rules) + " timed" * self.timed + against
 
-    def check(self) -> None:
-        """Before a window opens."""
+    def get_ready(self) -> None:
+        """Check it, and do all its compiling, before its board shows."""
         if make_view(self.rules).hesitation_action is None and self.timed:
             raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
+        rehearse(self.rules)
         if self.rival:
-            trial = Batch(self.rules)  # Compiling now keeps the window answering.
-            play_move(trial, self.rivals_action(trial.reset(0).seen)[0])
+            self.rivals_action(Batch(self.rules).reset(0).seen)
 
     def rivals_action(self, seen: Any, memory: Any = None) -> tuple[float, Any]:
         assert self.rival
@@ -72,7 +72,6 @@ class PlayLoop:
         self._saves.begin_apart(slot)
         self._begin(None if self._seeded else self._saves.game_in_progress(slot), seed)
         self._played = self._replay
-        self._warm_up()
         try:
             while (action := self._next_action()) is not None:
                 batch.step([action])
@@ -86,11 +85,6 @@ class PlayLoop:
             if replay_path and self._played.actions:
                 write_replay(replay_path, self._setup.env_id, self._played)
 
-    def _warm_up(self) -> None:
-        """Load what a move needs now, so that the first one is answered as quickly as the rest."""
-        spare = self._batch.part(np.arange(1))
-        play_move(spare, int(spare.states["legal"][0].argmax()))
-
     def _ask_for_another(self) -> None:
         self._wants_another = True
 
@@ -98,7 +92,8 @@ class PlayLoop:
         setup, screen = self._setup, self._screen
         if setup.rival and self._batch.states["turn"][0] != setup.seat and not screen.closed:
             screen.pause_for(screen.stage.view.reply_seconds)
-            action, self._rivals_memory = setup.rivals_action(self._batch.look().seen, self._rivals_memory)
+            thinking = partial(setup.rivals_action, self._batch.look().seen, self._rivals_memory)
+            action, self._rivals_memory = screen.meanwhile(thinking) or (None, None)
             return action
         return screen.wait_for_action()
 

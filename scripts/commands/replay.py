@@ -1,6 +1,5 @@
 """`swipegym replay`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -25,10 +24,10 @@ def replay(
     """Show a replay, or turn it into a video."""
     from ...envs.batch import Batch
     from ...envs.replays.file import read_replay
-    from ...render.play.frontend import Frontend
+    from ...render.play.loading import rehearse
     from ...render.stage import make_view
     from ...render.video import VideoWriter
-    from ..human import in_a_window
+    from ..human import in_a_window, window_for
 
     if out:
         check_new_file(out, force)
@@ -36,7 +35,9 @@ def replay(
     if out:
         writer = VideoWriter(out, parse_size(size), fps, speed, symbols, make_view(recorded.game).screens)
         return write_video(writer, recorded)
-    with closing(Frontend()) as frontend:
+    with window_for(lambda: rehearse(recorded.game)) as (frontend, _):
+        if frontend.window.closed:
+            return
         batch = in_a_window(Batch(recorded.game), symbols, frontend=frontend, speed=speed)
         screen = batch.screen()
         while not screen.closed:  # New Game starts it again.

@@ -1,5 +1,6 @@
 """Boards of three and four axes: what can be seen of them, and how they are steered."""
 
+import sys
 from unittest import mock
 
 import numpy as np
@@ -20,7 +21,9 @@ def faces_in_sight(camera, game, cells):
     """For each cell, whether its whole face shows red when it holds a 64 among these other tiles."""
     layout, state = camera.stage.view.layout, np.zeros(1, game.state_type)
     half = 0.36 * 0.8 * layout.pitch
-    corners = np.array([(x, y) for x in (-half, half) for y in (-half, half)]) @ np.reshape(layout.space.axes, (2, 2))
+    corners = np.array([(x, y) for x in (-half, half) for y in (-half, half)]) @ np.reshape(
+        layout.space.axes, (2, 2)
+    )
     for cell in range(game.cell_count):
         state["cells"] = cells
         state["cells"][0, cell] = 6
@@ -58,8 +61,12 @@ def test_tiles_go_the_way_that_a_key_and_an_arrow_point(game, turn):
     actions, batch = set(), Batch(game)
     for event, way in presses:
         actions.add(action := view.controls().feed(event))
-        batch.reset(0, options={"board": np.eye(game.cell_count, dtype=int)[[0, -1]].sum(0).reshape(game.board_shape)})
-        slides = [each for each in play_move(batch, action).events if each.kind == 0 and each.source != each.target]
+        batch.reset(
+            0, options={"board": np.eye(game.cell_count, dtype=int)[[0, -1]].sum(0).reshape(game.board_shape)}
+        )
+        slides = [
+            each for each in play_move(batch, action).events if each.kind == 0 and each.source != each.target
+        ]
         moved = np.subtract(*map(view.layout.face_centre, (slides[0].target, slides[0].source)))
         angle = view.layout.arrow(action)[1]
         for direction in (way, (np.sin(angle), -np.cos(angle))):
@@ -67,9 +74,12 @@ def test_tiles_go_the_way_that_a_key_and_an_arrow_point(game, turn):
     assert actions == {*range(len(game.action_names))}
 
 
-def test_a_gamepad_has_the_further_moves_and_the_camera():
+def test_a_gamepad_has_the_further_moves_and_the_camera(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyglet.input", mock.Mock())  # The real one needs a display.
     inputs, released, controller = [], [], mock.Mock()
-    Gamepads(lambda kind, is_second=False: inputs.append(Input(kind, is_second=is_second)), released.append).connect(controller)
+    Gamepads(
+        lambda kind, is_second=False: inputs.append(Input(kind, is_second=is_second)), released.append
+    ).connect(controller)
     handlers = controller.push_handlers.call_args.kwargs
     for vector in ((-0.4, 0), (-0.7, 0.1), (-0.6, 0), (-0.7, 0.7), (0, 0), (0.1, 0.9), (0, 0)):
         handlers["on_stick_motion"](controller, "leftstick", vector)

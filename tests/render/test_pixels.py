@@ -23,7 +23,7 @@ ID, PHYSICS, GRID, BUBBLES = (
     f"swipegym/{name}-v0" for name in ("2048", "BlackToWhite", "BlackToWhiteGrid", "BubbleShooter")
 )
 GOLDEN = Path(__file__).with_name("golden_pixels.json")
-ON_CELLS = [env_id for env_id in IDS if env_id != PHYSICS]
+ON_CELLS = [env_id for env_id in IDS if "BlackToWhite-" not in env_id]
 
 
 def decode(observer, pictures):

@@ -44,7 +44,7 @@ def test_2048_shows_each_tile_in_its_colour_at_its_place():
     assert frame[3, 3].tolist() == rgb("faf8ef")
     for cell, code in enumerate(TILE_COLOURS.split()):
         x, y = view.layout.face_centre(cell)
-        assert at(frame, (x, y - 16)) == pytest.approx(rgb(code), abs=1)
+        assert at(frame, (x, y - 26)) == pytest.approx(rgb(code), abs=1)
         face = frame[round(y) - 8 : round(y) + 8, round(x) - 20 : round(x) + 20].reshape(-1, 3)
         assert np.abs(face - rgb("776e65" if cell < 2 else "f9f6f2")).sum(axis=1).min() < 30, "its number"
     assert at(frame, view.layout.floor_centre(15)) == pytest.approx(rgb("cdc1b4"), abs=1)
@@ -57,7 +57,7 @@ def test_words_shows_different_letters_on_cream_tiles():
     ink = []
     for cell in range(3):
         x, y = map(round, view.layout.face_centre(cell))
-        ink.append((frame[y - 14 : y + 8, x - 20 : x + 14].sum(axis=2) < 330).sum())
+        ink.append((np.abs(frame[y - 18 : y + 10, x - 20 : x + 12] - rgb("5c4b3a")).sum(axis=2) < 60).sum())
     assert ink[1] > 2 * ink[0] > ink[2] == 0, "W has more ink than I"
     assert at(frame, np.add(view.layout.face_centre(0), (-14, 5))) == pytest.approx(rgb("fbeed2"), abs=2)
 
@@ -97,7 +97,7 @@ def test_other_shapes_are_letterboxed_not_stretched():
         picture("swipegym/2048-v0", board, render_size=size)[0] for size in ((360, 640), (640, 640))
     )
     assert np.abs(square[:, 140:500] - portrait).max() <= 2
-    assert (square[:, :140] == rgb("faf8ef")).all()
+    assert (square[:, :100] == square[:, :1]).all() and square[0, 0].tolist() == rgb("faf8ef")
 
 
 @every_id
@@ -157,7 +157,7 @@ def test_buttons_are_big_enough_to_touch(env_id):
 def test_pixel_observations(env_id):
     env = AddRenderObservation(gym.make(env_id, render_mode="rgb_array", render_size=(84, 84)))
     first, _ = env.reset(seed=0)
-    later = [env.step(action)[0] for action in (1, 2)][-1]
+    later = [env.step(action)[0] for action in (1, 2, 3, 0)][-1]
     assert (first.shape, first in env.observation_space, (first != later).any()) == ((84, 84, 3), True, True)
 
 

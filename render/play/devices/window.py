@@ -25,7 +25,7 @@ _KEYS = {
     **dict.fromkeys(("PLUS", "EQUAL", "NUM_ADD"), "faster"),
     **dict.fromkeys(("MINUS", "NUM_SUBTRACT"), "slower"),
     **{"Q": "front", "E": "back", "I": "look_up", "L": "look_right", "K": "look_down", "J": "look_left"},
-    **{"P": "pause", "H": "hint", "N": "new_game", "M": "music", "ESCAPE": "quit"},
+    **{"P": "pause", "H": "hint", "N": "new_game", "M": "music", "ESCAPE": "escape"},
 }
 
 

@@ -63,7 +63,7 @@ class Picker:
 class Menu(Picker):
     def __init__(self, title: str, line: str, choices: Sequence[Choice]) -> None:
         self.title, self.line, self.choices = title, line, choices
-        head = 112 if line else 80
+        head = 112 + 20 * line.count("\n") if line else 80
         self._card = Rect(WIDTH / 2, HEIGHT / 2, _CARD_WIDTH, head + len(choices) * (_ROW + _ROW_GAP) + 13)
         top = self._card.y - self._card.height / 2 + head + _ROW / 2
         super().__init__(
@@ -79,7 +79,9 @@ class Menu(Picker):
         widgets.card(canvas, theme, self._card, alpha)
         ink = faded(theme.ink, alpha)
         canvas.text(self.title, (WIDTH / 2, top + 44), 34, ink, max_width=_CARD_WIDTH - 30)
-        canvas.text(self.line, (WIDTH / 2, top + 83), 16, faded(ink, 0.8), max_width=_CARD_WIDTH - 30)
+        for row, line in enumerate(self.line.split("\n")):
+            at, size = (WIDTH / 2, top + 83 + 20 * row), 14 if row else 16
+            canvas.text(line, at, size, faded(ink, 0.8), max_width=_CARD_WIDTH - 30)
         for (index, rect), choice in zip(self.rects.items(), self.choices, strict=True):
             focused = index == self.focus
             if focused and not choice.is_on:

@@ -7,8 +7,10 @@ from typing import Any
 
 from ....envs.game import PLAYING
 from ...controls import Input
+from ...drawing import widgets
 from ...drawing.canvas import Canvas
 from ...drawing.easing import ease_out, progress
+from ...drawing.geometry import HEIGHT
 from ...stage import Stage
 from ..frontend import Frontend
 from .choices import Choice, Menu
@@ -34,10 +36,13 @@ class GameMenus:
         self._last_choices = [Choice("Save Replay", save_replay)] if save_replay else []
         self._last_choices += [Choice("All Games", self.leave)] if can_leave else []
         self.open: Menu | None = None
+        self._came_from: Menu | None = None
+        self._can_leave, self._looking = can_leave, False
         self.left = self.new_game_wanted = False
         self._opened_at = self._deaf_until = 0.0
 
     def _show(self, menu: Menu, grace: float = 0.0) -> None:
+        self._came_from, self._looking = self.open, False
         if not self.open:
             self._opened_at = time.perf_counter()
         self.open, self._deaf_until = menu, time.perf_counter() + grace
@@ -90,11 +95,28 @@ class GameMenus:
     def conclude(self, best_before: int) -> None:
         state = self._stage.state
         line = self._stage.view.ending_line(state, state.score > best_before)
-        choices = [Choice("Play Again", self.resume), *self._last_choices]
+        choices = [
+            Choice("Play Again", self.resume),
+            Choice("See the Board", self._look),
+            *self._last_choices,
+        ]
         self._show(Menu(self._stage.view.ending_title(state), line, choices), _GRACE_SECONDS)
 
+    def _look(self) -> None:
+        self._looking = True
+
+    def _go_back(self) -> None:
+        """A finished game has only the home menu behind it."""
+        if self._came_from or self._stage.state.ending == PLAYING:
+            self.open, self._came_from = self._came_from, None
+        else:
+            (self.leave if self._can_leave else self._frontend.window.close)()
+
     def feed(self, event: Input) -> None:
-        if not self.open or time.perf_counter() < self._deaf_until:
+        if not self.open or (time.perf_counter() < self._deaf_until and event.kind != "escape"):
+            return
+        if self._looking:
+            self._looking = event.kind not in ("release", "confirm", "pause", "escape")
             return
         chosen = self.open.feed(event)
         if chosen is not None:
@@ -102,10 +124,14 @@ class GameMenus:
             self.open.choices[chosen].act()
         elif event.kind == "pause" and self._stage.state.ending == PLAYING:
             self.resume()
+        elif event.kind == "escape":
+            self._go_back()
         elif event.kind == "new_game":
             self.confirm_new_game()
 
     def draw(self, canvas: Canvas) -> None:
-        if self.open:
+        if self.open and self._looking:
+            widgets.note(canvas, self._stage.view.theme, "Click, or press Enter, to go on.", HEIGHT - 22, 1.0)
+        elif self.open:
             alpha = ease_out(progress(time.perf_counter(), self._opened_at, _FADE_SECONDS))
             self.open.draw(canvas, self._stage.view.theme, alpha)

@@ -85,7 +85,7 @@ def moves_saved(name, **options):
 
 @pytest.mark.parametrize(
     "env_id",
-    ["swipegym/2048-v0", "swipegym/Words-v0", "swipegym/BlackToWhite-v0", "swipegym/BlackToWhiteGrid-v0"],
+    ["swipegym/2048-v0", "swipegym/Words-v0", "swipegym/BlackToWhite-v1", "swipegym/BlackToWhiteGrid-v0"],
 )
 def test_drags_and_keys_swipe_and_none_is_lost(display, env_id):
     with loop(display, env_id, **({} if "Black" in env_id else {"board": OPEN_BOARD, "size": 6})) as app:
@@ -156,8 +156,14 @@ def test_keep_playing_goes_on_past_2048_and_play_again_restarts(display):
         assert move(app) == {"action": DOWN, "score": 2048, "cause": None}
     with loop(display, "swipegym/2048-v0", [[0, 3, 4, 5], [6, 7, 8, 9], [3, 4, 5, 6], [7, 8, 9, 3]]) as app:
         app.keys("Left")
-        eventually(lambda: menu_is_open(app, theme, 1, has_line=True))
+        eventually(lambda: menu_is_open(app, theme, 2, has_line=True))
         time.sleep(0.6)
+        app.click(row(1, 2, has_line=True))
+        eventually(
+            lambda: app.shows((8, 8), theme.page, 1) and not menu_is_open(app, theme, 2, has_line=True)
+        )
+        app.keys("Escape", "Up")
+        eventually(lambda: menu_is_open(app, theme, 2, has_line=True))
         app.keys("Return")
         assert move(app)["cause"] == "no_moves"
 
@@ -212,7 +218,7 @@ def test_every_button_works(display):
         app.window("Bubble")
         app.keys("p", "Down", "Down", "Down", "Down", "Return")
         eventually(lambda: saved(env_id)[2].get("symbols"))
-        app.keys("Escape")
+        app.keys("Escape", "Escape")
         assert app.ends() == (0, "")
 
 
@@ -492,3 +498,51 @@ def test_a_square_of_squares_is_played_by_mouse_and_keys(display):
         for name in ("west", "east", "north", "south"):
             app.click(view.buttons[name])
             assert view.game.action_names[move(app)["action"]] == name
+
+
+def test_escape_goes_back_one_menu_at_a_time(display):
+    theme = make_view(make_game("2048")).theme
+    with loop(display, "swipegym/2048-v0", [[1, 1, 0, 0], *[[0] * 4] * 3]) as app:
+        app.keys("Left", "p")
+        eventually(lambda: menu_is_open(app, theme, 4))
+        app.click(row(1, 4))
+        eventually(lambda: menu_is_open(app, theme, 2, has_line=True))
+        app.keys("Escape")
+        eventually(lambda: app.shows(np.add(row(1, 4)[:2], (-100, 8)), theme.button))
+        app.keys("Escape")
+        assert move(app)["action"] == LEFT
+        app.keys("Escape")
+        assert app.ends() == (0, "")
+
+
+def test_a_cold_start_animates_drops_early_keys_and_answers_escape(display, tmp_path):
+    def changes():
+        first = app.picture()
+        time.sleep(0.2)
+        return (app.picture() != first).any()
+
+    with App(display, *PLAY, "bubble-shooter", "--versus", "search", NUMBA_CACHE_DIR=tmp_path / "a") as app:
+        app.window()
+        eventually(lambda: app.picture()[445:490].max() > 150)  # It says that this happens once.
+        eventually(changes)
+        app.keys("Escape")
+        assert (app.ends(), [*tmp_path.glob("a/**/_search_each*")]) == ((0, ""), [])
+    with App(display, *PLAY, "2048", "--seed", 0, NUMBA_CACHE_DIR=tmp_path / "b") as app:
+        app.window()
+        app.keys("Left", "Up", "Right")
+        app.window("2048")
+        app.keys("Down")
+        assert eventually(lambda: moves_saved("swipegym/2048-v0")) == [DOWN]
+
+
+def test_the_home_menu_has_matches_and_imported_games(display):
+    with App(display, *PLAY, "--import", "fibonacci") as app:
+        app.window()
+        eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
+        app.click(home.tabs(3)[1])
+        app.keys("Return")
+        app.window("2048 duel")
+        app.keys("p", "Up", "Return")
+        eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
+        app.keys("Right", "Return")
+        app.window("2584")

@@ -1,0 +1,49 @@
+"""Slow work, such as compiling or a rival's search, on a thread beside the window."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+# A frame gives up the interpreter at each of its GL calls, and waits this long to get it back.
+_SWITCH_SECONDS = 0.0001
+_lock = threading.Lock()
+_running, _usual_switch_seconds = 0, 0.0
+
+
+def _count(change: int) -> None:
+    global _running, _usual_switch_seconds
+    with _lock:
+        _usual_switch_seconds = _usual_switch_seconds if _running else sys.getswitchinterval()
+        _running += change
+        sys.setswitchinterval(_SWITCH_SECONDS if _running else _usual_switch_seconds)
+
+
+def begin(work: Callable[[], Result], daemon: bool = False) -> Future[Result]:
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            result = work()
+        except BaseException as error:
+            _count(-1)
+            future.set_exception(error)
+        else:
+            _count(-1)
+            future.set_result(result)
+
+    _count(1)
+    threading.Thread(target=run, name="swipegym-work", daemon=daemon).start()
+    return future
+
+
+def exit_if_working(status: int) -> None:
+    """A compiler cannot be interrupted, and is not safe to tear down. So a command leaves without either."""
+    if _running:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)

@@ -1,0 +1,61 @@
+"""What a window shows while a game gets ready."""
+
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from ...envs.batch import Batch
+from ...envs.game import Game
+from ...envs.replays.replay import play_move
+from ...envs.system.compile_notice import on_compiling
+from ..drawing.canvas import Canvas
+from ..drawing.colours import WHITE, faded
+from ..drawing.geometry import WIDTH, Space
+from ..stage import make_view
+from . import background
+from .background import Result
+from .devices.window import Window
+from .menus import emblems, home
+
+_TRIAL_MOVES = 24
+
+
+def rehearse(game: Game) -> None:
+    """Compile or load all that a game in a window calls, so that none of it happens in play."""
+    batch, rng, view = Batch(game), np.random.default_rng(0), make_view(game)
+    batch.reset(0)
+    view.prepare(batch.states[0])
+    for _ in range(_TRIAL_MOVES):  # Physics calls some of its rules only when tiles match.
+        masks = batch.restore(batch.states).masks[0]
+        play_move(batch, 0.0 if game.continuous else int((rng.random(len(masks)) * masks).argmax()))
+
+
+def loading(window: Window, work: Callable[[], Result]) -> Result | None:
+    """Its result, or None if the window was closed first. Other input meanwhile is dropped."""
+    if window.closed:
+        return None
+    compiles: list[bool] = []
+
+    def draw(canvas: Canvas) -> None:
+        for index, paint in enumerate(emblems.BLOCK_COLOURS):
+            hop = max(math.sin(5 * time.perf_counter() - 0.7 * index), 0) ** 2
+            space = Space.from_above((WIDTH / 2 + 52 * (index - 1.5) + 4, 300 - 26 * hop))
+            canvas.block(space, (0, 0, 0), (38, 38, 24), paint, radius=8, chamfer=2)
+        canvas.text("Compiling the game" if compiles else "Getting ready", (WIDTH / 2, 370), 22, WHITE)
+        for row, line in enumerate(("This happens only once,", "and can take a minute.") if compiles else ()):
+            canvas.text(line, (WIDTH / 2, 404 + 22 * row), 15, faded(WHITE, 0.7))
+
+    with on_compiling(lambda: compiles.append(True)):
+        window.show(home.BLANK, draw)
+        future = background.begin(work, daemon=True)
+        while not window.closed:
+            window.wait_for_frame()
+            done = future.done()
+            if any(event.kind == "escape" for event in window.poll()):
+                window.close()
+            elif done and not window.closed:
+                return future.result()
+            window.show(home.BLANK, draw)
+    return None

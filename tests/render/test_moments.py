@@ -1,0 +1,182 @@
+"""What tells a player that something has happened, in pictures and in sound."""
+
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from swipegym.agents import load
+from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.loading import load_pair
+from swipegym.envs.batch import Batch
+from swipegym.envs.registry import make_game
+from swipegym.envs.replays.replay import play_move
+from swipegym.render.camera import Camera
+from swipegym.render.controls import Input
+from swipegym.render.sound import library
+from swipegym.render.sound.synthesis import RATE
+from swipegym.render.stage import make_view
+from swipegym.render.views import bubble_shooter
+
+UP, RIGHT, DOWN, LEFT = range(4)
+
+
+def staged(name, *rows, best=0, **options):
+    batch = Batch(game := make_game(name, **options))
+    board = np.zeros(game.board_shape, int)
+    board[: len(rows)] = rows
+    batch.reset(0, {"board": board})
+    camera = Camera(game)
+    camera.stage.best = best
+    camera.stage.show(batch.states.copy()[0])
+    return batch, camera
+
+
+def reddish(frame):
+    return np.argwhere(frame[160:520, :, 0].astype(int) - frame[160:520, :, 2] > 150)
+
+
+@pytest.mark.parametrize(("action", "way"), [(LEFT, (0, -1)), (UP, (-1, 0))])
+def test_a_blocked_swipe_nudges_the_tiles_its_way(action, way):
+    _, camera = staged("2048", [6, 0, 0, 0])
+    still = camera.frame(0)
+    assert [cue.sound for cue in camera.stage.nudge(action, 1.0)] == ["thud"]
+    moved = reddish(camera.frame(1.04)).mean(axis=0) - reddish(still).mean(axis=0)
+    assert moved @ way > 5
+    assert (camera.frame(2.0) == still).all()
+
+
+@pytest.mark.parametrize("name", ["2048", "words", "2048-3d", "black-to-white", "bubble-shooter", "duel"])
+def test_opening_pieces_arrive(name):
+    (batch := Batch(make_game(name))).reset(0)
+    camera = Camera(batch.game, (90, 160))
+    still = camera.still(batch.states[0]).astype(int)
+    camera.stage.show(batch.states[0], opens_at=1.0)
+    missing = [np.abs(camera.frame(1 + time) - still).sum() for time in (0, 0.25, 0.6)]
+    assert missing[0] > missing[1] > missing[2] == 0
+
+
+def test_a_new_best_is_told_once():
+    batch, camera = staged("2048", [2, 2, 3, 4], best=10)
+    sounds = [[cue.sound for cue in camera.stage.play(play_move(batch, LEFT), 9.0 * n)] for n in range(3)]
+    assert ["cascade" in each for each in sounds] == [False, True, False]
+
+
+def test_a_nearly_full_board_warns_as_it_fills():
+    batch, camera = staged("2048", [0, 3, 4, 5], [0, 4, 5, 3], [0, 5, 3, 4], [7, 8, 9, 7])
+    calm = len(reddish(camera.frame(0)))
+    cues = [camera.stage.play(play_move(batch, action), 0) for action in (LEFT, RIGHT)]
+    assert [sum(cue.sound == "danger" for cue in each) for each in cues] == [1, 0]
+    assert len(reddish(camera.frame(9))) > calm + 1000
+
+
+def test_a_level_gets_a_banner():
+    batch, camera = staged("black-to-white-grid", [1, 1, 0, 0, 0])
+    batch.states["cleared"] = 19
+    camera.stage.play(play_move(batch, DOWN), 0)
+    assert [camera.frame(camera.stage.rests_at + age)[240, 50].min() for age in (0.8, 3)] == pytest.approx(
+        [255, 0], abs=30
+    )
+
+
+def test_words_marks_exactly_the_words_that_stand():
+    view = make_view(make_game("words", words=["cat", "tent"]))
+    cells = [ord(letter) % 32 for letter in "x cat    e    nca  tcat  "]
+    assert [cell for cell, tile in view.resting(cells).items() if tile.lift] == [
+        2,
+        3,
+        4,
+        9,
+        14,
+        19,
+        20,
+        21,
+        22,
+    ]
+
+
+def test_pale_digits_have_a_dark_edge_on_yellow():
+    _, camera = staged("2048", [7, 9, 11, 0])
+    for cell in range(3):
+        x, y = map(round, camera.stage.view.layout.face_centre(cell))
+        face = camera.frame(0)[y - 12 : y + 12, x - 26 : x + 26].mean(axis=2)
+        assert face.max() > 2 * np.quantile(face, 0.05)
+
+
+@pytest.mark.parametrize("size", [(900, 320), (180, 700)])
+@pytest.mark.parametrize("name", ["2048", "words"])
+def test_the_background_has_no_edge_in_a_window_of_any_shape(name, size):
+    (batch := Batch(make_game(name))).reset(0)
+    frame = Camera(batch.game, size).still(batch.states[0]).astype(int)
+    for line in (frame[-2], frame[:, 0]):
+        assert np.abs(np.diff(line, axis=0)).max() <= 2
+
+
+def test_a_hint_outlives_the_pointer_and_not_the_shot():
+    view = make_view(make_game("bubble-shooter", continuous=True))
+    view.draw_hint, view.draw_guide = mock.Mock(), mock.Mock()
+    controls, state = view.controls(), object()
+    controls.suggest(0.3, 0.0)
+    for each in (state, state, object()):
+        controls.feed(Input("hover", 20, 200))
+        controls.draw(None, each, 0.0)
+    assert view.draw_hint.call_args_list == [mock.call(None, state, 0.3)] * 2
+    assert view.draw_guide.call_args.args[2] < 0
+
+
+def test_letting_go_below_the_cannon_fires_nothing():
+    controls, (x, y) = make_view(make_game("bubble-shooter")).controls(), bubble_shooter.CANNON
+    for start, end, action in (
+        ((x, 200), (x + 50, y + 9), None),
+        ((x - 70, y + 30),) * 2 + (None,),
+        ((9, y + 9), (x, 9), 40),
+    ):
+        assert [controls.feed(Input(*each)) for each in (("press", *start), ("release", *end))] == [
+            None,
+            action,
+        ]
+
+
+def test_dropped_bubbles_stay_between_the_walls():
+    places = np.array([*map(bubble_shooter.between_walls, np.linspace(-60, 420, 481))])
+    assert (places.min(), places.max()) == pytest.approx((26.3, 333.7), abs=1)
+    assert np.abs(np.diff(places)).max() <= 1 + 1e-9
+
+
+def test_bubble_versus_explains_its_bonus():
+    replay = play_one(load_pair("bubble-versus", "greedy", "random"), 0, None)
+    last, before = replay.last[0], [*replay.moves()][-3].after
+    why, scores, shots = make_view(replay.game).ending_line(last).split("\n")
+    bonus = int(scores.rpartition(" ")[2].replace(",", ""))
+    assert (why, shots) == ("Player 2 crossed the line", f"for {bonus // 80} unused shots")
+    assert 0 <= last.scores[0] - before.scores[0] - bonus < 300
+
+
+def level(sound, low):
+    """In decibels, of what is above a pitch, in each 50 ms."""
+    spectrum = np.fft.rfft(sound := np.pad(sound, (0, RATE // 10)))
+    spectrum[np.fft.rfftfreq(len(sound), 1 / RATE) < low] = 0
+    energy = np.cumsum(np.fft.irfft(spectrum) ** 2)
+    return 10 * np.log10((energy[RATE // 20 :] - energy[: -RATE // 20]) / (RATE // 20) + 1e-12)
+
+
+@pytest.mark.parametrize("name", ["2048", "words", "black-to-white-grid", "bubble-shooter"])
+def test_every_effect_stands_clear_of_the_music_on_a_small_speaker(name):
+    replay = play_one(load(name, "greedy"), 0, 400)
+    stage, cues = Camera(replay.game).stage, {("tap", 0, 1.0)}
+    stage.show(replay.start[0])
+    for move in replay.moves():
+        cues |= {(cue.sound, cue.variant, cue.gain) for cue in stage.play(move, 0) + stage.nudge(0, 0)}
+    music = np.median(level(library.music(stage.view.music).mean(axis=1) / library.FULL_SCALE, 400))
+    margins = {cue: level(cue[2] * library.effect(*cue[:2]), 400).max() - music for cue in cues}
+    # A clack is as loud as its hit was hard.
+    quiet = {
+        cue: round(db, 1) for cue, db in margins.items() if db < 6 and (cue[0] != "clack" or cue[2] > 0.7)
+    }
+    assert len(cues) > 4 and not quiet
+
+
+@pytest.mark.parametrize("tile", [2, 6, 11])
+def test_a_merge_is_crisp(tile):
+    sound = library.effect("merge", tile)
+    assert level(sound, 3000).max() > level(sound, 0).max() - 12
