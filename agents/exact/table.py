@@ -81,7 +81,7 @@ class Table:
         """None if the game has not been solved here, or its table cannot be used."""
         try:
             return cls(Positions(game), _folder_of(game))
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError):
             return None
 
     @classmethod

@@ -66,6 +66,7 @@ class MergeGame(Game):
 
     rules = RULES
     endings = ("no_moves", "stop_at")
+    action_names = sliding.SWIPES
     reader, describer = MergeReader, MergeDescriber
     view = "swipegym.render.views.merging:MergeView"
     profile = "swipegym.agents.profiles.merging:profile_for"
@@ -79,7 +80,8 @@ class MergeGame(Game):
     def __init__(self, size: int | None = None, stop_at: int | None = None, shape: Any = None) -> None:
         self.board_shape = self._shape_of(size, shape)
         self.size = min(math.ceil(math.sqrt(self.cell_count)), boards.LONGEST)
-        self.action_names = boards.move_names(self.board_shape)
+        if self.action_names == sliding.SWIPES:  # A subclass may have actions of its own.
+            self.action_names = boards.move_names(self.board_shape)
         numbers = (
             checks.whole_number("each of tile_numbers", n, 1, _MAX_NUMBER) for n in self.tile_numbers()
         )

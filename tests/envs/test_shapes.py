@@ -186,3 +186,8 @@ def test_a_network_is_not_put_on_another_board_of_as_many_cells():
     assert agents.load(ID, "ppo", shape=(4, 4)).game.options == {"size": 4, "stop_at": None}
     with pytest.raises(ValueError, match="it learnt 4 × 4, not 2 × 2 × 2 × 2"):
         agents.load(ID, "afterstate", shape=(2, 2, 2, 2))
+
+
+def test_a_variant_keeps_its_own_actions():
+    names = (*sliding.SWIPES, "wait")
+    assert type("Variant", (Fibonacci,), {"action_names": names})().action_names == names

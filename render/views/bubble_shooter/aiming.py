@@ -54,7 +54,7 @@ class AimControls(Controls):
         """A hint stays for as long as the state that it was first drawn on."""
         self._hinted = state if self._hinted is None else self._hinted
         self._hint = self._hint if self._hinted is state else None
-        if self._hint is not None:
-            self._view.draw_hint(canvas, state, self._hint)
         if not self._cancelling:
             self._view.draw_guide(canvas, state, self._aim, now)
+        if self._hint is not None:
+            self._view.draw_hint(canvas, state, self._hint)

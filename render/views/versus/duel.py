@@ -19,6 +19,7 @@ class DuelView(MatchView):
     def __init__(self, game: Match) -> None:
         super().__init__(game)
         self.how_to = f"{self.board.how_to}\n{_RULES}"
+        self.note_height = HEIGHT - 20
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
         super().draw_status(canvas, state)

@@ -143,7 +143,7 @@ def test_the_shipped_network_is_small_and_plays_at_its_level(shipped):
         ("words", 6),
         ("black-to-white-grid", 200),
         ("bubble-shooter", 4),
-        pytest.param("black-to-white", 100, marks=pytest.mark.slow),
+        pytest.param("black-to-white-v0", 100, marks=pytest.mark.slow),
     ],
 )
 def test_search_beats_greedy(name, games):

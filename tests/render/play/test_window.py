@@ -268,7 +268,9 @@ def test_a_seeded_game_and_an_idle_window_cost_no_saved_game_or_replay(display, 
     assert path.read_text() == "mine"
     with App(display, *PLAY, env_id, "--seed", 1) as app:
         app.window(" - swipegym")
-        app.keys("Left", "p")
+        app.keys("Left")
+        eventually(lambda: not app.shows((40, view.note_height + 11), view.theme.ink) and saved(env_id)[2])
+        app.keys("p")
         eventually(lambda: menu_is_open(app, view.theme, 7))
         assert moves_saved(env_id) == first.actions
         app.click(row(4, 7))
@@ -515,6 +517,7 @@ def test_escape_goes_back_one_menu_at_a_time(display):
         assert app.ends() == (0, "")
 
 
+@pytest.mark.slow
 def test_a_cold_start_animates_drops_early_keys_and_answers_escape(display, tmp_path):
     def changes():
         first = app.picture()
@@ -538,7 +541,7 @@ def test_a_cold_start_animates_drops_early_keys_and_answers_escape(display, tmp_
 def test_the_home_menu_has_matches_and_imported_games(display):
     with App(display, *PLAY, "--import", "fibonacci") as app:
         app.window()
-        eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
+        eventually(lambda: app.shows((320, home.CARDS[0].y + 30), home.ALONE[0].colours[0]))
         app.click(home.tabs(3)[1])
         app.keys("Return")
         app.window("2048 duel")
