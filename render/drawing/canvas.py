@@ -160,7 +160,9 @@ class Canvas:
         red, green, blue, alpha = colour
         solid = (red / alpha, green / alpha, blue / alpha, alpha)
         x, y = at[0] + self._shift, at[1] + self._drop
-        self._run("sphere").extend((x, y, radius * zoom[0], radius * zoom[1], *solid, *region[:4]))
+        self._run("marked_sphere" if symbol else "sphere").extend(
+            (x, y, radius * zoom[0], radius * zoom[1], *solid, *region[:4])
+        )
 
 
 Draw = Callable[[Canvas], None]

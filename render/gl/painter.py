@@ -20,7 +20,7 @@ from ..drawing.geometry import Letterbox
 
 _SHADERS = Path(__file__).parent / "shaders"
 # For each kind of piece: its file, and what it defines there.
-_PROGRAMS = {"recess": ("block", "#define RECESS")}
+_PROGRAMS = {"recess": ("block", "#define RECESS"), "marked_sphere": ("sphere", "#define MARKED")}
 _MAX_TARGETS = 12
 
 

@@ -13,7 +13,7 @@ layout(location = 1) in vec4 colour;
 layout(location = 2) in vec4 region;    // its symbol in the atlas
 
 void main() {
-    point = corner() * (1.14 + pixel / frame.z) + SHADOW * 0.8;
+    point = corner() * (vec2(1.05, 1.09) + pixel / frame.z) + SHADOW * 0.6;
     place(frame.xy + point * frame.zw);
     texel = region.xy + point * region.zw;
     bounds = vec4(region.xy - region.zw, region.xy + region.zw);
@@ -31,7 +31,9 @@ void main() {
     // Light that goes through the candy gathers on its far side.
     float through = smoothstep(0.3, 0.85, dot(point, vec2(0.42, 0.8))) * smoothstep(0.05, 0.5, normal.z);
     colour = mix(colour, min(base * 1.1 + 0.24, 1.0), 0.8 * through);
+#ifdef MARKED
     colour = mix(colour, base * base * 0.22, 0.85 * texture(image, clamp(texel, bounds.xy, bounds.zw)).r);
+#endif
 
     float mirror = dot(normal, normalize(LAMP + vec3(-0.25, -0.3, 0.75)));
     float sheen = smoothstep(0.72, 1.0, mirror);

@@ -117,10 +117,14 @@ class Plate:
             canvas.block(space, (*place, 0), slot, self.colours[1], radius=self.pitch * 0.13, chamfer=0)
 
     def draw_warning(self, canvas: Canvas, paint: Colour) -> None:
-        """Under the tiles: a glow along the board's rim."""
-        for centre in self._centres:
-            rim = (*self.space.project(*centre), self._sides[0] - 5, self._sides[1] - 5)
-            canvas.shape(rim, 16, paint, outline=5, axes=self.space.axes)
+        """Under the tiles: a mark along the board's rim."""
+        across, down = (side / 2 - 5 for side in self._sides)
+        for x, y in self._centres:  # As lines, since an outline costs as much as the area within it.
+            for sign in (-1, 1):
+                left, right = ((x + way * (across - 9), y + sign * down) for way in (-1, 1))
+                top, bottom = ((x + sign * across, y + way * (down - 9)) for way in (-1, 1))
+                for start, end in ((left, right), (top, bottom)):
+                    canvas.line(self.space.project(*start), self.space.project(*end), 5, paint)
 
     def draw_board(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         """With whatever is not in the backdrop."""
@@ -130,11 +134,7 @@ class Plate:
         space, size, pitch = self.space, self.tile_size, self.pitch
         shown = [tile for tile in tiles if tile.zoom > 0.02]
         shown.sort(key=self._nearness)
-        for x, y, look, zoom, lift in shown:
-            side, reach = size[0] * zoom, (size[2] * zoom + lift) * 0.2
-            blur = pitch * (0.15 + 0.15 * look.radiance) * zoom
-            centre = space.project(x + reach, y + reach * 0.8)
-            canvas.shape((*centre, side, side), side * 0.16, shade_of(look), blur=blur, axes=space.axes)
+        self._draw_shadows(canvas, shown)
         for x, y, look, zoom, lift in shown:
             canvas.block(
                 space,
@@ -148,6 +148,25 @@ class Plate:
                 zoom=zoom,
                 edge=0.12,
             )
+
+    def _draw_shadows(self, canvas: Canvas, tiles: list[Tile]) -> None:
+        """Software GL pays for each pixel, so a standing tile gets only the strips that nothing hides."""
+        size, pitch = self.tile_size, self.pitch
+        covered = {(round(tile.x), round(tile.y)) for tile in tiles if tile.zoom >= 1}
+        for x, y, look, zoom, lift in tiles:
+            side, reach = size[0] * zoom, (size[2] * zoom + lift) * 0.2
+            left, top = self.space.project(x + reach, y + reach * 0.8)
+            strip = side if lift > size[2] / 4 else side * 0.2
+            inset, blur = (side - strip) / 2, pitch * (0.15 + 0.15 * look.radiance) * zoom
+            if (round(x), round(y + pitch)) not in covered:
+                canvas.shape((left, top + inset, side, strip), side * 0.1, shade_of(look), blur=blur)
+            if inset and (round(x + pitch), round(y)) not in covered:
+                canvas.shape(
+                    (left + inset, top - strip / 2, strip, side - strip),
+                    side * 0.1,
+                    shade_of(look),
+                    blur=blur,
+                )
 
     def _nearness(self, tile: Tile) -> float:
         return self.space.nearness(tile.x, tile.y) + tile.lift + 20 * max(tile.zoom - 1, 0)
