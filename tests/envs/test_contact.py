@@ -73,6 +73,7 @@ def test_tiles_move_while_the_box_turns_and_stay_inside_it():
     assert len(slid) > 5 and np.median(slid) > 0.4
 
 
+@pytest.mark.slow
 def test_no_tile_comes_to_rest_in_the_air():
     for state, _ in moves(CONTACT, 1500):
         poses = state["poses"][state["patterns"] > 0]
@@ -145,6 +146,7 @@ def test_workers_change_no_result_even_when_one_is_killed(monkeypatch):
 
 @needs_cores
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.slow
 def test_no_worker_outlives_its_program(stop):
     code = f"""
 import gymnasium as gym, swipegym.envs

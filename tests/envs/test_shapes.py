@@ -107,6 +107,7 @@ def large_variant(chance):
     )
 
 
+@pytest.mark.slow
 def test_a_rule_sees_empty_cells_past_the_63rd():
     batch, board = Batch(large_variant(spawn_two)), np.arange(81).reshape(3, 3, 3, 3) % 2 * 4 + 5
     board[2, 2, 2, 0] = 0

@@ -491,6 +491,7 @@ def test_a_cube_is_played_by_mouse_and_keys_from_any_side(display):
         app.xdotool("keyup", "j")
 
 
+@pytest.mark.slow
 def test_a_square_of_squares_is_played_by_mouse_and_keys(display):
     view, board = make_view(make_game("2048-4d")), np.zeros((4, 4, 2, 2), int)
     board[1, 1, 0, 0], board[2, 2, 1, 1] = 7, 9
@@ -538,6 +539,7 @@ def test_a_cold_start_animates_drops_early_keys_and_answers_escape(display, tmp_
         assert eventually(lambda: moves_saved("swipegym/2048-v0")) == [DOWN]
 
 
+@pytest.mark.slow
 def test_the_home_menu_has_matches_and_imported_games(display):
     with App(display, *PLAY, "--import", "fibonacci") as app:
         app.window()
