@@ -70,9 +70,9 @@ class PlainLevels(Merging):
     ("env_id", "options", "odds", "last_tile"),
     [
         (ID, {"shape": (2, 2)}, {1: 0.9, 2: 0.1}, 99),
-        (ID, {"shape": (2, 3), "stop_at": 8}, {1: 0.9, 2: 0.1}, 3),
+        pytest.param(ID, {"shape": (2, 3), "stop_at": 8}, {1: 0.9, 2: 0.1}, 3, marks=pytest.mark.slow),
         ("examples/Fibonacci-v0", {"shape": (2, 2)}, {1: 0.9, 2: 0.1}, 99),
-        ("mine/Mine-v0", {"shape": (2, 2)}, {1: 0.75, 3: 0.25}, 99),
+        pytest.param("mine/Mine-v0", {"shape": (2, 2)}, {1: 0.75, 3: 0.25}, 99, marks=pytest.mark.slow),
     ],
 )
 def test_every_value_is_that_of_plain_recursion(env_id, options, odds, last_tile):

@@ -31,6 +31,7 @@ MATCHES = [
 @pytest.mark.parametrize(
     ("name", "options"), [*MATCHES[:-1], pytest.param(*MATCHES[-1], marks=pytest.mark.slow)], ids=str
 )
+@pytest.mark.slow
 def test_search_is_an_opponent_worth_playing(name, options):
     assert score_agent(load_pair(name, "search", "greedy", **options), 150)["win_rate_95"][0] > 0.5
 

@@ -115,6 +115,7 @@ def test_a_rule_sees_empty_cells_past_the_63rd():
     assert batch.step([sliding.LEFT]).seen[0, -1] in (1, 2)
 
 
+@pytest.mark.slow
 def test_a_rule_cannot_drop_cells_past_the_63rd():
     batch = Batch(large_variant(fill_the_first))
     batch.reset(0)

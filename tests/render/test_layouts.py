@@ -32,6 +32,7 @@ def faces_in_sight(camera, game, cells):
 
 
 @pytest.mark.parametrize(("turn", "tilt"), [(0, 0), (45, 0), (100, 30), (215, -20)])
+@pytest.mark.slow
 def test_no_cube_hides_a_number_wherever_the_camera_is(turn, tilt):
     camera = Camera(game := make_game("2048-3d"), (720, 1280))
     camera.stage.view.layout.turn_camera(turn, tilt)

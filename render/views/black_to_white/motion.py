@@ -120,7 +120,7 @@ class BoxMotion:
         self._add(seconds, at)
         self.matches.append(Match(self.seconds, popped[0].source, [cubes[key] for key in matched], tilt))
         self._cubes = left = {key: cube for key, cube in cubes.items() if key not in matched}
-        self._add(0.0 if in_flight else _BURST_SECONDS, lambda _: (left, tilt))
+        self._add(_BURST_SECONDS / (4 if in_flight else 1), lambda _: (left, tilt))
 
     def _simulated_fall(self, events: list[Event], cut_short: bool) -> None:
         tick, first = self._substep_seconds, self._substeps_shown

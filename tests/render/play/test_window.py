@@ -122,6 +122,7 @@ def test_aim_follows_the_pointer_and_keys_in_a_window_of_any_shape(display):
 
 
 @pytest.mark.parametrize("scale", [1.25, 2])
+@pytest.mark.slow
 def test_swipes_buttons_and_aim_on_a_scaled_display(display, scale):
     def set_resources(text):
         subprocess.run(
@@ -503,6 +504,7 @@ def test_a_square_of_squares_is_played_by_mouse_and_keys(display):
             assert view.game.action_names[move(app)["action"]] == name
 
 
+@pytest.mark.slow
 def test_escape_goes_back_one_menu_at_a_time(display):
     theme = make_view(make_game("2048")).theme
     with loop(display, "swipegym/2048-v0", [[1, 1, 0, 0], *[[0] * 4] * 3]) as app:
