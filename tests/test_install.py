@@ -11,6 +11,8 @@ from desktop import App, eventually
 from harness import ROOT, environment
 from PIL import Image
 
+from swipegym.envs.system.compile_notice import NOTICE
+
 pytestmark = pytest.mark.slow
 
 
@@ -32,7 +34,7 @@ class Install:
             command, cwd=self.folder, env=environment(**self.variables), capture_output=True, text=True
         )
         assert bool(done.returncode) == fails, done.stderr
-        return done.stdout + done.stderr
+        return done.stdout + done.stderr.replace(f"{NOTICE}\n", "")
 
     def plays_and_records(self, display):
         self.swipegym("record words --agent search --steps 3 --size 180x320 --fps 10 --out words.mp4")
@@ -42,10 +44,10 @@ class Install:
         replay = self.folder / "game.replay"
         play = (self.python.with_name("swipegym"), "play", "2048", "--seed", 0, "--save-replay", replay)
         with App(display, *play, python=self.python, **self.variables) as app:
-            app.window()
-            before = eventually(lambda: (picture := app.picture()).std() > 10 and [picture])[0]
+            app.window("2048")  # Keys that are pressed while it loads are dropped.
+            before = eventually(lambda: (picture := app.picture())[0, 0].min() > 200 and [picture])[0]
             app.keys("Left", "Down")
-            eventually(lambda: (app.picture() != before).any())
+            eventually(lambda: (app.picture() != before)[660:700].mean() > 0.2)  # The how-to line goes.
             app.keys("Escape")
             assert app.ends() == (0, "")
         assert "moves in" in self.swipegym("replay game.replay --size 90x160 --fps 5 --out game.gif")
