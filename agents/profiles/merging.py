@@ -64,8 +64,15 @@ class MergeProfile(VariantProfile):
         return {"reward_scale": self.reward_scale(0.02), **_learning_rate(self.game)}
 
 
-class DoublingProfile(MergeProfile):
-    """2048 on up to 16 cells. Its learners all but never pass 32,768, so 16 values of a cell will do."""
+class SixteenValuesProfile(MergeProfile):
+    """For a game whose learners all but never pass 32,768, so 16 values of a cell will do."""
+
+    def afterstate_settings(self) -> dict[str, Any]:
+        return {"network": "symmetric_patterns_16", **_learning_rate(self.game)}
+
+
+class DoublingProfile(SixteenValuesProfile):
+    """2048 on up to 16 cells."""
 
     def __init__(self, game: MergeGame) -> None:
         super().__init__(game)
@@ -73,18 +80,8 @@ class DoublingProfile(MergeProfile):
         self.hint = ("swipegym/2048-v0", "ntuple") if type(game) is Twenty48 and self._is_classic else None
         self.downgrades = all_options(game)["stop_at"] is None
 
-    def afterstate_settings(self) -> dict[str, Any]:
-        return {"network": "symmetric_patterns_16", **_learning_rate(self.game)}
-
     def ntuple_settings(self) -> dict[str, Any] | None:
         return {"tuples": _TUPLES, "tile_values": 16} if self._is_classic else None
-
-
-class CubeProfile(MergeProfile):
-    """2048 3D, whose time limit ends a game before it can pass 32,768."""
-
-    def afterstate_settings(self) -> dict[str, Any]:
-        return {"network": "symmetric_patterns_16", **_learning_rate(self.game)}
 
 
 def doubles(game: MergeGame) -> bool:

@@ -34,4 +34,5 @@ class Twenty48In3D(Twenty48):
     spawn_weights = {2: 4, 4: 1}  # noqa: RUF012
     rules = RULES._replace(chance=_chance, most_points=_most_points)
     describer = _Describer
-    profile = "swipegym.agents.profiles.merging:CubeProfile"
+    # Its time limit ends a game before it can pass 32,768.
+    profile = "swipegym.agents.profiles.merging:SixteenValuesProfile"

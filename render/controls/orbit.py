@@ -1,20 +1,20 @@
-"""Swipes on a board whose camera can be turned: by dragging its dial, or by holding keys or a stick."""
+"""Adds turning the camera to any controls: by dragging a lattice's dial, or by holding keys or a stick."""
 
 import math
 from collections.abc import Collection
 from typing import Any
 
-from . import POINTER, Input
-from .swipes import SwipeControls
+from ...envs.state.records import Record
+from ..drawing.canvas import Canvas
+from . import POINTER, Controls, Input
 
 _DEGREES_A_PIXEL, _DEGREES_A_SECOND = 0.9, 110
 _TAP_PIXELS = 4
 
 
-class OrbitControls(SwipeControls):
-    def __init__(self, view: Any, lattice: Any) -> None:
-        super().__init__(view, lattice)
-        self._lattice, self._turning = lattice, False
+class OrbitControls(Controls):
+    def __init__(self, playing: Controls, lattice: Any) -> None:
+        self._playing, self._lattice, self._turning, self.lesson = playing, lattice, False, playing.lesson
         self._dragged_to: tuple[float, float] | None = None
 
     def feed(self, event: Input) -> float | None:
@@ -24,7 +24,7 @@ class OrbitControls(SwipeControls):
         elif event.kind == "press":
             self._dragged_to = (event.x, event.y) if self._lattice.dial.holds(event.x, event.y) else None
         if self._dragged_to is None or event.kind not in POINTER:
-            return super().feed(event)
+            return self._playing.feed(event)
         (x, y), self._dragged_to = self._dragged_to, (event.x, event.y)
         self._lattice.turn_camera((x - event.x) * _DEGREES_A_PIXEL, (y - event.y) * _DEGREES_A_PIXEL / 2)
         if event.kind == "release":
@@ -42,5 +42,11 @@ class OrbitControls(SwipeControls):
                 turn * _DEGREES_A_SECOND * seconds, tilt * _DEGREES_A_SECOND * seconds / 2
             )
 
+    def suggest(self, action: float, now: float) -> None:
+        self._playing.suggest(action, now)
+
     def is_lively(self, now: float) -> bool:
-        return self._turning or super().is_lively(now)
+        return self._turning or self._playing.is_lively(now)
+
+    def draw(self, canvas: Canvas, state: Record, now: float) -> None:
+        self._playing.draw(canvas, state, now)

@@ -44,9 +44,8 @@ class SwipeControls(Controls):
         if action is None:
             return None
         self._hint = None
-        if self._layout and action < len(
-            DIRECTIONS
-        ):  # It goes the way that it looks, wherever the camera is.
+        # It goes the way that it looks, wherever the camera is.
+        if self._layout and action < len(DIRECTIONS):
             return (action - self._layout.quarter_turns) % len(DIRECTIONS)
         return action
 

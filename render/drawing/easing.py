@@ -20,6 +20,11 @@ def overshoot(share: float) -> float:
     return 1 + 2.4 * (share - 1) ** 3 + 1.4 * (share - 1) ** 2
 
 
+def popping_in(count: int, share: float) -> list[float]:
+    """The zooms of pieces that arrive one after another."""
+    return [overshoot(progress(share, 0.1 + 0.5 * order / count, 0.4)) for order in range(count)]
+
+
 def swell(share: float) -> float:
     """From 0 quickly up to 1, and gently back to 0."""
     return math.sin(math.pi * share**0.75)

@@ -61,7 +61,7 @@ class GridView(TabletopView):
         self.how_to = (self.slides and self.layout.how_to) or getattr(self, "how_to", how_to)
 
     def controls(self) -> Controls:
-        return self._controls(self) if self._controls else super().controls()
+        return self.with_camera(self._controls(self)) if self._controls else super().controls()
 
     def paint(self, value: int) -> Colour:
         """Neighbouring values differ in lightness too, for when there are many."""

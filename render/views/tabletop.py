@@ -12,7 +12,7 @@ from ..controls.swipes import SwipeControls
 from ..drawing import widgets
 from ..drawing.canvas import LEFT, Canvas
 from ..drawing.colours import WHITE, colour, faded, mixed
-from ..drawing.easing import ease_in_out, overshoot, progress
+from ..drawing.easing import ease_in_out, overshoot, popping_in, progress
 from ..drawing.flourishes import rising_text
 from ..drawing.geometry import HEIGHT, Rect, turned
 from ..view import Cue, Motion, Theme, View
@@ -52,7 +52,10 @@ class TabletopView(View):
         raise NotImplementedError
 
     def controls(self) -> Controls:
-        return (OrbitControls if isinstance(self.layout, Lattice) else SwipeControls)(self, self.layout)
+        return self.with_camera(SwipeControls(self, self.layout))
+
+    def with_camera(self, controls: Controls) -> Controls:
+        return OrbitControls(controls, self.layout) if isinstance(self.layout, Lattice) else controls
 
     def draw_cell_cursor(self, canvas: Canvas, state: Record, cell: int, is_legal: bool) -> None:
         ink = faded(self.theme.ink, 1 if is_legal else 0.3)
@@ -85,10 +88,8 @@ class TabletopView(View):
         )
 
     def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
-        tiles = [*self.resting(state.cells.tolist()).values()]
-        zooms = (
-            overshoot(progress(share, 0.1 + 0.5 * order / len(tiles), 0.4)) for order in range(len(tiles))
-        )
+        tiles = self.resting(state.cells.tolist()).values()
+        zooms = popping_in(len(tiles), share)
         self.draw_tiles(canvas, [tile._replace(zoom=zoom) for tile, zoom in zip(tiles, zooms, strict=True)])
 
     def heading_of(self, action: int) -> float | None:

@@ -173,7 +173,7 @@ def test_symmetries_keep_the_lines(shape, count):
 
 @pytest.mark.parametrize("shape", [(2, 2, 2, 2), (4, 4, 4), (4, 3)])
 def test_ntuple_is_for_4_by_4_alone(shape):
-    with pytest.raises(ValueError, match="ntuple"):
+    with pytest.raises(ValueError, match=r"it learnt 4 × 4|ntuple plays merging games of 4 × 4 cells"):
         agents.load(ID, "ntuple", shape=shape)
 
 

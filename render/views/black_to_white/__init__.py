@@ -13,7 +13,7 @@ from ...controls.swipes import SwipeControls
 from ...drawing import marks
 from ...drawing.canvas import LEFT, RIGHT, Canvas
 from ...drawing.colours import BLACK, WHITE, Colour, faded, glow, mixed
-from ...drawing.easing import ease_out, overshoot, progress
+from ...drawing.easing import ease_out, popping_in
 from ...drawing.flourishes import banner, burst, rising_text
 from ...drawing.geometry import WIDTH, Point, Rect, Space
 from ...view import Cue, Flourish, Motion, Theme, View
@@ -95,10 +95,8 @@ class BoxView(View):
         self._draw_box(canvas, resting_cubes(state).values(), 0.0)
 
     def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
-        cubes = [*resting_cubes(state).values()]
-        zooms = (
-            overshoot(progress(share, 0.1 + 0.5 * order / len(cubes), 0.4)) for order in range(len(cubes))
-        )
+        cubes = resting_cubes(state).values()
+        zooms = popping_in(len(cubes), share)
         self._draw_box(
             canvas,
             [cube._replace(zoom=zoom) for cube, zoom in zip(cubes, zooms, strict=True) if zoom > 0.02],

@@ -26,7 +26,7 @@ _SIGNS = [*itertools.product((-1, 1), repeat=2)]
 
 class Lattice(Plate):
     glide_seconds = 0.18
-    note_height, chips_height = 562, 518
+    note_height, chips_height = 562, 561
     buttons = {"front": Rect(44, 610, 50, 44), "back": Rect(99, 610, 50, 44)}  # noqa: RUF012
     dial = Rect(289, 610, 104, 44)
     """Dragging it turns the camera."""

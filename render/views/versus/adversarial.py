@@ -37,7 +37,7 @@ class AdversarialView(MatchView):
             self.note_height = _CHOICE_Y - _CHOICE_SIDE
 
     def controls(self) -> Controls:
-        return PlaceControls(self) if self.seat == PLACER else super().controls()
+        return self.board.with_camera(PlaceControls(self)) if self.seat == PLACER else super().controls()
 
     def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
         controls.draw(canvas, state if self.seat == PLACER else state.boards[0], now)
