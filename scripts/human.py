@@ -8,7 +8,7 @@ from typing import Any
 
 from ..envs.batch import Batch
 from ..envs.game import Game
-from ..envs.system.compile_notice import on_compiling
+from ..envs.system.notices import on_first_use
 from ..render.gl.context import has_display
 from ..render.play import background
 from ..render.play.background import Result
@@ -37,7 +37,7 @@ def window_for(prepare: Callable[[], Result]) -> Iterator[tuple[Frontend, Result
     if not has_display():
         prepare()  # A mistake in the command is named before the lack of a display is.
     try:
-        with closing(Frontend()) as frontend, on_compiling(lambda: None):  # The window says so itself.
+        with closing(Frontend()) as frontend, on_first_use(lambda work: None):  # The window says so itself.
             yield frontend, loading(frontend.window, prepare)
     except KeyboardInterrupt:
         background.exit_if_working(128 + signal.SIGINT)

@@ -8,8 +8,8 @@ from typing import Any
 
 import typer
 
-from ..envs.system.compile_notice import NOTICE, on_compiling
 from ..envs.system.extras import MissingExtraError
+from ..envs.system.notices import notice, on_first_use
 from ..envs.system.signals import HANG_UP, handling
 from ..render.gl.context import RenderError
 from .commands import (
@@ -57,13 +57,13 @@ def _exit(number: int, frame: Any) -> None:
     raise SystemExit(128 + number)
 
 
-def _say_compiling() -> None:
-    print(NOTICE, file=sys.stderr, flush=True)
+def _say_once(work: str) -> None:
+    print(notice(work), file=sys.stderr, flush=True)
 
 
 def main() -> None:
     try:
-        with handling(_exit, signal.SIGTERM, *HANG_UP), on_compiling(cache(_say_compiling)):
+        with handling(_exit, signal.SIGTERM, *HANG_UP), on_first_use(cache(_say_once)):
             sys.exit(app(sys.argv[1:] or ["--help"], prog_name="swipegym", standalone_mode=False))
     except typer.TyperException as error:
         message = f"{error.format_message().rstrip('.')}; see --help"

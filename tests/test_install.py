@@ -11,7 +11,7 @@ from desktop import App, eventually
 from harness import ROOT, environment
 from PIL import Image
 
-from swipegym.envs.system.compile_notice import NOTICE
+from swipegym.envs.system.notices import COMPILING, notice
 
 pytestmark = pytest.mark.slow
 
@@ -34,7 +34,7 @@ class Install:
             command, cwd=self.folder, env=environment(**self.variables), capture_output=True, text=True
         )
         assert bool(done.returncode) == fails, done.stderr
-        return done.stdout + done.stderr.replace(f"{NOTICE}\n", "")
+        return done.stdout + done.stderr.replace(f"{notice(COMPILING)}\n", "")
 
     def plays_and_records(self, display):
         self.swipegym("record words --agent search --steps 3 --size 180x320 --fps 10 --out words.mp4")

@@ -10,14 +10,13 @@ from typing import Self
 
 import numpy as np
 import platformdirs
-from filelock import FileLock
 from rich.progress import Progress
 
 from ...envs import checks
 from ...envs.game import Game
 from ...envs.system.cores import usable_cores
 from ...envs.system.files import replacing
-from ...envs.system.progress import progress_bar
+from ...envs.system.first_use import made_once
 from .positions import Positions, look_up
 from .solver import Solver
 
@@ -77,33 +76,27 @@ class Table:
         self._spans = np.column_stack([starts, starts + sizes])
 
     @classmethod
-    def cached(cls, game: Game) -> Self | None:
+    def cached(cls, game: Game, positions: Positions | None = None) -> Self | None:
         """None if the game has not been solved here, or its table cannot be used."""
         try:
-            return cls(Positions(game), _folder_of(game))
+            return cls(positions or Positions(game), _folder_of(game))
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
     @classmethod
     def solved(cls, game: Game) -> Self:
         """From the cache, or else worked out now, from wherever an earlier try stopped."""
-        positions, folder = Positions(game), _folder_of(game)
-        if table := cls.cached(game):
-            return table
-        work, threads = folder / f"layers-{FORMAT}", usable_cores()
-        folder.mkdir(parents=True, exist_ok=True)
-        with progress_bar() as bar:
-            waiting = bar.add_task("waiting for another process that is solving it", total=None, note="")
-            with FileLock(folder / ".lock"), ThreadPoolExecutor(threads) as pool:
-                bar.remove_task(waiting)
-                if table := cls.cached(game):
-                    return table
-                for name in (_INDEX, *_COLUMNS):  # Writing over them would pull them from under a reader.
-                    (folder / name).unlink(missing_ok=True)
-                work.mkdir(exist_ok=True)
+        positions, folder, threads = Positions(game), _folder_of(game), usable_cores()
+
+        def solve(bar: Progress) -> None:
+            for name in (_INDEX, *_COLUMNS):  # Writing over them would pull them from under a reader.
+                (folder / name).unlink(missing_ok=True)
+            (work := folder / f"layers-{FORMAT}").mkdir(exist_ok=True)
+            with ThreadPoolExecutor(threads) as pool:
                 _write(Solver(positions, work, pool, threads), positions, folder, bar)
-                shutil.rmtree(work)
-        return cls(positions, folder)
+            shutil.rmtree(work)
+
+        return made_once(folder, lambda: cls.cached(game, positions), solve)
 
     def action_values(self, cells: np.ndarray) -> np.ndarray:
         """For each board and action, the points still to come. An illegal one has minus infinity."""

@@ -10,8 +10,8 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
-from ..system.compile_notice import announce
 from ..system.files import replacing
+from ..system.notices import COMPILING, announce
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
@@ -29,10 +29,10 @@ class KernelCache(FunctionCache):
         try:
             content = self._path(target_context.codegen()).read_bytes()
         except OSError:
-            return announce()
+            return announce(COMPILING)
         digest, data = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
         whole = hashlib.sha256(data).digest() == digest
-        return self._impl.rebuild(target_context, pickle.loads(data)) if whole else announce()
+        return self._impl.rebuild(target_context, pickle.loads(data)) if whole else announce(COMPILING)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         if self._impl.check_cachable(data):

@@ -1,16 +1,20 @@
-"""Lets a program tell its user that a wait is for the compiler."""
+"""Lets a program tell its user that a wait is for work that is done only once."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-NOTICE = "swipegym: compiling the game's rules, which happens only once"
-_listeners: list[Callable[[], Any]] = []
+COMPILING = "compiling the game's rules"
+_listeners: list[Callable[[str], Any]] = []
+
+
+def notice(work: str) -> str:
+    return f"swipegym: {work}, which happens only once"
 
 
 @contextmanager
-def on_compiling(listener: Callable[[], Any]) -> Iterator[None]:
-    """Meanwhile it is called, in place of any earlier one, for each kernel that is not in the cache."""
+def on_first_use(listener: Callable[[str], Any]) -> Iterator[None]:
+    """Meanwhile it is told, in place of any earlier one, of all work whose result is not in a cache."""
     _listeners.append(listener)
     try:
         yield
@@ -18,6 +22,6 @@ def on_compiling(listener: Callable[[], Any]) -> Iterator[None]:
         _listeners.remove(listener)
 
 
-def announce() -> None:
+def announce(work: str) -> None:
     for listener in _listeners[-1:]:
-        listener()
+        listener(work)

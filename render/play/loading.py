@@ -9,7 +9,7 @@ import numpy as np
 from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.replays.replay import play_move
-from ...envs.system.compile_notice import on_compiling
+from ...envs.system.notices import on_first_use
 from ..drawing.canvas import Canvas
 from ..drawing.colours import WHITE, faded
 from ..drawing.geometry import WIDTH, Space
@@ -36,18 +36,18 @@ def loading(window: Window, work: Callable[[], Result]) -> Result | None:
     """Its result, or None if the window was closed first. Other input meanwhile is dropped."""
     if window.closed:
         return None
-    compiles: list[bool] = []
+    works: list[str] = []
 
     def draw(canvas: Canvas) -> None:
         for index, paint in enumerate(emblems.BLOCK_COLOURS):
             hop = max(math.sin(5 * time.perf_counter() - 0.7 * index), 0) ** 2
             space = Space.from_above((WIDTH / 2 + 52 * (index - 1.5) + 4, 300 - 26 * hop))
             canvas.block(space, (0, 0, 0), (38, 38, 24), paint, radius=8, chamfer=2)
-        canvas.text("Compiling the game" if compiles else "Getting ready", (WIDTH / 2, 370), 22, WHITE)
-        for row, line in enumerate(("This happens only once,", "and can take a minute.") if compiles else ()):
+        canvas.text(works[-1].capitalize() if works else "Getting ready", (WIDTH / 2, 370), 20, WHITE)
+        for row, line in enumerate(("This happens only once,", "and can take a minute.") if works else ()):
             canvas.text(line, (WIDTH / 2, 404 + 22 * row), 15, faded(WHITE, 0.7))
 
-    with on_compiling(lambda: compiles.append(True)):
+    with on_first_use(works.append):
         window.show(home.BLANK, draw)
         future = background.begin(work, daemon=True)
         while not window.closed:

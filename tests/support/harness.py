@@ -13,7 +13,7 @@ import gymnasium as gym
 import pytest
 
 from swipegym.envs.registry import register, registered_ids, short_name
-from swipegym.envs.system.compile_notice import NOTICE
+from swipegym.envs.system.notices import COMPILING, notice
 
 ROOT = Path(__file__).parents[2]
 _IMPORTABLE = (ROOT / "tests" / "support", ROOT / "examples")
@@ -82,7 +82,7 @@ def run(*arguments, cwd=None, check=True, **variables):
     done = subprocess.run(
         command, capture_output=True, text=True, timeout=400, cwd=cwd, env=environment(**variables)
     )
-    done.stderr = done.stderr.replace(f"{NOTICE}\n", "")  # It depends on which tests ran before.
+    done.stderr = done.stderr.replace(f"{notice(COMPILING)}\n", "")  # It depends on which tests ran before.
     assert not (check and done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
 
