@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..envs.registry import family_name
 from .loading import SHIPPED
-from .ntuple.trainer import COMPACT_FILE
+from .ntuple.training_loop import COMPACT_FILE
 from .training.runs import Run
 
 _CURVE_POINTS = 80

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from ...envs.system.extras import needs_extra
 from ..agent import Agent
 from ..outside import OutsideAgent
-from ..search.expectimax import Searcher
+from ..search.searcher import Searcher
 from .games import Games, OnProgress, Play, in_parts, play_out
 
 # Games vary in length, so several parts for each core keep them all busy to the end.

@@ -22,7 +22,7 @@ _LONGEST_RING, _FAINTEST_TRACE = 32, 0.1
 
 
 @rule
-def _update(weights: np.ndarray, coherence: np.ndarray, places: np.ndarray, error: Any, rate: Any) -> None:
+def update(weights: np.ndarray, coherence: np.ndarray, places: np.ndarray, error: Any, rate: Any) -> None:
     """With coherence, a weight learns as fast as its errors agree in sign."""
     step = error * rate / np.float32(len(places))
     if not len(coherence):
@@ -83,7 +83,7 @@ def _learn(
                 best, best_value = (swipe, value) if value > best_value else (best, best_value)
         _credit(owed, newest, state.steps, best_value - last_value, trace)
         newest = newest + 1 if newest + 1 < len(owed) else 0
-        _update(weights, coherence, ring[newest], owed[newest], rate)
+        update(weights, coherence, ring[newest], owed[newest], rate)
         owed[newest] = 0
         for feature in range(ring.shape[1]):
             ring[newest, feature] = places[best, feature]
@@ -122,10 +122,10 @@ class Learner:
         batch = Batch(self._game)
         batch.reset(seed)
         ring = int(np.count_nonzero(self._trace ** np.arange(_LONGEST_RING) > _FAINTEST_TRACE))
-        states = _apart(_SWIPES + 2, self._game.state_type)
+        states = apart(_SWIPES + 2, self._game.state_type)
         states[1] = batch.states[0]
-        places = _apart(_SWIPES + ring, (np.uint32, self.matrix.shape[1]))
-        scratch = places, _apart(ring, np.float32), _apart(4, np.int64)
+        places = apart(_SWIPES + ring, (np.uint32, self.matrix.shape[1]))
+        scratch = places, apart(ring, np.float32), apart(4, np.int64)
         return self._game.tables, states[:1], states[1:2], states[2:], *scratch
 
     def _play(self, player: tuple[np.ndarray, ...], moves: int, rate: float) -> np.ndarray:
@@ -142,6 +142,6 @@ class Learner:
         return games, points
 
 
-def _apart(rows: int, row_type: Any) -> np.ndarray:
+def apart(rows: int, row_type: Any) -> np.ndarray:
     """Zeros that share no cache line with another thread's."""
     return np.zeros(rows + 2 * _SPARE_ROWS, row_type)[_SPARE_ROWS:-_SPARE_ROWS]

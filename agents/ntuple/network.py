@@ -1,5 +1,6 @@
 """The network: a board's value is the sum of one weight for each tuple of cells in each of 8 symmetries."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -121,3 +122,10 @@ def spread(gaps: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     dense = np.zeros((size, *values.shape[1:]), np.float32)
     dense[places] = values
     return dense
+
+
+def stored_weights(arrays: Mapping[str, np.ndarray], size: int) -> np.ndarray:
+    """From the arrays of a weights file."""
+    if not np.isfinite(arrays["weights"]).all() or arrays["weights"].ndim != 1:
+        raise ValueError("its weights are not a list of finite numbers")
+    return spread(arrays["gaps"], arrays["weights"].astype(np.float32) * WEIGHT_SCALE, size)

@@ -9,10 +9,11 @@ from ...envs import sliding
 from ...envs.compiling import from_python, rule
 from ...envs.game import Game
 from ...envs.state.records import Record
-from ..search.expectimax import MAX_DEPTH, Searcher
+from ..search.expectimax import Expectimax
 from ..search.sampling import sample_chance
+from ..search.searcher import MAX_DEPTH
 from ..training.weights import Weights
-from .network import WEIGHT_SCALE, layout, locate, ntuple_settings, spread, total
+from .network import layout, locate, ntuple_settings, stored_weights, total
 
 # As exponents: 4,096 and 256.
 _BEST_KNOWN, _SMALLEST_GAP = 12, 8
@@ -48,8 +49,9 @@ def _value(rules: Any, state: Record, tables: Record, model: _Model) -> float:
 
 @from_python
 @rule
-def downgrade(boards: np.ndarray) -> None:
-    """Halve every tile above the largest missing one, until the board is of a kind that was often met.
+def downgrade(boards: np.ndarray, best_known: int, smallest_gap: int) -> None:
+    """Halve every tile above the largest missing one, until none is above `best_known`, or none is missing
+    from `smallest_gap` up.
 
     This is Guei's tile downgrading. It leaves the legal moves as they are, and lets the network build
     8,192 + 8,192 as surely as it learnt to build 4,096 + 4,096:
@@ -63,15 +65,15 @@ def downgrade(boards: np.ndarray) -> None:
             for tile in board:
                 present, top = present | 1 << tile, max(top, tile)
             missing = top
-            while missing >= _SMALLEST_GAP and present >> missing & 1:
+            while missing >= smallest_gap and present >> missing & 1:
                 missing -= 1
-            if top <= _BEST_KNOWN or missing < _SMALLEST_GAP:
+            if top <= best_known or missing < smallest_gap:
                 break
             for cell in range(len(board)):
                 board[cell] -= board[cell] > missing
 
 
-class NTupleAgent(Searcher):
+class NTupleAgent(Expectimax):
     """At depth 1 it plays what it learnt, with no search."""
 
     default_depth = 2
@@ -86,16 +88,14 @@ class NTupleAgent(Searcher):
         self._codes, self._matrix, self._size = layout(
             saved.settings["tuples"], saved.settings.get("tile_values", 16)
         )
-        self._sparse = saved.arrays["gaps"], saved.arrays["weights"]
-        if not np.isfinite(self._sparse[1]).all() or self._weights.ndim != 1:
-            raise ValueError("its weights are not a list of finite numbers")
+        self._arrays = saved.arrays
+        _ = self._weights  # So that a fault is found now.
         odds = sliding.spawn_odds(game.tables, game.cell_values) if game.rules.spawns else np.empty(0)
         self._chance = np.flatnonzero(odds), odds[odds > 0], np.full(MAX_DEPTH, _SAMPLES)
 
     @cached_property
     def _weights(self) -> np.ndarray:
-        gaps, weights = self._sparse
-        return spread(gaps, weights.astype(np.float32) * WEIGHT_SCALE, self._size)
+        return stored_weights(self._arrays, self._size)
 
     def own_rules(self) -> tuple[Any, Any]:
         return _every_spawn if self.game.rules.spawns else sample_chance, _value
@@ -106,5 +106,5 @@ class NTupleAgent(Searcher):
 
     def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
         if self.profile.downgrades:
-            downgrade(seen := np.array(seen, np.int16, order="C"))
+            downgrade(seen := np.array(seen, np.int16, order="C"), _BEST_KNOWN, _SMALLEST_GAP)
         return super().choose(seen, masks, keys)

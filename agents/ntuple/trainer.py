@@ -1,26 +1,15 @@
 """`swipegym train 2048 --agent ntuple`."""
 
-import time
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from ...envs import checks
 from ...envs.game import Game
 from ...envs.registry import make_game
 from ...envs.system.cores import usable_cores
-from ..evaluation.seeds import training_seed
 from ..training.runs import Config, Progress, Run
-from ..training.weights import Weights, read_weights, write_weights
 from .learning import Learner
-from .network import WEIGHT_SCALE, layout, ntuple_settings, spread, squeeze
-
-CHECKPOINT_FILE, COMPACT_FILE = "checkpoint.safetensors", "compact.safetensors"
-
-_COMPACT_BYTES = 11_900_000
-_MOVES_BETWEEN_REPORTS = 1_000_000
+from .network import layout, ntuple_settings
+from .training_loop import check_shared, run_learner
 
 
 def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
@@ -38,86 +27,12 @@ def _shape(config: Config) -> dict[str, Any]:
 
 
 def check(config: Config, device: str = "cpu") -> None:
-    checks.one_of("ntuple's device", device, ("cpu", "auto"))
-    if config.env_options:
-        raise ValueError(
-            f"ntuple sees cells and makes no illegal move, so it takes no {', '.join(config.env_options)}"
-        )
+    check_shared(config, device, most_rate=1)
     layout(**_shape(config))
-    checks.whole_number("threads", config.settings["threads"], 1, 1024)
-    for name in ("learning_rate", "trace"):
-        if config.settings.get(name, 0) > 1:
-            raise ValueError(f"{name} must be from 0 to 1, not {config.settings[name]}")
 
 
 def train(run: Run, keep_going: Callable[[Progress], bool], device: str = "cpu") -> None:
     config, settings = run.config, run.config.settings
     game, trace = make_game(config.env_id, **config.options), settings.get("trace", 0.0)
     learner = Learner(game, coherence=settings["coherence"], trace=trace, **_shape(config))
-    progress = Progress()
-    if checkpoint := run.checkpoint(CHECKPOINT_FILE):
-        saved = read_weights(checkpoint, config.env_id)
-        try:
-            progress = _restore(learner, saved)
-        except (ValueError, KeyError, TypeError) as error:
-            raise ValueError(f"{checkpoint} cannot be resumed: {error!r}") from error
-    run.rewind(progress.steps)
-    threads = settings["threads"]
-    learner.start_games(threads, training_seed(config.seed, progress.steps))
-    began, latest = time.monotonic() - progress.seconds, deque(maxlen=8)
-    while keep_going(progress) and (left := 1 - config.share_done(progress.steps, progress.seconds)):
-        if run.checkpoint_is_due:
-            _save_checkpoint(run, learner, progress)
-        moves = _MOVES_BETWEEN_REPORTS
-        if config.steps:
-            moves = min(moves, -((progress.steps - config.steps) // threads))
-        # The last third of a run lowers the rate, which averages the noise out of the weights.
-        latest.append(learner.learn(moves, settings["learning_rate"] * min(1, 0.05 + 3 * left)))
-        games, points = np.sum(latest, axis=0)
-        mean_score = round(float(points / games), 1) if games else float("nan")
-        progress = Progress(progress.steps + moves * threads, round(time.monotonic() - began, 2), mean_score)
-        run.history.append(progress)
-    _save_checkpoint(run, learner, progress)
-    _save_compact(run, learner)
-
-
-def _write(run: Run, name: str, arrays: dict[str, np.ndarray], **more: Any) -> None:
-    config = run.config
-    settings = _shape(config) | more
-    write_weights(run.folder / name, Weights(config.env_id, config.options, config.agent, settings, arrays))
-
-
-def _for_play(learner: Learner, places: np.ndarray) -> dict[str, np.ndarray]:
-    return squeeze(places, weights=(learner.weights[places] / WEIGHT_SCALE).astype(np.float16))
-
-
-def _save_checkpoint(run: Run, learner: Learner, progress: Progress) -> None:
-    with run.saving():
-        places = np.flatnonzero(learner.weights)
-        coherence = {"coherence": learner.coherence[places]} if len(learner.coherence) else {}
-        arrays = squeeze(places, weights=learner.weights[places], **coherence)
-        _write(run, CHECKPOINT_FILE, arrays, steps=progress.steps, seconds=progress.seconds)
-        _write(run, run.weights.name, _for_play(learner, places))
-
-
-def _restore(learner: Learner, saved: Weights) -> Progress:
-    learner.weights = spread(saved.arrays["gaps"], saved.arrays["weights"], len(learner.weights))
-    if len(learner.coherence):
-        learner.coherence = spread(saved.arrays["gaps"], saved.arrays["coherence"], len(learner.weights))
-    if learner.weights.ndim != 1 or learner.coherence.shape[1:] != (2,):
-        raise ValueError("its arrays have the wrong shapes")
-    steps, seconds = saved.settings["steps"], saved.settings["seconds"]
-    return Progress(checks.whole_number("steps", steps, 0), checks.finite_number("seconds", seconds))
-
-
-def _save_compact(run: Run, learner: Learner) -> None:
-    """Only the most used weights, as told by the sum of their errors' sizes, or else the largest."""
-    places = np.flatnonzero(learner.weights)
-    use = learner.coherence[places, 1] if len(learner.coherence) else np.abs(learner.weights[places])
-    places, count = places[np.argsort(-use)], _COMPACT_BYTES // 3
-    while True:
-        arrays = _for_play(learner, np.sort(places[:count]))
-        excess = sum(array.nbytes for array in arrays.values()) - _COMPACT_BYTES
-        if excess <= 0:
-            return _write(run, COMPACT_FILE, arrays)
-        count -= excess // 3 + 1000
+    run_learner(run, learner, _shape(config), keep_going)

@@ -3,27 +3,18 @@
 In a match, every value is for the player who made the move, so it changes sign from level to level.
 """
 
-import time
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
-from ...envs import checks
 from ...envs.compiling import rule
 from ...envs.compiling.engine import engine_for
 from ...envs.compiling.intrinsics import same_bytes
-from ...envs.game import Game
 from ...envs.state.records import Record, record_type
-from ...envs.system.cores import usable_cores
-from ..agent import Agent
-from ..scripted import best_of
-
-MAX_DEPTH = 12
-# Each level of depth is taken to cost at least this many times the one before.
-_LEAST_GROWTH = 8.0
+from .searcher import Searcher
 
 # What the search remembers at each level. Numba cannot cache a recursive function.
 _FRAME = record_type(
@@ -188,10 +179,7 @@ def _search_each(
     return True
 
 
-class Searcher(Agent):
-    """Looks `depth` moves ahead, the first included, or as far as `seconds` for each move allows."""
-
-    default_depth: int
+class Expectimax(Searcher):
     least_odds = 0.0
     """A line that is less likely than this is valued by the heuristic, not searched."""
     margin = np.inf
@@ -199,22 +187,6 @@ class Searcher(Agent):
     loss = 0.0
     """What losing costs, and what winning a match is worth."""
     zero_sum = False
-    cost = 1
-    """About how many moves' work the heuristic is."""
-    threads: int | None = None
-    """By default, as many as there are cores to use."""
-    _abandoned = False
-
-    def __init__(self, game: Game, depth: int | None, seconds: float | None) -> None:
-        super().__init__(game)
-        if seconds is not None and not 0 < checks.finite_number("seconds", seconds) <= 3600:
-            raise ValueError(f"seconds must be above 0 and at most 3,600, not {seconds}")
-        if depth is None:
-            depth = self.default_depth if seconds is None else MAX_DEPTH
-        self.depth, self.seconds = checks.whole_number("depth", depth, 1, MAX_DEPTH), seconds
-
-    def search_limits(self) -> dict[str, Any]:
-        return {"depth": self.depth, "seconds": self.seconds}
 
     def own_rules(self) -> tuple[Any, Any]:
         """`branch` and `heuristic`."""
@@ -247,35 +219,3 @@ class Searcher(Agent):
             if self._abandoned:
                 raise CancelledError
         return values
-
-    def _deepened(self, roots: np.ndarray) -> np.ndarray:
-        """Half a search is worth nothing, so each is begun only if it looks as if it will fit."""
-        if self.seconds is None:
-            return self._values(roots, self.depth)
-        deadline, took = time.perf_counter() + self.seconds * len(roots), 0.0
-        depth = 0
-        while True:
-            depth += 1
-            began, before = time.perf_counter(), took
-            values = self._values(roots, depth)
-            took = time.perf_counter() - began
-            growth = max(took / before, _LEAST_GROWTH) if before else _LEAST_GROWTH
-            if depth == self.depth or time.perf_counter() + took * growth > deadline:
-                return values
-
-    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        roots = self.imagine(seen, keys).states
-        threads, self._abandoned = len(roots) // 2, False
-        if threads > 1:
-            threads = min(threads, self.threads or usable_cores())
-        if threads < 2 or self.depth == self.cost == 1:
-            values = self._deepened(roots)
-        else:
-            self._values(roots[:0], 1)  # Compiles before any thread needs it.
-            with ThreadPoolExecutor(threads) as pool:
-                try:
-                    values = np.concatenate([*pool.map(self._deepened, np.array_split(roots, threads))])
-                except BaseException:  # After Ctrl-C, the pool would wait for its threads.
-                    self._abandoned = True
-                    raise
-        return self.profile.from_twin(best_of(values, masks, keys))

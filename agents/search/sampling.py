@@ -11,8 +11,9 @@ from ...envs.state.stream import scramble
 from ..agent import Agent
 from ..matches import OwnBoardAgent
 from ..profiles import profile_of
-from .expectimax import MAX_DEPTH, Searcher
+from .expectimax import Expectimax
 from .heuristics import SearchModel
+from .searcher import MAX_DEPTH
 
 
 @rule
@@ -29,7 +30,7 @@ def sample_chance(
     return 1 / model.samples[level], points
 
 
-class SearchAgent(Searcher):
+class SearchAgent(Expectimax):
     """Samples chance from streams of its own."""
 
     def __init__(self, game: Game, depth: int | None = None, seconds: float | None = None) -> None:

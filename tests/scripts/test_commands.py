@@ -157,10 +157,10 @@ def test_ctrl_c_stops_a_deep_search(tmp_path, episodes):
     prelude = """
 import sys
 from swipegym.agents import load
-from swipegym.agents.search.expectimax import Searcher
+from swipegym.agents.search.expectimax import Expectimax
 load("2048", "search", depth=1).predict([1] + [0] * 15)
-search = Searcher._values
-Searcher._values = lambda *arguments: print(file=sys.stderr, flush=True) or search(*arguments)
+search = Expectimax._values
+Expectimax._values = lambda *arguments: print(file=sys.stderr, flush=True) or search(*arguments)
 """
     command = f"evaluate 2048 --agent search --depth 12 --episodes {episodes}"
     with started(command, tmp_path, prelude, OMP_NUM_THREADS=2) as process:

@@ -14,7 +14,7 @@ from swipegym.agents import load
 from swipegym.agents.evaluation.games import play_out
 from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.loading import SHIPPED, best_agent
-from swipegym.agents.ntuple import network, trainer
+from swipegym.agents.ntuple import network, trainer, training_loop
 from swipegym.agents.ntuple.learning import Learner
 from swipegym.agents.ntuple.player import downgrade
 from swipegym.agents.scripted import RandomAgent
@@ -87,7 +87,7 @@ def test_the_margin_leaves_out_only_what_the_network_thinks_much_worse(shipped):
 
 @given(st.lists(st.sampled_from([0, 1, 2, 5, *range(7, 17)]), min_size=16, max_size=16))
 def test_downgrading_keeps_the_order_of_tiles_and_so_the_legal_moves(cells):
-    downgrade(lowered := np.array([cells], np.int16))
+    downgrade(lowered := np.array([cells], np.int16), 12, 8)
     assert np.array_equal(*(np.sign(np.subtract.outer(board, board)) for board in (cells, lowered[0])))
     assert lowered.max() <= 12 or set(range(8, lowered.max())) <= set(lowered[0])
     assert all(old == new for old, new in zip(cells, lowered[0], strict=True) if old < 8 or max(cells) <= 12)
@@ -125,7 +125,7 @@ def test_a_run_resumes_from_its_checkpoint_and_its_weights_play(tmp_path):
         trainer.train(resumed, lambda progress: True)
     assert [row.steps for row in resumed.history] == [1_000_000, 1_050_000]
     assert resumed.history[1].mean_score > resumed.history[0].mean_score
-    for path in (tmp_path, tmp_path / trainer.COMPACT_FILE):
+    for path in (tmp_path, tmp_path / training_loop.COMPACT_FILE):
         assert score_agent(load(ID, path, depth=1), 50)["mean_score"] > 7000
 
 
@@ -197,7 +197,7 @@ def test_a_time_budget_deepens_until_it_is_spent(monkeypatch):
         return np.zeros((1, 4))
 
     monkeypatch.setattr(agent, "_values", search)
-    monkeypatch.setattr("swipegym.agents.search.expectimax.time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("swipegym.agents.search.searcher.time.perf_counter", lambda: clock[0])
     agent.predict(gym.make(ID).reset(seed=0)[0])
     monkeypatch.undo()
     assert depths == [1, 2, 3]

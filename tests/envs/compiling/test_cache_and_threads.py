@@ -200,12 +200,12 @@ def test_every_thread_count_follows_affinity_and_omp_num_threads(prelude, limit,
         import os
         {prelude}
         from swipegym.agents import load
-        from swipegym.agents.search import expectimax
+        from swipegym.agents.search import searcher
         from swipegym.agents.ntuple.trainer import default_settings
         from swipegym.envs.compiling.threads import _thread_count
 
-        pool, sizes = expectimax.ThreadPoolExecutor, [1]
-        expectimax.ThreadPoolExecutor = lambda size: sizes.append(size) or pool(size)
+        pool, sizes = searcher.ThreadPoolExecutor, [1]
+        searcher.ThreadPoolExecutor = lambda size: sizes.append(size) or pool(size)
         (agent := load("2048", "search", depth=2)).predict([[1] + [0] * 15] * 99)
         print(_thread_count(), default_settings(agent.game)["threads"], max(sizes))
     """
