@@ -1,0 +1,161 @@
+"""The bitboards, the solver and its file."""
+
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from harness import environment
+from hypothesis import given
+from hypothesis import strategies as st
+from references import Twenty48
+
+from swipegym.agents.expert import bitboards, endgame_file, endgames, solver
+from swipegym.envs.compiling import from_python
+from swipegym.envs.registry import make_game
+
+GAME, GOAL = make_game("2048"), 5
+REFERENCE, SLIDES, NUMBERING = Twenty48(GAME), bitboards.row_slides(GAME), endgames.numbering()
+FREE = [3, *range(7, 16)]
+swiped, place_of, advised_swipe = map(
+    from_python, (bitboards.swiped, endgames.place_of, endgames.advised_swipe)
+)
+
+
+def packed(board):
+    return int(bitboards.packed(board.ravel()))
+
+
+def with_free_tiles(tiles):
+    board = np.array([14, 13, 11, 0, 12, 8, GOAL, *[0] * 9])
+    board[FREE] = tiles
+    return board.reshape(4, 4)
+
+
+def layer_of(board):
+    return sum(2**tile for tile in board.ravel()[FREE].tolist() if tile) // 2
+
+
+def place_in_layer(board):
+    return place_of(packed(board), GOAL, layer_of(board), NUMBERING)
+
+
+@pytest.fixture(scope="module")
+def risks():
+    with ThreadPoolExecutor(2) as pool:
+        return [each.copy() for each, _ in solver.solve(GOAL, NUMBERING, SLIDES, 0.1, pool, 3)][::-1]
+
+
+def plain_risks(board, risks):
+    """Of each swipe, from the rules and the risks of the two layers that follow."""
+    for action in range(4):
+        after = REFERENCE.slide(board, action)[0]
+        if (after == board).all() or (after[:2, :3] != board[:2, :3]).any():
+            yield 1.0
+        elif GOAL in after.ravel()[FREE]:
+            yield float(GOAL not in (after[1, 3], after[2, 2]))
+        else:
+            outcomes = []
+            for cell in np.argwhere(after == 0):
+                for tile, odds in ((1, 0.9), (2, 0.1)):
+                    (spawned := after.copy())[tuple(cell)] = tile
+                    beyond = 2 * layer_of(spawned) > 2**GOAL + endgames.SLACK
+                    outcomes.append(
+                        odds * (1 if beyond else risks[layer_of(spawned)][place_in_layer(spawned)])
+                    )
+            yield 2 * np.mean(outcomes)
+
+
+def positions(count):
+    boards = map(with_free_tiles, np.random.default_rng(0).integers(GOAL, size=(count, 10)))
+    return [board for board in boards if layer_of(board) < endgames.layer_count(GOAL)]
+
+
+@given(st.lists(st.sampled_from([0, 0, 1, 1, 2, 7, 14]), min_size=16, max_size=16))
+def test_bitboards_slide_as_the_game_does(cells):
+    board = np.reshape(cells, (4, 4))
+    assert [*swiped(packed(board), SLIDES)] == [packed(REFERENCE.slide(board, a)[0]) for a in range(4)]
+
+
+def test_each_position_of_a_layer_has_a_place_of_its_own(risks):
+    tiles = np.indices((GOAL,) * 10, np.int8).reshape(10, -1)
+    layers = (1 << tiles >> 1).sum(axis=0, dtype=np.int8)
+    assert [*map(len, risks)] == np.bincount(layers)[: len(risks)].tolist()
+    places = [place_in_layer(with_free_tiles(each)) for each in tiles[:, layers == 6].T]
+    assert sorted(places) == [*range(len(risks[6]))]
+
+
+def test_each_risk_is_that_of_the_best_swipe(risks):
+    found = [risks[layer_of(board)][place_in_layer(board)] for board in positions(700)]
+    assert found == pytest.approx([min(plain_risks(board, risks)) for board in positions(700)], abs=1e-6)
+    assert sum(0.001 < risk < 0.999 for risk in found) > 100
+
+
+def test_the_stored_advice_is_the_best_swipe_in_any_corner(risks):
+    solved, advised = endgame_file.solved_endgames(GAME, 2**GOAL), 0
+    for number, board in enumerate(positions(200)):
+
+        def image(board, number=number):
+            return np.rot90(board.T if number & 4 else board, number % 4)
+
+        swipe, of_each = advised_swipe(packed(image(board)), solved), [*plain_risks(board, risks)]
+        assert (swipe == endgames.NO_ADVICE) == (min(of_each) > solver.MOST_RISK + 1e-7)
+        if swipe != endgames.NO_ADVICE:
+            best = [image(REFERENCE.slide(board, a)[0]) for a in range(4) if of_each[a] < min(of_each) + 1e-6]
+            assert packed(REFERENCE.slide(image(board), swipe)[0]) in map(packed, best)
+            advised += 1
+    assert advised > 100
+
+
+@pytest.mark.parametrize(
+    ("cell", "tile"), [(5, GOAL), (5, 12), (5, GOAL - 1), (6, GOAL + 1), (6, GOAL - 1), (15, GOAL), (15, 15)]
+)
+def test_there_is_no_advice_outside_the_solved_endgames(cell, tile):
+    solved, board = (
+        endgame_file.solved_endgames(GAME, 2**GOAL),
+        with_free_tiles([1, 2, 3, 2, 1, 1, 0, 0, 1, 0]),
+    )
+    assert advised_swipe(packed(board), solved) != endgames.NO_ADVICE
+    board.flat[cell] = tile
+    assert advised_swipe(packed(board), solved) == endgames.NO_ADVICE
+
+
+@pytest.mark.parametrize("damage", [lambda whole: whole[:-9], lambda whole: b"\x7f" + whole[1:]])
+def test_a_damaged_file_is_solved_again(damage, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    whole = endgame_file.solved_endgames(GAME, 2**GOAL).advice.tobytes()
+    next(tmp_path.rglob("advice")).write_bytes(damage(whole))
+    assert endgame_file.solved_endgames(GAME, 2**GOAL).advice.tobytes() == whole
+
+
+@pytest.mark.slow
+def test_after_a_kill_one_of_two_processes_solves_it_and_nothing_is_left(tmp_path):
+    code = """if True:
+        from swipegym.agents.expert.endgame_file import solved_endgames
+        from swipegym.envs.registry import make_game
+        from swipegym.envs.system.notices import on_first_use
+        works = set()
+        with on_first_use(works.add):
+            advice = solved_endgames(make_game("2048"), 128).advice
+        print(any("solving" in work for work in works), advice.sum())
+    """
+
+    def start():
+        variables = environment(XDG_CACHE_HOME=str(tmp_path))
+        return subprocess.Popen(
+            [sys.executable, "-c", code], env=variables, stdout=subprocess.PIPE, text=True
+        )
+
+    with start() as killed:
+        while not any(path.stat().st_size for path in tmp_path.rglob(".advice-*")):
+            assert killed.poll() is None
+            time.sleep(0.05)
+        killed.send_signal(signal.SIGKILL)
+    with start() as first, start() as second:
+        solved, sums = zip(*(each.communicate()[0].split() for each in (first, second)), strict=True)
+    assert sorted(solved) == ["False", "True"]
+    assert sums[0] == sums[1]
+    assert {path.name for path in tmp_path.rglob("*") if path.is_file()} <= {"advice", ".lock"}
