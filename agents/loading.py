@@ -13,11 +13,13 @@ from typing import Any
 from ..envs import boards, checks
 from ..envs.adapters.observations import OBSERVATION_OPTIONS, make_observer
 from ..envs.game import Game
+from ..envs.merging import MergeGame
 from ..envs.registry import family_name, find_spec, from_saved, make_game, versions_of
 from ..envs.state.reader import reader_of
 from ..envs.system.extras import needs_extra
 from .agent import Agent
 from .exact.optimal import OptimalAgent
+from .expert.player import ExpertAgent
 from .matches import OwnBoardAgent, Pair, playable_as
 from .ntuple.player import NTupleAgent
 from .outside import outside_agent
@@ -32,6 +34,8 @@ OURS = "swipegym:"
 """Before an agent's name, it says that no folder of that name is meant."""
 _UNTRAINED = ("random", "greedy", "search")
 _OPTIMAL = "optimal"
+SEARCHING = {"ntuple": NTupleAgent, "expert": ExpertAgent}
+"""The trained agents that search, and need no torch."""
 
 
 def _networks() -> ModuleType:
@@ -178,7 +182,7 @@ def load_offering(
         return _from_memory(game, agent, observation)
     path = shipped.get(name) or _weights_file(Path(agent))
     if not path.is_file():
-        names = ", ".join([*_UNTRAINED, *shipped])
+        names = ", ".join([*_UNTRAINED, *shipped, *[_OPTIMAL] * isinstance(game, MergeGame)])
         raise ValueError(
             f"no agent {os.fspath(agent)!r}: give one of {names}, MODULE:NAME, or a run's folder"
         )
@@ -192,12 +196,12 @@ def load_offering(
     if env_id not in (saved.env_id, board_ids[0]):
         alone = load_offering(board_ids[0], agent, depth, seconds, game.base.options, observation)
         return OwnBoardAgent(game, alone)
-    if saved.agent != "ntuple":
+    if saved.agent not in SEARCHING:
         refuse_budget()
     try:
         game = _with_options(env_id, from_saved(env_id, saved.options), options)
-        if saved.agent == "ntuple":
-            return NTupleAgent(game, saved, depth, seconds)
+        if saved.agent in SEARCHING:
+            return SEARCHING[saved.agent](game, saved, depth, seconds)
         return _networks().from_weights(game, saved, observation)
     except ValueError as error:
         raise ValueError(f"{path} cannot play: {error}") from error

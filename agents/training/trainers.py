@@ -15,6 +15,7 @@ TRAINABLE = {
     "dqn": "..sb3.dqn",
     "afterstate": "..sb3.afterstate",
     "ntuple": "..ntuple.trainer",
+    "expert": "..expert.trainer",
 }
 
 

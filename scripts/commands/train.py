@@ -29,7 +29,7 @@ _SECONDS_BETWEEN_LINES = 15
 def train(
     game: GameName,
     agent: Annotated[
-        str | None, typer.Option(help="What to train: ppo, the default, dqn, afterstate or ntuple.")
+        str | None, typer.Option(help="What to train: ppo, the default, dqn, afterstate, ntuple or expert.")
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Train for this long. The default is 3.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many env steps instead.")] = None,
@@ -137,11 +137,11 @@ def _report(run: "Run", episodes: int | None, video: bool) -> None:
     from ...agents.evaluation.games import play_one
     from ...agents.evaluation.protocol import evaluate_players, load_players
     from ...agents.evaluation.seeds import TUNING_SEED, evaluation_seeds
-    from ...agents.loading import OURS
+    from ...agents.loading import OURS, SEARCHING
     from ...render.stage import make_view
     from ...render.video import VideoWriter
 
-    env_id, depth = run.config.env_id, 1 if run.config.agent == "ntuple" else None
+    env_id, depth = run.config.env_id, 1 if run.config.agent in SEARCHING else None
     for rival in (f"{OURS}random", f"{OURS}greedy") if players_of(env_id) > 1 else (None,):
         players = load_players(env_id, run.folder, rival, {}, depth, None)
         games = episodes or (1000 if players.agent.game.compiled else 100)

@@ -261,6 +261,8 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train bubble-shooter --agent dqn -o continuous=true", "dqn needs discrete actions"),
         ("train 2048 -o illegal_move=never", "'ignore', 'terminate', not 'never'"),
         ("train words --agent ntuple", "merging games of 4 × 4 cells, not Words"),
+        ("train 2048 -o size=5 --agent expert", "expert plays 2048 on 4 × 4, not 2048 on 5 × 5"),
+        ("train 2048 --agent expert --set largest_goal=100", "largest_goal must be"),
         ("train 2048 --agent ntuple --set tuples=[[0,16]]", "cells from 0 to 15, not .0, 16."),
         ("evaluate 2048 --agent greedy --depth 2", "greedy does not search"),
         ("evaluate 2048 --agent search --depth 99", "from 1 to 12, not 99"),
