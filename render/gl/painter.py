@@ -7,6 +7,8 @@ be copied, closed and collected at any moment.
 import ctypes
 from array import array
 from collections.abc import Hashable
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ _SHADERS = Path(__file__).parent / "shaders"
 # For each kind of piece: its file, and what it defines there.
 _PROGRAMS = {"recess": ("block", "#define RECESS"), "marked_sphere": ("sphere", "#define MARKED")}
 _MAX_TARGETS = 12
+_Runs = list[tuple[str, list[float]]]
 
 
 def _generate(generator: Any) -> int:
@@ -114,6 +117,9 @@ class Painter:
     def __init__(self) -> None:
         self._programs: dict[str, _Program] = {}
         self._targets: dict[Hashable, _Target] = {}
+        self._kept_on: tuple[_Target, Atlas] | None = None
+        self._kept_runs: _Runs = []
+        self._last_runs: _Runs = []
         self._atlas_texture = 0
         self._use_atlas(1024)
         gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
@@ -124,16 +130,31 @@ class Painter:
     def picture(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
         """A new RGB array."""
         width, height = size
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._paint(size, backdrop, draw).buffer)
-        pixels = np.empty((height, width, 3), np.uint8)
+        still = self._still(size, backdrop)
+        frame = self._paint(still, self._runs(size, draw, backdrop.screens), backdrop.screens)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, frame.buffer)
+        read, pixels = np.empty((height, width, 4), np.uint8), np.empty((height, width, 3), np.uint8)
         gl.glReadPixels(
-            0, 0, width, height, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, ctypes.c_void_p(pixels.ctypes.data)
+            0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, ctypes.c_void_p(read.ctypes.data)
         )
+        for channel in range(3):  # Mesa takes four times as long to leave the alpha out.
+            pixels[..., channel] = read[..., channel]
         return pixels
 
     def present(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> None:
-        """Draw into the window's back buffer."""
-        self._paint(size, backdrop, draw).copy_to(0, flipped=True)
+        """Draw into the window's back buffer. The first runs are often the last frame's, so they are kept."""
+        still, kept = self._still(size, backdrop), self._target((backdrop.key, size, "kept"), size)
+        runs = self._runs(size, draw, backdrop.screens)
+        if self._kept_on != (kept, self._atlas) or runs[: len(self._kept_runs)] != self._kept_runs:
+            self._kept_on, self._kept_runs = (kept, self._atlas), []
+        alike = len([*takewhile(bool, map(eq, runs, self._last_runs))])
+        if alike > len(self._kept_runs):
+            if not self._kept_runs:
+                still.copy_to(kept.buffer)
+            self._draw(kept, runs[len(self._kept_runs) : alike], backdrop.screens)
+            self._kept_runs = runs[:alike]
+        self._last_runs, done = runs, len(self._kept_runs)
+        self._paint(kept if done else still, runs[done:], backdrop.screens).copy_to(0, flipped=True)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
 
     def delete(self) -> None:
@@ -142,7 +163,7 @@ class Painter:
             owned.delete()
         gl.glDeleteTextures(1, gl.GLuint(self._atlas_texture))
 
-    def _paint(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> _Target:
+    def _still(self, size: tuple[int, int], backdrop: Backdrop) -> _Target:
         drawn = (backdrop.key, size) in self._targets
         still = self._target((backdrop.key, size), size)
         if not drawn:
@@ -150,13 +171,16 @@ class Painter:
             gl.glClearColor(*backdrop.page)
             gl.glClear(gl.GL_COLOR_BUFFER_BIT)
             try:
-                self._draw(still, backdrop.draw, backdrop.screens)
+                self._draw(still, self._runs(size, backdrop.draw, backdrop.screens), backdrop.screens)
             except BaseException:
                 self._targets.pop((backdrop.key, size)).delete()
                 raise
-        frame = self._target(size, size)
-        still.copy_to(frame.buffer)
-        self._draw(frame, draw, backdrop.screens)
+        return still
+
+    def _paint(self, under: _Target, runs: _Runs, screens: int) -> _Target:
+        frame = self._target(under.size, under.size)
+        under.copy_to(frame.buffer)
+        self._draw(frame, runs, screens)
         return frame
 
     def _target(self, key: Hashable, size: tuple[int, int]) -> _Target:
@@ -170,8 +194,8 @@ class Painter:
         gl.glDeleteTextures(1, gl.GLuint(self._atlas_texture))
         self._atlas, self._atlas_texture = Atlas(side), _new_texture(gl.GL_R8, side, side)
 
-    def _collect(self, draw: Draw, scale: float) -> Canvas:
-        cleared = False
+    def _runs(self, size: tuple[int, int], draw: Draw, screens: int) -> _Runs:
+        cleared, scale = False, Letterbox.fit(*size, screens).scale
         while True:
             canvas = Canvas(self._atlas, scale)
             try:
@@ -180,11 +204,10 @@ class Painter:
                 self._use_atlas(self._atlas.side * (2 if cleared else 1))
                 cleared = True
             else:
-                return canvas
+                return canvas.runs
 
-    def _draw(self, target: _Target, draw: Draw, screens: int) -> None:
+    def _draw(self, target: _Target, runs: _Runs, screens: int) -> None:
         letterbox = Letterbox.fit(*target.size, screens)
-        canvas = self._collect(draw, letterbox.scale)
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._atlas_texture)
         while self._atlas.unsent:
             x, y, image = self._atlas.unsent.pop()
@@ -193,7 +216,7 @@ class Painter:
             )
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.buffer)
         gl.glViewport(0, 0, *target.size)
-        for kind, values in canvas.runs:
+        for kind, values in runs:
             self._program(kind).draw(values, target.size, letterbox)
 
     def _program(self, kind: str) -> _Program:

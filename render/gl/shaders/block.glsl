@@ -8,7 +8,9 @@ flat PASS vec4 lamp;    // in the block's frame, and its strength
 flat PASS vec4 paint;
 flat PASS vec4 ink;     // and the darkening of the sides
 flat PASS vec4 bounds;
-flat PASS float outlined;
+flat PASS vec4 sweep;   // the side corner that leads the outline, and depth for each unit along the travel
+flat PASS vec4 walls;   // depth at which the ray meets each wall: for each unit of `point`, and at its origin
+flat PASS vec4 tone;    // 1 / height, warmth, whether the mark is outlined
 
 #ifdef VERTEX
 layout(location = 0) in vec4 frame;     // centre of the top face on screen, half size
@@ -34,7 +36,9 @@ void main() {
     box = vec4(frame.zw - solid.w, solid.w, finish.w);
     ray = vec4(travel + vec2(1e-5), solid.z, 0.8 / pixel);
     paint = colour;
-    outlined = lighting.z;
+    sweep = vec4(box.xy * sign(vec2(ray.y, -ray.x)), ray.xy / dot(ray.xy, ray.xy));
+    walls = vec4(-1.0 / ray.xy, -(box.xy + 0.8 * box.z) / abs(ray.xy));
+    tone = vec4(1.0 / solid.z, clamp((colour.r - colour.b) * 6.0, 0.0, 1.0), lighting.z, 0.0);
     ink = vec4(finish.rgb, lighting.y);
 }
 #else
@@ -42,8 +46,7 @@ void main() {
 vec3 lit(float facing) {
     float light = 1.0 + (facing - lamp.z) * lamp.w;
     float shade = max(1.0 - light, 0.0);
-    float warmth = clamp((paint.r - paint.b) * 6.0, 0.0, 1.0);
-    vec3 shaded = paint.rgb * (light + shade * warmth * vec3(0.3, 0.1, 0.0)) * mix(vec3(1.0), paint.rgb, shade * 0.7);
+    vec3 shaded = paint.rgb * (light + shade * tone.y * vec3(0.3, 0.1, 0.0)) * mix(vec3(1.0), paint.rgb, shade * 0.7);
     return shaded + max(light - 1.0, 0.0) * (1.0 - paint.rgb) * 4.5;
 }
 
@@ -63,24 +66,23 @@ void main() {
     float radius = box.z, chamfer = box.w, height = ray.z;
 
     // The outline is the top's swept along the ray, which is nearest where it passes a side corner.
-    vec2 side_corner = inner * sign(vec2(travel.y, -travel.x)) * sign(point.x * travel.y - point.y * travel.x);
-    float nearest = clamp(dot(side_corner - point, travel) / dot(travel, travel), chamfer, height);
+    vec2 side_corner = point.x * travel.y > point.y * travel.x ? sweep.xy : -sweep.xy;
+    float nearest = clamp(dot(side_corner - point, sweep.zw), chamfer, height);
     float from_side = rounded_box(point + travel * nearest, inner, radius);
-    vec2 rim = point + travel * chamfer;
-    float from_rim = rounded_box(rim, inner, radius);
+    float from_rim = rounded_box(point + travel * chamfer, inner, radius);
     float from_top = rounded_box(point, inner, radius) + chamfer;
 
-    vec2 entries = (-sign(travel) * (inner + 0.8 * radius) - point) / travel;
+    // The chamfer and the side share one normal and one lighting, which halves their cost.
+    vec2 entries = point * walls.xy + walls.zw;
     float depth = clamp(max(entries.x, entries.y), chamfer, height);
-    float facing = dot(outward(point + travel * depth, inner), lamp.xy);
-    vec3 colour = lit(facing) * (1.0 - 0.08 * depth / height - ink.a * (0.75 - 0.3 * depth / height));
+    float on_chamfer = cover(from_rim, ray.w);
+    float facing = dot(outward(point + travel * mix(depth, 0.5 * chamfer, on_chamfer), inner), lamp.xy);
+    float darkening = 0.75 * ink.a + (0.08 - 0.3 * ink.a) * depth * tone.x;
+    vec3 colour = lit(facing + on_chamfer * (lamp.z * 0.85 - 0.2 * facing)) * (1.0 - darkening * (1.0 - on_chamfer));
 
-    float on_chamfer = dot(outward(mix(point, rim, 0.5), inner), lamp.xy) * 0.8 + lamp.z * 0.85;
-    colour = mix(colour, lit(on_chamfer), cover(from_rim, ray.w));
-    float mark = texture(image, clamp(texel, bounds.xy, bounds.zw)).r;
-    vec3 behind = mix(paint.rgb, paint.rgb * paint.rgb * vec3(0.66, 0.56, 0.4), outlined * min(2.0 * mark, 1.0));
-    vec3 face = mix(behind, ink.rgb, mix(mark, max(2.0 * mark - 1.0, 0.0), outlined));
-    colour = mix(colour, face, cover(from_top, ray.w));
+    float mark = texture(image, clamp(texel, bounds.xy, bounds.zw)).r * (1.0 + tone.z);
+    vec3 behind = mix(paint.rgb, paint.rgb * paint.rgb * vec3(0.66, 0.56, 0.4), min(mark, tone.z));
+    colour = mix(colour, mix(behind, ink.rgb, max(mark - tone.z, 0.0)), cover(from_top, ray.w));
     result = vec4(colour, 1.0) * (paint.a * cover(min(from_top, min(from_rim, from_side)), ray.w));
 }
 #endif
