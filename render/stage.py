@@ -57,9 +57,8 @@ class Stage:
         self._opens_at = _LONG_AGO
         if after.score > self._score_to_beat and self.view.best_height:
             self._score_to_beat = math.inf
-            self._flourishes.append(
-                banner(self.rests_at, self.view.theme, self.view.best_height, "New best!")
-            )
+            theme = self.view.theme._replace(button=self.view.best_colour or self.view.theme.button)
+            self._flourishes.append(banner(self.rests_at, theme, self.view.best_height, "New best!"))
             cues.append(Cue(self.rests_at, "cascade", 2))
         if self.view.has_won(after) and not self.view.has_won(self._before):
             cues.append(Cue(self.rests_at, "win"))

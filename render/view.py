@@ -80,6 +80,8 @@ class View:
     """What timed play does for a player who waits too long, if the game has timed play."""
     best_height: float | None = None
     """Where a banner tells of a new best score, if the view shows one."""
+    best_colour: Colour | None = None
+    """That banner's, where it would be lost among the buttons in theirs."""
     has_symbols: bool = False
     symbols = False
     """Whether to mark colours with shapes too, for colour-blind players."""

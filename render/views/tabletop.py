@@ -37,7 +37,7 @@ class TabletopView(View):
         "pause": Rect(317, 126, 46, 46),
     }
     score_boxes = (Rect(208, 58, 84, 56), Rect(298, 58, 84, 56))
-    best_height = 126
+    best_height, best_colour = 170, colour("#f65e3b")
     board_colours = (PLATE, SLOT)
 
     def __init__(self, game: Any) -> None:

@@ -1,5 +1,6 @@
 """`swipegym watch`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -63,6 +64,10 @@ def watch(
         screen.explain_watching()
         memory = player.new_memory(1)
         while not screen.closed:
-            step = batch.step(act(player, games, step, memory))
+            choose = partial(act, player, games, step, memory)
+            actions = choose() if depth is think is None else screen.meanwhile(choose)
+            if actions is None:
+                break
+            step = batch.step(actions)
             if step.terminated[0] or step.truncated[0]:
                 step, memory = batch.reset(), player.new_memory(1)

@@ -11,7 +11,7 @@ from swipegym.agents.loading import load_pair
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import play_move
-from swipegym.render.camera import Camera
+from swipegym.render.camera import Camera, _painter
 from swipegym.render.controls import Input
 from swipegym.render.sound import library
 from swipegym.render.sound.synthesis import RATE
@@ -152,6 +152,21 @@ def test_bubble_versus_explains_its_bonus():
     assert 0 <= last.scores[0] - before.scores[0] - bonus < 300
 
 
+def test_a_window_that_keeps_unchanged_runs_shows_what_a_whole_drawing_does():
+    replay = play_one(load("bubble-shooter", "greedy"), 0, 1)
+    (camera := Camera(replay.game, (90, 160))).still(replay.start[0])
+    camera.stage.play(next(replay.moves()), 1.0)
+    kept = []
+    for now in (0, 0, 0, *np.arange(1, 2.4, 0.04), 0, 0):
+        whole, painter = camera.frame(now), _painter()
+        with mock.patch.object(painter, "_paint", wraps=painter._paint) as paint:
+            painter.present(camera.size, camera.stage.backdrop, lambda c, now=now: camera.stage.draw(c, now))
+        with mock.patch.object(painter, "_paint", return_value=painter._paint(*paint.call_args.args)):
+            assert (camera.frame(now) == whole).all()
+        kept.append(len(painter._kept_runs))
+    assert len({*kept}) > 2
+
+
 def level(sound, low):
     """In decibels, of what is above a pitch, in each 50 ms."""
     spectrum = np.fft.rfft(sound := np.pad(sound, (0, RATE // 10)))
@@ -160,19 +175,18 @@ def level(sound, low):
     return 10 * np.log10((energy[RATE // 20 :] - energy[: -RATE // 20]) / (RATE // 20) + 1e-12)
 
 
-@pytest.mark.parametrize("name", ["2048", "words", "black-to-white-grid", "bubble-shooter"])
+@pytest.mark.parametrize("name", ["2048", "words", "black-to-white-grid", "bubble-shooter", "bubble-versus"])
 def test_every_effect_stands_clear_of_the_music_on_a_small_speaker(name):
     replay = play_one(load(name, "greedy"), 0, 400)
     stage, cues = Camera(replay.game).stage, {("tap", 0, 1.0)}
+    if replay.game.players > 1:
+        stage.view.take_seat(0)  # The rival's sounds are softer.
     stage.show(replay.start[0])
     for move in replay.moves():
         cues |= {(cue.sound, cue.variant, cue.gain) for cue in stage.play(move, 0) + stage.nudge(0, 0)}
     music = np.median(level(library.music(stage.view.music).mean(axis=1) / library.FULL_SCALE, 400))
     margins = {cue: level(cue[2] * library.effect(*cue[:2]), 400).max() - music for cue in cues}
-    # A clack is as loud as its hit was hard.
-    quiet = {
-        cue: round(db, 1) for cue, db in margins.items() if db < 6 and (cue[0] != "clack" or cue[2] > 0.7)
-    }
+    quiet = {cue: round(db, 1) for cue, db in margins.items() if db < 6}
     assert len(cues) > 4 and not quiet
 
 

@@ -157,7 +157,7 @@ class BoxView(View):
             hit.time // _SECONDS_BETWEEN_CLACKS: hit for hit in sorted(box.hits, key=lambda hit: hit.speed)
         }
         for time, speed in hardest.values():
-            gain = min(speed / 18, 1.0)
+            gain = min(0.25 + speed / 24, 1.0)
             motion.cues.append(Cue(time, "clack", int(speed * 7) % 4, gain, 0.01, 0.2 + 0.3 * gain))
         for match in box.matches:
             motion.cues.append(Cue(match.time, "glass", min(match.place_in_chain, 6), 1.0, 0.09, 0.9))

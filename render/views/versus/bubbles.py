@@ -127,7 +127,9 @@ class BubbleVersusView(MatchView):
         motion = Motion(max(shot.seconds for shot in shots), draw)
         for seat, shot in enumerate(shots):
             rivals = self.seat not in (None, seat)
-            motion.cues += [c._replace(gain=c.gain / 3, rumble_seconds=0) if rivals else c for c in shot.cues]
+            motion.cues += [
+                c._replace(gain=0.85 * c.gain, rumble_seconds=0) if rivals else c for c in shot.cues
+            ]
             motion.flourishes += [
                 f._replace(draw=_shifted(f.draw, self._shifts[seat])) for f in shot.flourishes
             ]
