@@ -30,8 +30,8 @@ from .endgames import (
 from .solver import MOST_RISK, solve
 
 FORMAT = 1
-GOALS = {0: 0} | {2**goal: goal for goal in range(SMALLEST_GOAL, LARGEST_GOAL + 1)}
-"""The largest tile that endgames may be solved for, or 0 for none, and its exponent."""
+GOALS = {2**goal: goal for goal in range(SMALLEST_GOAL - 1, LARGEST_GOAL + 1)}
+"""Each tile that endgames may be solved up to, and its exponent. With the first, none are."""
 _CHECKSUM_BYTES = 4
 _numbering = cache(numbering)
 
@@ -43,7 +43,7 @@ def odds_of_four(game: Game) -> float:
 def _layout(goals: range, numbering: Numbering) -> tuple[np.ndarray, int]:
     """`Endgames.layer_starts`, and the count of bytes."""
     starts, size = np.full((LARGEST_GOAL + 1, layer_count(LARGEST_GOAL)), -1), 0
-    for goal in goals:
+    for goal in reversed(goals):
         for layer in reversed(range(layer_count(goal))):
             starts[goal, layer] = size
             size += -(-int(numbering.starts[goal, layer, -1]) // len(PLACE_VALUES))
@@ -54,14 +54,13 @@ def _write(path: Path, game: Game, goals: range, size: int, bar: Progress) -> No
     task, threads = bar.add_task("solving endgames", total=size, note=""), usable_cores()
     slides, checksum, digits = row_slides(game), 0, len(PLACE_VALUES)
     with replacing(path) as partial, partial.open("wb") as file, ThreadPoolExecutor(threads) as pool:
-        for goal in goals:
-            for _, advice in solve(goal, _numbering(), slides, odds_of_four(game), pool, threads):
-                advice = np.pad(advice, (0, -len(advice) % digits))
-                stored = advice.reshape(-1, digits) @ PLACE_VALUES
-                announce("solving 2048's endgames")  # Again, since the solver may have been compiled.
-                file.write(stored.data)
-                checksum = zlib.crc32(stored.data, checksum)
-                bar.update(task, advance=len(stored), note=f"for {2**goal}")
+        for goal, _, advice in solve(goals, _numbering(), slides, odds_of_four(game), pool, threads):
+            advice = np.pad(advice, (0, -len(advice) % digits))
+            stored = advice.reshape(-1, digits) @ PLACE_VALUES
+            announce("solving 2048's endgames")  # Again, since the solver may have been compiled.
+            file.write(stored.data)
+            checksum = zlib.crc32(stored.data, checksum)
+            bar.update(task, advance=len(stored), note=f"for {2**goal}")
         file.write(checksum.to_bytes(_CHECKSUM_BYTES))
 
 

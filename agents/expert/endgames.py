@@ -26,7 +26,7 @@ NO_ADVICE = 4
 PLACE_VALUES = np.array([1, 5, 25], np.uint8)
 """A byte holds the advice for three positions, as digits of base 5."""
 
-_SMALLEST_BLOCK, _OTHER_BLOCKS = 6, (0, 1, 2, 4, 5)
+SMALLEST_BLOCK, _OTHER_BLOCKS = 6, (0, 1, 2, 4, 5)
 _UPPER_CELLS, _LOWER_CELLS = (3, 7, 8, 9, 10, 11), (12, 13, 14, 15)
 _SUM_BITS = 10
 _BASE = LARGEST_GOAL
@@ -119,7 +119,7 @@ def _is_endgame(board: int, goal: int) -> bool:
 
 @rule
 def _look_up(board: int, endgames: Endgames) -> int:
-    goal = tile_at(board, _SMALLEST_BLOCK)
+    goal = tile_at(board, SMALLEST_BLOCK)
     if not (SMALLEST_GOAL <= goal <= LARGEST_GOAL and _is_endgame(board, goal)):
         return NO_ADVICE
     layer = layer_of(board & ~BLOCKS)

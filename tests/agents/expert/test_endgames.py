@@ -29,8 +29,8 @@ def packed(board):
     return int(bitboards.packed(board.ravel()))
 
 
-def with_free_tiles(tiles):
-    board = np.array([14, 13, 11, 0, 12, 8, GOAL, *[0] * 9])
+def with_free_tiles(tiles, goal=GOAL):
+    board = np.array([14, 13, 11, 0, 12, 8, goal, *[0] * 9])
     board[FREE] = tiles
     return board.reshape(4, 4)
 
@@ -40,38 +40,60 @@ def layer_of(board):
 
 
 def place_in_layer(board):
-    return place_of(packed(board), GOAL, layer_of(board), NUMBERING)
+    return place_of(packed(board), int(board[1, 2]), layer_of(board), NUMBERING)
 
 
 @pytest.fixture(scope="module")
 def risks():
+    """By goal and layer."""
+    found = {GOAL: [], GOAL + 1: []}
     with ThreadPoolExecutor(2) as pool:
-        return [each.copy() for each, _ in solver.solve(GOAL, NUMBERING, SLIDES, 0.1, pool, 3)][::-1]
+        for goal, layer, _ in solver.solve(range(GOAL, GOAL + 2), NUMBERING, SLIDES, 0.1, pool, 3):
+            found[goal].insert(0, layer.copy())
+    return found
+
+
+def stored_risk(board, risks):
+    beyond = 2 * layer_of(board) > 2 ** board[1, 2] + endgames.SLACK
+    return 1 if beyond else risks[board[1, 2]][layer_of(board)][place_in_layer(board)]
+
+
+def over_spawns(board, risk_of):
+    outcomes = []
+    for cell in np.argwhere(board == 0):
+        for tile, odds in ((1, 0.9), (2, 0.1)):
+            (spawned := board.copy())[tuple(cell)] = tile
+            outcomes.append(odds * risk_of(spawned))
+    return 2 * np.mean(outcomes)
 
 
 def plain_risks(board, risks):
-    """Of each swipe, from the rules and the risks of the two layers that follow."""
+    """Of each swipe, from the rules and the stored risks of later layers."""
+    goal = board[1, 2]
+
+    def before_spawn(after):
+        return over_spawns(after, lambda spawned: stored_risk(spawned, risks))
+
+    def merging(spawned):
+        afters = (REFERENCE.slide(spawned, action)[0] for action in range(4))
+        blocks = with_free_tiles(0, goal + 1)[:2, :3]
+        return min(before_spawn(after) for after in afters if (after[:2, :3] == blocks).all())
+
     for action in range(4):
         after = REFERENCE.slide(board, action)[0]
         if (after == board).all() or (after[:2, :3] != board[:2, :3]).any():
             yield 1.0
-        elif GOAL in after.ravel()[FREE]:
-            yield float(GOAL not in (after[1, 3], after[2, 2]))
+        elif goal in (after[1, 3], after[2, 2]):
+            yield over_spawns(after, merging) if goal + 1 in risks else 0.0
         else:
-            outcomes = []
-            for cell in np.argwhere(after == 0):
-                for tile, odds in ((1, 0.9), (2, 0.1)):
-                    (spawned := after.copy())[tuple(cell)] = tile
-                    beyond = 2 * layer_of(spawned) > 2**GOAL + endgames.SLACK
-                    outcomes.append(
-                        odds * (1 if beyond else risks[layer_of(spawned)][place_in_layer(spawned)])
-                    )
-            yield 2 * np.mean(outcomes)
+            yield 1.0 if goal in after.ravel()[FREE] else before_spawn(after)
 
 
-def positions(count):
-    boards = map(with_free_tiles, np.random.default_rng(0).integers(GOAL, size=(count, 10)))
-    return [board for board in boards if layer_of(board) < endgames.layer_count(GOAL)]
+def positions(count, goal=GOAL):
+    boards = (
+        with_free_tiles(each, goal) for each in np.random.default_rng(0).integers(goal, size=(count, 10))
+    )
+    return [board for board in boards if layer_of(board) < endgames.layer_count(goal)]
 
 
 @given(st.lists(st.sampled_from([0, 0, 1, 1, 2, 7, 14]), min_size=16, max_size=16))
@@ -83,19 +105,20 @@ def test_bitboards_slide_as_the_game_does(cells):
 def test_each_position_of_a_layer_has_a_place_of_its_own(risks):
     tiles = np.indices((GOAL,) * 10, np.int8).reshape(10, -1)
     layers = (1 << tiles >> 1).sum(axis=0, dtype=np.int8)
-    assert [*map(len, risks)] == np.bincount(layers)[: len(risks)].tolist()
+    assert [*map(len, risks[GOAL])] == np.bincount(layers)[: len(risks[GOAL])].tolist()
     places = [place_in_layer(with_free_tiles(each)) for each in tiles[:, layers == 6].T]
-    assert sorted(places) == [*range(len(risks[6]))]
+    assert sorted(places) == [*range(len(risks[GOAL][6]))]
 
 
-def test_each_risk_is_that_of_the_best_swipe(risks):
-    found = [risks[layer_of(board)][place_in_layer(board)] for board in positions(700)]
-    assert found == pytest.approx([min(plain_risks(board, risks)) for board in positions(700)], abs=1e-6)
+@pytest.mark.parametrize("goal", [GOAL, GOAL + 1])
+def test_each_risk_is_that_of_the_best_swipe(risks, goal):
+    found = [stored_risk(board, risks) for board in positions(500, goal)]
+    assert found == pytest.approx([min(plain_risks(each, risks)) for each in positions(500, goal)], abs=1e-6)
     assert sum(0.001 < risk < 0.999 for risk in found) > 100
 
 
 def test_the_stored_advice_is_the_best_swipe_in_any_corner(risks):
-    solved, advised = endgame_file.solved_endgames(GAME, 2**GOAL), 0
+    solved, advised = endgame_file.solved_endgames(GAME, 2 * 2**GOAL), 0
     for number, board in enumerate(positions(200)):
 
         def image(board, number=number):
