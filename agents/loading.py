@@ -246,7 +246,7 @@ def load_pair(env_id: str, first: Any, second: Any, **options: Any) -> Pair:
 
 
 def best_agent(game: Game) -> Agent:
-    """The strongest that ships for a game and needs no torch. It gives the in-game hint."""
+    """The strongest that needs no torch and has nothing to solve first. It gives the in-game hint."""
     if hint := profile_of(game).hint:
         return load(hint[0], OURS + hint[1], **game.options)
     return search_agent(game)

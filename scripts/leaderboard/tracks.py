@@ -106,6 +106,12 @@ TRACKS = {
             Row("2048", "ntuple", "ntuple", SLOW_GAMES),
         ]
     ),
+    "expert": [
+        Row("2048", "expert --depth 9", "expert", SLOW_GAMES, ("--depth", "9")),
+        Row("2048", "expert", "expert", 2 * SLOW_GAMES),
+        Row("2048", "expert --depth 3", "expert", arguments=("--depth", "3")),
+        Row("2048", "expert --depth 1", "expert", arguments=("--depth", "1")),
+    ],
     "contact": [
         Row("black-to-white", agent, agent, SLOW_GAMES)
         for agent in ("greedy", "search", "ppo-grid", "afterstate-grid", "afterstate", "random")
