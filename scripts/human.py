@@ -37,7 +37,7 @@ def window_for(prepare: Callable[[], Result]) -> Iterator[tuple[Frontend, Result
     if not has_display():
         prepare()  # A mistake in the command is named before the lack of a display is.
     try:
-        with closing(Frontend()) as frontend, on_first_use(lambda work: None):  # The window says so itself.
+        with closing(Frontend()) as frontend, on_first_use(lambda *_: None):  # The window says so itself.
             yield frontend, loading(frontend.window, prepare)
     except KeyboardInterrupt:
         background.exit_if_working(128 + signal.SIGINT)

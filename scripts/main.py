@@ -57,13 +57,14 @@ def _exit(number: int, frame: Any) -> None:
     raise SystemExit(128 + number)
 
 
+@cache
 def _say_once(work: str) -> None:
     print(notice(work), file=sys.stderr, flush=True)
 
 
 def main() -> None:
     try:
-        with handling(_exit, signal.SIGTERM, *HANG_UP), on_first_use(cache(_say_once)):
+        with handling(_exit, signal.SIGTERM, *HANG_UP), on_first_use(lambda work, _: _say_once(work)):
             sys.exit(app(sys.argv[1:] or ["--help"], prog_name="swipegym", standalone_mode=False))
     except typer.TyperException as error:
         message = f"{error.format_message().rstrip('.')}; see --help"

@@ -57,8 +57,8 @@ def _write(path: Path, game: Game, goals: range, size: int, bar: Progress) -> No
         for goal, _, advice in solve(goals, _numbering(), slides, odds_of_four(game), pool, threads):
             advice = np.pad(advice, (0, -len(advice) % digits))
             stored = advice.reshape(-1, digits) @ PLACE_VALUES
-            announce("solving 2048's endgames")  # Again, since the solver may have been compiled.
             file.write(stored.data)
+            announce("solving 2048's endgames", file.tell() / size)
             checksum = zlib.crc32(stored.data, checksum)
             bar.update(task, advance=len(stored), note=f"for {2**goal}")
         file.write(checksum.to_bytes(_CHECKSUM_BYTES))

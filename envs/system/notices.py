@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 
 COMPILING = "compiling the game's rules"
-_listeners: list[Callable[[str], Any]] = []
+Listener = Callable[[str, float | None], Any]
+"""It takes the work's name, and the share that is done if that is known."""
+_listeners: list[Listener] = []
 
 
 def notice(work: str) -> str:
@@ -13,7 +15,7 @@ def notice(work: str) -> str:
 
 
 @contextmanager
-def on_first_use(listener: Callable[[str], Any]) -> Iterator[None]:
+def on_first_use(listener: Listener) -> Iterator[None]:
     """Meanwhile it is told, in place of any earlier one, of all work whose result is not in a cache."""
     _listeners.append(listener)
     try:
@@ -22,6 +24,6 @@ def on_first_use(listener: Callable[[str], Any]) -> Iterator[None]:
         _listeners.remove(listener)
 
 
-def announce(work: str) -> None:
+def announce(work: str, share_done: float | None = None) -> None:
     for listener in _listeners[-1:]:
-        listener(work)
+        listener(work, share_done)

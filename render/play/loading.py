@@ -20,6 +20,7 @@ from .devices.window import Window
 from .menus import emblems, home
 
 _TRIAL_MOVES = 24
+_BAR_MARGIN = 80
 
 
 def rehearse(game: Game) -> None:
@@ -36,18 +37,27 @@ def loading(window: Window, work: Callable[[], Result]) -> Result | None:
     """Its result, or None if the window was closed first. Other input meanwhile is dropped."""
     if window.closed:
         return None
-    works: list[str] = []
+    works: list[tuple[str, float | None]] = []
 
     def draw(canvas: Canvas) -> None:
         for index, paint in enumerate(emblems.BLOCK_COLOURS):
             hop = max(math.sin(5 * time.perf_counter() - 0.7 * index), 0) ** 2
             space = Space.from_above((WIDTH / 2 + 52 * (index - 1.5) + 4, 300 - 26 * hop))
             canvas.block(space, (0, 0, 0), (38, 38, 24), paint, radius=8, chamfer=2)
-        canvas.text(works[-1].capitalize() if works else "Getting ready", (WIDTH / 2, 370), 20, WHITE)
-        for row, line in enumerate(("This happens only once,", "and can take a minute.") if works else ()):
+        name, share_done = works[-1] if works else ("getting ready", None)
+        canvas.text(name.capitalize(), (WIDTH / 2, 370), 20, WHITE)
+        if share_done is None:
+            lines = ("This happens only once,", "and can take a minute.") if works else ()
+        else:
+            lines = ("This happens only once.",)
+            for share, colour in ((1, faded(WHITE, 0.2)), (share_done, WHITE)):
+                canvas.line(
+                    (_BAR_MARGIN, 432), (_BAR_MARGIN + share * (WIDTH - 2 * _BAR_MARGIN), 432), 6, colour
+                )
+        for row, line in enumerate(lines):
             canvas.text(line, (WIDTH / 2, 404 + 22 * row), 15, faded(WHITE, 0.7))
 
-    with on_first_use(works.append):
+    with on_first_use(lambda *work: works.append(work)):
         window.show(home.BLANK, draw)
         future = background.begin(work, daemon=True)
         while not window.closed:

@@ -14,7 +14,7 @@ def vec_env(game: str, num_envs: int, seconds: float, **options: Any) -> float:
 
     env = make_vec_env(game, num_envs, **options)
     subject = Subject(lambda: (env.seed(0), env.reset()), env.step, lambda _: env.env_method("action_masks"))
-    return steps_per_second(subject, num_envs, seconds)
+    return steps_per_second(subject._replace(compiled=make_game(game).compiled), num_envs, seconds)
 
 
 def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float:

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Sequence
+from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 _MAX_STEPS = 20_000
 _MIN_PASSES = 3
+SECONDS_TO_START_WORKERS = 3
 
 
 class Subject(NamedTuple):
@@ -22,16 +24,32 @@ class Subject(NamedTuple):
     """Turns actions into the form that the env likes best."""
     finish: Callable[[], Any] = lambda: None
     """Waits for work that is still under way."""
+    compiled: bool = True
+
+
+def _random_actions(subject: Subject, rng: np.random.Generator, result: Any) -> Any:
+    masks = np.asarray(subject.masks(result))
+    return subject.prepare((rng.random(masks.shape) * masks).argmax(axis=-1))
+
+
+def _rate_under_way(subject: Subject, draw: Callable[[Any], Any], seconds: float) -> float:
+    """A batch in plain Python is so slow that a pass would be all openings, and end before a worker began."""
+    watch, result = Stopwatch(), subject.reset()
+    step = watch.timed(subject.step)
+
+    def play() -> None:
+        nonlocal result
+        result = step(draw(result))
+
+    repeat_for(_MIN_PASSES * seconds, play, watch, warm_up=SECONDS_TO_START_WORKERS)
+    return watch.calls / watch.seconds
 
 
 def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
     """A first pass draws random legal actions, and timed ones play them again, so only `step` counts."""
-    rng = np.random.default_rng(0)
-
-    def draw(result: Any) -> Any:
-        masks = np.asarray(subject.masks(result))
-        return subject.prepare((rng.random(masks.shape) * masks).argmax(axis=-1))
-
+    draw = partial(_random_actions, subject, np.random.default_rng(0))
+    if not subject.compiled:
+        return num_envs * _rate_under_way(subject, draw, seconds)
     subject.step(draw(subject.reset()))
     result, actions, deadline = subject.reset(), [], perf_counter() + seconds
     while perf_counter() < deadline and len(actions) < _MAX_STEPS:
@@ -74,24 +92,25 @@ class Stopwatch:
 
     seconds, calls = 0.0, 0
 
-    def time(self, owner: Any, name: str) -> None:
-        method = getattr(owner, name)
-
-        def timed(*args: Any, **kwargs: Any) -> Any:
+    def timed(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
             began = perf_counter()
-            result = method(*args, **kwargs)
+            result = function(*args, **kwargs)
             self.seconds += perf_counter() - began
             self.calls += 1
             return result
 
-        setattr(owner, name, timed)
+        return call
+
+    def time(self, owner: Any, name: str) -> None:
+        setattr(owner, name, self.timed(getattr(owner, name)))
 
 
-def repeat_for(seconds: float, work: Callable[[], Any], watch: Stopwatch) -> float:
+def repeat_for(seconds: float, work: Callable[[], Any], watch: Stopwatch, warm_up: float = 0) -> float:
     """After a warm-up, which the watch forgets. Returns how long it really took."""
     elapsed = 0.0
     work()
-    for duration in (seconds / 3, seconds):
+    for duration in (warm_up or seconds / 3, seconds):
         watch.seconds, watch.calls, elapsed, began = 0.0, 0, 0.0, perf_counter()
         while elapsed < duration:
             work()

@@ -15,8 +15,9 @@ from ...agents.loading import best_agent
 from ...envs.batch import Batch
 from ...envs.conformance.random_play import random_actions
 from ...envs.game import Game
-from ...envs.registry import find_spec
+from ...envs.registry import find_spec, make_game
 from .method import (
+    SECONDS_TO_START_WORKERS,
     Stopwatch,
     Subject,
     calls_per_second,
@@ -68,8 +69,9 @@ def vector(game: str, num_envs: int, seconds: float, **options: Any) -> float:
         return info["action_mask"] | info["reset"]["action_mask"] if "reset" in info else info["action_mask"]
 
     step = step_and_reset if options.get("autoreset_mode") == "Disabled" else envs.step
+    subject = Subject(lambda: envs.reset(seed=0), step, masks, compiled=make_game(game).compiled)
     with closing(envs):
-        return steps_per_second(Subject(lambda: envs.reset(seed=0), step, masks), num_envs, seconds)
+        return steps_per_second(subject, num_envs, seconds)
 
 
 def from_starts(game: str, num_envs: int, seconds: float) -> float:
@@ -79,7 +81,8 @@ def from_starts(game: str, num_envs: int, seconds: float) -> float:
     for _ in range(3):
         info = envs.step(random_actions(envs.single_action_space, info["action_mask"], rng))[-1]
     envs.set_starts(rng.choice(envs.get_state()[info["ending"] == 0], 10**6), rng.random(10**6))
-    return steps_per_second(Subject(lambda: envs.reset(seed=0), envs.step, _masks), num_envs, seconds)
+    subject = Subject(lambda: envs.reset(seed=0), envs.step, _masks, compiled=envs.game.compiled)
+    return steps_per_second(subject, num_envs, seconds)
 
 
 def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
@@ -102,7 +105,8 @@ def skilled(game: str, num_envs: int, seconds: float) -> float:
     envs: Any = gym.make_vec(find_spec(game), num_envs)
     states, actions = _skilled_stretches(envs.game, num_envs, 500 if envs.game.compiled else 20)
     subject = Subject(lambda: envs.set_state(states), envs.step, _masks)
-    replay_rate(subject, list(actions), seconds)  # The batch finds its pace.
+    # The batch finds its pace, or starts its workers.
+    replay_rate(subject, list(actions), seconds if envs.game.compiled else SECONDS_TO_START_WORKERS)
     return num_envs * replay_rate(subject, list(actions), seconds)
 
 

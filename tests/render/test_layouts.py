@@ -104,3 +104,15 @@ def test_a_placer_reaches_every_cell_of_a_cube():
     for key in ["down"] * 9 + ["right", "up", "right", "right"]:
         controls.feed(Input(key))
     assert view.game.action_names[controls.feed(Input("confirm"))] == "a 4 in cell 26"
+
+
+def test_a_placer_turns_the_camera_by_its_dial_and_places_nothing():
+    view = make_view(make_game("adversarial-2048", game="2048-3d"))
+    view.take_seat(1)
+    controls, layout = view.controls(), view.board.layout
+    (x, y), before = layout.dial[:2], layout.face_centre(0)
+    drag = [Input("press", x, y), Input("drag", x - 40, y), Input("release", x - 40, y, (-40, 0))]
+    assert [controls.feed(event) for event in drag] == [None] * 3
+    assert layout.face_centre(0) != pytest.approx(before, abs=5)
+    assert [controls.feed(Input(kind, x, y)) for kind in ("press", "release")] == [None] * 2
+    assert layout.face_centre(0) == pytest.approx(before)

@@ -160,8 +160,8 @@ def test_after_a_kill_one_of_two_processes_solves_it_and_nothing_is_left(tmp_pat
         from swipegym.agents.expert.endgame_file import solved_endgames
         from swipegym.envs.registry import make_game
         from swipegym.envs.system.notices import on_first_use
-        works = set()
-        with on_first_use(works.add):
+        works = {}
+        with on_first_use(works.__setitem__):
             advice = solved_endgames(make_game("2048"), 128).advice
         print(any("solving" in work for work in works), advice.sum())
     """
