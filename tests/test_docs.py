@@ -67,4 +67,4 @@ def test_the_examples_of_every_released_manual_still_run():
     examples = sorted(ROOT.glob("tests/stored/manual-*/*.txt"))
     for example in examples:
         run(example)
-    assert len(examples) >= 11
+    assert len(examples) >= 30

@@ -10,13 +10,23 @@ from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
-from swipegym.agents import load
+from swipegym.agents import evaluate, load
 from swipegym.agents.evaluation.games import play_one, play_out
+from swipegym.agents.expert.network import SIZE
+from swipegym.agents.loading import split_observation
+from swipegym.agents.ntuple.network import stored_weights
 from swipegym.agents.training.runs import Run
 from swipegym.agents.training.weights import read_weights
+from swipegym.envs.registry import make_game
 
 RUNS = ROOT / "tests" / "stored" / "runs"
-ALGORITHMS = {"ppo-1": MaskablePPO, "ppo-aim-1": PPO, "dqn-1": DQN, "self-play-1": MaskablePPO}
+VERSION_2 = sorted(path.name for path in RUNS.glob("*-2"))
+ALGORITHMS = {
+    **dict.fromkeys(["ppo-1", "self-play-1"], MaskablePPO),
+    **dict.fromkeys(["ppo-2", "ppo-pixels-2", "afterstate-2", "self-play-2"], MaskablePPO),
+    **dict.fromkeys(["ppo-aim-1", "ppo-aim-2"], PPO),
+    **dict.fromkeys(["dqn-1", "dqn-2"], DQN),
+}
 
 
 def updates(model):
@@ -33,7 +43,8 @@ def test_a_network_opens_whole_from_its_weights_and_from_its_checkpoint(name):
         assert {key: value.ravel().tolist() for key, value in policy.state_dict().items()} == {
             key: value.ravel().tolist() for key, value in stored.items()
         }
-    from_zip = load(config.env_id, RUNS / name / "checkpoint.zip", **config.options)
+    observation = split_observation(config.env_options)[1]
+    from_zip = load(config.env_id, RUNS / name / "checkpoint.zip", **config.options, **observation)
     assert play_one(from_zip, 0, 30).actions == play_one(agent, 0, 30).actions
 
 
@@ -47,7 +58,23 @@ def test_an_ntuple_network_scores_what_it_scored(file):
     assert sum(scores) / len(scores) == then["mean_score"]
 
 
-@pytest.mark.parametrize("name", [*ALGORITHMS, "ntuple-1"])
+@pytest.mark.parametrize("name", VERSION_2)
+def test_a_run_of_version_2_plays_the_games_that_it_played(name):
+    then = json.loads((RUNS / name / "evaluation.json").read_text())
+    terms = {key: then.get(key) for key in ("episodes", "seed", "depth")}
+    now = evaluate(then["game"], RUNS / name, versus="random" if "rival" in then else None, **terms)
+    assert (now["options"], now["training"]) == (then["options"], then["training"])
+    if make_game(then["game"]).compiled:  # Physics repeats only on one platform.
+        assert now["scores"] == then["scores"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *sorted(path.name for path in RUNS.glob("*-1")),
+        *(pytest.param(name, marks=pytest.mark.slow) for name in VERSION_2),
+    ],
+)
 def test_a_run_resumes_where_it_stopped(swipegym, name):
     before = Run.open(RUNS / name)
     shutil.copytree(before.folder, name)
@@ -61,6 +88,9 @@ def test_a_run_resumes_where_it_stopped(swipegym, name):
     if name in ALGORITHMS:
         old, new = (ALGORITHMS[name].load(run.folder / "checkpoint.zip") for run in (before, after))
         assert min(updates(new)) > max(updates(old)), "the optimiser goes on too"
+    elif before.config.agent == "expert":  # Its weights have both signs, so their sum tells little.
+        old, new = (stored_weights(arrays, SIZE) for arrays in (old, new))
+        assert (new == old)[old != 0].mean() > 0.25
     else:
         assert abs(new["weights"].sum(dtype=float) / old["weights"].sum(dtype=float) - 1) < 0.2
 

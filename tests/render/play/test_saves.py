@@ -144,6 +144,24 @@ def test_version_1_saves_open_whole(folder):
         assert saves.best_score(SLOT) == replay.last["score"][0] > 0
 
 
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [
+        (ID, {}),
+        (ID, {"shape": (3, 4)}),
+        ("swipegym/2048-3D-v0", {}),
+        ("swipegym/BlackToWhite-v1", {}),
+        ("swipegym/BubbleShooter-v0", {"last_level": 2}),
+    ],
+)
+def test_version_2_saves_open_whole(folder, env_id, options):
+    shutil.copy(ROOT / "tests" / "stored" / "saves-2.sqlite", folder / "saves.sqlite")
+    with closing(Saves()) as saves:
+        replay = saves.game_in_progress(slot := slot_for(env_id, make_game(env_id, **options)))
+        assert (len(replay.actions), saves.switches(), saves.notices) == (30, {"music": False}, [])
+        assert saves.best_score(slot) == replay.last["score"][0] > 0
+
+
 @pytest.mark.parametrize("options", [{"size": 5}, {"shape": (5, 5)}])
 def test_a_square_board_keeps_its_released_slot(options):
     assert slot_for("swipegym/2048-v0", make_game("2048", **options)) == (
