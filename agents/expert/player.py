@@ -27,7 +27,7 @@ def check_game(game: Game) -> None:
 
 
 class ExpertAgent(Searcher):
-    """It plays to last. Making one solves its endgames, if they are not cached."""
+    """It plays to survive. Making one solves its endgames, if they are not cached."""
 
     default_depth = 7
     least_growth = 2.0
