@@ -11,6 +11,7 @@ import numpy as np
 _MAX_STEPS = 20_000
 _MIN_PASSES = 3
 SECONDS_TO_START_WORKERS = 3
+_STEPS_OF_A_FEW_GAMES = 300
 
 
 class Subject(NamedTuple):
@@ -42,6 +43,8 @@ def _rate_under_way(subject: Subject, draw: Callable[[Any], Any], seconds: float
         result = step(draw(result))
 
     repeat_for(_MIN_PASSES * seconds, play, watch, warm_up=SECONDS_TO_START_WORKERS)
+    while watch.calls < _STEPS_OF_A_FEW_GAMES:  # The envs began together, so their openings come together.
+        play()
     return watch.calls / watch.seconds
 
 

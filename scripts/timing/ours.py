@@ -6,6 +6,7 @@ import tracemalloc
 from contextlib import closing
 from functools import partial
 from time import perf_counter
+from types import SimpleNamespace
 from typing import Any
 
 import gymnasium as gym
@@ -151,8 +152,8 @@ def first_step(game: str, seconds: float) -> float:
 
 
 def share_of_pymunk(game: str, seconds: float) -> float:
-    """The part of a single env's `step` that is spent in `pymunk.Space.step`."""
-    import pymunk
+    """The part of a single env's `step` that is spent in pymunk's compiled stepping."""
+    from ...envs.black_to_white import world
 
     subject, rng, watch = (
         single_env(gym.make(find_spec(game)), _masks),
@@ -160,6 +161,7 @@ def share_of_pymunk(game: str, seconds: float) -> float:
         Stopwatch(),
     )
     subject.reset()
-    watch.time(pymunk.Space, "step")
+    world.chipmunk = SimpleNamespace(**vars(world.chipmunk))  # Its own functions cannot be replaced.
+    watch.time(world.chipmunk, "cpSpaceStep")
     elapsed = repeat_for(2 * seconds, lambda: subject.step(rng.integers(4)), watch)
     return watch.seconds / elapsed

@@ -336,7 +336,7 @@ def test_bench_publishes_one_table_and_one_chart(swipegym, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["words", "bubble-versus"])
+@pytest.mark.parametrize("game", ["words", "black-to-white", "bubble-versus"])
 def test_every_row_of_bench_gives_a_figure(swipegym, game):
     rows = json.loads(swipegym("bench", game, "--rounds", 1, "--seconds", 0.01, "--json"))["rows"]
     assert min(row["value"] for row in rows) > 0
