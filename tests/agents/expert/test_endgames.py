@@ -16,6 +16,7 @@ from references import Twenty48
 from swipegym.agents.expert import bitboards, endgame_file, endgames, solver
 from swipegym.envs.compiling import from_python
 from swipegym.envs.registry import make_game
+from swipegym.envs.system.notices import on_first_use
 
 GAME, GOAL = make_game("2048"), 5
 REFERENCE, SLIDES, NUMBERING = Twenty48(GAME), bitboards.row_slides(GAME), endgames.numbering()
@@ -152,6 +153,15 @@ def test_a_damaged_file_is_solved_again(damage, tmp_path, monkeypatch):
     whole = endgame_file.solved_endgames(GAME, 2**GOAL).advice.tobytes()
     next(tmp_path.rglob("advice")).write_bytes(damage(whole))
     assert endgame_file.solved_endgames(GAME, 2**GOAL).advice.tobytes() == whole
+
+
+def test_solving_tells_how_far_it_has_got(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    shares = []
+    with on_first_use(lambda work, share: shares.extend([share] * ("endgames" in work))):
+        endgame_file.solved_endgames(GAME, 2**GOAL)
+    assert shares == sorted(shares)
+    assert shares[0] < 0.1 and shares[-1] == 1
 
 
 @pytest.mark.slow
