@@ -1,64 +1,55 @@
 """`obs_type="text"`: prompts for a language model, and the moves in its replies."""
 
-import re
 import string
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import read_from_shared_memory
 
 from .. import checks
 from ..game import NO_MOVE, PLAYING, TIME_LIMIT, Game
 from ..state.describer import describer_of
 from ..state.records import Record
 from .observations import Observer
+from .replies import HOW_TO_REPLY, MoveReader
 
 MAX_REPLY = 1_000_000
 _LONGEST_SAMPLE, _ROOM_FOR_FACTS = 1000, 2000
-_TAGGED = re.compile(r"<\s*move\s*>([^<]{0,200})<\s*/\s*move\s*>", re.IGNORECASE)
-_BRACKETED = re.compile(r"\[([^\[\]]{1,200})\]")
-_PADDING = string.whitespace + "\"'`*_.!"
-_DEGREES = r"\s?(?:°|º|deg(?:rees?)?)"
-_HOW_TO_REPLY = "Reply with one of them between <move> and </move>."
 
 
-class MoveReader:
-    """Finds a move in tags, or else alone in square brackets, or else the last one named. Case is ignored."""
+class PromptSpace(spaces.Text):
+    """A `Text` space that also works in the shared memory of `AsyncVectorEnv`."""
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self._bare = {name.casefold().removesuffix("°"): action for action, name in enumerate(names)}
-        if len(self._bare) < len(names):
-            raise ValueError(f"text needs actions whose names differ, not {checks.show(names)}")
-        self._longest_first = sorted(range(len(names)), key=lambda action: -len(names[action]))
-        either = "|".join(
-            f"({re.escape(names[action]).replace('°', _DEGREES)})" for action in self._longest_first
-        )
-        self._named = re.compile(rf"(?<![^\W_])(?<!\d[.,])(?:{either})(?![^\W_]|[.,]\d)", re.IGNORECASE)
 
-    def _alone(self, text: str) -> int:
-        found = self._named.fullmatch(text := text.strip(_PADDING))
-        return self._action_of(found) if found else self._bare.get(text.casefold(), NO_MOVE)
+class _SharedPrompts(Sequence[str]):
+    """The prompts that are in shared memory now. A copy of them is a tuple."""
 
-    def _action_of(self, found: re.Match[str]) -> int:
-        return self._longest_first[(found.lastindex or 0) - 1]
+    def __init__(self, space: PromptSpace, memory: Any, count: int) -> None:
+        self._decode, self._count = partial(_decode_text, space, memory, count), count
 
-    def _last_named(self, text: str) -> int:
-        found = [*self._named.finditer(text)]
-        return self._action_of(found[-1]) if found else NO_MOVE
+    def __len__(self) -> int:
+        return self._count
 
-    def read(self, reply: str) -> int:
-        """Tags that hold no move give none, since what stands outside them was not meant as the answer."""
-        tagged = _TAGGED.findall(reply)
-        for text in reversed(tagged):
-            if (action := self._alone(text)) >= 0 or (action := self._last_named(text)) >= 0:
-                return action
-        if tagged:
-            return NO_MOVE
-        for text in reversed(_BRACKETED.findall(reply)):
-            if (action := self._alone(text)) >= 0:
-                return action
-        return self._last_named(reply)
+    def __getitem__(self, index: Any) -> Any:
+        return self._decode()[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._decode())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> tuple[str, ...]:
+        return self._decode()
+
+
+_decode_text = read_from_shared_memory.dispatch(spaces.Text)
+
+
+@read_from_shared_memory.register(PromptSpace)
+def _view_prompts(space: PromptSpace, memory: Any, n: int = 1) -> Any:
+    """`AsyncVectorEnv` calls this once, before any prompt is written, and expects a view of the memory."""
+    return _SharedPrompts(space, memory, n)
 
 
 class TextObserver(Observer):
@@ -82,7 +73,7 @@ class TextObserver(Observer):
     def space(self) -> spaces.Space:
         widest = max(len(self.game.label(value)) for value in range(1, self.game.cell_values))
         board, moves = (widest + 2) * self.game.cell_count, 2 * len(", ".join(self.game.action_names))
-        return spaces.Text(len(self._rules) + board + moves + _ROOM_FOR_FACTS, charset=self._characters())
+        return PromptSpace(len(self._rules) + board + moves + _ROOM_FOR_FACTS, charset=self._characters())
 
     def action_space(self) -> spaces.Space:
         """`step` also takes longer replies, and any character."""
@@ -105,7 +96,7 @@ class TextObserver(Observer):
             parts.append(f"The game is over: {self._describer.causes[state.ending]}.")
         else:
             legal = zip(self.game.action_names, state.legal.tolist(), strict=True)
-            parts.append(f"Legal moves: {', '.join(name for name, ok in legal if ok)}.\n{_HOW_TO_REPLY}")
+            parts.append(f"Legal moves: {', '.join(name for name, ok in legal if ok)}.\n{HOW_TO_REPLY}")
         return "\n\n".join(parts)
 
     def encode_games(self, seen: np.ndarray, states: np.ndarray, notes: np.ndarray) -> Any:

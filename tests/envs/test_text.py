@@ -11,38 +11,10 @@ from gymnasium.utils.env_checker import check_env
 from harness import every_id, example
 
 from swipegym.agents import evaluate, make_vec_env
-from swipegym.envs.adapters.text import MoveReader
+from swipegym.envs.adapters.replies import MoveReader
 from swipegym.envs.conformance.random_play import assert_same
-from swipegym.envs.registry import make_game
 
 ID, GRID, BUBBLES = "swipegym/2048-v0", "swipegym/BlackToWhiteGrid-v0", "swipegym/BubbleShooter-v0"
-
-
-@pytest.mark.parametrize(
-    ("game", "reply", "move"),
-    [
-        (ID, "Up is bad, so <move>left</move>, and not down.", "left"),
-        (ID, "<MOVE>\n **Right** </Move>", "right"),
-        (ID, "<move>up</move> No, <move>swipe down</move>, as <move>...</move> asks", "down"),
-        (ID, "Row [2, 4] says [Left], though [up and away] and down tempt me", "left"),
-        (ID, "[up] <move>down</move> [left]", "down"),
-        (ID, "Left, or right? I'll go UP.", "up"),
-        (ID, "_down_", "down"),
-        (ID, "The setup is upright, with leftovers.", None),
-        (ID, "Left is fine. <move>sideways</move>", None),
-        (ID, "<move>up", "up"),
-        (ID, "", None),
-        (BUBBLES, "<move>90</move> for 30 points", "90°"),
-        (BUBBLES, "[ 170 degrees ]", "170°"),
-        (BUBBLES, "Not 10°, but 110 deg, for 30 points", "110°"),
-        (BUBBLES, "I score 90", None),
-        (BUBBLES, "<move>45°</move>", None),
-        (BUBBLES, "<move>12.10°</move> or 190°", None),
-    ],
-)
-def test_a_move_is_read_from_tags_then_brackets_then_the_last_one_named(game, reply, move):
-    names = make_game(game).action_names
-    assert MoveReader(names).read(reply) == (names.index(move) if move else -1)
 
 
 def test_a_prompt_has_the_board_the_legal_moves_and_at_first_the_rules():
@@ -89,7 +61,7 @@ def test_a_users_game_is_told_by_its_docstring():
         env = gym.make(env_id, obs_type="text")
     prompt, info = env.reset(seed=0)
     assert "from a1 at the top left" in prompt
-    assert env.step(f"I tap {env.unwrapped.game.action_names[info['action_mask'].argmax()].upper()}")[1] > 0
+    assert env.step(f"[{env.unwrapped.game.action_names[info['action_mask'].argmax()].upper()}]")[1] > 0
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
@@ -106,6 +78,21 @@ def test_the_vector_env_matches_single_ones(mode):
         assert ours[0] in native.observation_space
         endings += ours[2].sum()
     assert endings > 3
+
+
+@pytest.mark.parametrize("copies", [True, False])
+def test_prompts_come_through_the_shared_memory_of_async_vector_env(copies):
+    native = gym.make_vec(ID, 2, obs_type="text")
+    options = {"context": "spawn", "copy": copies}
+    workers = gym.make_vec(f"swipegym.envs:{ID}", 2, "async", options, obs_type="text")
+    try:
+        first = workers.reset(seed=0)[0]
+        assert tuple(first) == (expected := native.reset(seed=0)[0])
+        for replies in (["left", "down"], ["hmm", "[up]"]):
+            assert tuple(workers.step(replies)[0]) == native.step(replies)[0]
+        assert not copies or first == expected
+    finally:
+        workers.close()
 
 
 def test_evaluate_reports_the_shares_of_unreadable_and_illegal_replies():
