@@ -88,7 +88,7 @@ def read_result(path: Path) -> Result:
 
 def _terms(result: Result) -> dict[str, Any]:
     """What tells one agent from another of the same name."""
-    terms = {name: result[name] for name in ("depth", "seconds") if name in result}
+    terms = {name: result[name] for name in ("depth", "seconds", "wrappers") if name in result}
     shown = {f"shown_{name}": value for name, value in result.get("observation", {}).items()}
     return terms | result.get("training", {}).get("settings", {}) | shown
 
@@ -136,14 +136,23 @@ def _label(source: _Source, sources: Sequence[_Source]) -> str:
     return " ".join([name, *_differences(_terms(result), [_terms(other.result) for other in namesakes])])
 
 
+def _label_and_path(argument: str) -> tuple[str | None, Path]:
+    """A label and a path may both hold "=", so split the argument where that leaves a path that exists."""
+    parts = [] if argument.startswith(("./", "../", "/")) else argument.split("=")
+    splits = [("=".join(parts[:count]), Path("=".join(parts[count:]))) for count in range(1, len(parts))]
+    readings = [(None, Path(argument)), *(split for split in splits if split[0] and split[1] != Path())]
+    found = [reading for reading in readings if reading[1].exists()]
+    # A path that begins with ./ is how a user says where the label ends.
+    found = [each for each in found if argument.startswith(f"{each[0]}=./")] or found
+    if len(found) > 1:
+        paths = " or ".join(str(path) for _, path in found)
+        raise ValueError(f"{argument} could name {paths}: begin the path with ./")
+    return found[0] if found else readings[-1]
+
+
 def read_entries(arguments: Sequence[str]) -> list[Entry]:
     """Each is a result's file or a run's folder, perhaps after "LABEL="."""
-    named: list[tuple[str | None, Path]] = []
-    for argument in arguments:
-        label, equals, path = argument.partition("=")
-        named.append(
-            (label, Path(path)) if equals and not Path(argument).exists() else (None, Path(argument))
-        )
+    named = [*map(_label_and_path, arguments)]
     for place, (_, path) in enumerate(named):
         if path.resolve() in (earlier.resolve() for _, earlier in named[:place]):
             raise ValueError(f"{path} is given twice")

@@ -30,8 +30,7 @@ def _intervals(axes: Any, rows: dict[str, tuple[float, float, float]], colours: 
 
 
 def _spans(rows: dict[str, dict[str, Any]]) -> dict[str, tuple[float, float, float]]:
-    margins = {label: np.array([0, -1, 1]) * (row["margin_95"] or 0) for label, row in rows.items()}
-    return {label: tuple(row["mean"] + margins[label]) for label, row in rows.items()}
+    return {label: (row["mean"], *(row["interval_95"] or [row["mean"]] * 2)) for label, row in rows.items()}
 
 
 def draw_curves(axes: Any, entries: Sequence[Entry], colours: dict[str, str], title: str) -> None:
@@ -71,7 +70,7 @@ def plot(entries: Sequence[Entry], comparison: dict[str, Any]) -> Figure:
         if trained := [entry for entry in entries if entry.task == task and entry.curves]:
             draw_curves(figure.add_subplot(grid[row, -1]), trained, colours, "learning")
     if overall:
-        spans = {label: (each["iqm"], *each["interval_95"]) for label, each in overall.items()}
+        spans = _spans({label: each | {"mean": each["iqm"]} for label, each in overall.items()})
         _intervals(axes := figure.add_subplot(grid[-1, 0]), spans, colours)
         _tidy(axes, "across games", xlabel="interquartile mean of normalised scores")
     return figure

@@ -2,18 +2,21 @@
 
 import itertools
 import json
-import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from ..evaluation.references import reference_scores
-from ..evaluation.summaries import margin_95
+from ..loading import UNTRAINED
 from .entries import Entry, Task, task_names
-
-_RESAMPLES = 2000
+from .intervals import (
+    Interval,
+    difference_interval,
+    interquartile_interval,
+    interquartile_mean,
+    mean_interval,
+)
 
 
 def _over_runs(entry: Entry) -> dict[int, float]:
@@ -28,61 +31,46 @@ def run_means(entry: Entry) -> list[float]:
     return [float(np.mean([*run.values()])) for run in entry.by_seed()]
 
 
-def _margin(samples: Sequence[Sequence[float]], *entries: Entry) -> float | None:
-    """Adds the chance of the games and that of training as if independent, which errs on the wide side."""
-    margins = [margin_95(np.array(sample)) for sample in samples]
-    margins += [margin_95(np.array(run_means(entry))) for entry in entries if len(entry.results) > 1]
-    return None if None in margins else math.hypot(*margins)  # pyright: ignore[reportArgumentType]
+def _estimate(mean: float, interval: Interval | None) -> dict[str, Any]:
+    """`margin_95` is the longer side of the interval. Only a win rate's sides differ."""
+    margin = None if interval is None else max(mean - interval[0], interval[1] - mean)
+    return {"mean": mean, "margin_95": margin, "interval_95": interval}
 
 
 def mean_of(entry: Entry) -> dict[str, Any]:
-    scores = [*_over_runs(entry).values()]
-    return {
-        "mean": float(np.mean(scores)),
-        "margin_95": _margin([scores], entry),
+    scores, means = np.array([*_over_runs(entry).values()]), run_means(entry)
+    return _estimate(float(scores.mean()), mean_interval(scores, means, bool(entry.task.rival))) | {
         "games": len(scores) * (2 if entry.task.rival else 1),
-        "run_means": run_means(entry),
+        "run_means": means,
     }
 
 
 def difference(first: Entry, second: Entry) -> dict[str, Any]:
-    """Paired, on the games that both played. With fewer than two of those, it is of all their games."""
+    """Pair the episodes that both agents played. With fewer than two of those, use all their episodes."""
     ours, theirs = _over_runs(first), _over_runs(second)
-    gaps = [ours[seed] - theirs[seed] for seed in ours if seed in theirs]
-    if len(gaps) > 1:
-        mean, samples = np.mean(gaps), [gaps]
-    else:
-        samples = [[*ours.values()], [*theirs.values()]]
-        mean, gaps = np.mean(samples[0]) - np.mean(samples[1]), []
-    return {"mean": float(mean), "margin_95": _margin(samples, first, second), "paired_games": len(gaps)}
+    gaps = np.array([ours[seed] - theirs[seed] for seed in ours if seed in theirs])
+    samples = [gaps] if len(gaps) > 1 else [np.array([*each.values()]) for each in (ours, theirs)]
+    mean = float(gaps.mean() if len(gaps) > 1 else samples[0].mean() - samples[1].mean())
+    interval = difference_interval(samples, [run_means(first), run_means(second)], bool(first.task.rival))
+    return _estimate(mean, interval) | {"paired_games": len(gaps) if len(gaps) > 1 else 0}
 
 
-def interquartile_mean(tasks: Sequence[Sequence[np.ndarray]]) -> tuple[float, list[float]]:
-    """Of the mean scores of each task's runs, given each run's games (Agarwal and others, 2021).
+def _is_scripted(entry: Entry) -> bool:
+    return all(result["agent"] in UNTRAINED and "training" not in result for result in entry.results)
 
-    Every task has the same weight. The bootstrap draws runs within each task, and games within each run.
-    """
-    slots = 4 * math.lcm(*map(len, tasks))  # So that a quarter of them is whole.
-    games = [run for runs in tasks for run in runs]
-    samples = [*games, *(np.arange(len(runs)) for runs in tasks)]
-    varying = [place for place, sample in enumerate(samples) if len(sample) > 1]
 
-    def statistic(*drawn: np.ndarray) -> float:
-        chosen = dict(enumerate(samples)) | dict(zip(varying, drawn, strict=True))
-        means, first, values = np.array([chosen[run].mean() for run in range(len(games))]), 0, []
-        for task, runs in enumerate(tasks):
-            values.append(means[first + chosen[len(games) + task].astype(int)].repeat(slots // len(runs)))
-            first += len(runs)
-        return float(stats.trim_mean(np.concatenate(values), 0.25))
-
-    value = statistic(*(data := [samples[place] for place in varying]))
-    if all(np.ptp(sample) == 0 for sample in data):
-        return value, [value, value]
-    options: Any = {"vectorized": False, "method": "percentile", "rng": np.random.default_rng(0)}
-    interval = stats.bootstrap(
-        data, statistic, n_resamples=_RESAMPLES, batch=20, **options
-    ).confidence_interval
-    return value, [float(interval.low), float(interval.high)]
+def _overall(entries: Sequence[Entry], references: Sequence[tuple[float, float]]) -> dict[str, Any]:
+    """One training seed says nothing of how far others would differ, so it gives no `interval_95`."""
+    means, scores = [], []
+    for entry, (low, high) in zip(entries, references, strict=True):
+        means.append((np.array(run_means(entry)) - low) / (high - low))
+        scores.append((np.array([*_over_runs(entry).values()]) - low) / (high - low))
+    has_seeds = all(len(entry.results) > 1 or _is_scripted(entry) for entry in entries)
+    return {
+        "iqm": float(interquartile_mean(means)),
+        "interval_95": interquartile_interval(means, scores, over_runs=True) if has_seeds else None,
+        "episodes_interval_95": interquartile_interval(means, scores, over_runs=False),
+    }
 
 
 def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str, Any]:
@@ -99,11 +87,7 @@ def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str,
         if high <= low:
             raise ValueError(f"{names[task]} cannot be normalised, since search does not beat random on it")
     for label in complete:
-        normalised = [
-            [(np.array([*run.values()]) - low) / (high - low) for run in played[label, task].by_seed()]
-            for task, (low, high) in references.items()
-        ]
-        scores[label] = dict(zip(("iqm", "interval_95"), interquartile_mean(normalised), strict=True))
+        scores[label] = _overall([played[label, task] for task in tasks], [*references.values()])
     return {
         "reference_scores": {names[task]: pair for task, pair in references.items()},
         "agents": scores,

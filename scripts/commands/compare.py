@@ -8,6 +8,7 @@ import typer
 from rich.table import Column, Table
 
 from ...envs import checks
+from ...envs.system.figures import rounded, with_margin
 from ...envs.system.files import check_new_file, free_path
 from ..arguments import AsJson, Force, Import, output
 from ..pages import write_chart
@@ -37,7 +38,7 @@ def compare(
         print(json.dumps(comparison | {"plot": str(out)}))
     else:
         _print(comparison)
-        print(f"Intervals are 95%. Plotted in {out}")
+        print(f"Intervals are 95%. With one run, they leave out the luck of training.\nPlotted in {out}")
 
 
 def _table(title: str, *columns: str) -> Table:
@@ -46,28 +47,34 @@ def _table(title: str, *columns: str) -> Table:
     )
 
 
+def _shown(row: dict[str, Any], is_rate: bool, sign: str = "") -> str:
+    if not is_rate:
+        return with_margin(row["mean"], row["margin_95"], sign)
+    interval = (
+        " ({:{sign}.1%} to {:{sign}.1%})".format(*row["interval_95"], sign=sign) if row["interval_95"] else ""
+    )
+    return f"{row['mean']:{sign}.1%}{interval}"
+
+
 def _print(comparison: dict[str, Any]) -> None:
     tables = []
     for name, game in comparison["games"].items():
-        form = ".1%" if game["measure"] == "win_rate" else ",.0f"
-
-        def shown(row: dict[str, Any], sign: str = "", form: str = form) -> str:
-            return f"{row['mean']:{sign}{form}}" + (
-                "" if row["margin_95"] is None else f" ± {row['margin_95']:{form}}"
-            )
-
+        is_rate = game["measure"] == "win_rate"
+        number = "{:.1%}".format if is_rate else rounded
         tables.append(scores := _table(name, game["measure"].replace("_", " "), "games", "runs"))
         for label, row in game["agents"].items():
             means = row["run_means"]
-            spread = f", from {min(means):{form}} to {max(means):{form}}" if len(means) > 1 else ""
-            scores.add_row(label, shown(row), f"{row['games']:,}", f"{len(means)}{spread}")
+            spread = f", from {number(min(means))} to {number(max(means))}" if len(means) > 1 else ""
+            scores.add_row(label, _shown(row, is_rate), f"{row['games']:,}", f"{len(means)}{spread}")
         for row in game["differences"]:
             games = f"{row['paired_games']:,} paired" if row["paired_games"] else "unpaired"
-            scores.add_row(f"{row['agent']} − {row['less']}", shown(row, "+"), games, "")
+            scores.add_row(f"{row['agent']} − {row['less']}", _shown(row, is_rate, "+"), games, "")
     if overall := comparison["across_games"]:
         tables.append(scores := _table("across games", "interquartile mean", "interval"))
         for label, row in overall["agents"].items():
-            scores.add_row(label, f"{row['iqm']:.3f}", "{:.3f} to {:.3f}".format(*row["interval_95"]))
+            interval = "needs 2 training seeds" if row["episodes_interval_95"] else "needs 2 episodes"
+            interval = "{:.3f} to {:.3f}".format(*row["interval_95"]) if row["interval_95"] else interval
+            scores.add_row(label, f"{row['iqm']:.3f}", interval)
         for label in overall["left_out"]:
             scores.add_row(label, "not in every game", "")
     for table in tables:

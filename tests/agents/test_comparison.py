@@ -12,7 +12,6 @@ from PIL import Image
 from scipy import stats
 
 from swipegym.agents import evaluate
-from swipegym.agents.comparison.statistics import interquartile_mean
 from swipegym.agents.evaluation.references import reference_scores
 from swipegym.envs.registry import find_spec, make_game
 from swipegym.scripts.leaderboard import runner, tracks
@@ -33,6 +32,7 @@ def test_differences_are_paired_on_the_games_that_both_played(swipegym):
     assert game["agents"]["greedy"]["margin_95"] == pytest.approx(first["margin_95"])
     paired, unpaired, _ = game["differences"]
     low, high = stats.ttest_rel(first["scores"][:20], second["scores"]).confidence_interval()
+    assert paired.pop("interval_95") == pytest.approx([low, high])
     assert paired == pytest.approx(
         {
             "agent": "greedy",
@@ -95,24 +95,53 @@ def test_scores_of_other_options_or_rivals_are_never_set_against_each_other(swip
     assert -0.1 < low < overall["agents"]["random"]["iqm"] < high < 0.1
 
 
-def test_the_interquartile_mean_drops_the_outer_quarters_and_weighs_games_alike():
-    def games(*tasks):
-        return [[np.full(2, float(mean)) for mean in runs] for runs in tasks]
+def test_a_label_and_a_path_may_both_hold_equals_signs(swipegym):
+    def labels(arguments):
+        return [*json.loads(swipegym(f"compare {arguments} --json"))["games"]["2048"]["agents"]]
 
-    assert interquartile_mean(games([0], [1], [3], [100])) == (2, [2, 2])
-    assert interquartile_mean(games([0], [1] * 9, [3], [100]))[0] == 2
-    assert interquartile_mean(games([0, 1, 2, 3], [4, 5, 6, 700]))[0] == 3.5
+    saved("a.json"), saved("lr=3.json", agent="greedy")
+    assert labels("lr=0.1=a.json lr=3.json") == ["lr=0.1", "greedy"]
+    assert labels("lr=0.3=lr=3.json") == ["lr=0.3"]
+    saved("3.json")
+    assert "could name lr=3.json or 3.json" in swipegym("compare lr=3.json", fails=True)
+    assert labels("./lr=3.json lr=./3.json") == ["greedy", "lr"]
 
 
-def test_its_interval_widens_with_the_chance_of_games_and_of_runs():
-    rng = np.random.default_rng(0)
+def test_a_win_rate_of_100_percent_has_an_interval_with_room_in_it(swipegym):
+    match = saved("a.json", agent="search", versus="random", episodes=20)
+    shutil.copy("a.json", "b.json")
+    printed = swipegym("compare one=a.json other=b.json")
+    assert (match["win_rate"], f"100.0% ({match['win_rate_95'][0]:.1%} to 100.0%)" in printed) == (1, True)
+    assert re.search(r"one − other +\+0.0% \(-2\d.\d% to \+2\d.\d%\)", printed)
 
-    def width(spread_of_runs):
-        tasks = [[rng.normal(rng.normal(0, spread_of_runs), 1, 400) for _ in range(runs)] for runs in (1, 1)]
-        return np.ptp(interquartile_mean(tasks if not spread_of_runs else [tasks[0] + tasks[1]] * 2)[1])
 
-    assert width(0) == pytest.approx(2 * 1.96 / 800**0.5, rel=0.15)
-    assert width(5) > 10 * width(0)
+def test_across_games_one_training_seed_gives_no_interval_but_a_scripted_agent_needs_only_one(swipegym):
+    def first(obs, masks):
+        return masks.argmax(axis=1)
+
+    for game in ("2048", "words"):
+        saved(f"{game}-random.json", game), saved(f"{game}-mine.json", game, first)
+        saved(f"{game}-other.json", game, lambda obs, masks: 3 - masks[:, ::-1].argmax(axis=1))
+    command = "compare 2048-random.json words-random.json m=2048-mine.json m=words-mine.json"
+    rows = json.loads(swipegym(f"{command} --json"))["across_games"]["agents"]
+    assert rows["random"]["interval_95"] == rows["random"]["episodes_interval_95"] is not None
+    assert rows["m"]["interval_95"] is None and "needs 2 training seeds" in swipegym(command)
+    both = json.loads(swipegym(f"{command} m=2048-other.json m=words-other.json --json"))
+    row = both["across_games"]["agents"]["m"]
+    assert np.ptp(row["interval_95"]) > np.ptp(row["episodes_interval_95"]) > 0
+
+
+def test_small_scores_keep_their_digits(swipegym):
+    result = saved("a.json", episodes=4)
+    Path("a.json").write_text(json.dumps(result | {"scores": [1, 0, 0, 0]}))
+    assert "0.250 ± 0.796" in swipegym("compare a.json")
+    printed = swipegym("evaluate duel --agent greedy --episodes 10 -o max_cycles=1")
+    scores = evaluate("duel", "greedy", 10, max_cycles=1)
+    shown = re.search(r"mean score +([\d.]+) to ([\d.]+)", printed).groups()
+    assert [*map(float, shown)] == pytest.approx(
+        [scores["mean_score"], scores["rival_mean_score"]], abs=0.005
+    )
+    assert "." in "".join(shown)
 
 
 @pytest.mark.parametrize(
