@@ -1,165 +1,217 @@
-"""What all agents share: stable-baselines3's `predict`, on any type of observation."""
+"""The interface of every agent: `Agent.act` takes a `Turn`, and returns an action for each of its rows."""
 
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..envs import checks
 from ..envs.adapters.observations import Observer, make_observer, obs_types
+from ..envs.adapters.text import TextObserver
 from ..envs.batch import Batch
 from ..envs.game import Game
+from ..envs.state.actions import action_array, action_error
+from ..envs.state.describer import describer_of
 from .profiles import profile_of
 
 
 class Turn(NamedTuple):
-    """What an agent acts on, with a row for each game."""
+    """What an agent is given to choose its moves, with a row for each episode in which it is to move.
 
-    seen: np.ndarray
-    """As `obs_type="cells"` gives it."""
+    Attributes:
+        obs: The observations, of the agent's own `obs_type`.
+        masks: The boolean masks of legal actions.
+        keys: A random `uint64` for each row. An agent that takes all its randomness from the keys plays
+            an episode in the same way whichever others are in the batch.
+        envs: Each row's index in the caller's whole batch.
+        recurrent_state: `Agent.recurrent_size` numbers for each row, which are zero as an episode begins.
+            The agent updates them in place.
+        deterministic: Whether a policy plays its likeliest action, or samples one.
+    """
+
+    obs: Any
     masks: np.ndarray
     keys: np.ndarray
-    memory: np.ndarray
-    """Zeros as a game begins. The agent updates it in place."""
-    states: Any = None
-    """Where the caller has them. They are only for making other types of observation."""
-    shown: Any = None
-    """Observations of the agent's own type, where the caller has those."""
+    envs: np.ndarray
+    recurrent_state: np.ndarray
     deterministic: bool = True
-
-    def of(self, rows: Any) -> "Turn":
-        columns: Any = (None if column is None else column[rows] for column in self[:-1])
-        return Turn._make([*columns, self.deterministic])
 
 
 class Agent:
-    """An agent is given observations alone, so it cannot see an env's coming random draws."""
+    """The base class of agents. A subclass implements `act`.
 
-    exact = True
-    """Whether a row's action is the same, to the last bit of every sum, in a batch of any size."""
-    memory_size = 0
-    """How many numbers it keeps for each game, from one move to the next."""
-    uses_keys = True
-    in_lockstep = False
-    """Whether all its games must begin together, since it cannot be asked about only some of them."""
+    An agent is given observations and masks, and never an env's state, so it cannot see the coming draws.
 
-    def __init__(self, game: Game) -> None:
+    Args:
+        game: The game to play, with its options.
+        **observation: `obs_type` and the options that go with it. The default is `"cells"`.
+    """
+
+    recurrent_size = 0
+    """How many numbers the agent keeps for each episode, from one move to the next."""
+    batch_size = 1000
+    """The most episodes that `evaluate` plays at once by default."""
+
+    def __init__(self, game: Game, **observation: Any) -> None:
         self.game, self.profile = game, profile_of(game)
+        self.observer = make_observer(game, **observation)
         self.rng = np.random.default_rng()
-        observers = [make_observer(game, obs_type) for obs_type in obs_types(game)]
-        self._observers = {observer.space().shape or (): observer for observer in observers}
-        self.observer = observers[0]
-        """That of the observations which it plays from."""
         self._scratch: Batch | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """What is compiled or large is left out, and made again when it is needed."""
+        """Leave out what is compiled or large. It is made again when it is needed."""
         lazy = [name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)]
         return {name: value for name, value in vars(self).items() if name not in lazy}
 
-    def seed(self, seed: int) -> None:
-        self.rng = np.random.default_rng(seed)
+    def act(self, turn: Turn) -> Any:
+        """Choose a move in each episode of a batch.
 
-    def new_keys(self, rows: int) -> np.ndarray:
-        return self.rng.integers(2**64, size=rows, dtype=np.uint64)
+        Args:
+            turn: The observations, masks and random keys.
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        """An action for each row of `obs_type="cells"` observations and boolean masks.
-
-        `keys` has a random `uint64` for each row, which is all the randomness that an agent may use.
-        So a game goes the same way whichever others are played beside it.
+        Returns:
+            An action for each row. With `obs_type="text"`, an action is a reply.
         """
         raise NotImplementedError
 
     def search_limits(self) -> dict[str, Any]:
-        """The `depth` and `seconds` of an agent that searches, for a result to state."""
+        """Return the `depth` and `seconds` of an agent that searches, for its results to state."""
         return {}
 
-    def new_memory(self, rows: int) -> np.ndarray:
-        return np.zeros((rows, self.memory_size), np.float32)
+    def seed(self, seed: int) -> None:
+        """Seed the random choices of `predict`.
 
-    def act(self, turn: Turn) -> np.ndarray:
-        """`choose`, for an agent that needs more of the turn."""
-        return self.choose(turn.seen, turn.masks, turn.keys)
-
-    def _as_batch(self, observation: Any) -> tuple[np.ndarray, Observer, bool]:
-        """With the observer whose shape it has, and whether it was a single one."""
-        observation = np.asarray(observation)
-        single = observation.shape in self._observers
-        batch = observation[None] if single else observation
-        if batch.shape[1:] not in self._observers:
-            shapes = " or ".join(map(str, self._observers))
-            raise ValueError(f"an observation of this game has shape {shapes}, not {observation.shape}")
-        return batch, self._observers[batch.shape[1:]], single
-
-    def _decode(self, batch: np.ndarray, observer: Observer) -> np.ndarray:
-        checks.within("the observation", seen := observer.decode(batch), 0, self.game.value_counts - 1)
-        return seen
+        Args:
+            seed: Any whole number from 0.
+        """
+        self.rng = np.random.default_rng(seed)
 
     def predict(
         self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
+        observation: ArrayLike | Mapping[str, ArrayLike],
+        state: np.ndarray | None = None,
+        episode_start: ArrayLike | None = None,
         deterministic: bool = True,
-        action_masks: Any = None,
+        action_masks: ArrayLike | None = None,
     ) -> tuple[np.ndarray, np.ndarray | None]:
-        """For one observation or a batch. Without masks, the legal moves are worked out from the rules.
+        """Choose moves through stable-baselines3's interface.
 
-        A recurrent agent also returns its state, to be passed in again with the next observation.
+        Args:
+            observation: One observation or a batch, of any array `obs_type`, or PettingZoo's dict.
+            state: What the previous call returned, for a recurrent agent.
+            episode_start: For each row, whether its episode has just begun.
+            deterministic: Whether a policy plays its likeliest action, or samples one.
+            action_masks: The legal actions. By default they are worked out from the rules, which cannot be
+                done for pixels.
+
+        Returns:
+            The action or actions, and a recurrent agent's state or else `None`.
         """
-        if isinstance(observation, Mapping):  # PettingZoo's.
+        if isinstance(observation, Mapping):
             action_masks = observation.get("action_mask", action_masks)
             observation = observation["observation"]
-        batch, observer, single = self._as_batch(observation)
-        if observer.options["obs_type"] == "pixels":
-            if action_masks is None and not self.game.continuous:
-                raise ValueError("with pictures, predict needs action_masks")
-            seen = np.zeros((len(batch), len(self.game.value_counts)), int)
-        else:
-            seen = self._decode(batch, observer)
-        shape = (len(seen), len(self.game.action_names))
+        obs, observer, single = self._as_batch(observation)
+        shape, keys = (len(obs), len(self.game.action_names)), self.new_keys(len(obs))
+        cells = None if observer.options["obs_type"] == "pixels" else self._as_cells(obs, observer)
         if self.game.continuous:
             action_masks = np.ones(shape)
         elif action_masks is None:
-            action_masks = self.imagine(seen).states["legal"]
+            action_masks = self.action_masks(obs)
         elif np.size(action_masks) != shape[0] * shape[1]:
             raise ValueError(f"action_masks must have shape {shape[single:]}, not {np.shape(action_masks)}")
-        masks, memory = np.reshape(action_masks, shape).astype(bool), self.new_memory(len(seen))
-        if state is not None and self.memory_size:
-            memory[:] = np.where(
-                np.reshape(episode_start if episode_start is not None else False, (-1, 1)), 0, state
-            )
-        shown = batch if observer is self.observer else None
-        actions = self.act(Turn(seen, masks, self.new_keys(len(seen)), memory, None, shown, deterministic))
-        return actions[0] if single else actions, memory if self.memory_size else None
+        recurrent_state = np.zeros((len(obs), self.recurrent_size), np.float32)
+        if state is not None and self.recurrent_size:
+            starts = np.reshape(False if episode_start is None else episode_start, (-1, 1))
+            recurrent_state[:] = np.where(starts, 0, state)
+        if cells is not None and observer is not self.observer:
+            states = self.imagine(cells, keys, self.game).states if self.observer.needs_states else None
+            obs = observe(self, cells, states, np.zeros(len(obs)))
+        masks = np.reshape(action_masks, shape).astype(bool)
+        answer = self.act(Turn(obs, masks, keys, np.arange(len(masks)), recurrent_state, deterministic))
+        actions = read_answer(self, answer, len(masks))
+        return actions[0] if single else actions, recurrent_state if self.recurrent_size else None
 
-    def imagine(self, seen: np.ndarray, keys: np.ndarray | None = None, game: Game | None = None) -> Batch:
-        """Games of the twin, or of `game`, that look like these observations, with streams from `keys`."""
+    def action_masks(self, observation: ArrayLike) -> np.ndarray:
+        """Work out the legal actions from the game's rules.
+
+        Args:
+            observation: One observation or a batch, of any array `obs_type` but pixels.
+
+        Returns:
+            A boolean mask, or a batch of them.
+        """
+        obs, observer, single = self._as_batch(observation)
+        if observer.options["obs_type"] == "pixels":
+            raise ValueError("with pictures, predict needs action_masks")
+        masks = self.imagine(self._as_cells(obs, observer)).states["legal"] != 0
+        return masks[0] if single else masks
+
+    def new_keys(self, rows: int) -> np.ndarray:
+        return self.rng.integers(2**64, size=rows, dtype=np.uint64)
+
+    def imagine(self, cells: np.ndarray, keys: np.ndarray | None = None, game: Game | None = None) -> Batch:
+        """Make positions to plan in, whose random draws have nothing to do with any env's.
+
+        Args:
+            cells: A batch of `"cells"` observations.
+            keys: The seed of each position's random draws. By default they come from `rng`.
+            game: The game to make them in. By default it is the profile's `twin`.
+
+        Returns:
+            A batch with those positions, which the next call reuses.
+        """
         game = game or self.profile.twin
-        if self._scratch is None or self._scratch.num_envs != len(seen) or self._scratch.game is not game:
-            self._scratch = Batch(game, len(seen), when_over="wait")
-        self._scratch.imagine(seen, self.new_keys(len(seen)) if keys is None else keys)
+        if self._scratch is None or self._scratch.num_envs != len(cells) or self._scratch.game is not game:
+            self._scratch = Batch(game, len(cells), when_over="wait")
+        self._scratch.imagine(cells, self.new_keys(len(cells)) if keys is None else keys)
         return self._scratch
 
+    @cached_property
+    def _observers_by_shape(self) -> dict[tuple[int, ...], Observer]:
+        observers = [make_observer(self.game, obs_type) for obs_type in obs_types(self.game)]
+        if self.observer.game is self.game and not self.observer.is_text:
+            observers.append(self.observer)
+        return {observer.space().shape or (): observer for observer in observers}
 
-class ObservingAgent(Agent):
-    """One that plays from any `obs_type`. The first number of its memory may be its observer's."""
+    def _as_batch(self, observation: ArrayLike) -> tuple[np.ndarray, Observer, bool]:
+        """Return a batch, the observer whose shape it has, and whether it was a single observation."""
+        given, observers = np.asarray(observation), self._observers_by_shape
+        obs = given[None] if (single := given.shape in observers) else given
+        if obs.shape[1:] not in observers:
+            shapes = " or ".join(map(str, observers))
+            raise ValueError(f"an observation of this game has shape {shapes}, not {given.shape}")
+        return obs, observers[obs.shape[1:]], single
 
-    def __init__(self, game: Game, observation: Mapping[str, Any], memory_size: int = 0) -> None:
-        super().__init__(game)
-        self.observer = make_observer(game, **observation)
-        if not self.observer.is_text:
-            self._observers[self.observer.space().shape or ()] = self.observer
-        self._notes = int(self.observer.keeps_notes)
-        self.memory_size = self._notes + memory_size
+    def _as_cells(self, obs: np.ndarray, observer: Observer) -> np.ndarray:
+        checks.within("the observation", cells := observer.decode(obs), 0, self.game.value_counts - 1)
+        return cells
 
-    def observe(self, turn: Turn) -> Any:
-        if turn.shown is not None:
-            return turn.shown
-        if turn.states is None and self.observer.needs_states:
-            (look_alike := Batch(self.game, len(turn.seen))).imagine(turn.seen, turn.keys)
-            turn = turn._replace(states=look_alike.states)
-        notes = turn.memory[:, 0] if self._notes else np.empty(0)
-        return self.observer.encode_games(turn.seen, turn.states, notes)
+
+def observe(agent: Agent, cells: np.ndarray, states: Any, notes: np.ndarray) -> Any:
+    """Build an agent's own type of observation. A one-player agent in a match is shown its own board."""
+    observer, match = agent.observer, agent.game
+    if observer.game.players < match.players:
+        if observer.needs_states:
+            states = states["boards"][np.arange(len(cells)), cells[:, -1] % states["boards"].shape[1]]
+        cells = cells[:, : len(observer.game.value_counts)].astype(describer_of(observer.game).seen_type)
+    obs = observer.encode_games(cells, states, notes)
+    return [*obs] if observer.is_text else obs
+
+
+def read_answer(agent: Agent, answer: Any, count: int) -> np.ndarray:
+    """Check what an agent returned for a batch, and turn it into an array of actions."""
+    game, observer = agent.game, agent.observer
+    try:
+        if isinstance(observer, TextObserver):
+            return observer.read_replies(answer, count)
+        actions = action_array(game, answer.cpu() if hasattr(answer, "cpu") else answer, count)
+        if game.continuous:
+            return actions[:, None].astype(np.float32)
+        if actions.view(np.uint64).max() >= len(game.action_names):
+            raise action_error(game, actions[actions.view(np.uint64).argmax()].item())
+    except ValueError as error:
+        message = f"the agent was given a batch of {count:,}, and its answer is wrong: {error}"
+        raise ValueError(message) from None
+    return actions

@@ -1,130 +1,120 @@
-"""Users' own agents: a function of observations and masks, or anything with `predict`."""
+"""Users' own agents: a function of observations and masks, or any object with `predict`."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from typing import Any
 
 import numpy as np
 
 from ..envs import checks
 from ..envs.game import Game
-from ..envs.state.actions import action_array, action_error
-from .agent import Agent, ObservingAgent, Turn
+from ..envs.system.blame import call_users_code
+from .agent import Agent, Turn
 
 _NAMES_FOR_MASKS = ("action_masks", "action_mask", "masks", "mask")
+_PREDICT_KEYWORDS = ("state", "episode_start", "deterministic")
+_Parameter = inspect.Parameter
+_BY_POSITION = (_Parameter.POSITIONAL_ONLY, _Parameter.POSITIONAL_OR_KEYWORD)
+_BY_NAME = (_Parameter.POSITIONAL_OR_KEYWORD, _Parameter.KEYWORD_ONLY)
 
 
-def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter] | None:
-    """None where they cannot be told, as of a compiled function."""
+def _later_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """List the parameters that are left once the observations have been passed."""
     try:
-        return inspect.signature(function).parameters
-    except ValueError:
-        return None
+        parameters = [*inspect.signature(function).parameters.values()]
+    except ValueError:  # A function that is written in C may have no signature.
+        return [_Parameter("arguments", _Parameter.VAR_POSITIONAL)]
+    if parameters and parameters[0].kind is _Parameter.VAR_POSITIONAL:
+        # A torch module passes its arguments on to `forward`.
+        return _later_parameters(forward) if (forward := getattr(function, "forward", None)) else parameters
+    return parameters[1:]
 
 
-class OutsideAgent(ObservingAgent):
-    """What it plays is not masked: an illegal move counts as it does in the env."""
-
-    uses_keys = False
-
-    def __init__(self, game: Game, policy: Any, observation: Mapping[str, Any], memory_size: int = 0) -> None:
-        super().__init__(game, observation, memory_size)
-        self.policy = policy
-
-    def _ask(self, observations: Any, turn: Turn) -> Any:
-        raise NotImplementedError
-
-    def act(self, turn: Turn) -> np.ndarray:
-        observer: Any = self.observer
-        observations = self.observe(turn)
-        answer = self._ask([*observations] if observer.is_text else observations, turn)
-        actions = self._actions(answer, len(turn.masks))
-        if observer.is_text:
-            turn.memory[:, 0] = observer.notes_for(actions)
-        return actions
-
-    def _actions(self, answer: Any, count: int) -> np.ndarray:
-        observer: Any = self.observer
-        try:
-            if observer.is_text:
-                return observer.read_replies(answer, count)
-            actions = action_array(self.game, answer.cpu() if hasattr(answer, "cpu") else answer, count)
-            if self.game.continuous:
-                return actions[:, None].astype(np.float32)
-            if actions.view(np.uint64).max() >= len(self.game.action_names):
-                raise action_error(self.game, actions[actions.view(np.uint64).argmax()].item())
-        except ValueError as error:
+def _plan_call(function: Callable[..., Any], is_predict: bool) -> tuple[bool, set[str]]:
+    """Return whether a function takes the masks as its second argument, and which keywords to pass it."""
+    parameters, offered = _later_parameters(function), {*_NAMES_FOR_MASKS, *_PREDICT_KEYWORDS * is_predict}
+    keywords = {each.name for each in parameters if each.kind in _BY_NAME} & offered
+    if is_predict and any(each.kind is _Parameter.VAR_KEYWORD for each in parameters):
+        keywords |= {*_PREDICT_KEYWORDS, *["action_masks"] * keywords.isdisjoint(_NAMES_FOR_MASKS)}
+    by_position = False
+    if (
+        parameters
+        and keywords.isdisjoint(_NAMES_FOR_MASKS)
+        and (second := parameters[0]).name not in keywords
+    ):
+        is_wanted = second.default is _Parameter.empty or second.name in _NAMES_FOR_MASKS
+        takes_any = second.kind is _Parameter.VAR_POSITIONAL and not is_predict
+        by_position = takes_any or (second.kind in _BY_POSITION and is_wanted)
+    for each in parameters[by_position:]:
+        if each.kind in _BY_POSITION + _BY_NAME and each.default is each.empty and each.name not in keywords:
             raise ValueError(
-                f"the agent was given a batch of {count:,}, and its answer is wrong: {error}"
-            ) from None
-        return actions
+                f"an agent is given observations and masks, so its {each.name!r} needs a default"
+            )
+    return by_position, keywords
 
 
-class FunctionAgent(OutsideAgent):
-    """`policy(observations, masks)`, or `policy(observations)`, for the games that are still in play."""
+class CustomAgent(Agent):
+    """Calls a user's function, or a user's `predict` with whichever of stable-baselines3's keywords it takes.
 
-    def __init__(self, game: Game, policy: Any, observation: Mapping[str, Any]) -> None:
-        super().__init__(game, policy, observation)
-        parameters = [*(_parameters(policy) or {}).values()]
-        self._takes_masks = len(parameters) != 1 or parameters[0].kind is inspect.Parameter.VAR_POSITIONAL
+    The moves are not masked: an illegal move counts as it does in the env.
 
-    def _ask(self, observations: Any, turn: Turn) -> Any:
-        return self.policy(observations, turn.masks) if self._takes_masks else self.policy(observations)
-
-
-class PredictAgent(OutsideAgent):
-    """Calls `predict` as stable-baselines3 does, with whichever of its keywords that takes.
-
-    If it takes `state` or `episode_start`, each game keeps its row to the end of the batch, and a finished
-    game's last observation is repeated. So its state can have any form, and can be kept anywhere.
+    If `predict` takes `state` or `episode_start`, each episode keeps its row to the end of the batch, and a
+    finished episode's last observation is repeated. So the user's state can have any form.
     """
 
     def __init__(self, game: Game, policy: Any, observation: Mapping[str, Any]) -> None:
-        parameters = _parameters(policy.predict) or {}
-        self._keywords = {*parameters}
-        if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
-            self._keywords |= {"state", "episode_start", "deterministic"}
-            self._keywords |= set() if self._keywords & {*_NAMES_FOR_MASKS} else {"action_masks"}
-        self.in_lockstep = bool(self._keywords & {"state", "episode_start"})
-        super().__init__(game, policy, observation, int(self.in_lockstep))
-        self._state, self._observations, self._masks = None, np.empty(0), np.empty(0)
+        self.policy: Any = policy
+        self._is_predict = callable(getattr(policy, "predict", None))
+        if not (self._is_predict or callable(policy)):
+            raise ValueError(
+                f"an agent is a name, a path, a function or anything with predict, not {checks.show(policy)}"
+            )
+        if own := getattr(policy, "obs_type", None):
+            observation = {
+                **(observation if observation.get("obs_type", own) == own else {}),
+                "obs_type": own,
+            }
+        super().__init__(game, **observation)
+        self._function = self.policy.predict if self._is_predict else policy
+        self._masks_by_position, self._keywords = _plan_call(self._function, self._is_predict)
+        self.keeps_rows = not self._keywords.isdisjoint({"state", "episode_start"})
+        self.recurrent_size = int(self.keeps_rows)  # Whether the episode has had a move.
+        self._users_state: Any = None
+        self._whole_batch: Any = None
 
-    def _predict(self, observations: Any, masks: np.ndarray, starts: bool, deterministic: bool) -> Any:
-        keywords = dict.fromkeys(_NAMES_FOR_MASKS, masks) | {
-            "state": self._state,
-            "episode_start": np.full(len(masks), starts),
-            "deterministic": deterministic,
-        }
-        answer = self.policy.predict(
-            observations, **{n: v for n, v in keywords.items() if n in self._keywords}
+    def act(self, turn: Turn) -> Any:
+        if not self.keeps_rows:
+            return self._call(turn.obs, turn.masks, False, turn.deterministic)
+        if starts := not turn.recurrent_state.any() or self._whole_batch is None:
+            self._users_state, self._whole_batch = None, turn
+        turn.recurrent_state[:], whole = 1, self._whole_batch
+        rows = whole.envs.searchsorted(turn.envs)
+        obs, masks = (_with_rows(*pair, rows) for pair in ((whole.obs, turn.obs), (whole.masks, turn.masks)))
+        self._whole_batch = whole._replace(obs=obs, masks=masks)
+        answer = self._call(_with_rows(obs, turn.obs, rows), masks.copy(), starts, turn.deterministic)
+        if isinstance(answer, str) or not (isinstance(answer, Sized) and len(answer) == len(masks)):
+            raise ValueError(f"the agent was given a batch of {len(masks):,}, but gave {checks.show(answer)}")
+        listed: Any = answer
+        return listed[rows] if hasattr(answer, "shape") else [listed[row] for row in rows]
+
+    def _call(self, obs: Any, masks: np.ndarray, starts: bool, deterministic: bool) -> Any:
+        offered: dict[str, Any] = dict.fromkeys(_NAMES_FOR_MASKS, masks)
+        if self._is_predict:
+            values = (self._users_state, np.full(len(masks), starts), deterministic)
+            offered.update(zip(_PREDICT_KEYWORDS, values, strict=True))
+        arguments = (obs, masks) if self._masks_by_position else (obs,)
+        answer = call_users_code(
+            self._function, *arguments, **{name: offered[name] for name in self._keywords}
         )
-        has_state = isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) > 0
-        answer, self._state = answer if has_state else (answer, None)
+        if self._is_predict and isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) > 0:
+            answer, self._users_state = answer
         return answer
 
-    def _ask(self, observations: Any, turn: Turn) -> Any:
-        if not self.in_lockstep:
-            return self._predict(observations, turn.masks, False, turn.deterministic)
-        observations = np.array(observations, object) if self.observer.is_text else observations
-        if starts := not turn.memory[:, -1].any():
-            turn.memory[:, -1] = 1 + np.arange(len(observations))
-            self._state, self._observations, self._masks = None, observations.copy(), turn.masks.copy()
-        rows = turn.memory[:, -1].astype(int) - 1
-        self._observations[rows], self._masks[rows] = observations, turn.masks
-        given = self._observations.tolist() if self.observer.is_text else self._observations.copy()
-        answer = self._predict(given, self._masks.copy(), starts, turn.deterministic)
-        actions = self._actions(answer, len(given))
-        return [answer[row] for row in rows] if self.observer.is_text else actions[rows]
 
-
-def outside_agent(game: Game, policy: Any, observation: Mapping[str, Any]) -> Agent:
-    """A policy with an `obs_type` attribute keeps to that."""
-    if own := getattr(policy, "obs_type", None):
-        observation = {**(observation if observation.get("obs_type", own) == own else {}), "obs_type": own}
-    if callable(getattr(policy, "predict", None)):
-        return PredictAgent(game, policy, observation)
-    if callable(policy):
-        return FunctionAgent(game, policy, observation)
-    raise ValueError(
-        f"an agent is a name, a path, a function or anything with predict, not {checks.show(policy)}"
-    )
+def _with_rows(batch: Any, new: Any, rows: np.ndarray) -> Any:
+    """Copy a batch of arrays, prompts or dicts of them, with new values in some of its rows."""
+    if isinstance(batch, Mapping):
+        return {key: _with_rows(batch[key], new[key], rows) for key in batch}
+    copy = np.array(batch, object if isinstance(batch, list) else None)
+    copy[rows] = new
+    return copy.tolist() if isinstance(batch, list) else copy

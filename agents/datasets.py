@@ -119,7 +119,7 @@ def collect(
         storage = MinariStorage.new(partial / "data", env_spec=spec, jpeg_encoding=False)
         storage.update_metadata(metadata)
         task = bar.add_task("collecting", total=episodes, note="")
-        for part in in_parts(agent, seeds, _GAMES_AT_ONCE):
+        for part in in_parts(seeds, _GAMES_AT_ONCE):
             games = _played(agent, part, limit, lambda ended, _: ended and bar.advance(task, ended))
             storage.update_episodes(
                 _episode(observer, own, *game, limit) for own, game in zip(part, games, strict=True)

@@ -1,7 +1,6 @@
 """Finds an agent by its name or path."""
 
 import os
-import pkgutil
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -16,23 +15,26 @@ from ..envs.game import Game
 from ..envs.merging import MergeGame
 from ..envs.registry import family_name, find_spec, from_saved, make_game, versions_of
 from ..envs.state.reader import reader_of
+from ..envs.system.blame import call_users_code, import_users_module
 from ..envs.system.extras import needs_extra
+from .actor import Pair
 from .agent import Agent
+from .custom import CustomAgent
 from .exact.optimal import OptimalAgent
 from .expert.player import ExpertAgent
-from .matches import OwnBoardAgent, Pair, playable_as
+from .matches import OwnBoardAgent, playable_as
 from .ntuple.player import NTupleAgent
-from .outside import outside_agent
 from .profiles import profile_of
 from .scripted import GreedyAgent, RandomAgent
 from .search.sampling import search_agent
-from .training.runs import CONFIG_FILE, WEIGHTS_FILE
+from .training.runs import CONFIG_FILE, WEIGHTS_FILE, weights_in_place_of
 from .training.weights import MAX_WEIGHTS_BYTES, read_weights
+from .wrapping import Wrappers
 
 SHIPPED = Path(__file__).parent / "shipped"
 OURS = "swipegym:"
 """Before an agent's name, it says that no folder of that name is meant."""
-_UNTRAINED = ("random", "greedy", "search")
+UNTRAINED = ("random", "greedy", "search")
 _OPTIMAL = "optimal"
 SEARCHING = {"ntuple": NTupleAgent, "expert": ExpertAgent}
 """The trained agents that search, and need no torch."""
@@ -64,7 +66,7 @@ def _shipped(env_id: str, game: Game) -> dict[str, Path]:
 
 
 def agent_names(env_id: str, **options: Any) -> list[str]:
-    return [*_UNTRAINED, *_shipped(env_id, make_game(env_id, **options))]
+    return [*UNTRAINED, *_shipped(env_id, make_game(env_id, **options))]
 
 
 def _name_of(agent: Any, names: list[str]) -> str:
@@ -87,19 +89,19 @@ def _imported(agent: Any) -> Any:
     module, _, name = agent.partition(":")
     if module.endswith(".py"):
         raise ValueError(f"name the module, and not its file: {module.removesuffix('.py')}:{name}")
-    found = pkgutil.resolve_name(f"{module}:")
+    found = import_users_module(module)
     try:
         found = attrgetter(name)(found)
     except AttributeError:
         raise ValueError(f"{getattr(found, '__file__', module)} has no {name!r}") from None
-    return found() if isinstance(found, type) else found
+    return call_users_code(found) if isinstance(found, type) else found
 
 
-def _from_memory(game: Any, agent: Any, observation: Mapping[str, Any]) -> Agent:
+def _from_memory(game: Any, agent: Any, observation: Mapping[str, Any], wrappers: Wrappers | None) -> Agent:
     if any(each.__module__.startswith("stable_baselines3.") for each in type(agent).__mro__):
-        return _networks().from_model(game, agent, observation)
+        return _networks().from_model(game, agent, observation, wrappers)
     if not isinstance(agent, Agent):
-        return outside_agent(game, agent, observation)
+        return CustomAgent(game, agent, observation)
 
     def interface(game: Game) -> tuple[Any, ...]:
         return game.title, game.board_shape, game.action_names, game.value_counts.tolist()
@@ -120,8 +122,10 @@ def split_observation(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
     return {name: value for name, value in options.items() if name not in observation}, observation
 
 
-def _require_observation(observation: Mapping[str, Any], *agents: Agent) -> None:
+def require_observation(observation: Mapping[str, Any], *agents: Agent) -> None:
     """So that no result claims that an agent was given what it was not."""
+    if not observation:
+        return
     for observer in (agent.observer for agent in agents):
         if observer.options["obs_type"] == observation.get("obs_type", observer.options["obs_type"]):
             asked = make_observer(observer.game, **{**observer.options, **observation})
@@ -145,9 +149,8 @@ def load(
     and `obs_type` with what goes with it. A trained agent takes those of its run, unless they are given.
     """
     options, observation = split_observation(options)
-    loaded = load_offering(env_id, agent, depth, seconds, options, observation)
-    if observation:
-        _require_observation(observation, loaded)
+    loaded = load_offering(env_id, agent, depth, seconds, options, observation, wrappers=[])
+    require_observation(observation, loaded)
     return loaded
 
 
@@ -158,12 +161,13 @@ def load_offering(
     seconds: float | None,
     options: dict[str, Any],
     observation: Mapping[str, Any],
+    wrappers: Wrappers | None = None,
 ) -> Agent:
     """`load`, but an agent with its own type of observation keeps that."""
     env_id = find_spec(env_id).id
     game: Any = make_game(env_id, **options)
     shipped, agent = _shipped(env_id, game), _imported(agent)
-    name = _name_of(agent, [*_UNTRAINED, _OPTIMAL, *shipped])
+    name = _name_of(agent, [*UNTRAINED, _OPTIMAL, *shipped])
 
     def refuse_budget() -> None:
         if depth is not None or seconds is not None:
@@ -174,15 +178,15 @@ def load_offering(
     if name == _OPTIMAL:
         refuse_budget()
         return OptimalAgent(game)
-    if name in _UNTRAINED:
+    if name in UNTRAINED:
         refuse_budget()
         return (RandomAgent if name == "random" else GreedyAgent)(game)
     if not isinstance(agent, str | os.PathLike):
         refuse_budget()
-        return _from_memory(game, agent, observation)
+        return _from_memory(game, agent, observation, wrappers)
     path = shipped.get(name) or _weights_file(Path(agent))
     if not path.is_file():
-        names = ", ".join([*_UNTRAINED, *shipped, *[_OPTIMAL] * isinstance(game, MergeGame)])
+        names = ", ".join([*UNTRAINED, *shipped, *[_OPTIMAL] * isinstance(game, MergeGame)])
         raise ValueError(
             f"no agent {os.fspath(agent)!r}: give one of {names}, MODULE:NAME, or a run's folder"
         )
@@ -190,7 +194,7 @@ def load_offering(
         raise ValueError(f"{path} is over the limit of {MAX_WEIGHTS_BYTES // 10**9} GB")
     if path.suffix.lower() == ".zip":
         refuse_budget()
-        return _networks().from_zip(game, path, observation)
+        return _networks().from_zip(game, path, observation, wrappers)
     board_ids = _board_ids(env_id, game)  # Weights play other versions of their game too.
     saved = read_weights(path, env_id, *board_ids, *versions_of(board_ids[0]))
     if env_id not in (saved.env_id, board_ids[0]):
@@ -223,7 +227,7 @@ def _with_options(env_id: str, trained: Game, options: dict[str, Any]) -> Game:
 
 
 def _weights_file(path: Path) -> Path:
-    return path / WEIGHTS_FILE if path.is_dir() else path
+    return path / WEIGHTS_FILE if path.is_dir() else weights_in_place_of(path)
 
 
 def _is_stored(agent: Any) -> bool:
@@ -232,16 +236,15 @@ def _is_stored(agent: Any) -> bool:
 
 def load_pair(env_id: str, first: Any, second: Any, **options: Any) -> Pair:
     """Two agents for one match. `depth` and `seconds` limit the first. A run's options hold for both."""
-    depth, seconds = options.pop("depth", None), options.pop("seconds", None)
+    depth, seconds, wrappers = (options.pop(name, None) for name in ("depth", "seconds", "wrappers"))
     options, observation = split_observation(options)
     if _is_stored(second) and not _is_stored(first):
-        rival = load_offering(env_id, second, None, None, options, observation)
-        agent = load_offering(env_id, first, depth, seconds, rival.game.options, observation)
+        rival = load_offering(env_id, second, None, None, options, observation, wrappers)
+        agent = load_offering(env_id, first, depth, seconds, rival.game.options, observation, wrappers)
     else:
-        agent = load_offering(env_id, first, depth, seconds, options, observation)
-        rival = load_offering(env_id, second, None, None, agent.game.options, observation)
-    if observation:
-        _require_observation(observation, agent, rival)
+        agent = load_offering(env_id, first, depth, seconds, options, observation, wrappers)
+        rival = load_offering(env_id, second, None, None, agent.game.options, observation, wrappers)
+    require_observation(observation, agent, rival)
     return Pair(agent, rival)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .agent import Agent
+from .agent import Agent, Turn
 
 
 def best_of(values: np.ndarray, legal: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -19,13 +19,15 @@ def any_of(allowed: np.ndarray, keys: np.ndarray) -> np.ndarray:
 class RandomAgent(Agent):
     """Any legal action, uniformly."""
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        return (keys[:, None] / 2**63 - 1).astype(np.float32) if self.game.continuous else any_of(masks, keys)
+    def act(self, turn: Turn) -> np.ndarray:
+        if self.game.continuous:
+            return (turn.keys[:, None] / 2**63 - 1).astype(np.float32)
+        return any_of(turn.masks, turn.keys)
 
 
 class GreedyAgent(Agent):
     """The action that scores most before chance acts."""
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        _, points = self.imagine(seen, keys, self.profile.previewer).act_every_way()
-        return self.profile.from_twin(best_of(points, masks, keys))
+    def act(self, turn: Turn) -> np.ndarray:
+        _, points = self.imagine(turn.obs, turn.keys, self.profile.previewer).act_every_way()
+        return self.profile.from_twin(best_of(points, turn.masks, turn.keys))

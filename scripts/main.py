@@ -8,6 +8,7 @@ from typing import Any
 
 import typer
 
+from ..envs.system.blame import is_from_users_code
 from ..envs.system.extras import MissingExtraError
 from ..envs.system.notices import notice, on_first_use
 from ..envs.system.signals import HANG_UP, handling
@@ -71,6 +72,8 @@ def main() -> None:
     except (ValueError, OSError, ModuleNotFoundError, MemoryError, RenderError) as error:
         if isinstance(error, MissingExtraError):
             _install_and_run_again(error)
+        elif is_from_users_code(error):
+            raise
         # Only a rule's error, which quotes its line, has more than one.
         message = str(error) if getattr(error, "quotes_source", False) else " ".join(str(error).splitlines())
     sys.exit(f"swipegym: {message}")

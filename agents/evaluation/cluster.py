@@ -11,19 +11,20 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...envs.system.extras import needs_extra
+from ..actor import Pair, by_seat
 from ..agent import Agent
-from ..outside import OutsideAgent
+from ..custom import CustomAgent
 from ..search.searcher import Searcher
-from .games import Games, OnProgress, Play, in_parts, play_out
+from .games import Games, OnProgress, Play, Schedule, in_parts
 
 # Games vary in length, so several parts for each core keep them all busy to the end.
 _PARTS_PER_CORE = 4
 _KNOCK_SECONDS = 10
 
 
-def _play_part(agent: Agent, seeds: range, max_steps: int | None, keep_moves: bool) -> Games:
+def _play_part(play: Play, agents: Agent | Pair, seeds: range) -> Games:
     Searcher.threads = 1  # A task has one core.
-    return play_out(agent, seeds, max_steps, keep_moves=keep_moves)
+    return play(agents, seeds)
 
 
 def _knock(address: str) -> None:
@@ -38,9 +39,9 @@ def _knock(address: str) -> None:
 
 
 @contextmanager
-def _sending_own_code(pickler: Any, agent: Agent) -> Iterator[None]:
+def _sending_own_code(pickler: Any, agents: Agent | Pair) -> Iterator[None]:
     """The module of a user's agent travels with it, unless it is an installed one."""
-    policies = [each.policy for each in getattr(agent, "agents", [agent]) if isinstance(each, OutsideAgent)]
+    policies = [each.policy for each in by_seat(agents) if isinstance(each, CustomAgent)]
     modules = {sys.modules.get(getattr(policy, "__module__", "")) for policy in policies}
     files = {module: getattr(module, "__file__", None) for module in modules}
     own = [module for module, file in files.items() if file and not _is_installed(Path(file))]
@@ -58,21 +59,23 @@ def _is_installed(file: Path) -> bool:
 
 
 @contextmanager
-def cluster(address: str, most: int) -> Iterator[Play]:
-    """Gives a `play` for `evaluate`. The agent travels with its weights, so workers need only swipegym."""
+def cluster(address: str) -> Iterator[Schedule]:
+    """Connect to a cluster. An agent travels there with its weights, so the workers need only swipegym."""
     with needs_extra("ray", "--ray"):
         ray: Any = import_module("ray")
     if address != "auto":
         _knock(address)
 
-    def play(
-        agent: Agent, seeds: range, max_steps: int | None, on_progress: OnProgress, keep_moves: bool
+    def schedule(
+        play: Play, agents: Agent | Pair, seeds: range, batch_size: int, on_progress: OnProgress
     ) -> Iterator[Games]:
-        cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)
-        parts = in_parts(agent, seeds, min(-(-len(seeds) // (_PARTS_PER_CORE * cores)), most))
-        with _sending_own_code(import_module("ray.cloudpickle"), agent):
-            sent, task = ray.put(agent), ray.remote(_play_part)
-        tasks = waiting = [task.remote(sent, part, max_steps, keep_moves) for part in parts]
+        # An agent with a batch size of its own gets the same batches here as on one machine.
+        if all(agent.batch_size == Agent.batch_size for agent in by_seat(agents)):
+            cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)
+            batch_size = min(-(-len(seeds) // (_PARTS_PER_CORE * cores)), batch_size)
+        with _sending_own_code(import_module("ray.cloudpickle"), agents):
+            sent, task = (ray.put(play), ray.put(agents)), ray.remote(_play_part)
+        tasks = waiting = [task.remote(*sent, part) for part in in_parts(seeds, batch_size)]
         while waiting:
             done, waiting = ray.wait(waiting)
             finals = ray.get(done[0]).finals
@@ -81,7 +84,7 @@ def cluster(address: str, most: int) -> Iterator[Play]:
 
     try:
         ray.init(address, logging_level="ERROR", log_to_driver=False)
-        yield play
+        yield schedule
     except ray.exceptions.AuthenticationError as error:
         raise PermissionError(f"the Ray cluster at {address} needs its token: {error}") from error
     except ray.exceptions.RayError as error:

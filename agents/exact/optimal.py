@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.game import Game
-from ..agent import Agent
+from ...envs.game import PLAYING, Game
+from ..agent import Agent, Turn
 from ..scripted import best_of
 from .table import Table
 
@@ -29,16 +29,19 @@ class OptimalAgent(Agent):
         """For one observation or a batch: the mean of the points still to come, after each action and then
         perfect play. An illegal action has minus infinity."""
         batch, observer, single = self._as_batch(observation)
-        values = self.table.action_values(self._decode(batch, observer))
+        values = self.table.action_values(self._as_cells(batch, observer))
         return values[0] if single else values
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        return best_of(self.table.action_values(seen), masks, keys)
+    def act(self, turn: Turn) -> np.ndarray:
+        return best_of(self.table.action_values(turn.obs), turn.masks, turn.keys)
 
 
 class Regrets:
-    """A move's regret is the best action's optimal value less its own. An illegal move changes nothing, so
-    it has none, but it is not optimal."""
+    """Adds up how many points an agent's moves lose against perfect play.
+
+    A move's regret is the best action's optimal value less its own. An illegal move changes nothing, so it
+    has no regret unless it is the episode's last move, which gives up all that was still to be scored.
+    """
 
     def __init__(self, table: Table) -> None:
         self._table, self._moves, self._optimal_moves, self._total = table, 0, 0, 0.0
@@ -53,12 +56,15 @@ class Regrets:
         self._optimal_moves += int((regrets <= _TIE * best[legal]).sum())
         self._total += float(regrets.sum())
 
-    def summary(self, scores: np.ndarray) -> dict[str, float]:
-        optimal = self._table.optimal_score
+    def summary(self, finals: np.ndarray) -> dict[str, float]:
+        """An episode that was cut short also falls short by the optimal value of its last position."""
+        optimal, unfinished = self._table.optimal_score, finals[finals["ending"] < PLAYING]
+        unscored = self._table.action_values(unfinished["cells"]).max(axis=1, initial=0)
+        given_up = unscored[unfinished["illegal_streak"] > 0]
         return {
             "optimal_score": optimal,
-            "optimal_score_share": float(scores.mean() / optimal) if optimal else 1.0,
+            "optimal_score_share": float(finals["score"].mean() / optimal) if optimal else 1.0,
             "optimal_move_share": self._optimal_moves / self._moves,
-            "mean_regret": self._total / self._moves,
-            "mean_game_regret": self._total / len(scores),
+            "mean_regret": float(self._total + given_up.sum()) / self._moves,
+            "mean_game_regret": float(self._total + unscored.sum()) / len(finals),
         }

@@ -9,6 +9,7 @@ from ...envs import sliding
 from ...envs.compiling import from_python, rule
 from ...envs.game import Game
 from ...envs.state.records import Record
+from ..agent import Turn
 from ..search.expectimax import Expectimax
 from ..search.sampling import sample_chance
 from ..search.searcher import MAX_DEPTH
@@ -104,7 +105,8 @@ class NTupleAgent(Expectimax):
         places = np.zeros(self._matrix.shape[1], np.uint32)
         return _Model(self._codes, self._matrix, self._weights, places, *self._chance)
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    def act(self, turn: Turn) -> np.ndarray:
         if self.profile.downgrades:
-            downgrade(seen := np.array(seen, np.int16, order="C"), _BEST_KNOWN, _SMALLEST_GAP)
-        return super().choose(seen, masks, keys)
+            turn = turn._replace(obs=np.array(turn.obs, np.int16, order="C"))
+            downgrade(turn.obs, _BEST_KNOWN, _SMALLEST_GAP)
+        return super().act(turn)

@@ -63,7 +63,7 @@ def run_learner(
         # The last third of a run lowers the rate, which averages the noise out of the weights.
         latest.append(learner.learn(moves, settings["learning_rate"] * min(1, 0.05 + 3 * left)))
         games, points = np.sum(latest, axis=0)
-        mean_score = round(float(points / games), 1) if games else float("nan")
+        mean_score = round(float(points / games), 4) if games else float("nan")
         progress = Progress(progress.steps + moves * threads, round(time.monotonic() - began, 2), mean_score)
         run.history.append(progress)
     _save_checkpoint(run, learner, shape, progress)

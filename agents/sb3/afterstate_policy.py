@@ -10,7 +10,6 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import nn
 
-from ...envs.game import Game
 from ..agent import Agent
 from .policies import SoftmaxPolicy, log_odds_of
 
@@ -22,25 +21,16 @@ class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ig
     Afterstates come from the game's rules and the observation alone.
     """
 
-    def __init__(
-        self,
-        *args: Any,
-        game: Game,
-        layers: list[int],
-        reward_scale: float,
-        sharpness: float,
-        network: str | None = None,
-        **kwargs: Any,
-    ) -> None:
-        self._game, self._layers, self._reward_scale, self._sharpness = game, layers, reward_scale, sharpness
-        self._network = network
+    def __init__(self, *args: Any, reward_scale: float, sharpness: float, **kwargs: Any) -> None:
+        self._reward_scale, self._sharpness = reward_scale, sharpness
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
-        self._planner = Agent(self._game)
+        game, network, layers, *_ = self._choice.values()
+        self._planner = Agent(game)
         profile = self._planner.profile
         # Weights files have the value network under this name.
-        self.appraiser = profile.afterstate_network(self._network or profile.unnamed_network, self._layers)
+        self.appraiser = profile.afterstate_network(network or profile.unnamed_network, layers)
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(self._sharpness)))
         self._add_optimizer(lr_schedule)
 
@@ -54,11 +44,5 @@ class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ig
         return log_odds, (log_odds.detach().exp() * worth).sum(1, keepdim=True)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        ours = {
-            "game": self._game,
-            "layers": self._layers,
-            "reward_scale": self._reward_scale,
-            "sharpness": self._sharpness,
-            "network": self._network,
-        }
+        ours = {"reward_scale": self._reward_scale, "sharpness": self._sharpness}
         return super()._get_constructor_parameters() | ours

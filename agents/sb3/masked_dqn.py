@@ -3,6 +3,7 @@
 Runs' checkpoints name the buffer's class by its path, so that must stay.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,12 @@ from stable_baselines3 import DQN
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.utils import obs_as_tensor
 
+from ...envs.adapters.observations import make_observer, obs_types
+from ...envs.game import Game
+from ..agent import Agent
 from ..scripted import any_of
 from .policies import ILLEGAL
+from .training_wrappers import wrappers_of
 
 
 class MaskedReplayBuffer(ReplayBuffer):
@@ -41,13 +46,37 @@ class MaskedReplayBuffer(ReplayBuffer):
 
 
 class MaskedDQN(DQN):
-    """Its env needs `action_masks()`, and "action_mask" in `info`, as all of ours have."""
+    """Stable-baselines3's DQN, which takes the same arguments, for an env with action masks.
+
+    The env needs `action_masks()`, and "action_mask" in `info`, as all of swipegym's have.
+    """
+
+    game: Game | None = None
+    """The env's game, by whose rules `predict` works out the masks that it is not given."""
 
     def _setup_model(self) -> None:
         if self.n_steps != 1 or self.optimize_memory_usage:
             raise ValueError("MaskedDQN takes neither n_steps nor optimize_memory_usage")
         self.replay_buffer_class = self.replay_buffer_class or MaskedReplayBuffer
         super()._setup_model()
+        if self.env is not None:
+            self.game = self.env.get_attr("game", 0)[0] if self.env.has_attr("game") else None
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_rules"]
+
+    @cached_property
+    def _rules(self) -> Agent:
+        """What works out the legal moves, for callers such as `EvalCallback` that pass no masks."""
+        game, normaliser = self.game or self.policy_kwargs.get("game"), self.get_vec_normalize_env()
+        spaces = [make_observer(game, name).space() for name in obs_types(game)] if game else []
+        changed = any(effect for _, effect in wrappers_of(self.env)) or (normaliser and normaliser.norm_obs)
+        if not game or changed or self.observation_space not in spaces:
+            raise ValueError(
+                "MaskedDQN cannot tell the legal moves from these observations: pass action_masks to "
+                "predict, as sb3-contrib's MaskableEvalCallback and evaluate_policy do"
+            )
+        return Agent(game)
 
     def _best(self, observations: Any, masks: np.ndarray) -> np.ndarray:
         with torch.no_grad():
@@ -68,7 +97,7 @@ class MaskedDQN(DQN):
         action_masks: Any = None,
     ) -> tuple[np.ndarray, Any]:
         if action_masks is None:
-            return super().predict(observation, state, episode_start, deterministic)
+            action_masks = self._rules.action_masks(observation)
         masks = np.atleast_2d(action_masks) != 0
         actions = self._best(observation, masks)
         actions = actions if deterministic else self._explore(actions, masks, self.exploration_rate)

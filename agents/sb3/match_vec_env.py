@@ -8,9 +8,11 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from ...envs import checks
 from ...envs.batch import Batch, Step
+from ...envs.game import PLAYING
 from ...envs.registry import players_of
 from ...envs.versus.match import Match
-from ..agent import Agent, Turn
+from ..actor import Actor
+from ..agent import Agent
 from ..loading import OURS, load
 from .vec_env import GameVecEnv
 
@@ -45,12 +47,12 @@ class MatchVecEnv(GameVecEnv):
     @opponent.setter
     def opponent(self, opponent: Any) -> None:
         agent = load(self._env_id, opponent, **self.game.options)
-        if agent.in_lockstep:
+        if getattr(getattr(agent, "agent", agent), "keeps_rows", False):
             raise ValueError(
                 "an opponent's games do not begin together, so its predict can take no state or "
                 "episode_start: pass a function, or a stable-baselines3 model"
             )
-        self._opponent, self._memory = agent, agent.new_memory(self.num_envs)
+        self._opponent, self._actor = agent, Actor(agent, self.num_envs)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """The opponent can be set this way too, which reaches it through wrappers."""
@@ -58,26 +60,30 @@ class MatchVecEnv(GameVecEnv):
             super().set_attr(attr_name, value, indices)
         self.opponent = value
 
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        seeds = super().seed(seed)
+    def seed(self, seed: int | None = None, steps_done: int = 0) -> Sequence[int | None]:
+        seeds = super().seed(seed, steps_done)
         self._rng = np.random.default_rng(seeds[0])
         return seeds
 
-    def _answer(self, batch: Batch, seen: np.ndarray, masks: np.ndarray, memory: np.ndarray) -> Step:
-        keys = self._rng.integers(2**64, size=len(seen), dtype=np.uint64)
-        return batch.step(self.opponent.act(Turn(seen, masks.astype(bool), keys, memory, batch.states)))
+    def _answer(self, batch: Batch, envs: np.ndarray, cells: np.ndarray, masks: np.ndarray) -> Step:
+        """Step a batch that holds `envs` by the opponent's moves. It is not asked about finished matches."""
+        keys = self._rng.integers(2**64, size=len(envs), dtype=np.uint64)
+        actions = np.zeros((len(envs), 1), np.float32) if self.game.continuous else np.zeros(len(envs), int)
+        if len(rows := np.flatnonzero(batch.states["ending"] == PLAYING)):
+            columns = (each.take(rows, 0) for each in (envs, cells, masks, keys, batch.states))
+            actions[rows] = self._actor.act(*columns)
+        return batch.step(actions)
 
     def _open(self, step: Step, envs: np.ndarray) -> None:
-        batch, self._memory[envs] = self._envs.batch, 0
+        batch = self._envs.batch
+        self._actor.restart(envs)
         if len(envs := envs[self._seats[envs] == 1]):
-            part, memory = batch.part(envs), self._memory[envs]
-            opened = self._answer(part, step.seen[envs], step.masks[envs], memory)
-            self._memory[envs] = memory
+            opened = self._answer(part := batch.part(envs), envs, step.seen[envs], step.masks[envs])
             batch.states[envs], step.seen[envs], step.masks[envs] = part.states, opened.seen, opened.masks
 
     def _advance(self) -> Step:
         batch, step = self._envs.batch, super()._advance()
-        step = self._answer(batch, step.seen, step.masks, self._memory)
+        step = self._answer(batch, np.arange(self.num_envs), step.seen, step.masks)
         cut_short = step.seen[:, -1] != self._seats
         step.seen[cut_short] = self.game.seen_by_other(step.seen[cut_short])
         return step._replace(

@@ -8,23 +8,27 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import Space
+from gymnasium import Env, Space, spaces
 from sb3_contrib import ARS, QRDQN, TQC, CrossQ, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO, SAC, TD3
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import VecTransposeImage
 
 from ...envs import checks
 from ...envs.adapters.observations import Observer, make_observer, obs_types
 from ...envs.game import Game
 from ...envs.state.describer import describer_of
 from ...envs.state.stream import scramble
-from ..agent import Agent, ObservingAgent, Turn
+from ...envs.system.blame import call_users_code
+from ..agent import Agent, Turn
 from ..matches import OwnBoardAgent, playable_as
 from ..scripted import any_of
 from ..training.weights import Weights
+from ..wrapping import EpisodeEnv, Wrappers, masks_fit_actions, wrap
 from .policy_choice import policy_for, policy_space
+from .training_wrappers import refuse_dropped_wrappers
 
 # A file does not name its algorithm. A2C and TRPO have PPO's policies, and DDPG has TD3's.
 _ALGORITHMS = (RecurrentPPO, MaskablePPO, PPO, QRDQN, DQN, CrossQ, TQC, SAC, TD3, ARS)
@@ -48,24 +52,25 @@ def _normaliser_of(model: Any) -> Any:
     return normaliser
 
 
-class NetworkAgent(ObservingAgent):
-    """Plays only legal actions: where `predict` takes no masks, they are laid on its network's output."""
+class NetworkAgent(Agent):
+    """Plays a model's moves, and only legal ones: where `predict` takes no masks, its output is masked."""
 
-    exact = False
+    batch_size = 250  # A network's sums depend on its batch, so that must not depend on the machine.
 
     def __init__(
         self, game: Game, model: Any, observation: Mapping[str, Any], exploration: float = 0.0
     ) -> None:
+        super().__init__(game, **observation)
         self.model, self.policy, self._exploration = model, getattr(model, "policy", model), exploration
         self._takes_masks = "action_masks" in inspect.signature(model.predict).parameters
+        self.masks_fit = isinstance(model.action_space, spaces.Discrete)
+        """False where the masks are not those of the model's own actions, as behind some wrappers."""
         self._normaliser = _normaliser_of(model)
         layers, _, width = getattr(self.policy, "lstm_hidden_state_shape", (0, 1, 0))
-        self._memory_shape = (2, layers, width)
-        super().__init__(game, observation, 2 * layers * width)
+        self._memory_shape, self.recurrent_size = (2, layers, width), 2 * layers * width
 
     def act(self, turn: Turn) -> np.ndarray:
-        masks, keys, deterministic = turn.masks, turn.keys, turn.deterministic
-        memory, observations = turn.memory[:, self._notes :], self.observe(turn)
+        observations, masks, keys, _, memory, deterministic = turn
         if self._normaliser is not None and self._normaliser.norm_obs:
             observations = self._normaliser.normalize_obs(observations)
         # A Q-network has no policy to draw from. As in training, it then explores at its rate.
@@ -79,12 +84,12 @@ class NetworkAgent(ObservingAgent):
                 torch.default_generator.manual_seed(int(keys[0]))
             if self._takes_masks:
                 keywords["action_masks"] = masks
-            elif not self.game.continuous:
+            elif self.masks_fit:
                 self._mask_outputs(masks, changes)
-            actions, state = self.model.predict(observations, **keywords)
+            actions, state = call_users_code(self.model.predict, observations, **keywords)
         if memory.size:
             memory[:] = np.transpose(state, (2, 0, 1, 3)).reshape(memory.shape)
-        if self.game.continuous:
+        if not self.masks_fit:
             return actions
         at_random = ~masks[np.arange(len(masks)), actions] | (scramble(keys) / 2**64 < exploration)
         return np.where(at_random, any_of(masks, keys), actions) if at_random.any() else actions
@@ -132,18 +137,55 @@ def _observer_for(game: Game, space: Space) -> Observer | None:
     return next((observer for observer in observers if observer.space() == space), None)
 
 
-def from_model(game: Any, model: Any, observation: Mapping[str, Any], name: str = "the model") -> Agent:
-    """A one-player model can play in a match too."""
-    spaces = (model.observation_space, model.action_space)
+def _wrapped_env_for(
+    game: Game, model: Any, observation: Mapping[str, Any], wrappers: Wrappers
+) -> tuple[Observer, Env]:
+    """Find the type of observation that has the model's spaces once it is wrapped. "cells" comes first."""
+    candidates = [observation] if observation else [{"obs_type": name} for name in obs_types(game)]
+    if pictures := not observation and _observer_for(game, model.observation_space):
+        candidates.append(pictures.options)
+    errors: list[Exception] = []
+    for options in candidates:
+        observer = make_observer(game, **options)
+        try:
+            env = wrap(EpisodeEnv(observer, 0), wrappers)
+            env.reset()
+        except Exception as error:  # A wrapper may take only some types of observation.
+            errors.append(error)
+            continue
+        space: Any = env.observation_space
+        as_trained = [space, VecTransposeImage.transpose_space(space)] if is_image_space(space) else [space]
+        if model.observation_space in as_trained and model.action_space == env.action_space:
+            return observer, env
+    if len(errors) == len(candidates):
+        raise errors[0]
+    shown = " and ".join(map(checks.show, (model.observation_space, model.action_space)))
+    raise ValueError(f"the model was trained on {shown}, which these wrappers do not give: set its obs_type")
+
+
+def from_model(
+    game: Any, model: Any, observation: Mapping[str, Any], wrappers: Wrappers | None, name: str = "the model"
+) -> Agent:
+    """Make an agent of a model. A one-player model can play in a match too."""
+    if wrappers:
+        observer, env = _wrapped_env_for(game, model, observation, wrappers)
+        refuse_dropped_wrappers(model, env)
+        agent = NetworkAgent(game, model, observer.options)
+        agent.masks_fit &= masks_fit_actions(env)
+        return agent
+    refuse_dropped_wrappers(model, None if wrappers is None else Env())
+    own = (model.observation_space, model.action_space)
     for known in playable_as(game):
-        if (observer := _observer_for(known, spaces[0])) and spaces[1] == observer.action_space():
+        if (observer := _observer_for(known, own[0])) and own[1] == observer.action_space():
             agent = NetworkAgent(known, model, _in_themes(observer, observation))
             return agent if known is game else OwnBoardAgent(game, agent)
-    shown = " and ".join(checks.show(space) for space in spaces)
-    raise ValueError(f"{name} was trained on {shown}, which are not {game.title}'s observations and actions")
+    raise ValueError(
+        f"{name} was trained on {' and '.join(map(checks.show, own))}, which are not {game.title}'s "
+        "observations and actions: if it was trained behind wrappers, pass them to evaluate in `wrappers`"
+    )
 
 
-def from_zip(game: Game, path: Path, observation: Mapping[str, Any]) -> Agent:
+def from_zip(game: Game, path: Path, observation: Mapping[str, Any], wrappers: Wrappers | None) -> Agent:
     """This unpickles the file, which can run any code, so it is done only for a path that a user gave."""
     try:
         policy_class = (load_from_zip_file(path, device="cpu")[0] or {})["policy_class"]
@@ -155,4 +197,4 @@ def from_zip(game: Game, path: Path, observation: Mapping[str, Any]) -> Agent:
         model = fitting[0].load(path, device="cpu", custom_objects=_FOR_PLAY)
     except Exception as error:  # A damaged pickle can raise anything.
         raise ValueError(f"{path} is not a stable-baselines3 model that can be loaded: {error}") from error
-    return from_model(game, model, observation, str(path))
+    return from_model(game, model, observation, wrappers, str(path))

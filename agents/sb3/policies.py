@@ -5,7 +5,7 @@ classes by their paths, so those must stay.
 """
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -15,10 +15,13 @@ from torch import nn
 
 from ...envs.game import Game
 from ..profiles import profile_of
-from .networks.network import BINS
+from .networks.network import BINS, Network
 
 ILLEGAL = -1e8
 _BIN_WIDTH = 2 / (BINS - 1)
+_POSITIONAL = ("observation_space", "action_space", "lr_schedule")
+# The library's options that may be given with the value that our networks have anyway.
+_BUILT_IN = {"activation_fn": nn.ReLU, "use_sde": False, "share_features_extractor": True}
 
 
 def log_odds_of(scores: torch.Tensor, masks: Any) -> torch.Tensor:
@@ -28,9 +31,62 @@ def log_odds_of(scores: torch.Tensor, masks: Any) -> torch.Tensor:
     return scores.log_softmax(1)
 
 
-class SoftmaxPolicy(BasePolicy):
+class OwnNetworkPolicy(BasePolicy):
+    """Takes those of the library's `policy_kwargs` that a network of ours can honour, and refuses the rest.
+
+    Args:
+        *args: The spaces and the learning rate's schedule, which the algorithm passes.
+        game: The game, as the VecEnv's `game` gives it.
+        network: The name of one of the game's networks, or a subclass of `Network`.
+        layers: The widths of the network's dense layers.
+        net_arch: Stable-baselines3's name for `layers`. The actor and the critic share the layers.
+        optimizer_class: The torch optimizer to use.
+        optimizer_kwargs: The optimizer's arguments, other than the learning rate.
+    """
+
+    _adam_kwargs: ClassVar[dict[str, Any]] = {}
+
+    def __init__(
+        self,
+        *args: Any,
+        game: Game,
+        network: str | type[Network] | None = None,
+        layers: list[int] | None = None,
+        net_arch: list[int] | None = None,
+        optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
+        optimizer_kwargs: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        for name, value in kwargs.items():
+            if name not in _POSITIONAL and (name not in _BUILT_IN or value is not _BUILT_IN[name]):
+                raise ValueError(
+                    f"{type(self).__name__} cannot honour {name}={value!r}: pass your own subclass of "
+                    'Network as `network`, or use "MlpPolicy"'
+                )
+        if net_arch is not None and layers is not None:
+            raise ValueError("net_arch is another name for layers: give only one of them")
+        layers = layers if net_arch is None else net_arch
+        if layers is not None and not (isinstance(layers, list | tuple) and layers):
+            raise ValueError(f"net_arch or layers must list the widths of shared layers, not {layers!r}")
+        if optimizer_kwargs is None and optimizer_class is torch.optim.Adam:
+            optimizer_kwargs = {**self._adam_kwargs}
+        optimizer = {"optimizer_class": optimizer_class, "optimizer_kwargs": optimizer_kwargs}
+        self._choice: dict[str, Any] = {"game": game, "network": network, "layers": layers, **optimizer}
+        super().__init__(*args, **{name: kwargs[name] for name in _POSITIONAL if name in kwargs}, **optimizer)
+
+    def _new_network(self) -> nn.Module:
+        game, network, layers, *_ = self._choice.values()
+        return profile_of(game).network(self.observation_space, network, layers)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        library = super()._get_constructor_parameters()
+        return {name: library[name] for name in _POSITIONAL} | self._choice
+
+
+class SoftmaxPolicy(OwnNetworkPolicy):
     """An actor and critic in one function, which skips the library's encoding and its distributions."""
 
+    _adam_kwargs: ClassVar[dict[str, Any]] = {"eps": 1e-7, "fused": True}
     action_dist: Any
 
     def weigh(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
@@ -38,7 +94,8 @@ class SoftmaxPolicy(BasePolicy):
         raise NotImplementedError
 
     def _add_optimizer(self, lr_schedule: Any) -> None:
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-7, fused=True)
+        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **options)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
         log_odds, values = self.weigh(obs, action_masks)
@@ -59,22 +116,7 @@ class SoftmaxPolicy(BasePolicy):
         return self.action_dist.proba_distribution(self.weigh(obs, action_masks)[0])
 
 
-class _OnNetwork(BasePolicy):
-    def __init__(
-        self, *args: Any, game: Game, network: Any = None, layers: list[int] | None = None, **kwargs: Any
-    ) -> None:
-        self._choice: dict[str, Any] = {"game": game, "network": network, "layers": layers}
-        super().__init__(*args, **kwargs)
-
-    def _new_network(self) -> nn.Module:
-        game, network, layers = self._choice.values()
-        return profile_of(game).network(self.observation_space, network, layers)
-
-    def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | self._choice
-
-
-class _ActorCritic(_OnNetwork, SoftmaxPolicy):
+class _ActorCritic(SoftmaxPolicy):
     def _build(self, lr_schedule: Any) -> None:
         self.network = self._new_network()
         self._add_optimizer(lr_schedule)
@@ -123,7 +165,7 @@ class _Duelling(nn.Module):
         return self(obs).argmax(1)
 
 
-class QPolicy(_OnNetwork, DQNPolicy):  # pyright: ignore
+class QPolicy(OwnNetworkPolicy, DQNPolicy):  # pyright: ignore
     """For DQN, or for our `MaskedDQN`."""
 
     def make_q_net(self) -> Any:

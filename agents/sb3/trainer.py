@@ -26,6 +26,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecTranspose
 from ...envs import checks
 from ...envs.adapters.observations import make_observer
 from ...envs.game import Game
+from ...envs.system.cores import usable_cores
 from ...envs.system.files import replacing
 from ..evaluation.seeds import training_seed
 from ..profiles import profile_of
@@ -146,7 +147,7 @@ class _RunKeeper(BaseCallback):
             return
         self._noted_at = now
         scores = [each.get("score", each["r"]) for each in self.model.ep_info_buffer or ()]
-        mean_score = round(float(np.mean(scores)), 1) if scores else float("nan")
+        mean_score = round(float(np.mean(scores)), 4) if scores else float("nan")
         run.history.append(Progress(steps, round(now - self._began, 2), mean_score))
         self._going = self._keep_going(run.history[-1]) and share < 1
         if not self._going or run.checkpoint_is_due:
@@ -203,9 +204,11 @@ def train_model(
     if checkpoint:
         _restore(model, checkpoint)
     run.rewind(model.num_timesteps)
-    seed = training_seed(run.config.seed, model.num_timesteps)  # On resuming: new games, and new draws.
-    model.set_random_seed(seed % 2**32)
-    env.seed(seed)
+    # A resumed run gets new episodes, and new draws.
+    model.set_random_seed(training_seed(run.config.seed, model.num_timesteps) % 2**32)
+    native: Any = env.unwrapped
+    native.seed(run.config.seed, model.num_timesteps)
+    torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))  # Torch ignores a container's quota.
     model.set_logger(configure(str(run.folder / "tensorboard"), ["tensorboard"]))
     try:
         model.learn(2**62, _RunKeeper(run, keep_going, on_share), log_interval, reset_num_timesteps=False)

@@ -15,6 +15,7 @@ from ...envs.adapters.vector import GameVectorEnv
 from ...envs.batch import Step
 from ...envs.registry import find_spec
 from ...envs.state.describer import describer_of
+from ..evaluation.seeds import training_seed
 
 # Stable-baselines3 tiles every frame that it is given into one picture.
 _RENDERED_ENVS = 16
@@ -40,8 +41,18 @@ class GameVecEnv(VecEnv):
         self._returns = np.zeros(n_envs)
         self._began = time.time()
 
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        return super().seed(None if seed is None else checks.whole_number("seed", seed, 0))
+    def seed(self, seed: int | None = None, steps_done: int = 0) -> Sequence[int | None]:
+        """Choose the episodes from the next reset on. No other seed, and no evaluation, has any of them.
+
+        Args:
+            seed: Any whole number from 0. By default, one is drawn as stable-baselines3 draws it.
+            steps_done: For a run that is resumed, how long it has trained, so that it gets new episodes.
+
+        Returns:
+            Each env's own seed, with which a single env plays the same episodes.
+        """
+        seed = super().seed()[0] if seed is None else checks.whole_number("seed", seed, 0)
+        return super().seed(training_seed(seed or 0, steps_done))
 
     def reset(self) -> np.ndarray:
         options, read = self._options, self._envs.start_options

@@ -9,7 +9,7 @@ import numpy as np
 from ...envs import checks
 from ...envs.game import Game
 from ...envs.system.cores import usable_cores
-from ..agent import Agent
+from ..agent import Agent, Turn
 from ..scripted import best_of
 
 MAX_DEPTH = 12
@@ -57,8 +57,8 @@ class Searcher(Agent):
             if depth == self.depth or time.perf_counter() + took * growth > deadline:
                 return values
 
-    def choose(self, seen: np.ndarray, masks: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        roots = self.imagine(seen, keys).states
+    def act(self, turn: Turn) -> np.ndarray:
+        roots = self.imagine(turn.obs, turn.keys).states
         threads, self._abandoned = len(roots) // 2, False
         if threads > 1:
             threads = min(threads, self.threads or usable_cores())
@@ -72,4 +72,4 @@ class Searcher(Agent):
                 except BaseException:  # After Ctrl-C, the pool would wait for its threads.
                     self._abandoned = True
                     raise
-        return self.profile.from_twin(best_of(values, masks, keys))
+        return self.profile.from_twin(best_of(values, turn.masks, turn.keys))

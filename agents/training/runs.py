@@ -99,6 +99,21 @@ def _new_folder(config: Config) -> Path:
             return folder
 
 
+def weights_in_place_of(path: Path) -> Path:
+    """Return the weights beside a run's checkpoint, which loading would unpickle, or else the same path."""
+    if path.name.lower() != "checkpoint.zip" or not path.is_file():
+        return path
+    if (weights := path.with_name(WEIGHTS_FILE)).is_file():
+        return weights
+    config = path.with_name(CONFIG_FILE)
+    if config.is_file() and b'"format_version"' in config.read_bytes():
+        raise ValueError(
+            f"{path} is a run's checkpoint with no {WEIGHTS_FILE} beside it, and loading it could run any "
+            "code: if you trust the file, load it with stable-baselines3 and pass the model"
+        )
+    return path
+
+
 def _stand_in(path: Path) -> Path:
     return path.with_stem(f"{path.stem}.new")
 
@@ -106,7 +121,7 @@ def _stand_in(path: Path) -> Path:
 class Run:
     def __init__(self, folder: Path, config: Config, history: list[Progress]) -> None:
         self.folder, self.config, self.history = folder, config, history
-        self.weights = folder / WEIGHTS_FILE
+        self.weights, self._saved_config = folder / WEIGHTS_FILE, config
         self._next_checkpoint = time.monotonic() + _FIRST_CHECKPOINT_SECONDS
 
     @classmethod
@@ -171,8 +186,15 @@ class Run:
         return None
 
     def rewind(self, steps: int) -> None:
-        """Forget the progress that was noted after a checkpoint."""
+        """Forget the progress that was noted after a checkpoint, and refuse a new budget that is spent."""
         self.history[:] = [row for row in self.history if row.steps <= steps]
+        seconds = self.history[-1].seconds if self.history else 0.0
+        if self.config != self._saved_config and self.config.share_done(steps, seconds) == 1:
+            done = f"{steps:,} steps" if self.config.steps else f"{seconds / 60:.3g} minutes"
+            raise ValueError(
+                f"{self.folder} has already trained for {done}, and a budget is for the whole run: give a "
+                "larger one, or none to keep the run's own"
+            )
 
     @property
     def checkpoint_is_due(self) -> bool:

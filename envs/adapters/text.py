@@ -1,7 +1,7 @@
 """`obs_type="text"`: prompts for a language model, and the moves in its replies."""
 
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -28,7 +28,8 @@ class _SharedPrompts(Sequence[str]):
     """The prompts that are in shared memory now. A copy of them is a tuple."""
 
     def __init__(self, space: PromptSpace, memory: Any, count: int) -> None:
-        self._decode, self._count = partial(_decode_text, space, memory, count), count
+        self._decode: Callable[[], tuple[str, ...]] = partial(_decode_text, space, memory, count)
+        self._count = count
 
     def __len__(self) -> int:
         return self._count
@@ -43,7 +44,7 @@ class _SharedPrompts(Sequence[str]):
         return self._decode()
 
 
-_decode_text = read_from_shared_memory.dispatch(spaces.Text)
+_decode_text: Any = read_from_shared_memory.dispatch(spaces.Text)
 
 
 @read_from_shared_memory.register(PromptSpace)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ...envs import checks
+from ...envs.system.figures import rounded, with_margin
 from ..arguments import AgentName, AsJson, Depth, GameName, GameOptions, Import, Think, Versus
 from ..players import load_players
 
@@ -25,8 +26,8 @@ def evaluate(
     option: GameOptions = None,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Ray cluster.")] = None,
     batch_size: Annotated[
-        int, typer.Option(help="The most games that your own agent is given at once.")
-    ] = 1000,
+        int | None, typer.Option(help="The most episodes to play at once: 1,000, or 250 for a network.")
+    ] = None,
     as_json: AsJson = False,
     module: Import = None,
 ) -> None:
@@ -46,13 +47,13 @@ def describe(result: dict[str, Any]) -> str:
         facts = {
             "win rate": "{:.1%} ({:.1%} to {:.1%}, 95%)".format(result["win_rate"], *result["win_rate_95"]),
             "drawn, lost": f"{result['draw_rate']:.1%}, {result['loss_rate']:.1%}",
-            "mean score": f"{result['mean_score']:,.0f} to {result['rival_mean_score']:,.0f}",
+            "mean score": f"{rounded(result['mean_score'])} to {rounded(result['rival_mean_score'])}",
         }
     else:
-        margin = "" if result["margin_95"] is None else f" ± {result['margin_95']:,.0f} (95%)"
+        margin = result["margin_95"]
         facts = {
-            "mean score": f"{result['mean_score']:,.0f}{margin}",
-            "median, best": f"{result['median_score']:,.0f}, {result['max_score']:,}",
+            "mean score": with_margin(result["mean_score"], margin) + ("" if margin is None else " (95%)"),
+            "median, best": f"{rounded(result['median_score'])}, {result['max_score']:,}",
         }
     if "optimal_score" in result:
         facts["of optimal"] = f"{result['optimal_score_share']:.1%} of {result['optimal_score']:,.1f}"

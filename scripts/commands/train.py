@@ -10,6 +10,7 @@ import typer
 
 from ...envs import checks
 from ...envs.registry import make_game, players_of, versions_of
+from ...envs.system.figures import rounded
 from ...envs.system.progress import progress_bar
 from ...envs.system.signals import HANG_UP, STOPS, handling
 from ...render.gl.context import RenderError
@@ -117,7 +118,7 @@ def _train_until_stopped(run: "Run", device: str) -> bool:
     def keep_going(progress: "Progress") -> bool:
         nonlocal next_line
         share = run.config.share_done(progress.steps, progress.seconds)
-        note = f"{progress.steps:,} steps, mean score {progress.mean_score:,.0f}".removesuffix(
+        note = f"{progress.steps:,} steps, mean score {rounded(progress.mean_score)}".removesuffix(
             ", mean score nan"
         )
         bar.update(task, completed=share, note=note)

@@ -1,7 +1,7 @@
 """`swipegym watch`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,8 +9,9 @@ from ..arguments import AgentName, Depth, GameName, GameOptions, Import, Think, 
 from ..players import load_players
 
 if TYPE_CHECKING:
-    from ...agents.agent import Agent
+    from ...agents.actor import Actor
     from ...agents.evaluation.protocol import Players
+    from ...envs.batch import Step
 
 LiveSpeed = Annotated[float, typer.Option(min=0.05, max=1000, help="How much faster than life it plays.")]
 
@@ -27,47 +28,48 @@ def watch(
     module: Import = None,
 ) -> None:
     """Watch an agent play. Space pauses, and the arrows or + and - change the speed."""
+    import numpy as np
+
     from ...envs.batch import Batch
     from ...render.play.loading import rehearse
     from ..human import in_a_window, window_for
 
-    def act(player: "Agent", batch: Any, step: Any, memory: Any) -> Any:
-        from ...agents.agent import Turn
+    rng, only_env = np.random.default_rng(seed), np.arange(1)
 
-        return player.act(Turn(step.seen, step.masks != 0, player.new_keys(1), memory, batch.states))
+    def act(actor: "Actor", batch: Batch, step: "Step") -> np.ndarray:
+        return actor.act(
+            only_env, step.seen, step.masks, rng.integers(2**64, size=1, dtype="u8"), batch.states
+        )
 
-    def prepare() -> "Players":
-        from ...agents.outside import OutsideAgent
+    def prepare() -> "tuple[Players, Actor]":
+        from ...agents.actor import Actor, by_seat
+        from ...agents.custom import CustomAgent
 
         players = load_players(game, agent, versus, option, depth, think)
         rehearse(players.agent.game)
         # A user's own agent has nothing of ours to compile, and may count its calls.
-        if not any(
-            isinstance(each, OutsideAgent) for each in getattr(players.agent, "agents", [players.agent])
-        ):
-            trial = Batch(players.agent.game, 1)
-            step, memory = trial.reset(0), players.agent.new_memory(1)
+        if not any(isinstance(each, CustomAgent) for each in by_seat(players.agent)):
+            trial, actor = Batch(players.agent.game), Actor(players.agent, 1)
+            step = trial.reset(0)
             for _ in range(trial.game.players):
-                step = trial.step(act(players.agent, trial, step, memory))
-        return players
+                step = trial.step(act(actor, trial, step))
+        return players, Actor(players.agent, 1)
 
-    with window_for(prepare) as (frontend, players):
-        if not players:
+    with window_for(prepare) as (frontend, prepared):
+        if not prepared:
             return
-        _, player, limit = players
-        if seed is not None:
-            player.seed(seed)
-        games = Batch(player.game, max_episode_steps=limit, takes_no_move=True)
+        (_, agents, limit), actor = prepared
+        games = Batch(agents.game, max_episode_steps=limit, takes_no_move=True)
         batch = in_a_window(games, frontend=frontend, speed=speed)
         screen = batch.screen()
         step = batch.reset(seed)
         screen.explain_watching()
-        memory = player.new_memory(1)
         while not screen.closed:
-            choose = partial(act, player, games, step, memory)
+            choose = partial(act, actor, games, step)
             actions = choose() if depth is think is None else screen.meanwhile(choose)
             if actions is None:
                 break
             step = batch.step(actions)
             if step.terminated[0] or step.truncated[0]:
-                step, memory = batch.reset(), player.new_memory(1)
+                step = batch.reset()
+                actor.restart(only_env)

@@ -47,7 +47,7 @@ def test_greedy_takes_the_best_afterstate(env_id):
 
 def test_evaluation_plays_the_same_games_as_a_plain_loop():
     agent = load(ID, "greedy")
-    agent.choose = lambda seen, masks, keys: masks.argmax(axis=1)
+    agent.act = lambda turn: turn.masks.argmax(axis=1)
     env, scores, result = gym.make(ID), [], score_agent(agent, 20, seed=50)
     for seed in result["seeds"]:
         (_, info), over = env.reset(seed=seed), False

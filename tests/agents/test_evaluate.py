@@ -13,7 +13,8 @@ from harness import run
 
 import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import evaluate, load, make_vec_env
-from swipegym.envs.registry import find_spec
+from swipegym.agents.agent import Agent
+from swipegym.envs.registry import find_spec, make_game
 from swipegym.envs.replays.file import read_replay
 
 GRID = "black-to-white-grid"
@@ -139,6 +140,7 @@ def test_an_agent_that_changes_what_it_is_given_changes_no_game():
         (lambda seen, masks: [0, 4, 0], {}, "must be one of 0 .* not 4"),
         (lambda seen, masks: [0, -1, 0], {}, "must be one of 0 .* not -1"),
         (lambda prompts: [0] * 3, {"obs_type": "text"}, "a reply must be a string"),
+        (lambda obs, masks, rng: 0, {}, "its 'rng' needs a default"),
         (7, {}, "an agent is a name, a path, a function"),
         ("search", {"obs_type": "pixels"}, "observations are .*cells.*, so it cannot be given .*pixels"),
         ("random", {"themes": [1]}, "themes goes with"),
@@ -191,3 +193,90 @@ def test_progress_shows_on_a_terminal_and_stays_out_of_the_result():
     code = "from swipegym.agents import evaluate; print(evaluate('2048', 'random', 9)['episodes'])"
     done = run("-c", code, TTY_COMPATIBLE=1, FORCE_COLOR=1, TERM="xterm")
     assert (done.stdout, "evaluating" in done.stderr, " moves" in done.stderr) == ("9\n", True, True)
+
+
+def first_legal(masks):
+    assert masks.dtype == bool
+    return masks.argmax(axis=1)
+
+
+class Module(torch.nn.Module):
+    def forward(self, obs, temperature=1.0, masks=None):
+        return first_legal(masks) * int(temperature)
+
+
+class Positional:
+    def predict(self, obs, legal, temperature=1.0):
+        return first_legal(legal) * int(temperature)
+
+
+@pytest.mark.parametrize(
+    "agent",
+    [
+        lambda obs, legal: first_legal(legal),
+        lambda obs, masks=None: first_legal(masks),
+        lambda obs, masks=None, /: first_legal(masks),
+        lambda obs, *, masks: first_legal(masks),
+        lambda obs, temperature=1.0, *, masks=None: first_legal(masks) * int(temperature),
+        lambda obs, temperature=1.0, action_masks=None: first_legal(action_masks) * int(temperature),
+        lambda obs, temperature=1.0: first_legal(load("2048", "random").action_masks(obs)) * int(temperature),
+        lambda *arguments: first_legal(arguments[1]),
+        Module(),
+        Positional(),
+    ],
+)
+def test_masks_reach_the_parameter_that_is_meant_for_them_and_no_other(agent):
+    assert (
+        evaluate("2048", agent, 2)["scores"]
+        == evaluate("2048", lambda obs, masks: first_legal(masks), 2)["scores"]
+    )
+
+
+def test_a_subclass_of_agent_is_given_nothing_that_holds_a_state():
+    class Mine(Agent):
+        def act(self, turn):
+            for part in turn[:-1]:
+                assert part.dtype.names is None and getattr(part.base, "dtype", part.dtype).names is None
+            return turn.masks.argmax(axis=1)
+
+    assert evaluate("2048", Mine(make_game("2048")), 2)["mean_score"] > 0
+    assert evaluate("duel", Mine(make_game("duel")), 2)["mean_score"] > 0
+
+
+def test_an_opponent_is_asked_only_about_matches_in_play():
+    env, endings = make_vec_env("duel", 6, seed=0, opponent=by_its_bytes, size=2), 0
+    env.reset()
+    for _ in range(60):
+        endings += env.step(np.argmax(env.env_method("action_masks"), axis=1))[2].sum()
+    assert endings > 20
+
+
+@pytest.mark.parametrize(("batch_size", "largest"), [(None, 250), (7, 7), (300, 300)])
+def test_batch_size_holds_for_a_model_too(batch_size, largest):
+    agent, sizes = load("2048", "ppo"), []
+    agent.policy.network.register_forward_pre_hook(lambda _, inputs: sizes.append(len(inputs[0])))
+    evaluate("2048", agent, 300, batch_size=batch_size, max_episode_steps=1)
+    assert max(sizes) == largest
+
+
+FAULTY = """
+def policy(obs):
+    return int("four")
+
+class Agent:
+    def __init__(self):
+        open("weights.npy")
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "error"),
+    [(FAULTY, "policy", ValueError), (FAULTY, "Agent", OSError), ("import absent", "x", ModuleNotFoundError)],
+)
+def test_an_error_in_a_users_agent_keeps_its_traceback(swipegym, monkeypatch, source, name, error):
+    monkeypatch.delitem(sys.modules, "faulty", raising=False)
+    Path("faulty.py").write_text(source)
+    with pytest.raises(error) as raised:
+        swipegym(f"evaluate 2048 --agent faulty:{name} --episodes 1")
+    assert Path(raised.traceback[-1].path).name == "faulty.py"
+    sys.modules.pop("faulty", None)

@@ -118,10 +118,31 @@ def test_regret_is_what_an_agent_falls_short_by(swipegym):
     assert "mean_regret" not in evaluate(ID, "random", 5, shape="3x2")
 
 
-def test_an_illegal_move_is_not_optimal_and_costs_nothing():
+@pytest.mark.parametrize("limit", [-1, 5])
+def test_an_agent_that_never_moves_gives_up_the_whole_optimal_score(limit):
     Table.solved(make_game(ID, shape="2x2"))
-    result = evaluate(ID, lambda prompts, masks: ["no idea"] * len(prompts), 3, shape="2x2", obs_type="text")
-    assert (result["optimal_move_share"], result["mean_regret"]) == (0, 0)
+    options = {"shape": "2x2", "obs_type": "text", "max_episode_steps": limit}
+    result = evaluate(ID, lambda prompts: ["no idea"] * len(prompts), 100, **options)
+    assert (result["optimal_move_share"], result["mean_game_regret"]) == (0, pytest.approx(66.96, abs=1))
+    assert result["mean_regret"] == pytest.approx(result["mean_game_regret"] / result["mean_steps"])
+
+
+def test_a_time_limit_adds_to_an_episodes_regret_but_to_no_moves():
+    result = evaluate(ID, "optimal", 300, shape="2x3", max_episode_steps=10)
+    assert result["mean_regret"] == 0
+    assert result["mean_score"] + result["mean_game_regret"] == pytest.approx(480.26, abs=3)
+
+
+def test_an_agent_that_writes_on_its_observations_changes_no_regret():
+    def vandal(obs, masks):
+        obs[:] = obs[:, ::-1].copy()
+        return masks.argmax(axis=1)
+
+    Table.solved(make_game(ID, shape="2x3"))
+    results = [
+        evaluate(ID, each, 9, shape="2x3") for each in (vandal, lambda obs, masks: masks.argmax(axis=1))
+    ]
+    assert results[0]["mean_regret"] == results[1]["mean_regret"] > 0
 
 
 @pytest.mark.parametrize("obs_type", ["planes", "onehot"])

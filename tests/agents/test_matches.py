@@ -13,11 +13,12 @@ from references import Twenty48
 
 import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import load, make_vec_env
+from swipegym.agents.actor import Pair
 from swipegym.agents.evaluation.games import play_one
 from swipegym.agents.evaluation.protocol import score_agent
+from swipegym.agents.evaluation.seeds import training_seed
 from swipegym.agents.evaluation.summaries import wilson_interval
 from swipegym.agents.loading import load_pair
-from swipegym.agents.matches import Pair
 from swipegym.agents.scripted import GreedyAgent, best_of
 from swipegym.envs.conformance.random_play import assert_same
 
@@ -76,7 +77,8 @@ class Staller(GreedyAgent):
         super().__init__(game)
         self.when_leading = when_leading
 
-    def choose(self, seen, masks, keys):
+    def act(self, turn):
+        seen, masks, keys = turn[:3]
         games = self.imagine(seen, keys)
         own, other = (games.states["scores"][np.arange(len(seen)), seen[:, -1] ^ side] for side in (0, 1))
         stalls = (own > other) | (not self.when_leading)
@@ -102,7 +104,7 @@ def test_a_win_rate_counts_each_seed_from_both_seats():
     ]
     assert len({game[:2] for game in games}) == 2 * len(set(result["seeds"])) == 40
     for seed, seat, own, rivals, outcome in games:
-        scores = play_one(Pair(*pair.agents[:: 1 - 2 * seat]), seed, None).last["scores"][0]
+        scores = play_one(Pair(*pair[:: 1 - 2 * seat]), seed, None).last["scores"][0]
         assert (own, rivals, outcome) == (scores[seat], scores[1 - seat], np.sign(own - rivals))
         wins += own > rivals
     assert 0 < result["win_rate"] == wins / 40 < 1
@@ -125,8 +127,8 @@ def test_an_agent_can_be_pickled_after_use(name, agent):
 
 
 class FirstLegal(GreedyAgent):
-    def choose(self, seen, masks, keys):
-        return masks.argmax(axis=1)
+    def act(self, turn):
+        return turn.masks.argmax(axis=1)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
 
     observations, endings = vec_env.reset(), np.zeros(2)
     for seat, env in enumerate(envs):
-        env.reset(seed=5 + seat)
+        env.reset(seed=training_seed(5, 0) + seat)
     owed = [learners_turn(seat)[1] for seat in range(2)]
     while endings.min() < 2:
         masks = np.array(vec_env.env_method("action_masks"))

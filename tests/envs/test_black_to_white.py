@@ -114,7 +114,7 @@ def test_a_state_with_a_tile_outside_the_box_is_refused():
 
 def repeating(env_id, actions):
     agent, cycle = load(env_id, "random"), itertools.cycle(actions)
-    agent.choose = lambda seen, masks, keys: np.full(len(seen), next(cycle))
+    agent.act = lambda turn: np.full(len(turn.obs), next(cycle))
     return agent
 
 

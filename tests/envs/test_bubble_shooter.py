@@ -146,9 +146,9 @@ class Farmer(SearchAgent):
         super().__init__(game, depth=1)
         self.patience = patience
 
-    def choose(self, seen, masks, keys):
-        keeps_it_alive = self.imagine(seen).act_every_way()[0]["cells"].any(axis=-1)
-        return super().choose(seen, keeps_it_alive | (seen[:, -1:] <= self.patience), keys)
+    def act(self, turn):
+        keeps_it_alive = self.imagine(turn.obs).act_every_way()[0]["cells"].any(axis=-1)
+        return super().act(turn._replace(masks=keeps_it_alive | (turn.obs[:, -1:] <= self.patience)))
 
 
 def test_balance():

@@ -71,6 +71,14 @@ def test_without_a_whole_checkpoint_resuming_changes_nothing(swipegym, name, gam
     assert contents(run) == before
 
 
+@pytest.mark.parametrize(("name", "game"), [("ppo-1", GRID), ("ntuple-1", "2048")])
+@pytest.mark.parametrize("budget", ["--steps 500", "--minutes 0.00001"])
+def test_resuming_with_a_budget_that_is_already_spent_changes_nothing(swipegym, name, game, budget):
+    before = contents(run := stored(name))
+    assert "has already trained for" in swipegym(f"train {game} {RESUME} {budget}", fails=True)
+    assert contents(run) == before
+
+
 def test_a_full_disk_at_the_start_leaves_a_folder_that_can_be_used(swipegym, monkeypatch):
     def full(file):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -111,7 +119,7 @@ def rewrite(archive, name, change):
             new.writestr(each, content)
 
 
-def test_resuming_unpickles_nothing(swipegym):
+def test_neither_resuming_nor_naming_a_checkpoint_unpickles_it(swipegym):
     def with_pickle(data):
         planted = {":serialized:": base64.b64encode(pickle.dumps(Marker())).decode()}
         return json.dumps(json.loads(data) | {"_last_obs": planted})
@@ -119,6 +127,10 @@ def test_resuming_unpickles_nothing(swipegym):
     checkpoint = stored("ppo-1") / "checkpoint.zip"
     rewrite(checkpoint, "data", with_pickle)
     shutil.copy(checkpoint, "planted.zip")
+    swipegym(f"evaluate {GRID} --agent {checkpoint} --episodes 1")
+    (weights := Path("run/weights.safetensors")).rename("aside")
+    assert "could run any code" in swipegym(f"evaluate {GRID} --agent {checkpoint}", fails=True)
+    Path("aside").rename(weights)
     swipegym(f"train {GRID} {RESUME} --steps 2304")
     torch.save({"state": Marker()}, file := io.BytesIO())
     rewrite(checkpoint, "policy.optimizer.pth", lambda data: file.getvalue())

@@ -3,15 +3,19 @@
 import inspect
 import json
 import math
+import sys
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from harness import example
+from harness import ROOT, example
 from sb3_contrib import MaskablePPO
-from stable_baselines3 import DQN, PPO
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import VecNormalize
 
 from swipegym.agents import evaluate, load, make_vec_env
 from swipegym.agents.profiles import profile_of
@@ -20,7 +24,7 @@ from swipegym.agents.sb3.masked_dqn import MaskedDQN
 from swipegym.agents.sb3.policies import BinnedPolicy, NetworkPolicy, QPolicy
 from swipegym.envs.adapters.observations import make_observer
 from swipegym.envs.batch import Batch
-from swipegym.envs.compiling.engine import Engine
+from swipegym.envs.bubble_shooter import field
 from swipegym.envs.conformance.random_play import play
 from swipegym.envs.registry import find_spec, make_game
 
@@ -42,13 +46,42 @@ def met(name):
     return np.array([result[0] for _, result in play(gym.make(find_spec(name)), 60) if not result[2]])
 
 
+def rules_called_by(work):
+    """Any compiled code, or function of a batch or a game, but for the tables of a board's layout."""
+    called, envs, layout = (
+        set(),
+        str(ROOT / "envs"),
+        ("boards.py", "checks.py", "game.py", "game_options.py", "registry.py"),
+    )
+
+    def note(frame, event, _):
+        file, name = frame.f_code.co_filename, frame.f_code.co_qualname
+        describes = file.endswith((*layout, "observations.py", "describer.py")) or "neighbour_table" in name
+        if event == "call" and file.startswith(envs) and not describes:
+            called.add(name)
+
+    sys.setprofile(note)
+    try:
+        work()
+    finally:
+        sys.setprofile(None)
+    return called
+
+
+def test_a_call_of_a_rule_is_noticed_however_it_is_made():
+    cells, batch = np.zeros(165, np.uint8), Batch(make_game(BUBBLES))
+    batch.reset(0)
+    for work in (lambda: field.fly(cells, 0, 0, 0.5, None), lambda: field.centre(0, 0, 0), batch.afterstates):
+        assert rules_called_by(work)
+
+
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize("policy", [NetworkPolicy, QPolicy])
-def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, policy, monkeypatch):
+def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, policy):
     seen, game = met(name), make_game(name)
     observer = make_observer(game)
-    monkeypatch.setattr(Batch, "__init__", None), monkeypatch.setattr(Engine, "bind", None)
-    policy(observer.space(), observer.action_space(), lambda _: 0.0, game=game).predict(seen)
+    new_policy = partial(policy, observer.space(), observer.action_space(), lambda _: 0.0, game=game)
+    assert rules_called_by(lambda: new_policy().predict(seen)) == set()
     network = random_network(name)
     for together, alone in zip(network(seen), network(seen[7:8]), strict=True):
         assert together.std() > 0
@@ -230,3 +263,66 @@ def test_dqns_target_is_the_best_legal_move_and_nothing_after_the_end(monkeypatc
     best = (legal * [1000, 100, 10, 1]).max(axis=1)
     assert targets[0].tolist() == (sample[2].numpy() + 0.5 * best).tolist()
     assert {0, 100, 1000} <= {*best}
+
+
+@pytest.mark.parametrize(("policy", "obs_type"), [(QPolicy, "cells"), ("MlpPolicy", "onehot")])
+def test_dqn_plays_legal_moves_for_callers_that_pass_no_masks(policy, obs_type, tmp_path):
+    env = make_vec_env("2048", 4, seed=0, obs_type=obs_type, illegal_move="terminate")
+    options = {"game": env.game} if policy is QPolicy else None
+    (model := MaskedDQN(policy, env, policy_kwargs=options, buffer_size=9, seed=0)).predict(env.reset())
+    model.save(tmp_path / "dqn.zip")
+    causes = set()
+    for each in (model, MaskedDQN.load(tmp_path / "dqn.zip")):
+        evaluate_policy(each, env, 8, callback=lambda facts, _: causes.add(facts["info"].get("cause")))
+    assert causes == {None, "no_moves"}
+
+
+def test_dqn_asks_for_masks_that_it_cannot_work_out():
+    for env in (
+        make_vec_env("2048", 2, obs_type="pixels", pixel_size=36),
+        VecNormalize(make_vec_env("2048", 2, obs_type="onehot")),
+    ):
+        with pytest.raises(ValueError, match="MaskableEvalCallback"):
+            MaskedDQN("MlpPolicy", env, buffer_size=9).predict(env.reset())
+
+
+POLICIES = pytest.mark.parametrize(
+    ("algorithm", "policy"), [(MaskablePPO, NetworkPolicy), (PPO, BinnedPolicy), (DQN, QPolicy)]
+)
+
+
+def policy_with(algorithm, policy, **options):
+    env = make_vec_env(BUBBLES, 2, continuous=policy is BinnedPolicy)
+    sizes = {"buffer_size": 9} if algorithm is DQN else {}
+    return algorithm(policy, env, policy_kwargs={"game": env.game, **options}, **sizes).policy
+
+
+@POLICIES
+def test_a_policy_honours_its_optimizer_and_net_arch_after_saving_too(algorithm, policy, tmp_path):
+    options = {"optimizer_class": torch.optim.SGD, "optimizer_kwargs": {"momentum": 0.7}, "net_arch": [5, 3]}
+    (made := policy_with(algorithm, policy, **options)).save(tmp_path / "policy")
+    for each in (made, policy.load(tmp_path / "policy")):
+        assert (type(each.optimizer), each.optimizer.defaults["momentum"]) == (torch.optim.SGD, 0.7)
+        assert [layer.out_features for layer in each.modules() if hasattr(layer, "out_features")][:2] == [
+            5,
+            3,
+        ]
+    assert policy_with(algorithm, policy, optimizer_kwargs={"eps": 0.1}).optimizer.defaults["eps"] == 0.1
+
+
+def test_a2c_gets_the_rmsprop_that_it_asks_for():
+    assert type(policy_with(A2C, BinnedPolicy).optimizer) is torch.optim.RMSprop
+
+
+@POLICIES
+def test_a_policy_refuses_what_it_cannot_honour(algorithm, policy):
+    for options, message in [
+        ({"activation_fn": torch.nn.Tanh}, "cannot honour activation_fn"),
+        ({"features_extractor_kwargs": {"features_dim": 9}}, "cannot honour features_extractor_kwargs"),
+        ({"net_arch": {"pi": [8], "vf": [8]}}, "widths of shared layers"),
+        ({"net_arch": []}, "widths of shared layers"),
+        ({"net_arch": [8], "layers": [9]}, "only one of them"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            policy_with(algorithm, policy, **options)
+    assert isinstance(policy_with(algorithm, policy, activation_fn=torch.nn.ReLU), policy)

@@ -9,7 +9,7 @@ from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import VecCheckNan, VecNormalize
 
 from swipegym.agents import load, make_vec_env
-from swipegym.agents.agent import Turn
+from swipegym.agents.actor import Actor
 from swipegym.agents.evaluation.protocol import score_agent
 from swipegym.agents.loading import load_pair
 from swipegym.agents.sb3.aim_policy import Underside
@@ -122,9 +122,9 @@ def test_a_recurrent_model_remembers_each_game_alone_and_in_a_match():
     later = agent.predict(seen, memory, np.array([True, False]))[1]
     assert (later == memory).all(axis=1).tolist() == [True, False]
     pair = load_pair("duel", model, model, game=GRID)
-    step, memory = Batch(pair.game, 2).reset(0), pair.new_memory(2)
-    pair.act(Turn(step.seen, step.masks == 1, pair.new_keys(2), memory))
-    assert [half.any() for half in np.split(memory, 2, axis=1)] == [True, False]
+    step, actor = (batch := Batch(pair.game, 2)).reset(0), Actor(pair, 2)
+    actor.act(np.arange(2), step.seen, step.masks, agent.new_keys(2), batch.states)
+    assert [seat.any() for seat in actor._recurrent] == [True, False]
 
 
 @pytest.mark.parametrize("env_id", [ID, "duel"])

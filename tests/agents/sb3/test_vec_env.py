@@ -59,6 +59,7 @@ def test_maskable_ppo_trains_in_subprocesses():
 def test_native_vec_env_matches_dummy_vec_env(env_id, options, limit):
     envs = [make(env_id, 3, 11, max_episode_steps=limit, **options) for make in (make_vec_env, dummy_vec_env)]
     native, dummy = envs
+    dummy.seed(native.seed(11)[0])
     assert_same(native.reset(), dummy.reset())
     rng, endings = np.random.default_rng(0), np.zeros(3)
     while endings.min() < 2:
@@ -97,3 +98,14 @@ def test_a_constant_policy_finishes_in_both_native_vector_envs(env_id):
     ours.reset(), gymnasiums.reset(seed=0)
     assert any(ours.step(np.array([2, 2]))[2][0] for _ in range(5000))
     assert any(np.logical_or(*gymnasiums.step([2, 2])[2:4])[0] for _ in range(5000))
+
+
+def test_models_with_neighbouring_seeds_share_no_episode():
+    def openings(seed):
+        env = MaskablePPO("MlpPolicy", make_vec_env("bubble-shooter", 64), **SMALL | {"seed": seed}).env
+        return {obs.tobytes() for obs in env.reset()}
+
+    assert len(openings(0) | openings(1)) == 128
+    assert (
+        openings(0) == openings(0) == {obs.tobytes() for obs in make_vec_env("bubble-shooter", 64, 0).reset()}
+    )

@@ -157,7 +157,8 @@ def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
     """The agent plays its own move in the game that it imagines, and notes the board that it expects."""
 
     class Prophet(RandomAgent):
-        def choose(self, seen, masks, keys):
+        def act(self, turn):
+            seen, masks, keys = turn[:3]
             actions = masks.argmax(axis=1)
             boards.append(seen), foreseen.append(self.imagine(seen, self.streams(keys)).step(actions).seen)
             return actions

@@ -34,7 +34,7 @@ def updates(model):
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
-def test_a_network_opens_whole_from_its_weights_and_from_its_checkpoint(name):
+def test_a_network_opens_whole_from_its_weights_and_from_its_checkpoint(name, tmp_path):
     config = Run.open(RUNS / name).config
     agent = load(config.env_id, RUNS / name)
     assert agent.game.options == config.options
@@ -44,7 +44,9 @@ def test_a_network_opens_whole_from_its_weights_and_from_its_checkpoint(name):
             key: value.ravel().tolist() for key, value in stored.items()
         }
     observation = split_observation(config.env_options)[1]
-    from_zip = load(config.env_id, RUNS / name / "checkpoint.zip", **config.options, **observation)
+    from_zip = load(
+        config.env_id, shutil.copy(RUNS / name / "checkpoint.zip", tmp_path), **config.options, **observation
+    )
     assert play_one(from_zip, 0, 30).actions == play_one(agent, 0, 30).actions
 
 
