@@ -87,7 +87,8 @@ class CustomAgent(Agent):
             return self._call(turn.obs, turn.masks, False, turn.deterministic)
         if starts := not turn.recurrent_state.any() or self._whole_batch is None:
             self._users_state, self._whole_batch = None, turn
-        turn.recurrent_state[:], whole = 1, self._whole_batch
+        whole: Any = self._whole_batch
+        turn.recurrent_state[:] = 1
         rows = whole.envs.searchsorted(turn.envs)
         obs, masks = (_with_rows(*pair, rows) for pair in ((whole.obs, turn.obs), (whole.masks, turn.masks)))
         self._whole_batch = whole._replace(obs=obs, masks=masks)

@@ -81,8 +81,8 @@ def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, policy):
     seen, game = met(name), make_game(name)
     observer = make_observer(game)
     new_policy = partial(policy, observer.space(), observer.action_space(), lambda _: 0.0, game=game)
+    network = random_network(name)  # This imports its module, which defines rules and calls none.
     assert rules_called_by(lambda: new_policy().predict(seen)) == set()
-    network = random_network(name)
     for together, alone in zip(network(seen), network(seen[7:8]), strict=True):
         assert together.std() > 0
         assert alone == pytest.approx(together[7:8], rel=1e-3, abs=1e-3)
