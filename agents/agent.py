@@ -1,6 +1,6 @@
 """The interface of every agent: `Agent.act` takes a `Turn`, and returns an action for each of its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -147,6 +147,15 @@ class Agent:
             raise ValueError("with pictures, predict needs action_masks")
         masks = self.imagine(self._as_cells(obs, observer)).states["legal"] != 0
         return masks[0] if single else masks
+
+    def show_themes(self, themes: Iterable[int] | None) -> None:
+        """Give an agent that plays from pixels other themes than those that it was trained on.
+
+        Args:
+            themes: The themes' numbers, or `None` to change nothing.
+        """
+        if themes is not None and self.observer.options["obs_type"] == "pixels":
+            self.observer = make_observer(self.game, **{**self.observer.options, "themes": themes})
 
     def new_keys(self, rows: int) -> np.ndarray:
         return self.rng.integers(2**64, size=rows, dtype=np.uint64)

@@ -12,16 +12,16 @@ import numpy as np
 
 from ..envs.adapters.observations import make_observer
 from ..envs.batch import Batch
-from ..envs.registry import find_spec, make_game, players_of
+from ..envs.registry import find_spec, players_of
 from ..envs.state.describer import describer_of
 from ..envs.system.extras import needs_extra
 from ..envs.system.progress import progress_bar
 from .agent import Agent
-from .evaluation.games import OnProgress, in_parts, play_out
-from .evaluation.protocol import name_of, time_limit
+from .evaluation.episodes import OnProgress, in_parts, play_out
 from .evaluation.references import reference_scores
-from .evaluation.seeds import dataset_seeds
-from .loading import load_offering, split_observation
+from .loading import Request, load_agent, name_of, split_observation
+from .players import pop_time_limit
+from .seeds import dataset_seeds
 
 with needs_extra("data", "collect"):
     import h5py  # noqa: F401  (Minari would ask for it only once it writes.)
@@ -99,9 +99,8 @@ def collect(
     if players_of(env_id) > 1:
         raise ValueError(f"a Minari dataset is of one player, and {env_id} has two")
     options, observation = split_observation(options)
-    limit = time_limit(env_id, options)
-    make_game(env_id, **options)
-    agent = load_offering(env_id, policy, depth, seconds, options, observation)
+    limit = pop_time_limit(env_id, options)
+    agent = load_agent(policy, Request(env_id, options, observation, depth, seconds))
     options, observer = agent.game.options, make_observer(agent.game, **observation)
     spec = gym.make(env_id, max_episode_steps=limit or -1, **options, **observer.options).spec
     limits = ", ".join(f"{term} {value}" for term, value in agent.search_limits().items() if value)

@@ -1,224 +1,264 @@
-"""Finds an agent by its name or path."""
+"""Makes an agent of whatever a user names: one of swipegym's, a run, a model, a function or an object."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from ..envs import boards, checks
 from ..envs.adapters.observations import OBSERVATION_OPTIONS, make_observer
 from ..envs.game import Game
-from ..envs.merging import MergeGame
 from ..envs.registry import family_name, find_spec, from_saved, make_game, versions_of
 from ..envs.state.reader import reader_of
 from ..envs.system.blame import call_users_code, import_users_module
-from ..envs.system.extras import needs_extra
 from .actor import Pair
 from .agent import Agent
 from .custom import CustomAgent
-from .exact.optimal import OptimalAgent
-from .expert.player import ExpertAgent
 from .matches import OwnBoardAgent, playable_as
-from .ntuple.player import NTupleAgent
 from .profiles import profile_of
-from .scripted import GreedyAgent, RandomAgent
-from .search.sampling import search_agent
+from .registry import FROM_MODEL, FROM_ZIP, AgentSpec, resolve_factory
 from .training.runs import CONFIG_FILE, WEIGHTS_FILE, weights_in_place_of
 from .training.weights import MAX_WEIGHTS_BYTES, read_weights
 from .wrapping import Wrappers
 
 SHIPPED = Path(__file__).parent / "shipped"
 OURS = "swipegym:"
-"""Before an agent's name, it says that no folder of that name is meant."""
-UNTRAINED = ("random", "greedy", "search")
-_OPTIMAL = "optimal"
-SEARCHING = {"ntuple": NTupleAgent, "expert": ExpertAgent}
-"""The trained agents that search, and need no torch."""
+"""Before an agent's name, this prefix says that no folder of that name is meant."""
 
 
-def _networks() -> ModuleType:
-    with needs_extra("train", "a trained network"):
-        from .sb3 import network_agent
-    return network_agent
+class Predictor(Protocol):
+    """An object with `predict`, such as a stable-baselines3 model."""
+
+    @property
+    def predict(self) -> Callable[..., Any]: ...
 
 
-def _board_ids(env_id: str, game: Any) -> list[str]:
-    """The one-player games whose trained agents can play on its boards: its own, then any twin."""
-    board = playable_as(game)[-1]
-    return [env_id if board is game else game.base_id, *filter(None, [profile_of(board).twin_id])]
+AgentSource = str | os.PathLike[str] | Callable[..., Any] | Predictor
+"""Whatever `load` can make an agent of."""
 
 
-def _shipped(env_id: str, game: Game) -> dict[str, Path]:
-    """The files are named GAME.AGENT.safetensors. A twin's agent takes the end of the twin's name, and also
-    stands in where the game has none of its own."""
-    found, ids = {}, _board_ids(env_id, game)
-    for source in (each for each in ids if each.startswith("swipegym/")):
-        suffix = family_name(source).removeprefix(family_name(ids[0]))
-        paths = sorted(SHIPPED.glob(f"{family_name(source)}.*.safetensors"))
-        for path in paths:
-            found[(name := path.stem.partition(".")[2]) + suffix] = path
-            found.setdefault(name, path)
-    return found
+class Request(NamedTuple):
+    """What a user asked for besides the agent itself."""
 
+    env_id: str
+    options: dict[str, Any]
+    """The game's own options."""
+    observation: dict[str, Any]
+    """`obs_type` and the options that go with it. An agent with its own type of observation keeps that."""
+    depth: int | None = None
+    seconds: float | None = None
+    wrappers: Wrappers | None = None
 
-def agent_names(env_id: str, **options: Any) -> list[str]:
-    return [*UNTRAINED, *_shipped(env_id, make_game(env_id, **options))]
-
-
-def _name_of(agent: Any, names: list[str]) -> str:
-    """One of `names`, or "" for anything else."""
-    if not isinstance(agent, str) or agent.removeprefix(OURS) not in names:
-        return ""
-    if agent in names and any(Path(agent, file).is_file() for file in (WEIGHTS_FILE, CONFIG_FILE)):
-        raise ValueError(
-            f"{agent!r} is both an agent of ours and a run's folder here: write {OURS}{agent} or ./{agent}"
-        )
-    return agent.removeprefix(OURS)
-
-
-def _imported(agent: Any) -> Any:
-    """What "MODULE:NAME" names, or an instance of it if that is a class. Anything else is left as it is."""
-    if not (isinstance(agent, str) and re.fullmatch(r"[\w.]+:[\w.]+", agent)) or agent.startswith(OURS):
-        return agent
-    if Path(agent).exists():
-        raise ValueError(f"{agent!r} could be a module's agent or a path: write ./{agent} for the path")
-    module, _, name = agent.partition(":")
-    if module.endswith(".py"):
-        raise ValueError(f"name the module, and not its file: {module.removesuffix('.py')}:{name}")
-    found = import_users_module(module)
-    try:
-        found = attrgetter(name)(found)
-    except AttributeError:
-        raise ValueError(f"{getattr(found, '__file__', module)} has no {name!r}") from None
-    return call_users_code(found) if isinstance(found, type) else found
-
-
-def _from_memory(game: Any, agent: Any, observation: Mapping[str, Any], wrappers: Wrappers | None) -> Agent:
-    if any(each.__module__.startswith("stable_baselines3.") for each in type(agent).__mro__):
-        return _networks().from_model(game, agent, observation, wrappers)
-    if not isinstance(agent, Agent):
-        return CustomAgent(game, agent, observation)
-
-    def interface(game: Game) -> tuple[Any, ...]:
-        return game.title, game.board_shape, game.action_names, game.value_counts.tolist()
-
-    for known in playable_as(game):
-        if interface(known) == interface(agent.game):
-            return agent if known is game else OwnBoardAgent(game, agent)
-    raise ValueError(
-        f"an agent of {agent.game.title} with {checks.show(agent.game.options)} cannot play {game.title}"
-    )
+    def limits_for(self, name: Any, searches: bool) -> tuple[Any, ...]:
+        if not searches and (self.depth, self.seconds) != (None, None):
+            raise ValueError(f"{name} does not search, so it takes no depth or seconds")
+        return (self.depth, self.seconds) if searches else ()
 
 
 def split_observation(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The game's options, and those of its observations."""
+    """Separate the game's options from those of its observations."""
     observation = {name: options[name] for name in OBSERVATION_OPTIONS if name in options}
     if isinstance(themes := observation.get("themes"), Iterator):  # It may be read more than once.
         observation["themes"] = [*islice(themes, 10**5)]
     return {name: value for name, value in options.items() if name not in observation}, observation
 
 
+def load(
+    env_id: str,
+    agent: AgentSource,
+    *,
+    depth: int | None = None,
+    seconds: float | None = None,
+    **options: Any,
+) -> Agent:
+    """Load an agent, whose `predict` then plays the game.
+
+    Args:
+        env_id: The game's id or short name, such as `"swipegym/2048-v0"` or `"2048"`.
+        agent: The name of one of swipegym's agents; a run's folder or weights file; a stable-baselines3
+            model or its `.zip`; a function `policy(obs, masks)`; an object with `predict`; or the
+            `"MODULE:NAME"` of one of those. Loading a `.zip` can run any code, so name only one you trust.
+        depth: How many moves a searching agent looks ahead, where 1 is no search.
+        seconds: How long a searching agent may take for a move, in place of a fixed depth.
+        **options: The game's options, and `obs_type` with the options that go with it. A trained agent
+            takes those of its run, unless they are given.
+
+    Returns:
+        The agent.
+
+    Raises:
+        ValueError: If there is no such agent, or it cannot play the game with these options.
+    """
+    request = Request(find_spec(env_id).id, *split_observation(options), depth, seconds, wrappers=[])
+    require_observation(request.observation, loaded := load_agent(agent, request))
+    return loaded
+
+
+def load_agent(source: AgentSource, request: Request) -> Agent:
+    """As `load`, but an agent with its own type of observation is not refused for having it."""
+    game, source = make_game(request.env_id, **request.options), _imported(source)
+    if not isinstance(source, str | os.PathLike):
+        request.limits_for(name_of(source), searches=False)
+        return _from_object(game, source, request)
+    untrained, shipped = _untrained(game), _shipped(request.env_id, game)
+    if spec := untrained.get(name := _our_name(source, [*untrained, *shipped])):
+        return resolve_factory(spec.factory)(game, *request.limits_for(name, spec.searches))
+    if not (path := shipped.get(name) or _weights_file(Path(source))).is_file():
+        names = ", ".join([*untrained, *shipped])
+        raise ValueError(
+            f"no agent {os.fspath(source)!r}: give one of {names}, MODULE:NAME, or a run's folder"
+        )
+    if path.stat().st_size > MAX_WEIGHTS_BYTES:
+        raise ValueError(f"{path} is over the limit of {MAX_WEIGHTS_BYTES // 10**9} GB")
+    if path.suffix.lower() == ".zip":
+        request.limits_for(path, searches=False)
+        return resolve_factory(FROM_ZIP)(game, path, request.observation, request.wrappers)
+    return _from_weights(game, path, name or path, request)
+
+
+def load_pair(first: AgentSource, second: AgentSource, request: Request) -> Pair:
+    """Load both agents of a match. The search limits are the first's, and a run's options hold for both."""
+    unlimited = request._replace(depth=None, seconds=None)
+    if _is_stored(second) and not _is_stored(first):
+        opponent = load_agent(second, unlimited)
+        agent = load_agent(first, request._replace(options=opponent.game.options))
+    else:
+        agent = load_agent(first, request)
+        opponent = load_agent(second, unlimited._replace(options=agent.game.options))
+    return Pair(agent, opponent)
+
+
+def hint_agent(game: Game) -> Agent:
+    """Load the strongest agent that needs no torch and has nothing to solve first."""
+    if hint := profile_of(game).hint:
+        return load(hint[0], OURS + hint[1], **game.options)
+    return resolve_factory(profile_of(game).agents["search"].factory)(game)
+
+
+def agent_names(env_id: str) -> list[str]:
+    """List the agents that can be loaded by name."""
+    return [*_untrained(game := make_game(env_id)), *_shipped(env_id, game)]
+
+
+def name_of(source: AgentSource) -> str:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source).removeprefix(OURS)
+    return getattr(source, "__name__", type(source).__name__)
+
+
 def require_observation(observation: Mapping[str, Any], *agents: Agent) -> None:
-    """So that no result claims that an agent was given what it was not."""
-    if not observation:
-        return
+    """Refuse observation options that no agent takes, so that no result claims what was not given."""
     for observer in (agent.observer for agent in agents):
         if observer.options["obs_type"] == observation.get("obs_type", observer.options["obs_type"]):
-            asked = make_observer(observer.game, **{**observer.options, **observation})
+            asked = (
+                make_observer(observer.game, **{**observer.options, **observation}) if observation else None
+            )
             if all(
-                getattr(observer, name) == getattr(asked, name) for name in observation.keys() - {"obs_type"}
+                getattr(observer, key) == getattr(asked, key) for key in observation.keys() - {"obs_type"}
             ):
                 return
     own = checks.show(agents[0].observer.options)
     raise ValueError(f"this agent's observations are {own}, so it cannot be given {checks.show(observation)}")
 
 
-def load(
-    env_id: str, agent: Any, *, depth: int | None = None, seconds: float | None = None, **options: Any
-) -> Agent:
-    """An agent by name, from a run's folder or a weights file, or from a stable-baselines3 model or its .zip.
-    It may also be your own function or object with `predict`, or the "MODULE:NAME" of one.
+def _untrained(game: Game) -> dict[str, AgentSpec]:
+    return {name: spec for name, spec in profile_of(game).agents.items() if not spec.trainer}
 
-    Loading a .zip can run any code, so name only one that you trust.
 
-    `depth`, in moves, and `seconds`, for each move, limit an agent that searches. `options` are the game's,
-    and `obs_type` with what goes with it. A trained agent takes those of its run, unless they are given.
+def _board_ids(env_id: str, game: Any) -> list[str]:
+    """List the one-player games whose trained agents can play on a game's boards: its own, then any twin."""
+    board = playable_as(game)[-1]
+    return [env_id if board is game else game.base_id, *filter(None, [profile_of(board).twin_id])]
+
+
+def _shipped(env_id: str, game: Game) -> dict[str, Path]:
+    """Find the shipped weights, whose files are named GAME.AGENT.safetensors.
+
+    A twin's agent has the end of the twin's name, as `ppo-grid` does. It also stands in under the plain name
+    where the game has no such agent of its own.
     """
-    options, observation = split_observation(options)
-    loaded = load_offering(env_id, agent, depth, seconds, options, observation, wrappers=[])
-    require_observation(observation, loaded)
-    return loaded
+    found, ids = {}, _board_ids(env_id, game)
+    for source in (each for each in ids if each.startswith("swipegym/")):
+        suffix = family_name(source).removeprefix(family_name(ids[0]))
+        for path in sorted(SHIPPED.glob(f"{family_name(source)}.*.safetensors")):
+            found[(name := path.stem.partition(".")[2]) + suffix] = path
+            found.setdefault(name, path)
+    return found
 
 
-def load_offering(
-    env_id: str,
-    agent: Any,
-    depth: int | None,
-    seconds: float | None,
-    options: dict[str, Any],
-    observation: Mapping[str, Any],
-    wrappers: Wrappers | None = None,
-) -> Agent:
-    """`load`, but an agent with its own type of observation keeps that."""
-    env_id = find_spec(env_id).id
-    game: Any = make_game(env_id, **options)
-    shipped, agent = _shipped(env_id, game), _imported(agent)
-    name = _name_of(agent, [*UNTRAINED, _OPTIMAL, *shipped])
-
-    def refuse_budget() -> None:
-        if depth is not None or seconds is not None:
-            raise ValueError(f"{name or agent} does not search, so it takes no depth or seconds")
-
-    if name == "search":
-        return search_agent(game, depth, seconds)
-    if name == _OPTIMAL:
-        refuse_budget()
-        return OptimalAgent(game)
-    if name in UNTRAINED:
-        refuse_budget()
-        return (RandomAgent if name == "random" else GreedyAgent)(game)
-    if not isinstance(agent, str | os.PathLike):
-        refuse_budget()
-        return _from_memory(game, agent, observation, wrappers)
-    path = shipped.get(name) or _weights_file(Path(agent))
-    if not path.is_file():
-        names = ", ".join([*UNTRAINED, *shipped, *[_OPTIMAL] * isinstance(game, MergeGame)])
+def _our_name(source: str | os.PathLike[str], names: list[str]) -> str:
+    """Return which of `names` the source is, or "" if it is none of them."""
+    if not isinstance(source, str) or source.removeprefix(OURS) not in names:
+        return ""
+    if source in names and any(Path(source, file).is_file() for file in (WEIGHTS_FILE, CONFIG_FILE)):
         raise ValueError(
-            f"no agent {os.fspath(agent)!r}: give one of {names}, MODULE:NAME, or a run's folder"
+            f"{source!r} is both an agent of ours and a run's folder here: write {OURS}{source} or ./{source}"
         )
-    if path.stat().st_size > MAX_WEIGHTS_BYTES:
-        raise ValueError(f"{path} is over the limit of {MAX_WEIGHTS_BYTES // 10**9} GB")
-    if path.suffix.lower() == ".zip":
-        refuse_budget()
-        return _networks().from_zip(game, path, observation, wrappers)
-    board_ids = _board_ids(env_id, game)  # Weights play other versions of their game too.
-    saved = read_weights(path, env_id, *board_ids, *versions_of(board_ids[0]))
-    if env_id not in (saved.env_id, board_ids[0]):
-        alone = load_offering(board_ids[0], agent, depth, seconds, game.base.options, observation)
-        return OwnBoardAgent(game, alone)
-    if saved.agent not in SEARCHING:
-        refuse_budget()
+    return source.removeprefix(OURS)
+
+
+def _imported(source: Any) -> Any:
+    """Import what "MODULE:NAME" names, and make an instance if that is a class. Leave all else as it is."""
+    if not (isinstance(source, str) and re.fullmatch(r"[\w.]+:[\w.]+", source)) or source.startswith(OURS):
+        return source
+    if Path(source).exists():
+        raise ValueError(f"{source!r} could be a module's agent or a path: write ./{source} for the path")
+    module_name, _, name = source.partition(":")
+    if module_name.endswith(".py"):
+        raise ValueError(f"name the module, and not its file: {module_name.removesuffix('.py')}:{name}")
+    module = import_users_module(module_name)
     try:
-        game = _with_options(env_id, from_saved(env_id, saved.options), options)
-        if saved.agent in SEARCHING:
-            return SEARCHING[saved.agent](game, saved, depth, seconds)
-        return _networks().from_weights(game, saved, observation)
+        found = attrgetter(name)(module)
+    except AttributeError:
+        raise ValueError(f"{getattr(module, '__file__', module_name)} has no {name!r}") from None
+    return call_users_code(found) if isinstance(found, type) else found
+
+
+def _from_object(game: Any, source: Any, request: Request) -> Agent:
+    if any(each.__module__.startswith("stable_baselines3.") for each in type(source).__mro__):
+        return resolve_factory(FROM_MODEL)(game, source, request.observation, request.wrappers)
+    if not isinstance(source, Agent):
+        return CustomAgent(game, source, request.observation)
+
+    def interface(game: Game) -> tuple[Any, ...]:
+        return game.title, game.board_shape, game.action_names, game.value_counts.tolist()
+
+    for known in playable_as(game):
+        if interface(known) == interface(source.game):
+            return source if known is game else OwnBoardAgent(game, source)
+    raise ValueError(
+        f"an agent of {source.game.title} with {checks.show(source.game.options)} cannot play {game.title}"
+    )
+
+
+def _from_weights(game: Any, path: Path, name: str | Path, request: Request) -> Agent:
+    """Weights also play other versions of their game, and their own board in that game's match."""
+    board_ids = _board_ids(request.env_id, game)
+    saved = read_weights(path, request.env_id, *board_ids, *versions_of(board_ids[0]))
+    on_own_board = request.env_id not in (saved.env_id, board_ids[0])
+    env_id, options = (board_ids[0], game.base.options) if on_own_board else (request.env_id, request.options)
+    try:
+        played = _with_options(env_id, from_saved(env_id, saved.options), options)
+        trained = {key: spec for key, spec in profile_of(played).agents.items() if spec.trainer}
+        spec = trained[checks.one_of("its agent", saved.agent, trained)]
+        agent = resolve_factory(spec.factory)(played, saved, *request.limits_for(name, spec.searches))
     except ValueError as error:
         raise ValueError(f"{path} cannot play: {error}") from error
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: {error!r}") from error
+    agent.show_themes(request.observation.get("themes"))
+    return OwnBoardAgent(game, agent) if on_own_board else agent
 
 
 def _with_options(env_id: str, trained: Game, options: dict[str, Any]) -> Game:
-    """The game that an agent learnt, with those options that are given in place of its own."""
-    rivals = reader_of(playable_as(trained)[-1]).rival_options
-    replaced = rivals if options.keys() & rivals else ()
+    """Make the game that an agent learnt, with the given options in place of its own."""
+    exclusive = reader_of(playable_as(trained)[-1]).exclusive_options
+    replaced = exclusive if options.keys() & exclusive else ()
     game = make_game(env_id, **{k: v for k, v in trained.options.items() if k not in replaced} | options)
-    # Its weights would fit a board of as many cells, and mean nothing there.
+    # The weights would fit a board of as many cells, and mean nothing there.
     if game.board_shape != trained.board_shape and game.value_counts.shape == trained.value_counts.shape:
         raise ValueError(
             f"it learnt {boards.spelt(trained.board_shape)}, not {boards.spelt(game.board_shape)}"
@@ -230,26 +270,5 @@ def _weights_file(path: Path) -> Path:
     return path / WEIGHTS_FILE if path.is_dir() else weights_in_place_of(path)
 
 
-def _is_stored(agent: Any) -> bool:
-    return isinstance(agent, str | os.PathLike) and _weights_file(Path(agent)).is_file()
-
-
-def load_pair(env_id: str, first: Any, second: Any, **options: Any) -> Pair:
-    """Two agents for one match. `depth` and `seconds` limit the first. A run's options hold for both."""
-    depth, seconds, wrappers = (options.pop(name, None) for name in ("depth", "seconds", "wrappers"))
-    options, observation = split_observation(options)
-    if _is_stored(second) and not _is_stored(first):
-        rival = load_offering(env_id, second, None, None, options, observation, wrappers)
-        agent = load_offering(env_id, first, depth, seconds, rival.game.options, observation, wrappers)
-    else:
-        agent = load_offering(env_id, first, depth, seconds, options, observation, wrappers)
-        rival = load_offering(env_id, second, None, None, agent.game.options, observation, wrappers)
-    require_observation(observation, agent, rival)
-    return Pair(agent, rival)
-
-
-def best_agent(game: Game) -> Agent:
-    """The strongest that needs no torch and has nothing to solve first. It gives the in-game hint."""
-    if hint := profile_of(game).hint:
-        return load(hint[0], OURS + hint[1], **game.options)
-    return search_agent(game)
+def _is_stored(source: AgentSource) -> bool:
+    return isinstance(source, str | os.PathLike) and _weights_file(Path(source)).is_file()

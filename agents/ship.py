@@ -8,8 +8,7 @@ from pathlib import Path
 
 from ..envs.registry import family_name
 from .loading import SHIPPED
-from .ntuple.training_loop import COMPACT_FILE
-from .training.runs import Run
+from .training.runs import COMPACT_FILE, Run
 
 _CURVE_POINTS = 80
 

@@ -54,7 +54,7 @@ def all_ids() -> list[str]:
     return [*registered_ids(), *MATCHES]
 
 
-def with_rival(env_id: str, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def with_opponent(env_id: str, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     """The id and options of a one-player game's match."""
     return (_OWN_MATCHES[env_id], options) if env_id in _OWN_MATCHES else (_DUEL, {**options, "game": env_id})
 

@@ -1,8 +1,10 @@
 """Arguments and output that several subcommands share."""
 
+import inspect
 import json
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,14 +33,14 @@ AnyGame = Annotated[str | None, typer.Argument(metavar="[GAME]", help=_GAME_HELP
 Import = Annotated[
     str | None,
     typer.Option(
-        "--import", metavar="MODULE", help="One that registers a game of your own.", callback=_import
+        "--import", metavar="MODULE", help="A module that registers a game of your own.", callback=_import
     ),
 ]
 Versus = Annotated[
     str | None,
     typer.Option(
         metavar="AGENT",
-        help="The rival. It makes a one-player GAME a two-player one.",
+        help="The opponent. It turns a one-player GAME into its two-player game.",
         callback=find_users_module,
     ),
 ]
@@ -56,7 +58,17 @@ GameOptions = Annotated[
 Depth = Annotated[
     int | None, typer.Option(help="How many moves a searching agent looks ahead; 1 is no search.")
 ]
-Think = Annotated[float | None, typer.Option(help="Or how many seconds it may take for a move.")]
+Seconds = Annotated[
+    float | None,
+    typer.Option(help="How long a searching agent may take for a move, in place of a fixed depth."),
+]
+Size = Annotated[
+    str | None,
+    typer.Option(metavar="WxH", help="The video's size. The default is 450x800, or 270x480 in a GIF."),
+]
+Fps = Annotated[int | None, typer.Option(help="The video's frames a second: 60, or 25 in a GIF.")]
+Symbols = Annotated[bool, typer.Option("--symbols", help="Mark each colour with a shape too.")]
+Speed = Annotated[float, typer.Option(min=0.05, max=1000, help="How many times faster than life it plays.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -80,6 +92,17 @@ def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
         except ValueError:
             parsed[name] = text
     return parsed
+
+
+def parse_options(pairs: list[str] | None, function: Callable[..., Any] | None = None) -> dict[str, Any]:
+    """Read the pairs of `-o`. None of them may stand in for one of the function's own parameters."""
+    options = parse_pairs(pairs)
+    for name, parameter in inspect.signature(function).parameters.items() if function else ():
+        if name in options and parameter.kind is not parameter.VAR_KEYWORD:
+            raise ValueError(f"a game has no option {name!r}; see --help")
+    if "game" in options:  # As JSON, 2048 is a number.
+        options["game"] = find_users_module(str(options["game"]))
+    return options
 
 
 def parse_size(text: str | None) -> tuple[int, int] | None:

@@ -19,9 +19,9 @@ from ..render.play.screen import Screen
 
 
 def _adviser(game: Game) -> Any:
-    from ..agents.loading import best_agent  # Only once a hint is asked for.
+    from ..agents.loading import hint_agent  # Only once a hint is asked for.
 
-    return best_agent(game)
+    return hint_agent(game)
 
 
 def _open_screen(game: Game, symbols: bool, **options: Any) -> Screen | OffScreen:

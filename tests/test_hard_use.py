@@ -11,16 +11,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import ROOT, load_pair
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
-from swipegym.agents.loading import SHIPPED, load_pair
-from swipegym.agents.ntuple.network import squeeze
+from swipegym.agents.evaluation.episodes import play_one
+from swipegym.agents.games.twenty48.ntuple.network import squeeze
+from swipegym.agents.loading import SHIPPED
 from swipegym.agents.scripted import any_of
 from swipegym.agents.training.weights import Weights, write_weights
 from swipegym.envs.batch import Batch

@@ -1,21 +1,24 @@
 """Reads results and runs, and groups them into an entry for each agent on each task."""
 
 import json
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...envs import checks
-from ...envs.registry import from_saved, short_name
+from ...envs.registry import short_name
 from ..evaluation.protocol import evaluate
-from ..training.runs import CONFIG_FILE, Progress, Run
+from ..training.runs import Progress, Run
 
 _MAX_BYTES = 500_000_000
 _KEYS = ("game", "agent", "options", "max_episode_steps", "seed", "seeds", "scores")
 
-Result = dict[str, Any]
+Result = Mapping[str, Any]
+Source = Result | str | os.PathLike[str]
+"""A result, a JSON file of one, or a run's folder."""
 
 
 class Task(NamedTuple):
@@ -72,17 +75,21 @@ def _differences(own: dict[str, Any], others: Sequence[dict[str, Any]]) -> list[
 def read_result(path: Path) -> Result:
     if path.stat().st_size > _MAX_BYTES:
         raise ValueError(f"{path} is over the limit of {_MAX_BYTES // 10**6} MB")
+    return _checked_result(path.read_bytes(), path)
+
+
+def _checked_result(given: bytes | Mapping[str, Any], name: Path | str) -> Result:
     try:
-        result = json.loads(path.read_bytes())
+        result = json.loads(given) if isinstance(given, bytes) else dict(given)
         if missing := [key for key in _KEYS if key not in result]:
             raise ValueError(f"it has no {missing[0]!r}, so evaluate the agent again")
         seeds = checks.integer_array("its seeds", result["seeds"], (len(result["scores"]),))
-        for name in ("scores", "outcomes") if "rival" in result else ("scores",):
-            if np.shape(result[name]) != seeds.shape or not np.isfinite(result[name]).all():
-                raise ValueError(f"its {name} are not a number for each game")
+        for key in ("scores", "outcomes") if "rival" in result else ("scores",):
+            if np.shape(result[key]) != seeds.shape or not np.isfinite(result[key]).all():
+                raise ValueError(f"its {key} are not a number for each game")
         hash((short_name(result["game"]), Task.of(result), _name(result), *_terms(result)))
     except Exception as error:  # A file of another kind can raise anything.
-        raise ValueError(f"{path} is not a result from `swipegym evaluate --json`: {error}") from error
+        raise ValueError(f"{name} is not a result from `evaluate`: {error}") from error
     return result
 
 
@@ -98,10 +105,10 @@ def _name(result: Result) -> str:
     return f"{result.get('training', result)['agent']}" + ("" if obs_type == "cells" else f" on {obs_type}")
 
 
-def _score_run(folder: Path, others: Sequence[Result]) -> Result:
+def _score_run(run: Run, others: Sequence[Result]) -> Result:
     """On the games of another result, where one is of its game, and else on the protocol's."""
-    config = Run.open(folder).config
-    from_saved(config.env_id, config.options)  # A stranger's run must not choose what is imported.
+    config = run.config
+    config.make_game()  # This refuses a stranger's run that names a module to import.
     alike = [each for each in others if (each["game"], each["options"]) == (config.env_id, config.options)]
     terms: dict[str, Any] = {}
     if alike:
@@ -110,16 +117,18 @@ def _score_run(folder: Path, others: Sequence[Result]) -> Result:
             terms["max_episode_steps"] = alike[0]["max_episode_steps"]
         elif alike[0]["rival"] in ("greedy", "search"):
             terms["versus"] = f"swipegym:{alike[0]['rival']}"
-    return evaluate(config.env_id, folder, **terms)
+    return evaluate(config.env_id, run.folder, **terms)
 
 
-class _Source(NamedTuple):
+class _Scored(NamedTuple):
     label: str | None
-    path: Path
+    name: str
+    """What tells it from a namesake: its path, or its place among the sources."""
     result: Result
+    curve: list[Progress] | None
 
 
-def _label(source: _Source, sources: Sequence[_Source]) -> str:
+def _label(source: _Scored, sources: Sequence[_Scored]) -> str:
     """Runs that differ in their seed alone share one. Other results never do, unless the user says so."""
     if source.label is not None:
         return source.label
@@ -132,7 +141,7 @@ def _label(source: _Source, sources: Sequence[_Source]) -> str:
     twins = [other for other in namesakes if _terms(other.result) == _terms(result)]
     seeds = {other.result.get("training", {}).get("seed") for other in twins}
     if len(seeds) < len(twins):
-        return str(source.path).removesuffix(".json")
+        return source.name
     return " ".join([name, *_differences(_terms(result), [_terms(other.result) for other in namesakes])])
 
 
@@ -150,23 +159,54 @@ def _label_and_path(argument: str) -> tuple[str | None, Path]:
     return found[0] if found else readings[-1]
 
 
-def read_entries(arguments: Sequence[str]) -> list[Entry]:
-    """Each is a result's file or a run's folder, perhaps after "LABEL="."""
-    named = [*map(_label_and_path, arguments)]
-    for place, (_, path) in enumerate(named):
-        if path.resolve() in (earlier.resolve() for _, earlier in named[:place]):
-            raise ValueError(f"{path} is given twice")
-        if path.is_dir():
-            Run.open(path)  # Before any run is scored.
-    files = {path: read_result(path) for _, path in named if not path.is_dir()}
-    sources = [
-        _Source(label, path, files.get(path) or _score_run(path, [*files.values()])) for label, path in named
-    ]
+def _labelled(given: Any, label: str | None = None) -> Iterator[tuple[str | None, Path | Result]]:
+    """Flatten lists of sources, and dicts from labels to sources."""
+    if isinstance(given, str) and label is None:
+        yield _label_and_path(given)
+    elif isinstance(given, str | os.PathLike):
+        yield label, Path(given)
+    elif isinstance(given, Mapping) and (label is not None or given.keys() >= {"game", "agent"}):
+        yield label, _checked_result(given, label or "a dict")
+    elif isinstance(given, Mapping):
+        for name, sources in given.items():
+            yield from _labelled(sources, str(name))
+    elif isinstance(given, list | tuple):
+        for source in given:
+            yield from _labelled(source, label)
+    else:
+        raise ValueError(f"compare takes results, their files and runs' folders, not {checks.show(given)}")
+
+
+def read_entries(sources: Sequence[Any]) -> list[Entry]:
+    """Read whatever `compare` was given, and score any runs' folders."""
+    if not (labelled := [*_labelled(sources)]):
+        raise ValueError("there is nothing to compare: give results, their files or runs' folders")
+    identities = [each.resolve() if isinstance(each, Path) else each for _, each in labelled]
+    runs, results = {}, {}
+    for place, (_, source) in enumerate(labelled):  # Every source is checked before any run is scored.
+        if isinstance(source, Path) and identities[place] in identities[:place]:
+            raise ValueError(f"{source} is given twice")
+        if not isinstance(source, Path):
+            results[place] = source
+        elif source.is_dir():
+            runs[place] = Run.open(source)
+        else:
+            results[place] = read_result(source)
+    scored = []
+    for place, (label, source) in enumerate(labelled):
+        run = runs.get(place)
+        result = _score_run(run, [*results.values()]) if run else results[place]
+        name = (
+            str(source).removesuffix(".json")
+            if isinstance(source, Path)
+            else f"{result['agent']} {place + 1}"
+        )
+        scored.append(_Scored(label, name, result, run and run.history))
     entries: dict[tuple[str, Task], Entry] = {}
-    for source in sources:
-        key = (_label(source, sources), Task.of(source.result))
+    for source in scored:
+        key = (_label(source, scored), Task.of(source.result))
         entry = entries.setdefault(key, Entry(*key, [], []))
         entry.results.append(source.result)
-        if (source.path / CONFIG_FILE).is_file():
-            entry.curves.append(Run.open(source.path).history)
+        if source.curve is not None:
+            entry.curves.append(source.curve)
     return [*entries.values()]

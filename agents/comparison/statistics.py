@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..evaluation.references import reference_scores
-from ..loading import UNTRAINED
+from ..registry import AGENTS
 from .entries import Entry, Task, task_names
 from .intervals import (
     Interval,
@@ -56,7 +56,8 @@ def difference(first: Entry, second: Entry) -> dict[str, Any]:
 
 
 def _is_scripted(entry: Entry) -> bool:
-    return all(result["agent"] in UNTRAINED and "training" not in result for result in entry.results)
+    scripted = [name for name, spec in AGENTS.items() if not spec.trainer]
+    return all(result["agent"] in scripted and "training" not in result for result in entry.results)
 
 
 def _overall(entries: Sequence[Entry], references: Sequence[tuple[float, float]]) -> dict[str, Any]:
@@ -89,14 +90,14 @@ def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str,
     for label in complete:
         scores[label] = _overall([played[label, task] for task in tasks], [*references.values()])
     return {
-        "reference_scores": {names[task]: pair for task, pair in references.items()},
+        "reference_scores": {names[task]: [*pair] for task, pair in references.items()},
         "agents": scores,
         "left_out": [label for label in labels if label not in complete],
     }
 
 
-def compare(entries: Sequence[Entry]) -> dict[str, Any]:
-    """What `swipegym compare --json` prints."""
+def statistics_of(entries: Sequence[Entry]) -> dict[str, Any]:
+    """Work out the content of a `Comparison`."""
     names, tasks = task_names([entry.task for entry in entries]), {}
     for task, name in names.items():
         own = [entry for entry in entries if entry.task == task]

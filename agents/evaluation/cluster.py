@@ -15,14 +15,14 @@ from ..actor import Pair, by_seat
 from ..agent import Agent
 from ..custom import CustomAgent
 from ..search.searcher import Searcher
-from .games import Games, OnProgress, Play, Schedule, in_parts
+from .episodes import Episodes, OnProgress, Play, Schedule, in_parts
 
-# Games vary in length, so several parts for each core keep them all busy to the end.
+# Episodes vary in length, so several parts for each core keep them all busy to the end.
 _PARTS_PER_CORE = 4
 _KNOCK_SECONDS = 10
 
 
-def _play_part(play: Play, agents: Agent | Pair, seeds: range) -> Games:
+def _play_part(play: Play, agents: Agent | Pair, seeds: range) -> Episodes:
     Searcher.threads = 1  # A task has one core.
     return play(agents, seeds)
 
@@ -68,7 +68,7 @@ def cluster(address: str) -> Iterator[Schedule]:
 
     def schedule(
         play: Play, agents: Agent | Pair, seeds: range, batch_size: int, on_progress: OnProgress
-    ) -> Iterator[Games]:
+    ) -> Iterator[Episodes]:
         # An agent with a batch size of its own gets the same batches here as on one machine.
         if all(agent.batch_size == Agent.batch_size for agent in by_seat(agents)):
             cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)

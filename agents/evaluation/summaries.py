@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.state.describer import describer_of
-from .games import Games
+from .episodes import Episodes
 
 _Z_95 = 1.96
 
@@ -61,7 +61,7 @@ def summarise(game: Game, finals: np.ndarray) -> dict[str, Any]:
     }
 
 
-def illegal_shares(games: Games, of_replies: bool) -> dict[str, float]:
+def illegal_shares(games: Episodes, of_replies: bool) -> dict[str, float]:
     """Of all moves. A reply that names none is counted as unreadable, and not as illegal too."""
     moves, unreadable = games.finals["steps"].sum(), games.unreadable.sum()
     shares = {"illegal_share": float((games.illegal.sum() - unreadable) / moves)}

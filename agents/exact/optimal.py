@@ -1,12 +1,14 @@
 """Perfect play, and how far other play falls short of it."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ...envs.game import PLAYING, Game
+from ...envs.registry import find_spec, make_game
 from ..agent import Agent, Turn
+from ..results import BriefDict, Solution, describe_solution
 from ..scripted import best_of
 from .table import Table
 
@@ -34,6 +36,28 @@ class OptimalAgent(Agent):
 
     def act(self, turn: Turn) -> np.ndarray:
         return best_of(self.table.action_values(turn.obs), turn.masks, turn.keys)
+
+
+def solve(env_id: str, **options: Any) -> Solution:
+    """Work out perfect play on a small board of a merging game, such as 2048 with `shape=(3, 3)`.
+
+    The values are kept in the user's cache. From then on the agent `"optimal"` plays from them, and
+    `evaluate` reports any agent's regret on that board.
+
+    Args:
+        env_id: The game's id or short name, such as `"swipegym/2048-v0"` or `"2048"`.
+        **options: The game's options.
+
+    Returns:
+        The optimal mean score, and the number of positions.
+
+    Raises:
+        ValueError: If the game is not of a kind that can be solved, or its board is too large.
+    """
+    table = Table.solved(game := make_game(env_id, **options))
+    facts = {"optimal_score": table.optimal_score, "states": table.states, "table": str(table.folder)}
+    solution = {"game": find_spec(env_id).id, "options": game.options, **facts}
+    return cast(Solution, BriefDict(solution, describe_solution))
 
 
 class Regrets:

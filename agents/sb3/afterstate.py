@@ -3,37 +3,42 @@
 The policy follows from those values. With `vf_coef` as high as it is, PPO's own loss does next to nothing.
 """
 
+from collections.abc import Callable
 from typing import Any
 
+from gymnasium import Space
 from sb3_contrib import MaskablePPO
 
+from ...envs import checks
 from ...envs.game import Game
 from ..profiles import profile_of
-from ..training.runs import Config
+from ..training.runs import Config, Progress, Run
+from ..training.weights import Weights
 from . import ppo
-from .trainer import library_settings
-
-_SETTINGS: dict[str, Any] = {
-    "n_envs": 512,
-    "n_steps": 16,
-    "batch_size": 2048,
-    "n_epochs": 1,
-    "learning_rate": 0.01,
-    "gamma": 0.998,
-    "gae_lambda": 0.5,
-    "vf_coef": 300.0,
-    "reward_scale": 0.002,
-    "sharpness": 100.0,
-    "layers": [64, 32],
-}
-
-train = ppo.train
+from .afterstate_policy import AfterstatePolicy
+from .network_agent import NetworkAgent, from_weights
+from .policy_choice import Policy, checked_layers
+from .trainer import library_settings, train_model, with_reward_scale
 
 
 def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
     profile = profile_of(game)
-    network = {"network": next(iter(profile.afterstate_networks))}
-    return library_settings(MaskablePPO) | _SETTINGS | network | profile.afterstate_settings()
+    settings = library_settings(MaskablePPO) | {"network": next(iter(profile.afterstate_networks))}
+    return with_reward_scale(settings | profile.hyperparameters("afterstate"), game)
+
+
+def policy_for(game: Game, space: Space, settings: dict[str, Any]) -> Policy:
+    if game.continuous:
+        raise ValueError("afterstate needs discrete actions: use ppo, or leave continuous off")
+    profile, own = profile_of(game), {name: settings[name] for name in ("reward_scale", "sharpness")}
+    network = checks.one_of(
+        "network", settings.get("network", profile.unnamed_network), profile.afterstate_networks
+    )
+    return AfterstatePolicy, {"game": game, "network": network, "layers": checked_layers(settings), **own}
+
+
+def load(game: Game, weights: Weights) -> NetworkAgent:
+    return from_weights(game, weights, policy_for)
 
 
 def check(config: Config, device: str) -> None:
@@ -41,4 +46,8 @@ def check(config: Config, device: str) -> None:
         raise ValueError(f"afterstate sees cells, not {config.obs_type}: train ppo or dqn")
     if config.settings["sharpness"] == 0:
         raise ValueError("sharpness must be above 0")
-    ppo.check(config, device)
+    ppo.check(config, device, policy_for)
+
+
+def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
+    train_model(run, MaskablePPO, policy_for, keep_going, device)

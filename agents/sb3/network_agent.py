@@ -27,7 +27,7 @@ from ..matches import OwnBoardAgent, playable_as
 from ..scripted import any_of
 from ..training.weights import Weights
 from ..wrapping import EpisodeEnv, Wrappers, masks_fit_actions, wrap
-from .policy_choice import policy_for, policy_space
+from .policy_choice import PolicyChooser, policy_space
 from .training_wrappers import refuse_dropped_wrappers
 
 # A file does not name its algorithm. A2C and TRPO have PPO's policies, and DDPG has TD3's.
@@ -104,16 +104,10 @@ class NetworkAgent(Agent):
                 changes.enter_context(layer.register_forward_hook(mask))
 
 
-def _in_themes(observer: Observer, observation: Mapping[str, Any]) -> dict[str, Any]:
-    """A network's type of observation is fixed, but one that sees pictures can be shown other themes."""
-    has_themes = observer.options["obs_type"] == "pixels" and "themes" in observation
-    return observer.options | ({"themes": observation["themes"]} if has_themes else {})
-
-
-def from_weights(game: Game, weights: Weights, observation: Mapping[str, Any]) -> NetworkAgent:
+def from_weights(game: Game, weights: Weights, policy_for: PolicyChooser) -> NetworkAgent:
     observer = make_observer(game, **weights.observation)
     space = policy_space(observer.space(), weights.settings)
-    policy_class, options = policy_for(weights.agent, game, space, weights.settings)
+    policy_class, options = policy_for(game, space, weights.settings)
     if weights.settings.get("use_sde"):  # In training, PPO passes it on.
         options["use_sde"] = True
     if not all(np.isfinite(array).all() for array in weights.arrays.values()):
@@ -125,7 +119,7 @@ def from_weights(game: Game, weights: Weights, observation: Mapping[str, Any]) -
         shown = [checks.show(options) for options in (weights.options, game.options)]
         raise ValueError("it was trained with {}, and does not fit {}".format(*shown)) from error
     exploration = weights.settings.get("final_exploration", 0.0)
-    return NetworkAgent(game, policy, _in_themes(observer, observation), exploration)
+    return NetworkAgent(game, policy, observer.options, exploration)
 
 
 def _observer_for(game: Game, space: Space) -> Observer | None:
@@ -177,7 +171,8 @@ def from_model(
     own = (model.observation_space, model.action_space)
     for known in playable_as(game):
         if (observer := _observer_for(known, own[0])) and own[1] == observer.action_space():
-            agent = NetworkAgent(known, model, _in_themes(observer, observation))
+            agent = NetworkAgent(known, model, observer.options)
+            agent.show_themes(observation.get("themes"))
             return agent if known is game else OwnBoardAgent(game, agent)
     raise ValueError(
         f"{name} was trained on {' and '.join(map(checks.show, own))}, which are not {game.title}'s "

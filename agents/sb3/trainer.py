@@ -28,12 +28,13 @@ from ...envs.adapters.observations import make_observer
 from ...envs.game import Game
 from ...envs.system.cores import usable_cores
 from ...envs.system.files import replacing
-from ..evaluation.seeds import training_seed
+from ..matches import playable_as
 from ..profiles import profile_of
+from ..seeds import training_seed
 from ..training.runs import Config, Progress, Run
 from ..training.weights import MAX_WEIGHTS_BYTES, Weights, write_weights
 from .match_vec_env import MatchVecEnv, vec_env_for
-from .policy_choice import STOCK, policy_for
+from .policy_choice import STOCK, PolicyChooser
 
 CHECKPOINT_FILE = "checkpoint.zip"
 _SECONDS_BETWEEN_ROWS = 0.5
@@ -61,20 +62,26 @@ def library_settings(algorithm: type[BaseAlgorithm]) -> dict[str, Any]:
 
 
 def model_free_settings(
-    algorithm: type[BaseAlgorithm], game: Game, obs_type: str, usual: dict[str, Any], tuned: dict[str, Any]
+    algorithm: type[BaseAlgorithm], agent: str, game: Game, obs_type: str
 ) -> dict[str, Any]:
     if obs_type == "text":
         raise ValueError("our learners take arrays, and no text")
     profile, space = profile_of(game), make_observer(game, obs_type).space()
-    if obs_type != "cells":  # The rate was tuned for the game's own network.
-        tuned = {name: value for name, value in tuned.items() if name != "learning_rate"}
     name, network = next(iter(profile.networks_for(space).items()))
-    settings = (
-        library_settings(algorithm) | usual | {"network": name, "layers": network.default_layers} | tuned
-    )
-    # Square roots keep a rare, large reward from swamping the rest.
-    scale = profile.reward_scale(worth=min(4 * (1 - settings["gamma"]), 0.15), power=0.5)
-    return settings | {"reward_power": 0.5, "reward_scale": scale} | tuned
+    settings = library_settings(algorithm) | {"network": name, "layers": network.default_layers}
+    settings |= profile.hyperparameters(agent, obs_type)
+    if not settings.keys() & {"mean_reward", "reward_scale"}:
+        mean_reward = min(4 * (1 - settings["gamma"]), 0.15)
+        settings["reward_scale"] = profile.reward_scale(mean_reward, settings["reward_power"])
+    return with_reward_scale(settings, game)
+
+
+def with_reward_scale(settings: dict[str, Any], game: Game) -> dict[str, Any]:
+    """Replace any `mean_reward` by the scale that gives it. In a match, the one-player game sets that."""
+    if mean_reward := settings.pop("mean_reward", None):
+        profile = profile_of(playable_as(game)[-1])
+        settings["reward_scale"] = profile.reward_scale(mean_reward, settings.get("reward_power", 1.0))
+    return settings
 
 
 class _ScaledRewards(VecEnvWrapper):
@@ -100,10 +107,10 @@ def make_env(config: Config) -> VecEnv:
     return _ScaledRewards(env, settings["reward_scale"], settings.get("reward_power", 1.0))
 
 
-def new_model(algorithm: Any, config: Config, env: VecEnv, device: str = "cpu") -> BaseAlgorithm:
-    policy, options = policy_for(
-        config.agent, env.get_attr("game", 0)[0], env.observation_space, config.settings
-    )
+def new_model(
+    algorithm: Any, policy_for: PolicyChooser, config: Config, env: VecEnv, device: str = "cpu"
+) -> BaseAlgorithm:
+    policy, options = policy_for(env.get_attr("game", 0)[0], env.observation_space, config.settings)
     known = library_settings(algorithm)
     settings = {name: value for name, value in config.settings.items() if name in known}
     return algorithm(
@@ -111,7 +118,7 @@ def new_model(algorithm: Any, config: Config, env: VecEnv, device: str = "cpu") 
     )
 
 
-def check_shared(config: Config, device: str) -> None:
+def check_shared(config: Config, policy_for: PolicyChooser, device: str) -> None:
     try:
         # The library would fall back unasked.
         torch.zeros(1, device="cpu" if device == "auto" else device).cpu()
@@ -123,7 +130,7 @@ def check_shared(config: Config, device: str) -> None:
         if settings[name] > 1:
             raise ValueError(f"{name} must be from 0 to 1, not {settings[name]}")
     with closing(make_env(config)) as env:
-        policy_for(config.agent, env.get_attr("game", 0)[0], env.observation_space, settings)
+        policy_for(env.get_attr("game", 0)[0], env.observation_space, settings)
 
 
 class _RunKeeper(BaseCallback):
@@ -191,6 +198,7 @@ def _restore(model: BaseAlgorithm, checkpoint: Path) -> None:
 def train_model(
     run: Run,
     algorithm: type[BaseAlgorithm],
+    policy_for: PolicyChooser,
     keep_going: Callable[[Progress], bool],
     device: str,
     on_share: Callable[[Any, float], None] = lambda model, share: None,
@@ -198,7 +206,7 @@ def train_model(
 ) -> None:
     """Until the run's budget is spent or `keep_going` says no. A run with a checkpoint goes on from it."""
     checkpoint, env = run.checkpoint(CHECKPOINT_FILE), make_env(run.config)
-    model = new_model(algorithm, run.config, env, device)
+    model = new_model(algorithm, policy_for, run.config, env, device)
     if isinstance(match := env.unwrapped, MatchVecEnv):
         match.opponent = model
     if checkpoint:

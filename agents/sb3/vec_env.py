@@ -15,7 +15,7 @@ from ...envs.adapters.vector import GameVectorEnv
 from ...envs.batch import Step
 from ...envs.registry import find_spec
 from ...envs.state.describer import describer_of
-from ..evaluation.seeds import training_seed
+from ..seeds import training_seed
 
 # Stable-baselines3 tiles every frame that it is given into one picture.
 _RENDERED_ENVS = 16

@@ -1,9 +1,8 @@
-"""How to search a game, and the ways of valuing a position at the search's edge that suit many games.
+"""The ways of valuing a position at the edge of a search that suit many games.
 
 A heuristic is a rule, `(rules, afterstate, tables, model)`, that returns points. `model` is a `SearchModel`.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,22 +11,7 @@ from ...envs.compiling import rule
 from ...envs.state.records import Record
 from ...envs.state.stream import scramble
 
-ROLLOUT_MOVES = 40
-
-
-class SearchPlan(NamedTuple):
-    depth: int
-    samples: tuple[int, ...]
-    """How many outcomes of chance to try at each level. The last holds for deeper ones."""
-    heuristic: Callable[..., float]
-    weight: float = 0.0
-    """The heuristic's one setting, such as the points that an empty cell is worth."""
-    loss: float = 0.0
-    """What losing costs, and what winning a match is worth."""
-    zero_sum: bool = False
-    """Whether two players take turns, so that a value changes sign from level to level."""
-    cost: int = 1
-    """About how many moves' work the heuristic is."""
+_ROLLOUT_MOVES = 40
 
 
 class SearchModel(NamedTuple):
@@ -74,7 +58,7 @@ def rollouts(rules: Any, state: Record, tables: Record, model: SearchModel) -> f
         model.spare[0] = state
         game = model.spare[0]
         game.stream = key = scramble(state.stream + np.uint64(rollout + 1))
-        for move in range(ROLLOUT_MOVES + 1):
+        for move in range(_ROLLOUT_MOVES + 1):
             if move:
                 key = scramble(key + np.uint64(move))
                 game.steps += 1

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...envs.compiling import rule
 from ...envs.game import Game
+from ...envs.registry import resolve
 from ...envs.state.records import Record
 from ...envs.state.stream import scramble
 from ..agent import Agent
@@ -43,7 +44,7 @@ class SearchAgent(Expectimax):
 
     def own_rules(self) -> tuple[Any, Any]:
         plan: Any = self.profile.search_plan()
-        return sample_chance, plan.heuristic
+        return sample_chance, resolve(plan.heuristic)
 
     def model(self) -> SearchModel:
         return SearchModel(self._samples, self._weight, np.zeros(1, self.profile.twin.state_type))

@@ -4,7 +4,7 @@ import csv
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -14,11 +14,12 @@ from filelock import FileLock, Timeout
 
 from ...envs import checks
 from ...envs.adapters.observations import OBSERVATION_OPTIONS
-from ...envs.registry import short_name
+from ...envs.game import Game
+from ...envs.registry import from_saved, short_name
 from ...envs.system.files import is_part_file, replacing
 from .migrations import FORMAT_VERSION, migrated
 
-WEIGHTS_FILE, CONFIG_FILE = "weights.safetensors", "config.json"
+WEIGHTS_FILE, CONFIG_FILE, COMPACT_FILE = "weights.safetensors", "config.json", "compact.safetensors"
 ENV_OPTIONS = ("illegal_reward", "illegal_move", "max_episode_steps", *OBSERVATION_OPTIONS)
 _LOCK_FILE, _PROGRESS_FILE = ".lock", "progress.csv"
 _FIRST_CHECKPOINT_SECONDS, _SECONDS_BETWEEN_CHECKPOINTS = 5, 30
@@ -55,6 +56,10 @@ class Config:
     @property
     def obs_type(self) -> str:
         return self.env_options.get("obs_type", "cells")
+
+    def make_game(self) -> Game:
+        """A config may be a stranger's, so it cannot choose what is imported."""
+        return from_saved(self.env_id, self.options)
 
     def share_done(self, steps: int, seconds: float) -> float:
         return min(steps / self.steps if self.steps else seconds / 60 / (self.minutes or 0), 1.0)
@@ -132,9 +137,7 @@ class Run:
 
         def refuse_if_used() -> None:
             if not all(map(_is_leftover, folder.iterdir())):
-                raise ValueError(
-                    f"{folder} is not empty: choose another folder, or go on with its run by --resume"
-                )
+                raise ValueError(f"{folder} is not empty: choose another folder, or resume its run")
 
         folder.mkdir(parents=True, exist_ok=True)
         refuse_if_used()  # Before the lock leaves its file there.
@@ -234,7 +237,7 @@ class Run:
             with suppress(PermissionError):
                 write(_stand_in(path))
 
-    def save_json(self, name: str, content: dict[str, Any]) -> None:
+    def save_json(self, name: str, content: Mapping[str, Any]) -> None:
         def write(path: Path) -> None:
             with replacing(path) as partial:
                 partial.write_text(json.dumps(content, indent=2) + "\n")

@@ -6,17 +6,9 @@ from typing import Any, Protocol
 
 from ...envs import checks
 from ...envs.game import Game
-from ...envs.registry import from_saved
 from ...envs.system.extras import needs_extra
+from ..profiles import profile_of
 from .runs import Config, Progress, Run
-
-TRAINABLE = {
-    "ppo": "..sb3.ppo",
-    "dqn": "..sb3.dqn",
-    "afterstate": "..sb3.afterstate",
-    "ntuple": "..ntuple.trainer",
-    "expert": "..expert.trainer",
-}
 
 
 class Trainer(Protocol):
@@ -30,14 +22,15 @@ class Trainer(Protocol):
     def train(self, run: Run, keep_going: Callable[[Progress], bool], device: str) -> None: ...
 
 
-def trainer(agent: str) -> Trainer:
-    checks.one_of("the agent to train", agent, TRAINABLE)
+def trainer(agent: str, game: Game) -> Trainer:
+    modules = {name: spec.trainer for name, spec in profile_of(game).agents.items() if spec.trainer}
+    checks.one_of("the agent to train", agent, modules)
     with needs_extra("train", f"training {agent}"):
-        return import_module(TRAINABLE[agent], __package__)  # pyright: ignore[reportReturnType]
+        return import_module(modules[agent])  # pyright: ignore[reportReturnType]
 
 
 def settings_for(agent: str, game: Game, changes: dict[str, Any], obs_type: str = "cells") -> dict[str, Any]:
-    settings = trainer(agent).default_settings(game, obs_type)
+    settings = trainer(agent, game).default_settings(game, obs_type)
     for name, value in changes.items():
         default = settings[checks.one_of(f"a setting of {agent}", name, settings)]
         if value is default is None:
@@ -62,8 +55,8 @@ def settings_for(agent: str, game: Game, changes: dict[str, Any], obs_type: str 
 def check_saved(config: Config, device: str) -> None:
     """A run's config may be a stranger's, so it can set only what the command line can."""
     try:
-        game = from_saved(config.env_id, config.options)
+        game = config.make_game()
         settings_for(config.agent, game, config.settings, config.obs_type)
-        trainer(config.agent).check(config, device)
+        trainer(config.agent, game).check(config, device)
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"the run's config is damaged: {error!r}") from error

@@ -150,7 +150,7 @@ class BoxGame(Game):
     )
     reader, describer = BoxReader, BoxDescriber
     view = "swipegym.render.views.black_to_white:BoxView"
-    profile = "swipegym.agents.profiles.black_to_white:BoxProfile"
+    profile = "swipegym.agents.games.black_to_white.profile:BoxProfile"
 
     def __init__(self, start_level: int = 1, last_level: int | None = None) -> None:
         self.options = level_options(start_level, last_level, len(LEVELS))

@@ -166,7 +166,7 @@ class BlackToWhite(BoxGame):
     compiled = False
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))
     reader, describer = PhysicsReader, PhysicsDescriber
-    profile = "swipegym.agents.profiles.black_to_white:PhysicsProfile"
+    profile = "swipegym.agents.games.black_to_white.profile:PhysicsProfile"
 
     def __init__(self, start_level: int = 1, last_level: int | None = None, match: str | None = None) -> None:
         super().__init__(start_level, last_level)

@@ -35,7 +35,7 @@ class BubbleShooter(Game):
     hidden_fields = (("shots", "i2"), ("depth", "u1"))
     reader, describer = BubbleReader, BubbleDescriber
     view = "swipegym.render.views.bubble_shooter:BubbleView"
-    profile = "swipegym.agents.profiles.bubble_shooter:BubbleProfile"
+    profile = "swipegym.agents.games.bubble_shooter.profile:BubbleProfile"
 
     def __init__(self, continuous: bool = False, start_level: int = 1, last_level: int | None = None) -> None:
         self.continuous = bool(checks.one_of("continuous", continuous, (False, True)))

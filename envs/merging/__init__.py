@@ -30,7 +30,7 @@ _AXES = {
 
 
 class MergeReader(Reader):
-    rival_options = ("size", "shape")
+    exclusive_options = ("size", "shape")
 
     def check_design(self) -> None:
         game, largest = self.game, copy.copy(self.game)
@@ -69,7 +69,7 @@ class MergeGame(Game):
     action_names = sliding.SWIPES
     reader, describer = MergeReader, MergeDescriber
     view = "swipegym.render.views.merging:MergeView"
-    profile = "swipegym.agents.profiles.merging:profile_for"
+    profile = "swipegym.agents.games.twenty48.profile:profile_for"
 
     spawn_weights: ClassVar[Mapping[int, int]]
     """The number on each tile that can spawn, and its whole-number weight."""

@@ -16,7 +16,7 @@ class Reader:
     """The extras without which a board's cells could mean two things, with their numbers of values."""
     start_options: tuple[str, ...] = ()
     """Options that matter only as a game starts, so that states can pass between envs that differ in them."""
-    rival_options: tuple[str, ...] = ()
+    exclusive_options: tuple[str, ...] = ()
     """Options that say one thing in different ways, so that giving one replaces a run's other."""
     secrets: tuple[str, ...] = ()
     """Fields of eight bytes that a player may not see. `get_state` treats them as it does the stream."""

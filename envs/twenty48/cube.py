@@ -35,4 +35,4 @@ class Twenty48In3D(Twenty48):
     rules = RULES._replace(chance=_chance, most_points=_most_points)
     describer = _Describer
     # Its time limit ends a game before it can pass 32,768.
-    profile = "swipegym.agents.profiles.merging:SixteenValuesProfile"
+    profile = "swipegym.agents.games.twenty48.profile:SixteenValuesProfile"

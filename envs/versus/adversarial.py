@@ -58,7 +58,7 @@ def _rules(base: Rules) -> Rules:
 class Adversarial(Match):
     title = "Adversarial 2048"
     view = "swipegym.render.views.versus.adversarial:AdversarialView"
-    profile = "swipegym.agents.profiles.matches:AdversarialProfile"
+    profile = "swipegym.agents.games.versus.profile:AdversarialProfile"
     seats = ("slider_0", "placer_0")
     scoring_seats = (SLIDER,)
 

@@ -164,7 +164,7 @@ class BubbleVersus(Match):
     more_fields = (("waiting_action", "f8"),)
     reader, describer = BubbleVersusReader, BubbleVersusDescriber
     view = "swipegym.render.views.versus.bubbles:BubbleVersusView"
-    profile = "swipegym.agents.profiles.matches:BubbleVersusProfile"
+    profile = "swipegym.agents.games.versus.profile:BubbleVersusProfile"
 
     def __init__(
         self,

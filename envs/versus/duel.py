@@ -63,7 +63,7 @@ def turn_rules(base: Rules) -> Rules:
 class Duel(Match):
     title = "Duel"
     view = "swipegym.render.views.versus.duel:DuelView"
-    profile = "swipegym.agents.profiles.matches:DuelProfile"
+    profile = "swipegym.agents.games.versus.profile:DuelProfile"
 
     def __init__(
         self, /, game: str = "swipegym/2048-v0", max_cycles: int = 100, reward: str = "win", **options: Any

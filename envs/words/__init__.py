@@ -49,7 +49,7 @@ class Words(Game):
     cell_values = 27
     reader, describer = WordsReader, WordsDescriber
     view = "swipegym.render.views.words:WordsView"
-    profile = "swipegym.agents.profiles.words:WordsProfile"
+    profile = "swipegym.agents.games.words.profile:WordsProfile"
 
     def __init__(self, size: int = 5, words: str | os.PathLike[str] | Iterable[str] | None = None) -> None:
         size = checks.whole_number("size", size, 4, 6)

@@ -8,10 +8,9 @@ from typing import Any
 
 import gymnasium as gym
 
-from ...envs.registry import make_game, players_of
+from ...envs.registry import find_spec, make_game, players_of
 from ...envs.system.signals import handling
-from ..arguments import GameName, GameOptions, parse_pairs
-from ..players import resolve_game
+from ..arguments import GameName, GameOptions, parse_options
 
 
 def stable_baselines3s_checker_passes_without_warnings(env_id: str, options: dict[str, Any]) -> None:
@@ -25,7 +24,8 @@ def check(game: GameName, option: GameOptions = None) -> None:
     """Check that a one-player game, such as your own, keeps the promises of every interface."""
     from ...envs.conformance import CHECKS
 
-    env_id, options = resolve_game(game, None, parse_pairs(option))
+    env_id, options = find_spec(game).id, parse_options(option)
+    make_game(env_id, **options)
     if players_of(env_id) > 1:
         raise ValueError(f"check is for one-player games: PettingZoo's api_test checks {env_id}")
     failures, with_sb3 = 0, find_module("stable_baselines3") is not None

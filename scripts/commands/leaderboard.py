@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ...envs import checks
+from ...envs.registry import make_game
 from ..leaderboard.tracks import GAMES, TRACKS
 
 
@@ -26,7 +27,7 @@ def leaderboard(
     from ..leaderboard.runner import Runner
 
     tracks = [checks.one_of("a track", track, TRACKS) for track in tracks or TRACKS]
-    trainer("ppo")  # Without the train extra, fail now and not halfway.
+    trainer("ppo", make_game("2048"))  # Without the train extra, fail now and not halfway.
     if not docs.is_dir():
         raise ValueError(f"there is no folder {docs}: run this in a checkout, or pass --docs")
     runner = Runner(runs)

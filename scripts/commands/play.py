@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...envs.registry import find_spec, make_game, players_of
+from ...envs.registry import find_spec, make_game, players_of, with_opponent
 from ...envs.system.files import check_new_file
-from ..arguments import AnyGame, Depth, Force, GameOptions, Import, Think, Versus, parse_pairs
-from ..players import resolve_game
+from ..arguments import AnyGame, Depth, Force, GameOptions, Import, Seconds, Versus, parse_options
 
 if TYPE_CHECKING:
     from ...envs.game import Game
@@ -24,7 +23,7 @@ def play(
         bool, typer.Option("--second", help="The rival moves first. In adversarial-2048, you place.")
     ] = False,
     depth: Depth = None,
-    think: Think = None,
+    seconds: Seconds = None,
     timed: Annotated[
         bool, typer.Option("--timed", help="Black To White: wait too long, and Down is played.")
     ] = False,
@@ -46,12 +45,15 @@ def play(
         from ...agents.loading import OURS
         from .play_loop import Setup
 
-        rival, limits = (versus, (depth, think)) if asked else (None, (None, None))
-        env_id, options = resolve_game(name, rival, options)
+        rival, limits = (versus, (depth, seconds)) if asked else (None, (None, None))
+        env_id = find_spec(name).id
+        if rival is not None and players_of(env_id) == 1:
+            env_id, options = with_opponent(env_id, options)
+        make_game(env_id, **options)  # So that no option is taken for an argument of `load`.
         if players_of(env_id) > 1:
             setup = _match_setup(env_id, options, rival or f"{OURS}search", int(second), *limits)
         elif second or limits != (None, None):
-            raise ValueError("--second, --depth and --think need a rival: add --versus AGENT")
+            raise ValueError("--second, --depth and --seconds need a rival: add --versus AGENT")
         else:
             setup = Setup(env_id, _rules_for_people(env_id, options))
         (setup := setup._replace(timed=timed and asked)).get_ready()
@@ -67,7 +69,7 @@ def play(
         check_new_file(save_replay, force)
     if game is None and (option or timed):
         raise ValueError("--option and --timed need a GAME")
-    with window_for(lambda: setup_for(game, parse_pairs(option), second, True) if game else None) as (
+    with window_for(lambda: setup_for(game, parse_options(option), second, True) if game else None) as (
         frontend,
         first,
     ):
@@ -94,12 +96,12 @@ def _rules_for_people(env_id: str, options: dict[str, Any]) -> "Game":
 
 
 def _match_setup(
-    env_id: str, options: dict[str, Any], name: str, seat: int, depth: int | None, think: float | None
+    env_id: str, options: dict[str, Any], name: str, seat: int, depth: int | None, seconds: float | None
 ) -> "Setup":
     from ...agents.loading import OURS, load
     from .play_loop import Setup
 
-    rival = load(env_id, name, depth=depth, seconds=think, **options)
+    rival = load(env_id, name, depth=depth, seconds=seconds, **options)
     rules = _rules_for_people(
         env_id, options | {k: v for k, v in rival.game.options.items() if k != "continuous"}
     )

@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 from ...envs.system.files import check_new_file
-from ..arguments import Force, Import, parse_size
-from .record import Fps, Size, Symbols, write_video
-from .watch import LiveSpeed
+from ..arguments import Force, Fps, Import, Size, Speed, Symbols, parse_size
 
 
 def replay(
@@ -16,7 +14,7 @@ def replay(
     out: Annotated[Path | None, typer.Option(help="Write an .mp4 or .gif, and open no window.")] = None,
     size: Size = None,
     fps: Fps = None,
-    speed: LiveSpeed = 1.0,
+    speed: Speed = 1.0,
     symbols: Symbols = False,
     force: Force = False,
     module: Import = None,
@@ -28,13 +26,15 @@ def replay(
     from ...render.stage import make_view
     from ...render.video import VideoWriter
     from ..human import in_a_window, window_for
+    from ..recording import write_video
 
     if out:
         check_new_file(out, force)
     _, recorded = read_replay(file)
     if out:
         writer = VideoWriter(out, parse_size(size), fps, speed, symbols, make_view(recorded.game).screens)
-        return write_video(writer, recorded)
+        write_video(writer, recorded)
+        return print(f"Recorded {len(recorded.actions):,} moves in {out}")
     with window_for(lambda: rehearse(recorded.game)) as (frontend, _):
         if frontend.window.closed:
             return

@@ -5,25 +5,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..arguments import AgentName, Depth, GameName, GameOptions, Import, Think, Versus
-from ..players import load_players
+from ..arguments import AgentName, Depth, GameName, GameOptions, Import, Seconds, Speed, Versus, parse_options
 
 if TYPE_CHECKING:
     from ...agents.actor import Actor
-    from ...agents.evaluation.protocol import Players
+    from ...agents.players import Players
     from ...envs.batch import Step
-
-LiveSpeed = Annotated[float, typer.Option(min=0.05, max=1000, help="How much faster than life it plays.")]
 
 
 def watch(
     game: GameName,
     agent: AgentName,
     versus: Versus = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="The first game's seed.")] = None,
-    speed: LiveSpeed = 1.0,
+    seed: Annotated[int | None, typer.Option(min=0, help="The first episode's seed.")] = None,
+    speed: Speed = 1.0,
     depth: Depth = None,
-    think: Think = None,
+    seconds: Seconds = None,
     option: GameOptions = None,
     module: Import = None,
 ) -> None:
@@ -44,16 +41,17 @@ def watch(
     def prepare() -> "tuple[Players, Actor]":
         from ...agents.actor import Actor, by_seat
         from ...agents.custom import CustomAgent
+        from ...agents.players import load_players
 
-        players = load_players(game, agent, versus, option, depth, think)
-        rehearse(players.agent.game)
+        players = load_players(game, agent, versus, parse_options(option), depth, seconds)
+        rehearse(players.agents.game)
         # A user's own agent has nothing of ours to compile, and may count its calls.
-        if not any(isinstance(each, CustomAgent) for each in by_seat(players.agent)):
-            trial, actor = Batch(players.agent.game), Actor(players.agent, 1)
+        if not any(isinstance(each, CustomAgent) for each in by_seat(players.agents)):
+            trial, actor = Batch(players.agents.game), Actor(players.agents, 1)
             step = trial.reset(0)
             for _ in range(trial.game.players):
                 step = trial.step(act(actor, trial, step))
-        return players, Actor(players.agent, 1)
+        return players, Actor(players.agents, 1)
 
     with window_for(prepare) as (frontend, prepared):
         if not prepared:
@@ -66,7 +64,7 @@ def watch(
         screen.explain_watching()
         while not screen.closed:
             choose = partial(act, actor, games, step)
-            actions = choose() if depth is think is None else screen.meanwhile(choose)
+            actions = choose() if depth is seconds is None else screen.meanwhile(choose)
             if actions is None:
                 break
             step = batch.step(actions)

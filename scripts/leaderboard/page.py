@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...agents.comparison import plots, statistics
-from ...agents.comparison.entries import Entry, Task, read_result
+from ...agents.comparison.entries import Entry, Result, Task, read_result
 from ...agents.loading import SHIPPED
 from ...agents.training.runs import Progress, Run
 from ...envs.registry import short_name
@@ -31,7 +31,7 @@ def _entry(runner: Runner, row: Row) -> Entry:
     return Entry(row.label, Task.of(results[0]), results, curves)
 
 
-def _remarks(results: Sequence[dict[str, Any]]) -> str:
+def _remarks(results: Sequence[Result]) -> str:
     def share(kind: str, counts: Any) -> float:
         shares = [each.get(kind, {}) for each in results]
         return sum(part for each in shares for key, part in each.items() if counts(key)) / len(results)

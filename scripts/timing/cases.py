@@ -4,7 +4,7 @@ from ctypes.util import find_library
 from importlib.util import find_spec as find_module
 from typing import Any, NamedTuple
 
-from ...envs.registry import find_spec, make_game, short_name, with_rival
+from ...envs.registry import find_spec, make_game, short_name, with_opponent
 from ...render.gl.context import has_display
 
 BATCH_SIZES = (1, 8, 64, 4096, 65_536)
@@ -83,7 +83,7 @@ def cases_for(env_id: str, game: str) -> list[Case]:
         _add_matches(rows, "versus.make_vec", rules.base_id)
     else:
         _add_steps(rows, rules.compiled, env_id == _PEERS_GAME)
-        if "game" in with_rival(env_id, {})[1]:
+        if "game" in with_opponent(env_id, {})[1]:
             rows.add("PettingZoo, as a duel", "matches:duel", "agent steps/s")
             if rules.compiled and env_id != _PEERS_GAME:
                 _add_matches(rows, "versus.make_vec, as a duel", game, match="duel")

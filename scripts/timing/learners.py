@@ -36,7 +36,11 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
         "n_epochs": 2,
         "policy_kwargs": {"net_arch": [256, 128]},
     }
-    model = MaskablePPO("MlpPolicy", env, **options) if stock else trainer.new_model(MaskablePPO, config, env)
+    model = (
+        MaskablePPO("MlpPolicy", env, **options)
+        if stock
+        else trainer.new_model(MaskablePPO, ppo.policy_for, config, env)
+    )
     for name in ("step_async", "step_wait", "env_method"):
         watch.time(env.unwrapped, name)
     elapsed = repeat_for(3 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
@@ -51,7 +55,10 @@ def ppo_steps(game: str, seconds: float) -> float:
     from ...agents.training.runs import Config
 
     config = Config(find_spec(game).id, {}, "ppo", ppo.default_settings(make_game(game)), 0, None, 1)
-    model, watch = trainer.new_model(MaskablePPO, config, env := trainer.make_env(config)), Stopwatch()
+    model, watch = (
+        trainer.new_model(MaskablePPO, ppo.policy_for, config, env := trainer.make_env(config)),
+        Stopwatch(),
+    )
     watch.time(env, "step_wait")
     elapsed = repeat_for(2 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
     return watch.calls * env.num_envs / elapsed
@@ -80,10 +87,10 @@ def cost_of_evaluate(game: str, seconds: float) -> float:
 
 def ntuple(game: str, threads: int, seconds: float) -> float:
     """TD(0) on the default tuples, over the same stretch of learning on any number of threads."""
-    from ...agents.ntuple.learning import Learner
-    from ...agents.ntuple.network import ntuple_settings
+    from ...agents.games.twenty48.ntuple.learning import Learner
+    from ...agents.games.twenty48.ntuple.trainer import default_settings
 
-    learner = Learner(rules := make_game(game), coherence=False, trace=0.0, **ntuple_settings(rules))
+    learner = Learner(rules := make_game(game), default_settings(rules)["tuples"], coherence=False, trace=0.0)
     learner.start_games(1, 0)
     learner.learn(2_000_000, 0.1)
     learner.start_games(threads, 1)

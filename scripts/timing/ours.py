@@ -12,7 +12,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ...agents.loading import best_agent
+from ...agents.loading import hint_agent
 from ...envs.batch import Batch
 from ...envs.conformance.random_play import random_actions
 from ...envs.game import Game
@@ -89,7 +89,7 @@ def from_starts(game: str, num_envs: int, seconds: float) -> float:
 def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
     """States from all over the best agent's games, and the moves that it went on to make from each."""
     games, moves = (8, 4000) if rules.compiled else (2, 200)
-    agent, batch = best_agent(rules), Batch(rules, games)
+    agent, batch = hint_agent(rules), Batch(rules, games)
     agent.seed(0)
     step, states, actions = batch.reset(0), [], []
     for _ in range(moves):

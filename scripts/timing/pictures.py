@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ...agents.evaluation.games import play_one
+from ...agents.evaluation.episodes import play_one
 from ...agents.scripted import RandomAgent
 from ...envs.batch import Batch
 from ...envs.game import Game

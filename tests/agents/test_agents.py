@@ -10,10 +10,10 @@ from harness import every_case, every_id, run_python
 from safetensors.numpy import save
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one, play_out
+from swipegym.agents.evaluation.episodes import play_one, play_out
 from swipegym.agents.evaluation.protocol import score_agent
-from swipegym.agents.evaluation.seeds import MAX_EPISODES, evaluation_seeds, training_seed
 from swipegym.agents.evaluation.summaries import margin_95
+from swipegym.agents.seeds import MAX_EPISODES, evaluation_seeds, training_seed
 from swipegym.agents.training.weights import Weights, read_weights, write_weights
 from swipegym.envs.batch import MAX_ENVS
 from swipegym.envs.conformance.random_play import play

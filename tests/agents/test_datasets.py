@@ -10,7 +10,7 @@ import pytest
 from harness import ROOT, run
 
 from swipegym.agents.datasets import collect
-from swipegym.agents.evaluation.seeds import MAX_EPISODES, dataset_seeds, evaluation_seeds, training_seed
+from swipegym.agents.seeds import MAX_EPISODES, dataset_seeds, evaluation_seeds, training_seed
 
 NAME, SLOW = "mine/game/first-v0", pytest.mark.slow
 

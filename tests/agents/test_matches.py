@@ -8,18 +8,17 @@ import cloudpickle
 import numpy as np
 import pettingzoo
 import pytest
-from harness import run
+from harness import load_pair, run
 from references import Twenty48
 
 import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import load, make_vec_env
 from swipegym.agents.actor import Pair
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.agents.evaluation.protocol import score_agent
-from swipegym.agents.evaluation.seeds import training_seed
 from swipegym.agents.evaluation.summaries import wilson_interval
-from swipegym.agents.loading import load_pair
 from swipegym.agents.scripted import GreedyAgent, best_of
+from swipegym.agents.seeds import training_seed
 from swipegym.envs.conformance.random_play import assert_same
 
 MATCHES = [

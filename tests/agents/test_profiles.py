@@ -8,8 +8,8 @@ from toys import Eights, Pays
 
 from swipegym.agents import load
 from swipegym.agents.evaluation.protocol import score_agent
-from swipegym.agents.ntuple.learning import Learner
-from swipegym.agents.ntuple.network import layout, ntuple_settings
+from swipegym.agents.games.twenty48.ntuple.learning import Learner
+from swipegym.agents.games.twenty48.ntuple.network import layout
 from swipegym.agents.profiles import profile_of
 from swipegym.agents.training.trainers import settings_for
 from swipegym.envs.batch import Batch
@@ -49,8 +49,12 @@ def test_the_default_network_reads_the_extras_together_with_the_cells():
 
 
 def test_ntuple_tells_every_tile_of_a_variant_apart():
-    game = make_game("fibonacci")
-    assert len({*layout(**ntuple_settings(game))[0][: game.cell_values]}) == game.cell_values > 17
+    settings = settings_for("ntuple", game := make_game("fibonacci"), {})
+    assert (
+        len({*layout(settings["tuples"], settings["tile_values"])[0][: game.cell_values]})
+        == game.cell_values
+        > 17
+    )
 
 
 def test_ntuple_learns_and_searches_through_a_variants_own_chance(swipegym):

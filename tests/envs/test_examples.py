@@ -6,12 +6,11 @@ from itertools import pairwise
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import example
+from harness import example, load_pair
 from scipy import ndimage
 
 from swipegym.agents import load
 from swipegym.agents.evaluation.protocol import score_agent
-from swipegym.agents.loading import load_pair
 from swipegym.envs.conformance import CHECKS
 from swipegym.envs.conformance.random_play import play
 

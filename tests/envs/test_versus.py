@@ -10,13 +10,13 @@ import numpy as np
 import pettingzoo
 import pytest
 from gymnasium.error import ResetNeeded
+from harness import load_pair
 from pettingzoo import test as zoo_tests
 from pettingzoo.test import state_test
 
 import swipegym.envs.versus  # noqa: F401
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
-from swipegym.agents.loading import load_pair
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.conformance.random_play import assert_same
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import decode, encode

@@ -9,7 +9,7 @@ from harness import IDS, example, registered
 from toys import Pays
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import make_game
 from swipegym.render.controls import Input

@@ -4,10 +4,10 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from harness import load_pair
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
-from swipegym.agents.loading import load_pair
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import play_move

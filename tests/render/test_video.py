@@ -7,7 +7,7 @@ from harness import run_python
 from PIL import Image
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import Replay
@@ -150,7 +150,7 @@ def test_recording_takes_constant_memory(tmp_path, suffix):
     code = f"""
         import pathlib
         from swipegym.agents import load
-        from swipegym.agents.evaluation.games import play_one
+        from swipegym.agents.evaluation.episodes import play_one
         from swipegym.render.video import VideoWriter
         for moves in (25, 250):
             replay = play_one(load("words", "greedy"), 2, moves)

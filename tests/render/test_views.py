@@ -5,12 +5,11 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.wrappers import AddRenderObservation, RecordVideo, vector
-from harness import every_id
+from harness import every_id, load_pair
 from stable_baselines3.common.vec_env import VecVideoRecorder
 
 from swipegym.agents import load, make_vec_env
-from swipegym.agents.evaluation.games import play_one
-from swipegym.agents.loading import load_pair
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import play_move
 from swipegym.envs.state.reader import reader_of

@@ -92,7 +92,9 @@ def test_a_users_own_zip_plays_only_when_named_outright(swipegym):
 def test_a_result_states_its_terms_and_a_runs_own_options(swipegym):
     run = shutil.copytree(ROOT / "tests" / "stored" / "runs" / "ppo-1", "run")
     command = f"evaluate black-to-white-grid --agent {run} --episodes 4 -o max_episode_steps=7"
-    assert re.search(r"7 moves, which cut 100.0% of the games\n +options +start_level=2\n", swipegym(command))
+    assert re.search(
+        r"7 moves, which cut 100.0% of the episodes\n +options +start_level=2\n", swipegym(command)
+    )
     result, other = (json.loads(swipegym(f"{command} --json --seed {seed}")) for seed in (0, 1))
     assert (result["options"], result["max_episode_steps"], result["mean_steps"]) == (
         {"start_level": 2},
@@ -260,7 +262,8 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train 2048 --agent best", "must be one of 'ppo'"),
         ("train bubble-shooter --agent dqn -o continuous=true", "dqn needs discrete actions"),
         ("train 2048 -o illegal_move=never", "'ignore', 'terminate', not 'never'"),
-        ("train words --agent ntuple", "merging games of 4 × 4 cells, not Words"),
+        ("train words --agent ntuple", "one of 'ppo', 'dqn', 'afterstate', not 'ntuple'"),
+        ("train 2048 -o size=5 --agent ntuple", "merging games of 4 × 4 cells, not 2048 on 5 × 5"),
         ("train 2048 -o size=5 --agent expert", "expert plays 2048 on 4 × 4, not 2048 on 5 × 5"),
         ("train 2048 --agent expert --set largest_goal=100", "largest_goal must be"),
         ("train 2048 --agent ntuple --set tuples=[[0,16]]", "cells from 0 to 15, not .0, 16."),
@@ -343,14 +346,12 @@ def test_every_row_of_bench_gives_a_figure(swipegym, game):
 
 
 def test_every_package_is_installed():
-    root = ROOT
-    setup = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["setuptools"]
-    folders = [
-        path.parent for top in setup["package-dir"].values() for path in (root / top).rglob("__init__.py")
+    setup = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    inits = [
+        path for top in ("agents", "envs", "render", "scripts") for path in (ROOT / top).rglob("__init__.py")
     ]
-    assert {".".join(("swipegym", *path.relative_to(root).parts)) for path in folders} == set(
-        setup["packages"]
-    )
+    packages = {".".join(("swipegym", *path.parent.relative_to(ROOT).parts)) for path in inits}
+    assert packages | {"swipegym"} == set(setup["packages"])
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ from desktop import eventually
 from harness import ROOT, started
 from sb3_contrib import MaskablePPO
 
-from swipegym.agents.ntuple.learning import Learner
+from swipegym.agents.games.twenty48.ntuple.learning import Learner
 from swipegym.agents.training.runs import Run
 from swipegym.envs.batch import Batch
 

@@ -63,6 +63,12 @@ def registered(game_class, env_id="mine/Mine-v0"):
         gym.registry.update({env_id: before} if env_id in IDS else {})
 
 
+def load_pair(env_id, first, second, **options):
+    from swipegym.agents.players import load_players
+
+    return load_players(env_id, first, second, options).agents
+
+
 def example(name):
     return registered(getattr(importlib.import_module(name), name.title()), f"examples/{name.title()}-v0")
 

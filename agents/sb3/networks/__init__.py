@@ -1,4 +1,1 @@
-"""Model-free networks. Each takes a batch of observations, and gives a score for each action and a value.
-
-They call no rules. What they know of a game is its board's layout and symmetries.
-"""
+"""The networks that suit any game, and the parts that the games' own networks are built from."""

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from references import Twenty48
 
-from swipegym.agents.expert import bitboards, endgame_file, endgames, solver
+from swipegym.agents.games.twenty48.expert import bitboards, endgame_file, endgames, solver
 from swipegym.envs.compiling import from_python
 from swipegym.envs.registry import make_game
 from swipegym.envs.system.notices import on_first_use
@@ -167,7 +167,7 @@ def test_solving_tells_how_far_it_has_got(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_after_a_kill_one_of_two_processes_solves_it_and_nothing_is_left(tmp_path):
     code = """if True:
-        from swipegym.agents.expert.endgame_file import solved_endgames
+        from swipegym.agents.games.twenty48.expert.endgame_file import solved_endgames
         from swipegym.envs.registry import make_game
         from swipegym.envs.system.notices import on_first_use
         works = {}

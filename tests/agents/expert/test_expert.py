@@ -8,8 +8,8 @@ import pytest
 from references import Twenty48
 
 from swipegym.agents import evaluate, load
-from swipegym.agents.expert import network, search
-from swipegym.agents.expert.player import ExpertAgent
+from swipegym.agents.games.twenty48.expert import network, search
+from swipegym.agents.games.twenty48.expert.player import ExpertAgent
 from swipegym.agents.loading import SHIPPED
 from swipegym.agents.training.weights import read_weights
 from swipegym.envs.registry import make_game

@@ -4,6 +4,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
+from harness import load_pair
 from sb3_contrib import ARS, QRDQN, TQC, TRPO, CrossQ, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import VecCheckNan, VecNormalize
@@ -11,10 +12,8 @@ from stable_baselines3.common.vec_env import VecCheckNan, VecNormalize
 from swipegym.agents import load, make_vec_env
 from swipegym.agents.actor import Actor
 from swipegym.agents.evaluation.protocol import score_agent
-from swipegym.agents.loading import load_pair
 from swipegym.agents.sb3.aim_policy import Underside
-from swipegym.agents.sb3.policy_choice import policy_for
-from swipegym.agents.training.trainers import settings_for
+from swipegym.agents.training.trainers import settings_for, trainer
 from swipegym.envs.adapters.observations import make_observer
 from swipegym.envs.batch import Batch
 from swipegym.envs.conformance.random_play import play
@@ -194,7 +193,7 @@ class OneDevice(torch.overrides.TorchFunctionMode):
 def test_a_policy_follows_its_device(name, agent):
     observer = make_observer(game := make_game(name))
     spaces = (observer.space(), observer.action_space())
-    policy_class, options = policy_for(agent, game, spaces[0], settings_for(agent, game, {}))
+    policy_class, options = trainer(agent, game).policy_for(game, spaces[0], settings_for(agent, game, {}))
     policy, seen = policy_class(*spaces, lambda _: 0.0, **options).to("meta"), Batch(game, 3).reset(0).seen
     given = torch.tensor(seen).to("meta" if agent == "ppo" else "cpu")  # The rules need real numbers.
     with OneDevice():

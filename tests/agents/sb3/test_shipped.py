@@ -7,7 +7,7 @@ import torch
 from harness import ROOT
 
 from swipegym.agents import evaluate, load
-from swipegym.agents.loading import SEARCHING, SHIPPED, agent_names
+from swipegym.agents.loading import SHIPPED, agent_names
 from swipegym.envs.registry import find_spec
 
 LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text()
@@ -29,7 +29,7 @@ def listed_score(game, name):
 
 def test_every_game_ships_both_small_networks():
     assert all({"ppo", "afterstate"} <= {*agent_names(find_spec(game).id)} for game in GAMES)
-    networks = [path for path in SHIPPED.iterdir() if path.name.split(".")[1] not in SEARCHING]
+    networks = [path for path in SHIPPED.iterdir() if path.name.split(".")[1] not in ("ntuple", "expert")]
     assert sum(path.stat().st_size for path in networks) <= 5e6
 
 

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from references import Twenty48
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_out
+from swipegym.agents.evaluation.episodes import play_out
 from swipegym.agents.evaluation.protocol import score_agent
-from swipegym.agents.loading import SHIPPED, best_agent
-from swipegym.agents.ntuple import network, trainer, training_loop
-from swipegym.agents.ntuple.learning import Learner
-from swipegym.agents.ntuple.player import downgrade
+from swipegym.agents.games.twenty48.ntuple import network, trainer, training_loop
+from swipegym.agents.games.twenty48.ntuple.learning import Learner
+from swipegym.agents.games.twenty48.ntuple.player import downgrade
+from swipegym.agents.loading import SHIPPED, hint_agent
 from swipegym.agents.scripted import RandomAgent
 from swipegym.agents.training.runs import Config, Run
 from swipegym.envs.batch import Batch
@@ -24,7 +24,7 @@ from swipegym.envs.conformance.random_play import play
 from swipegym.envs.registry import make_game
 
 ID = "swipegym/2048-v0"
-TUPLES = network.ntuple_settings(make_game(ID))["tuples"]
+TUPLES = trainer.default_settings(make_game(ID))["tuples"]
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +133,7 @@ def test_the_shipped_network_is_small_and_plays_at_its_level(shipped):
     assert (SHIPPED / "2048.ntuple.safetensors").stat().st_size <= 12_000_000
     assert score_agent(load(ID, "ntuple", depth=1), 40)["mean_score"] > 100_000
     assert score_agent(shipped, 4, max_steps=1100)["win_rate"] == 1
-    assert type(best_agent(shipped.game)) is type(shipped)
+    assert type(hint_agent(shipped.game)) is type(shipped)
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from swipegym.agents import evaluate, load
-from swipegym.agents.evaluation.games import play_one, play_out
-from swipegym.agents.expert.network import SIZE
+from swipegym.agents.evaluation.episodes import play_one, play_out
+from swipegym.agents.games.twenty48.expert.network import SIZE
+from swipegym.agents.games.twenty48.ntuple.network import stored_weights
 from swipegym.agents.loading import split_observation
-from swipegym.agents.ntuple.network import stored_weights
 from swipegym.agents.training.runs import Run
 from swipegym.agents.training.weights import read_weights
 from swipegym.envs.registry import make_game

@@ -201,7 +201,7 @@ def test_every_thread_count_follows_affinity_and_omp_num_threads(prelude, limit,
         {prelude}
         from swipegym.agents import load
         from swipegym.agents.search import searcher
-        from swipegym.agents.ntuple.trainer import default_settings
+        from swipegym.agents.games.twenty48.ntuple.trainer import default_settings
         from swipegym.envs.compiling.threads import _thread_count
 
         pool, sizes = searcher.ThreadPoolExecutor, [1]

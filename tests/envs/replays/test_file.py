@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.batch import Batch
 from swipegym.envs.black_to_white import world
 from swipegym.envs.registry import make_game

@@ -10,7 +10,7 @@ import pytest
 from harness import ROOT
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import Replay
 from swipegym.render.play.saves import Saves, slot_for

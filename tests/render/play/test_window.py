@@ -16,7 +16,7 @@ from desktop import App, eventually, virtual_display
 from harness import environment, example, run
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import read_replay
 from swipegym.render.play.menus import home

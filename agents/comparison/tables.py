@@ -1,0 +1,55 @@
+"""A comparison as text."""
+
+import io
+from typing import Any
+
+from rich.console import Console
+from rich.table import Column, Table
+
+from ...envs.system.figures import rounded, with_margin
+
+
+def _table(title: str, *columns: str) -> Table:
+    return Table(
+        Column(title, overflow="fold"), *(Column(name, justify="right") for name in columns), box=None
+    )
+
+
+def _shown(row: dict[str, Any], is_rate: bool, sign: str = "") -> str:
+    if not is_rate:
+        return with_margin(row["mean"], row["margin_95"], sign)
+    interval = (
+        " ({:{sign}.1%} to {:{sign}.1%})".format(*row["interval_95"], sign=sign) if row["interval_95"] else ""
+    )
+    return f"{row['mean']:{sign}.1%}{interval}"
+
+
+def describe_comparison(comparison: Any) -> str:
+    tables = []
+    for name, game in comparison["games"].items():
+        is_rate = game["measure"] == "win_rate"
+        number = "{:.1%}".format if is_rate else rounded
+        tables.append(scores := _table(name, game["measure"].replace("_", " "), "episodes", "runs"))
+        for label, row in game["agents"].items():
+            means = row["run_means"]
+            spread = f", from {number(min(means))} to {number(max(means))}" if len(means) > 1 else ""
+            scores.add_row(label, _shown(row, is_rate), f"{row['games']:,}", f"{len(means)}{spread}")
+        for row in game["differences"]:
+            games = f"{row['paired_games']:,} paired" if row["paired_games"] else "unpaired"
+            scores.add_row(f"{row['agent']} − {row['less']}", _shown(row, is_rate, "+"), games, "")
+    if overall := comparison["across_games"]:
+        tables.append(scores := _table("across games", "interquartile mean", "interval"))
+        for label, row in overall["agents"].items():
+            interval = "needs 2 training seeds" if row["episodes_interval_95"] else "needs 2 episodes"
+            interval = "{:.3f} to {:.3f}".format(*row["interval_95"]) if row["interval_95"] else interval
+            scores.add_row(label, f"{row['iqm']:.3f}", interval)
+        for label in overall["left_out"]:
+            scores.add_row(label, "not in every game", "")
+    # Labels are users' text, so they are never read as markup.
+    console = Console(
+        file=(text := io.StringIO()), markup=False, highlight=False, emoji=False, force_jupyter=False
+    )
+    for table in tables:
+        console.print(table, "")
+    lines = [line.rstrip() for line in text.getvalue().splitlines()]
+    return "\n".join([*lines, "Intervals are 95%. With one run, they leave out the luck of training."])

@@ -1,0 +1,179 @@
+"""Plays whole games with an agent."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from ...envs import checks
+from ...envs.batch import Batch
+from ...envs.compiling import from_python, rule
+from ...envs.game import NO_MOVE, PLAYING, TIME_LIMIT
+from ...envs.replays.replay import Replay
+from ...envs.state.stream import scramble, streams_for
+from ...envs.system.blame import call_users_code
+from ..actor import Actor, Pair, act_of
+from ..agent import Agent, Turn
+from ..wrapping import EpisodeEnv, Wrappers, wrap
+
+OnMove = Callable[[np.ndarray, np.ndarray, Any], Any]
+"""Is told which games are in play, their states and, but for the first time, their last actions."""
+OnProgress = Callable[[int, int], Any]
+"""Is told how many more games have ended, and how many more moves have been made."""
+
+
+class Episodes(NamedTuple):
+    """A row for each, but in `moves`."""
+
+    finals: np.ndarray
+    illegal: np.ndarray
+    """How many of its moves were."""
+    unreadable: np.ndarray
+    """How many of those were replies that named no move."""
+    moves: np.ndarray
+    """If they were to be kept: a row for each move of any game, with what was seen and then the action."""
+
+    @staticmethod
+    def joined(parts: Iterable["Episodes"]) -> "Episodes":
+        return Episodes(*(np.concatenate(each, dtype=each[0].dtype) for each in zip(*parts, strict=True)))
+
+
+Play = Callable[..., Episodes]
+"""`play_out` or `play_wrapped`, with all but its agents, seeds and `on_progress` given."""
+Schedule = Callable[[Play, Agent | Pair, range, int, OnProgress], Iterator[Episodes]]
+"""Plays the episodes of some seeds in batches of at most a given size, here or on a cluster."""
+
+
+def _ignore(*anything: Any) -> None:
+    pass
+
+
+def _first_keys(seeds: range) -> np.ndarray:
+    """An agent's keys come from each episode's seed, but have nothing to do with the env's draws."""
+    return streams_for(~(np.arange(len(seeds), dtype=np.uint64) + np.uint64(seeds[0] % 2**64)))
+
+
+@from_python
+@rule
+def _fill_keys(first_keys: np.ndarray, envs: np.ndarray, move: int, keys: np.ndarray) -> None:
+    for row in range(len(envs)):
+        keys[row] = scramble(first_keys[envs[row]] + np.uint64(move))
+
+
+def _keys(first_keys: np.ndarray, envs: np.ndarray, move: int) -> np.ndarray:
+    _fill_keys(first_keys, envs, move, keys := np.empty(len(envs), np.uint64))
+    return keys
+
+
+def play_out(
+    agents: Agent | Pair,
+    seeds: range,
+    max_steps: int | None,
+    on_progress: OnProgress = _ignore,
+    on_move: OnMove = _ignore,
+    keep_moves: bool = False,
+) -> Episodes:
+    """Play an episode for each seed to its end, all in one batch."""
+    batch = Batch(agents.game, len(seeds), max_episode_steps=max_steps, when_over="wait", takes_no_move=True)
+    step, envs = batch.reset(seeds[0]), np.arange(len(seeds))
+    cells, masks, actor, first_keys = step.seen, step.masks, Actor(agents, len(seeds)), _first_keys(seeds)
+    played, moves = Episodes(batch.states.copy(), *np.zeros((2, len(seeds)), int), moves=np.empty(0)), []
+    on_move(envs, batch.states, None)
+    for move in itertools.count():
+        given = cells.copy() if keep_moves else cells  # An agent may write on what it is given.
+        actions = actor.act(envs, given, masks, _keys(first_keys, envs, move), batch.states)
+        step = batch.step(actions)
+        if keep_moves:
+            moves.append(np.column_stack([cells, actions]).astype(np.int16))
+        cells, masks, ended = step.seen, step.masks, step.endings.nonzero()[0]
+        on_move(envs, batch.states, actions)
+        on_progress(len(ended), len(envs))
+        if len(refused := batch.states["illegal_streak"].nonzero()[0]):
+            played.illegal[envs[refused]] += 1
+            played.unreadable[envs[refused]] += actions[refused] == NO_MOVE
+        if len(ended):
+            played.finals.put(envs[ended], batch.states.take(ended))
+            if len(ended) == len(envs):
+                break
+            batch.keep(going := (step.endings == PLAYING).nonzero()[0])
+            envs, cells, masks = (each.take(going, 0) for each in (envs, cells, masks))
+    return played._replace(moves=np.concatenate(moves)) if keep_moves else played
+
+
+def _stacked(obs: list[Any]) -> Any:
+    if isinstance(obs[0], Mapping):
+        return {key: _stacked([each[key] for each in obs]) for key in obs[0]}
+    return [*obs] if isinstance(obs[0], str) else np.stack(obs)
+
+
+def _mask_of(env: gym.Env) -> np.ndarray:
+    """Actions that a wrapper adds, and gives no `action_masks` for, all count as legal."""
+    mask = np.asarray(env.get_wrapper_attr("action_masks")(), bool)
+    count = getattr(env.action_space, "n", len(mask))
+    return mask if len(mask) == count else np.ones(count, bool)
+
+
+def play_wrapped(
+    wrappers: Wrappers,
+    agent: Agent,
+    seeds: range,
+    max_steps: int | None,
+    on_progress: OnProgress = _ignore,
+    keep_moves: bool = False,
+) -> Episodes:
+    """As `play_out`, with each episode in a single env of its own behind new wrappers."""
+    bare = [EpisodeEnv(agent.observer, seed, max_steps) for seed in seeds]
+    wrapped, first_keys = [wrap(env, wrappers) for env in bare], _first_keys(seeds)
+    obs = [call_users_code(env.reset, seed=seed)[0] for env, seed in zip(wrapped, seeds, strict=True)]
+    envs, all_recurrent = np.arange(len(seeds)), np.zeros((len(seeds), agent.recurrent_size), np.float32)
+    for move in itertools.count():
+        masks, keys = np.array([_mask_of(wrapped[env]) for env in envs]), _keys(first_keys, envs, move)
+        turn = Turn(_stacked([obs[env] for env in envs]), masks, keys, envs.copy(), all_recurrent[envs])
+        answer = act_of(agent)(turn)
+        actions = answer.cpu().numpy() if hasattr(answer, "cpu") else answer
+        if np.shape(actions)[:1] != envs.shape:
+            raise ValueError(f"the agent was given a batch of {len(envs):,}, but gave {checks.show(answer)}")
+        all_recurrent[envs], going = turn.recurrent_state, []
+        for env, action in zip(envs.tolist(), actions, strict=True):
+            obs[env], _, terminated, truncated, _ = call_users_code(wrapped[env].step, action)
+            if not (terminated or truncated or bare[env].batch.states["ending"][0]):
+                going.append(env)
+        on_progress(len(envs) - len(going), len(envs))
+        if not len(envs := np.array(going)):
+            break
+    finals = np.concatenate([env.batch.states for env in bare], dtype=agent.game.state_type)
+    finals["ending"][finals["ending"] == PLAYING] = TIME_LIMIT  # A wrapper cut these short.
+    for env in wrapped:
+        env.close()
+    illegal, unreadable = np.array([(env.illegal_moves, env.unreadable_replies) for env in bare]).T
+    moves = [move for env in bare for move in env.moves] if keep_moves else []
+    return Episodes(finals, illegal, unreadable, np.array(moves, np.int16))
+
+
+def in_parts(seeds: range, size: int) -> list[range]:
+    return [seeds[first : first + size] for first in range(0, len(seeds), size)]
+
+
+def play_here(
+    play: Play, agents: Agent | Pair, seeds: range, batch_size: int, on_progress: OnProgress
+) -> Iterator[Episodes]:
+    for part in in_parts(seeds, batch_size):
+        yield play(agents, part, on_progress=on_progress)
+
+
+def play_one(agent: Agent | Pair, seed: int, max_steps: int | None) -> Replay:
+    """A reply that names no move changes nothing, so it is left out."""
+    seed, replays = checks.whole_number("seed", seed, 0), []
+
+    def note(games: np.ndarray, states: np.ndarray, actions: Any) -> None:
+        if actions is None:
+            replays.append(Replay(agent.game, states))
+        elif agent.game.continuous or actions.item() != NO_MOVE:
+            replays[0].add(actions.item(), states)
+
+    play_out(agent, range(seed, seed + 1), max_steps, on_move=note)
+    if (last := replays[0].last)["ending"][0] == TIME_LIMIT:  # A replay has no limit, and only stops.
+        last["ending"] = PLAYING
+    return replays[0]

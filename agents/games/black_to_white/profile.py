@@ -1,0 +1,42 @@
+"""The profiles of Black To White. On physics, agents plan with the grid."""
+
+from functools import cached_property
+from pathlib import Path
+
+from ....envs.game import Game
+from ....envs.registry import make_game
+from ....envs.state.game_options import all_options
+from ...profiles import Profile, SearchPlan
+from ...search.heuristics import empty_cells
+
+
+class BoxProfile(Profile):
+    hyperparameter_file = Path(__file__).with_name("hyperparameters.toml")
+    networks = {"line_pairs": "swipegym.agents.games.black_to_white.network:LinePairs", **Profile.networks}  # noqa: RUF012
+    afterstate_networks = {  # noqa: RUF012
+        "likeness": "swipegym.agents.games.black_to_white.afterstate_network:Likeness",
+        **Profile.afterstate_networks,
+    }
+    unnamed_network = "likeness"
+
+    def search_plan(self) -> SearchPlan:
+        return SearchPlan(2, (32, 4), empty_cells, weight=100.0, loss=10_000.0)
+
+
+class PhysicsProfile(BoxProfile):
+    twin_id = "swipegym/BlackToWhiteGrid-v0"
+
+    @cached_property
+    def twin(self) -> Game:
+        options = all_options(self.game)
+        return make_game(
+            str(self.twin_id), start_level=options["start_level"], last_level=options.get("last_level")
+        )
+
+    @property
+    def previewer(self) -> Game:
+        """The grid knows nothing of collisions on the way down."""
+        return self.game if self.game.match == "contact" else self.twin
+
+    def variants(self) -> list[str]:
+        return ["physics"]

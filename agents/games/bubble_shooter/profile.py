@@ -1,0 +1,57 @@
+"""The profile of Bubble Shooter. With continuous aim, agents plan with the 81 angles."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ....envs.bubble_shooter import BubbleShooter
+from ....envs.bubble_shooter.field import COLUMNS, ROWS
+from ....envs.bubble_shooter.levels import FOULS_PER_ROW
+from ....envs.bubble_shooter.rules import FOULS, STAGGER
+from ....envs.compiling import rule
+from ....envs.registry import resolve
+from ....envs.state.records import Record
+from ...profiles import Profile, SearchPlan
+
+
+@rule
+def _bubbles_left(rules: Any, state: Record, tables: Record, model: Any) -> float:
+    """Each bubble is work to do, and less so beside one of its colour. A foul is a share of a new row."""
+    cells, neighbours = state.cells, tables.neighbours[state.extras[STAGGER]]
+    work = state.extras[FOULS] * COLUMNS / FOULS_PER_ROW
+    for cell in range(min(state.depth + 1, ROWS) * COLUMNS):
+        if cells[cell]:
+            alike = False
+            for side in range(6):
+                alike |= (neighbours[cell, side] != cell) & (cells[neighbours[cell, side]] == cells[cell])
+            work += 0.5 if alike else 1.25
+    return -work * model.weight
+
+
+class BubbleProfile(Profile):
+    hyperparameter_file = Path(__file__).with_name("hyperparameters.toml")
+    networks = {"aims": "swipegym.agents.games.bubble_shooter.network:Aims", **Profile.networks}  # noqa: RUF012
+    afterstate_networks = {  # noqa: RUF012
+        "pile": "swipegym.agents.games.bubble_shooter.afterstate_network:Pile",
+        **Profile.afterstate_networks,
+    }
+    unnamed_network = "pile"
+
+    @cached_property
+    def twin(self) -> BubbleShooter:
+        return (
+            type(self.game)(**self.game.options | {"continuous": False})
+            if self.game.continuous
+            else self.game
+        )
+
+    def from_twin(self, actions: np.ndarray) -> np.ndarray:
+        return self.twin.aim_of(actions[:, None]).astype(np.float32) if self.game.continuous else actions
+
+    def search_plan(self) -> SearchPlan:
+        return SearchPlan(2, (1,), _bubbles_left, weight=60.0, loss=20_000.0)
+
+    def gaussian_policy(self, layers: list[int]) -> tuple[Any, dict[str, Any]]:
+        return resolve("swipegym.agents.sb3.aim_policy:aim_policy")(layers)

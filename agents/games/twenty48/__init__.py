@@ -1,0 +1,1 @@
+"""Agents for 2048, and for the other games in which tiles merge."""

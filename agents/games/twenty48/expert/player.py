@@ -1,0 +1,69 @@
+"""The network, the search and the endgames as an agent."""
+
+from concurrent.futures import CancelledError
+from functools import cached_property
+
+import numpy as np
+
+from .....envs import boards, checks
+from .....envs.game import Game
+from .....envs.twenty48 import Twenty48
+from ....search.searcher import Searcher
+from ....training.weights import Weights
+from ..ntuple.network import stored_weights
+from ..ntuple.player import downgrade
+from . import network
+from .bitboards import BLOCK, packed, row_slides
+from .endgame_file import GOALS, odds_of_four, solved_endgames
+from .endgames import Endgames
+from .search import Model, Tree, new_tree, value_some
+
+_BEST_KNOWN = BLOCK - 1
+
+
+def check_game(game: Game) -> None:
+    if type(game) is not Twenty48 or game.board_shape != (4, 4):
+        raise ValueError(f"expert plays 2048 on 4 × 4, not {game.title} on {boards.spelt(game.board_shape)}")
+
+
+class ExpertAgent(Searcher):
+    """It plays to survive. Making one solves its endgames, if they are not cached."""
+
+    default_depth = 7
+    least_growth = 2.0
+
+    def __init__(
+        self, game: Game, saved: Weights, depth: int | None = None, seconds: float | None = None
+    ) -> None:
+        super().__init__(game, depth, seconds)
+        check_game(game)
+        self.largest_goal = checks.one_of("largest_goal", saved.settings["largest_goal"], GOALS)
+        self._arrays = saved.arrays
+        _ = self._model, self._endgames  # So that neither a fault nor a wait comes in play.
+
+    @cached_property
+    def _model(self) -> Model:
+        weights = stored_weights(self._arrays, network.SIZE)
+        return Model(weights, row_slides(self.game), np.float32(odds_of_four(self.game)))
+
+    @cached_property
+    def _endgames(self) -> Endgames:
+        return solved_endgames(self.game, self.largest_goal)
+
+    @cached_property
+    def _spare_trees(self) -> list[Tree]:
+        return []
+
+    def _values(self, roots: np.ndarray, depth: int) -> np.ndarray:
+        downgrade(cells := roots["cells"].astype(np.int16), _BEST_KNOWN, 1)
+        todo, values, done = packed(cells.clip(max=BLOCK)), np.full(roots["legal"].shape, -np.inf), 0
+        try:
+            tree = self._spare_trees.pop()
+        except IndexError:
+            tree = new_tree(self.depth)
+        while not self._abandoned:
+            done += value_some(todo[done:], depth, tree, self._model, self._endgames, values[done:])
+            if done == len(todo):
+                self._spare_trees.append(tree)
+                return values
+        raise CancelledError

@@ -1,0 +1,39 @@
+"""The network for games in which tiles merge."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from ....envs import boards
+from ....envs.game import Game
+from ...sb3.networks.network import Heads, Network, OneHot
+
+
+class Relations(Network):
+    """Each cell's value, and how it compares with each other cell in its lines.
+
+    A board plays much the same with all its tiles doubled, so what is learnt of small ones carries over.
+    """
+
+    default_layers = [128, 64]  # noqa: RUF012
+
+    def __init__(self, game: Game, space: Any, layers: list[int]) -> None:
+        super().__init__(game, space, layers)
+        pairs = {
+            (first, second)
+            for lines in boards.lines(game.board_shape)
+            for line in lines.tolist()
+            for first in line
+            for second in line
+            if first < second
+        }
+        self.pairs = self.constant(np.transpose(sorted(pairs)))
+        self.encode = OneHot(game.value_counts, spare=2 * len(pairs))
+        self.heads = Heads(self.encode.width, layers, self.actions)
+
+    def forward(self, seen: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        first, second = seen.T.contiguous()[self.pairs]
+        inputs = self.encode(seen)
+        inputs[:, -2 * len(first) :] = torch.cat([(first == second) & (first > 0), first > second]).T
+        return self.heads(inputs)
