@@ -364,10 +364,13 @@ class Batch:
         return spawn_odds(self.game.tables, self.game.cell_values) if self.game.rules.spawns else np.empty(0)
 
     def afterstates(self) -> Afterstates:
-        self._require_choices()
         game, shape, empty = self.game, self._mask_shape, np.empty
-        if not game.cell_count:
-            raise ValueError(f"the afterstates of {game.title} are whole states: use act_every_way()")
+        if game.players > 1:
+            raise ValueError(
+                f"{game.title} has no afterstates, as it is for two players: to look ahead, pass "
+                "get_state() to the set_state() of another env, and step() that env"
+            )
+        self._require_choices()
         odds, cells = self._spawn_odds, game.cell_count
         boards, points, legal = empty((*shape, cells), _INT16), empty(shape), empty(shape, _INT8)
         by_cell, by_value = empty((*shape, cells if len(odds) else 0)), empty((*shape, len(odds)))

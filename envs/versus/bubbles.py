@@ -18,7 +18,7 @@ from ..events import FIRST_OWN_KIND, Kind, emit
 from ..game import Rules
 from ..state.bounds import Bounds
 from ..state.records import Record
-from ..state.stream import draw_two, scramble
+from ..state.stream import draw_bits, draw_two
 from .match import Match, conclude, credit, leader, pass_turn, show
 from .states import MatchDescriber, MatchReader
 
@@ -41,12 +41,15 @@ def _bubbles(board: Record) -> int:
 
 @rule
 def _start(state: Record, tables: Record, deal: bool) -> None:
-    """The boards have one stream each, which begin alike. Arrivals draw from the match's."""
+    """One board is dealt, and copied. Arrivals then draw from the match's stream, and each board from a
+    stream of its own, or the board that has drawn more would show the other its coming bubbles."""
     state.boards[0].stream, state.cycles_left = state.stream, tables.max_cycles
     _start_board(state.boards[0], tables.board[0], deal)
     state.boards[0].shots = tables.max_cycles
     state.boards[1] = state.boards[0]
-    state.stream = scramble(state.boards[0].stream)
+    state.stream = state.boards[0].stream
+    for seat in range(2):
+        state.boards[seat].stream = draw_bits(state)
 
 
 @rule

@@ -1,6 +1,8 @@
 """`versus.make_vec`, and `info` as other libraries need it."""
 
 import copy
+import re
+from itertools import pairwise
 
 import gymnasium as gym
 import numpy as np
@@ -9,12 +11,15 @@ import pytest
 from harness import every_id
 
 from swipegym.agents import load
+from swipegym.envs.bubble_shooter.field import CELLS, COLUMNS, ROWS
+from swipegym.envs.bubble_shooter.rules import NEXT, STAGGER
 from swipegym.envs.conformance.random_play import assert_same, random_actions, results
 from swipegym.envs.game import ILLEGAL_MOVE
 from swipegym.envs.versus import make_vec
 from swipegym.envs.wrappers import MaskInObservation
 
 DUEL, ADVERSARIAL, BUBBLES = (f"swipegym/{name}-v0" for name in ("Duel", "Adversarial2048", "BubbleVersus"))
+STREAM_STRIDE = 0x9E3779B97F4A7C15
 IN_TURN = [
     (DUEL, {"max_cycles": 30}),
     (DUEL, {"game": "words", "reward": "margin", "obs_type": "planes", "max_cycles": 20}),
@@ -101,6 +106,105 @@ def test_nothing_shows_the_first_aim_before_the_second():
     assert len({row.tobytes() for row in after[0]}) > 5
     envs.set_state(whole)
     assert_same(envs.step(np.zeros(81, int)), after)
+
+
+def from_a_seed(envs):
+    envs.reset(seed=0)
+
+
+def after_an_episode(envs):
+    envs.reset(seed=0), envs.reset()
+
+
+def from_a_board(envs):
+    board = envs.reset(seed=0)[0][0, :CELLS].reshape(ROWS, COLUMNS)
+    envs.reset(options={"board": board, "stagger": 0})
+
+
+def from_an_observation(envs):
+    envs.reset(options={"observation": envs.reset(seed=0)[0][0]})
+
+
+def from_a_state(envs):
+    envs.reset(seed=0)
+    envs.set_state(envs.get_state()[0])
+
+
+def with_a_new_generator(envs):
+    envs.reset(seed=0)
+    envs.np_random = np.random.default_rng(0)
+
+
+def after_an_autoreset(envs):
+    envs.reset(seed=0)
+    states = envs.get_state()
+    states["cycles_left"] = 1
+    envs.set_state(states)
+    assert [envs.step(np.zeros(envs.num_envs, int))[2].all() for _ in range(3)] == [False, True, False]
+
+
+STARTS = [
+    from_a_seed,
+    after_an_episode,
+    after_an_autoreset,
+    from_a_board,
+    from_an_observation,
+    from_a_state,
+    with_a_new_generator,
+]
+
+
+def colours_drawn(envs, rounds=12):
+    """For each match and seat, the colours that its board drew, in order, and the round of each draw."""
+    colours, when = np.zeros((2, envs.num_envs, 2, rounds * (COLUMNS + 1)), int)
+    counts, rng = np.zeros((envs.num_envs, 2), int), np.random.default_rng(0)
+    playing, before = np.ones(envs.num_envs, bool), envs.get_state()["boards"]
+    for nth in range(rounds):
+        for _ in range(2):
+            playing &= ~envs.step(rng.integers(81, size=envs.num_envs))[2]
+        boards = envs.get_state()["boards"]
+        for env, seat in np.argwhere(np.column_stack([playing, playing])):
+            extras, count = boards["extras"][env, seat], counts[env, seat]
+            pushed = extras[STAGGER] != before["extras"][env, seat, STAGGER]
+            new = [*boards["cells"][env, seat, : COLUMNS * pushed], extras[NEXT]]
+            colours[env, seat, count : count + len(new)], when[env, seat, count : count + len(new)] = new, nth
+            counts[env, seat] += len(new)
+        before = boards
+    return colours, when
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_the_opponents_board_predicts_coming_bubbles_no_better_than_chance(start):
+    """A board that gains a row is then 11 draws ahead. The guess is that the other board draws the same."""
+    start(envs := make_vec(BUBBLES, 500))
+    colours, when = colours_drawn(envs)
+    guesses, chance = colours[:, ::-1], 1 / envs.game.base.tables["colours"][0, 0]
+    seen_in_time = (colours > 0) & (guesses > 0) & (when[:, ::-1] < when)
+    assert seen_in_time.sum() > 3000
+    assert (guesses == colours)[seen_in_time].mean() == pytest.approx(chance, abs=0.03)
+    # Nor does another match tell anything.
+    both = (colours[1:] > 0) & (colours[:-1] > 0)
+    assert (colours[1:] == colours[:-1])[both].mean() == pytest.approx(chance, abs=0.03)
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_the_boards_and_the_arrivals_draw_from_streams_that_never_meet(start):
+    start(envs := make_vec(BUBBLES, 20))
+    for _ in range(2):
+        envs.step(np.zeros(20, int))
+    states = envs.get_state(include_rng=True)
+    streams = [*states["stream"].tolist(), *states["boards"]["stream"].ravel().tolist()]
+    places = sorted(stream * pow(STREAM_STRIDE, -1, 2**64) % 2**64 for stream in streams)
+    assert min(later - earlier for earlier, later in pairwise(places)) > 10**9
+
+
+def test_a_match_says_how_to_look_ahead_without_afterstates():
+    for options in ({}, {"continuous": True}):
+        (envs := make_vec(BUBBLES, **options)).reset(seed=0)
+        with pytest.raises(ValueError, match="Bubble Versus has no afterstates") as error:
+            envs.afterstates()
+        advised = re.findall(r"(\w+)\(\)", str(error.value))
+        assert advised and all(hasattr(envs, method) for method in advised)
 
 
 def test_a_state_goes_to_every_match_and_pays_only_what_follows():
