@@ -3,16 +3,15 @@
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.envs.registration import EnvSpec, load_env_creator, parse_env_id
 
 from . import checks
+from .game import Game
 from .state.game_options import Signature
-
-if TYPE_CHECKING:
-    from .game import Game
 
 _NAMESPACE = "swipegym"
 _SINGLE_ENV = f"{__package__}.adapters.single:GameEnv"
@@ -31,7 +30,7 @@ MATCHES = {
 _DUEL, _OWN_MATCHES = "swipegym/Duel-v0", {"swipegym/BubbleShooter-v0": "swipegym/BubbleVersus-v0"}
 
 
-def register(env_id: str, rules: "str | type[Game]", max_episode_steps: int | None = None) -> None:
+def register(env_id: str, rules: str | type[Game], max_episode_steps: int | None = None) -> None:
     """Give a game, as a `Game` class or its "module:Class" path, an id in every interface."""
     module, name = rules.__module__ if isinstance(rules, type) else "", getattr(rules, "__qualname__", "")
     if not module.startswith("__") and getattr(sys.modules.get(module), name, None) is rules:
@@ -131,7 +130,7 @@ def players_of(name: str) -> int:
     return resolve(find_spec(name).kwargs["rules"]).players
 
 
-def plug_in(game: "Game", name: str) -> Any:
+def plug_in(game: Game, name: str) -> Any:
     """The game's one `reader`, `describer` or `profile`."""
     made = vars(game).setdefault("_plug_ins", {})
     if name not in made:
@@ -139,10 +138,22 @@ def plug_in(game: "Game", name: str) -> Any:
     return made[name]
 
 
-def create_game(
-    rules: "str | type[Game]", options: Mapping[str, Any], also_known: Sequence[str] = ()
-) -> "Game":
-    game_class = resolve(rules)
+def _game_class(rules: Any) -> type[Game]:
+    """`rules` is a keyword of every env, so users can mistake it for an option, and pass anything."""
+    problem = (
+        f'`rules` names the class of a game, as a Game subclass or "module:Class", not {checks.show(rules)}'
+    )
+    try:
+        found = resolve(rules) if isinstance(rules, str) and re.fullmatch(r"\w[^:]*:\w+", rules) else rules
+    except (ModuleNotFoundError, AttributeError) as error:
+        raise ValueError(f"{problem}: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, Game)):
+        raise ValueError(f"{problem}. The id sets it, and it is not one of the game's options")
+    return found
+
+
+def create_game(rules: str | type[Game], options: Mapping[str, Any], also_known: Sequence[str] = ()) -> Game:
+    game_class = _game_class(rules)
     Signature(game_class.__init__).check(game_class, options, also_known)
     game = game_class(**options)
     for name in ("title", "rules", "board_shape", "cell_values", "action_names"):
@@ -150,10 +161,15 @@ def create_game(
             raise ValueError(f"{game_class.__name__} must set `{name}`")
     for name, count in {"cell_values": game.cell_values, **game.extras}.items():
         checks.whole_number(f"{game_class.__name__}'s {name}", count, 1, 256)  # Each is kept in a byte.
+    for name, kind, *shape in game.hidden_fields:
+        if game.compiled and shape and np.dtype(kind) == bool:
+            raise ValueError(
+                f'numba has no array of booleans in a record: make the hidden field {name!r} "u1"'
+            )
     return game
 
 
-def from_saved(env_id: Any, options: Any) -> "Game":
+def from_saved(env_id: Any, options: Any) -> Game:
     """From a file, maybe a stranger's. Only an exact id will do, or it could choose what is imported."""
     known = all_ids()
     if env_id not in known:
@@ -164,6 +180,6 @@ def from_saved(env_id: Any, options: Any) -> "Game":
     return create_game(game_class, options)
 
 
-def make_game(name: str, /, **options: Any) -> "Game":
+def make_game(name: str, /, **options: Any) -> Game:
     """A game's rules by short name or id, for use without Gymnasium."""
     return create_game(find_spec(name).kwargs["rules"], options)

@@ -32,7 +32,7 @@ class GameVecEnv(VecEnv):
         }
         if options.get("obs_type") == "text":
             raise ValueError('stable-baselines3 takes no text: for obs_type="text", use gymnasium.make_vec')
-        self._envs = GameVectorEnv(spec.kwargs["rules"], n_envs, autoreset_mode="SameStep", **options)
+        self._envs = GameVectorEnv(num_envs=n_envs, autoreset_mode="SameStep", **spec.kwargs | options)
         self._envs.spec = spec
         self.game = self._envs.game
         super().__init__(n_envs, self._envs.single_observation_space, self._envs.single_action_space)
