@@ -1,6 +1,7 @@
 """The promises of every interface, checked through Gymnasium's.
 
-Each takes an id and the game's options, and raises where the game falls short.
+Each takes an id and the game's options, and raises where the game falls short. One that passes may return a
+note for the game's author.
 """
 
 import copy
@@ -20,10 +21,11 @@ from ..replays.file import decode, encode
 from ..replays.replay import Replay
 from ..state.reader import reader_of
 from .guarded import play_guarded
-from .random_play import assert_same, expect, play, random_actions, results
+from .hidden_fields import check_hidden_fields
+from .random_play import assert_same, board_start, expect, play, random_actions, results
 
 Options = dict[str, Any]
-Check = Callable[[str, Options], None]
+Check = Callable[[str, Options], str | None]
 
 CHECKS: list[Check] = []
 _SMALL_FRAME = (45, 80)
@@ -167,7 +169,7 @@ def a_state_with_its_stream_goes_on_identically(env_id: str, options: Options) -
 
 
 @_check
-def states_and_afterstates_tell_nothing_of_the_coming_draws(env_id: str, options: Options) -> None:
+def states_and_afterstates_leave_out_the_random_stream(env_id: str, options: Options) -> None:
     env = _make(env_id, options).unwrapped
     _mid_game(env)
     state = env.get_state()
@@ -180,6 +182,11 @@ def states_and_afterstates_tell_nothing_of_the_coming_draws(env_id: str, options
     if not env.game.continuous:
         alike = all((part == part[0]).all() for part in envs.afterstates()[:3])
         expect(alike, "`act` draws at random, so afterstates show what is coming: draw in `chance`")
+
+
+@_check
+def episodes_that_look_alike_have_the_same_afterstates(env_id: str, options: Options) -> str | None:
+    return check_hidden_fields(_make(env_id, options).unwrapped.game)
 
 
 @_check
@@ -251,16 +258,10 @@ def text_plays_the_same_game(env_id: str, options: Options) -> None:
 def a_board_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
     options = options | {"obs_type": "cells"}
     env = _make(env_id, options)
-    game = env.unwrapped.game
-    board, extras = np.split(env.reset(seed=3)[0], [game.cell_count])
-    start = {
-        name: value
-        for name, value in zip(game.extras, extras, strict=True)
-        if name in reader_of(game).board_extras
-    }
-    start["board"] = board.reshape(game.board_shape).tolist()
+    game, opening = env.unwrapped.game, env.reset(seed=3)[0]
+    board, start = opening[: game.cell_count], board_start(game, opening)
     observation, info = env.reset(seed=0, options=start)
-    assert_same((observation[: game.cell_count], info["score"]), (board.ravel(), 0))
+    assert_same((observation[: game.cell_count], info["score"]), (board, 0))
     assert_same(gym.make_vec(env_id, 2, **options).reset(seed=0, options=start)[0][0], observation)
 
 

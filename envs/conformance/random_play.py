@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from ..game import Game
+from ..state.reader import reader_of
+
 
 def expect(holds: Any, what: str) -> None:
     if not holds:
@@ -38,6 +41,14 @@ def random_actions(
         return rng.uniform(-1, 1, masks.shape).astype(np.float32)
     allowed = masks.astype(bool) | (rng.random((*masks.shape[:-1], 1)) < illegal_share)
     return (rng.random(masks.shape) * allowed).argmax(axis=-1)
+
+
+def board_start(game: Game, obs: np.ndarray) -> dict[str, Any]:
+    """The options of `reset` that start from the board of a "cells" observation."""
+    board, extras = np.split(obs, [game.cell_count])
+    shown = dict(zip(game.extras, extras, strict=True))
+    needed = {name: shown[name] for name in reader_of(game).board_extras}
+    return {"board": board.reshape(game.board_shape).tolist(), **needed}
 
 
 def play(env: Any, steps: int, seed: int = 0, info: Any = None) -> Iterator[tuple[Any, Any]]:

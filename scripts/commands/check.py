@@ -34,7 +34,7 @@ def check(game: GameName, option: GameOptions = None) -> None:
         for each in (*CHECKS, *[stable_baselines3s_checker_passes_without_warnings] * with_sb3):
             promise = each.__name__.replace("_", " ")
             try:
-                each(env_id, make_game(env_id, **options).options)
+                note = each(env_id, make_game(env_id, **options).options)
             except Exception as error:  # A game of the user's own can raise anything.
                 failures += 1
                 print(f"FAILED  {promise}: {type(error).__name__}: {error}", flush=True)
@@ -42,6 +42,8 @@ def check(game: GameName, option: GameOptions = None) -> None:
                     sys.exit(f"swipegym: {env_id} is not safe to run, so its other checks must wait")
             else:
                 print(f"ok      {promise}", flush=True)
+                for line in (note or "").splitlines():
+                    print(f"note    {line}", flush=True)
     if not with_sb3:
         print('skipped stable-baselines3\'s checker, which needs the "train" extra')
     if failures:
