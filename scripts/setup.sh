@@ -23,7 +23,7 @@ lowest_versions() {
 # Installs the project with these extras, unless that was done since the dependencies last changed.
 install_project() {
   local extras=$1 pins stamp wanted python extra missing=
-  # RLlib pins an older Gymnasium, so it gets an environment of its own.
+  # Ray is large, and the tests also run without it, so it gets an environment of its own.
   [[ ,$extras, == *,ray,* ]] && venv=$root/.venv-ray extras+=,train
   wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum; echo "$root")
   for extra in swipegym ${extras//,/ }; do
@@ -43,7 +43,6 @@ install_project() {
   fi
   pins=$venv/constraints.txt
   case $venv in
-    *-ray) grep -v ^gymnasium "$root/constraints.txt" ;;
     *-lowest) lowest_versions ;;
     *) cat "$root/constraints.txt" ;;
   esac >"$pins"

@@ -139,9 +139,8 @@ class GameVectorEnv(Reseeding, VectorEnv):
         return tuple(frames) if self._render_envs or len(frames) <= _MOST_FRAMES_AT_ONCE else frames
 
     def close_extras(self, **kwargs: Any) -> None:
-        if hasattr(self, "batch"):  # Gymnasium 1.2 also closes an env whose options were refused.
-            self._display.close()
-            self.batch.release_workers()
+        self._display.close()
+        self.batch.release_workers()
 
     def action_masks(self) -> np.ndarray:
         self.batch.require_started()
