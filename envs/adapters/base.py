@@ -12,8 +12,12 @@ from ..game import Game
 from ..registry import create_game
 from ..state.describer import describer_of
 from ..state.starts import check_options, start_keys
+from .array_conversion import extend_array_conversion
 from .display import Display
 from .observations import make_observer
+
+# Here, since it is imported before any env is made or unpickled, but not when the games are registered.
+extend_array_conversion()
 
 
 class BatchEnv:
