@@ -35,9 +35,9 @@ def test_an_example_learns(example, gain):
     assert trained > gain * untrained > 0
 
 
-def test_supersuit_trains_a_model_that_can_play_a_match():
+def test_supersuit_trains_a_model_that_beats_random():
     untrained, trained = scores("train_with_supersuit")
-    assert trained != untrained
+    assert untrained < 0.6 and trained > 0.8, "these are win rates, over 500 matches"
 
 
 def test_the_minari_example_reads_back_what_it_recorded(tmp_path):
