@@ -118,6 +118,14 @@ def repeating(env_id, actions):
     return agent
 
 
+@pytest.mark.parametrize("env_id", [PHYSICS, CONTACT])
+def test_physics_rewards_skill(env_id):
+    """`test_balance` asks more of physics, but takes minutes."""
+    random, greedy = (score_agent(load(env_id, name), 10, max_steps=10_000) for name in ("random", "greedy"))
+    assert 30 <= random["mean_steps"] <= 200
+    assert greedy["mean_score"] >= 2 * random["mean_score"]
+
+
 @pytest.mark.parametrize(
     ("env_id", "games", "longest"),
     [(GRID, 300, 4), *(pytest.param(each, 40, 2, marks=pytest.mark.slow) for each in (PHYSICS, CONTACT))],
@@ -140,14 +148,14 @@ def test_balance(env_id, games, longest):
             )
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize("moves", [2000, pytest.param(100_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("env_id", [PHYSICS, CONTACT])
-def test_100000_moves_give_no_escape_nan_or_lasting_overlap(env_id):
+def test_long_play_gives_no_escape_nan_or_lasting_overlap(env_id, moves):
     for level in (1, 4, 6, 8):
         env = gym.make(env_id, start_level=level).unwrapped
         reference, rng = BoxPhysics(env.game), np.random.default_rng(level)
         env.reset(seed=level)
-        for action in rng.integers(4, size=25_000):
+        for action in rng.integers(4, size=moves // 4):
             before = env.get_state()
             _, reward, terminated, _, _ = env.step(action)
             reference.check(before, action, env.get_state(), reward)

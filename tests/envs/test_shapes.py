@@ -19,20 +19,26 @@ from swipegym.envs.registry import make_game
 from swipegym.envs.state.game_options import all_options
 
 ID, CUBE, FIBONACCI = "swipegym/2048-v0", "swipegym/2048-3D-v0", "examples/Fibonacci-v0"
-QUICK = [(ID, (3, 3)), (ID, (4, 4)), (ID, (2, 3)), (ID, (2, 2, 2, 2)), (ID, (4, 4, 4)), (CUBE, (3, 3, 3))]
-SLOW = [(2, 2), (5, 5), (6, 6), (6, 2), (2, 6, 6), (3, 4, 5), (2, 2, 4, 5), (5, 4, 2, 2), (3, 3, 3, 3)]
+SHAPES = [
+    (2, 2),
+    (4, 4),
+    (5, 5),
+    (6, 6),
+    (6, 2),
+    (2, 6, 6),
+    (3, 4, 5),
+    (2, 2, 4, 5),
+    (5, 4, 2, 2),
+    (3, 3, 3, 3),
+]
 
 
 @pytest.mark.parametrize(
     ("env_id", "shape"),
     [
-        *QUICK,
-        (FIBONACCI, (4, 4)),
-        *(
-            pytest.param(env_id, shape, marks=pytest.mark.slow)
-            for env_id in (ID, FIBONACCI)
-            for shape in SLOW
-        ),
+        *((env_id, shape) for env_id in (ID, FIBONACCI) for shape in SHAPES),
+        *((ID, shape) for shape in [(3, 3), (2, 3), (2, 2, 2, 2), (4, 4, 4)]),
+        (CUBE, (3, 3, 3)),
     ],
     ids=str,
 )
@@ -107,7 +113,6 @@ def large_variant(chance):
     )
 
 
-@pytest.mark.slow
 def test_a_rule_sees_empty_cells_past_the_63rd():
     batch, board = Batch(large_variant(spawn_two)), np.arange(81).reshape(3, 3, 3, 3) % 2 * 4 + 5
     board[2, 2, 2, 0] = 0
@@ -115,7 +120,6 @@ def test_a_rule_sees_empty_cells_past_the_63rd():
     assert batch.step([sliding.LEFT]).seen[0, -1] in (1, 2)
 
 
-@pytest.mark.slow
 def test_a_rule_cannot_drop_cells_past_the_63rd():
     batch = Batch(large_variant(fill_the_first))
     batch.reset(0)

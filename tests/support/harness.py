@@ -32,22 +32,14 @@ VARIANTS = [
 ]
 
 
-def _marks(env_id):
-    """These two share their code with games that every run tests."""
-    return [pytest.mark.slow] * (env_id in ("swipegym/BlackToWhite-v0", "swipegym/2048-4D-v0"))
-
-
 def over_games(cases):
     cases = list(cases)
     names = ["-".join([short_name(env_id), *map(str, options)]) for env_id, options in cases]
-    params = [pytest.param(*case, marks=_marks(case[0])) for case in cases]
-    return pytest.mark.parametrize(("env_id", "options"), params, ids=names)
+    return pytest.mark.parametrize(("env_id", "options"), cases, ids=names)
 
 
 CASES = [(env_id, {}) for env_id in IDS] + VARIANTS
-every_id = pytest.mark.parametrize(
-    "env_id", [pytest.param(each, marks=_marks(each)) for each in IDS], ids=short_name
-)
+every_id = pytest.mark.parametrize("env_id", IDS, ids=short_name)
 every_case = over_games(CASES)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
-from harness import IDS, ROOT, every_case, every_id, run_python
+from harness import IDS, ROOT, VARIANTS, every_case, every_id, over_games, run_python
 from references import REFERENCES
 
 from swipegym.envs.batch import Batch
@@ -18,20 +18,25 @@ from swipegym.envs.conformance.random_play import assert_same, random_actions, r
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import read_replay
 
-IN_BOUNDS, *QUICK_CHECKS = CHECKS
+IN_BOUNDS, *OTHER_CHECKS = CHECKS
 GOLDEN = json.loads(Path(__file__).with_name("golden.json").read_text())
 
 
 @every_case
-@pytest.mark.parametrize("check", QUICK_CHECKS, ids=lambda check: check.__name__)
+@pytest.mark.parametrize("check", OTHER_CHECKS, ids=lambda check: check.__name__)
 def test_the_packages_own_checks_pass(env_id, options, check):
     check(env_id, options)
 
 
+@every_id
+def test_the_rules_stay_in_bounds(env_id):
+    IN_BOUNDS(env_id, {})
+
+
 @pytest.mark.slow
-@every_case
-def test_the_rules_stay_in_bounds(env_id, options):
-    """It compiles each game a second time."""
+@over_games(VARIANTS)
+def test_the_rules_stay_in_bounds_with_other_options(env_id, options):
+    """Each is compiled once more."""
     IN_BOUNDS(env_id, options)
 
 
