@@ -84,7 +84,7 @@ class Game:
     """Checks the states, boards and observations that users give, and makes states of them."""
     describer: Any = "swipegym.envs.state.describer:Describer"
     """Makes observations, `info` and text of states."""
-    view: Any = "swipegym.render.views.grid:GridView"
+    view: Any = "swipegym.render.tabletop.grid:GridView"
     """Draws the game, and takes a person's moves."""
     profile: Any = "swipegym.agents.profiles:Profile"
     """Says how agents search and learn in it."""

@@ -64,7 +64,7 @@ class View:
     """Where a match shows its two scores."""
     screens = 1
     """How many phone screens it has, side by side."""
-    sprites: Any = "swipegym.render.sprites.grid:GridSprites"
+    sprites: Any = "swipegym.render.tabletop.sprites:GridSprites"
     """Its look in `obs_type="pixels"`."""
     events: Collection[int] = ()
     """The kinds that `animate` is given."""

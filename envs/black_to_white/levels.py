@@ -149,7 +149,7 @@ class BoxGame(Game):
         ("drop_patterns", "u1", (_MOST_DROPS,)),
     )
     reader, describer = BoxReader, BoxDescriber
-    view = "swipegym.render.views.black_to_white:BoxView"
+    view = "swipegym.render.games.black_to_white.view:BoxView"
     profile = "swipegym.agents.profiles.black_to_white:BoxProfile"
 
     def __init__(self, start_level: int = 1, last_level: int | None = None) -> None:

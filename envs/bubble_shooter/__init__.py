@@ -34,7 +34,7 @@ class BubbleShooter(Game):
     }
     hidden_fields = (("shots", "i2"), ("depth", "u1"))
     reader, describer = BubbleReader, BubbleDescriber
-    view = "swipegym.render.views.bubble_shooter:BubbleView"
+    view = "swipegym.render.games.bubble_shooter.view:BubbleView"
     profile = "swipegym.agents.profiles.bubble_shooter:BubbleProfile"
 
     def __init__(self, continuous: bool = False, start_level: int = 1, last_level: int | None = None) -> None:

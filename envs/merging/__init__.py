@@ -68,7 +68,7 @@ class MergeGame(Game):
     endings = ("no_moves", "stop_at")
     action_names = sliding.SWIPES
     reader, describer = MergeReader, MergeDescriber
-    view = "swipegym.render.views.merging:MergeView"
+    view = "swipegym.render.tabletop.merging:MergeView"
     profile = "swipegym.agents.profiles.merging:profile_for"
 
     spawn_weights: ClassVar[Mapping[int, int]]

@@ -10,7 +10,7 @@ class Twenty48(MergeGame):
     title = "2048"
     spawn_weights = {2: 9, 4: 1}  # noqa: RUF012
     winning_number = 2048
-    view = "swipegym.render.views.twenty48:Twenty48View"
+    view = "swipegym.render.games.twenty48.view:Twenty48View"
 
     def tile_numbers(self) -> list[int]:
         # The fullest board is a chain of powers of two that ends in a spawned 4.

@@ -57,7 +57,7 @@ def _rules(base: Rules) -> Rules:
 
 class Adversarial(Match):
     title = "Adversarial 2048"
-    view = "swipegym.render.views.versus.adversarial:AdversarialView"
+    view = "swipegym.render.games.versus.adversarial:AdversarialView"
     profile = "swipegym.agents.profiles.matches:AdversarialProfile"
     seats = ("slider_0", "placer_0")
     scoring_seats = (SLIDER,)

@@ -163,7 +163,7 @@ class BubbleVersus(Match):
     board_count = 2
     more_fields = (("waiting_action", "f8"),)
     reader, describer = BubbleVersusReader, BubbleVersusDescriber
-    view = "swipegym.render.views.versus.bubbles:BubbleVersusView"
+    view = "swipegym.render.games.versus.bubbles:BubbleVersusView"
     profile = "swipegym.agents.profiles.matches:BubbleVersusProfile"
 
     def __init__(

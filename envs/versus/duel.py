@@ -62,7 +62,7 @@ def turn_rules(base: Rules) -> Rules:
 
 class Duel(Match):
     title = "Duel"
-    view = "swipegym.render.views.versus.duel:DuelView"
+    view = "swipegym.render.games.versus.duel:DuelView"
     profile = "swipegym.agents.profiles.matches:DuelProfile"
 
     def __init__(

@@ -48,7 +48,7 @@ class Words(Game):
     action_names = sliding.SWIPES
     cell_values = 27
     reader, describer = WordsReader, WordsDescriber
-    view = "swipegym.render.views.words:WordsView"
+    view = "swipegym.render.games.words.view:WordsView"
     profile = "swipegym.agents.profiles.words:WordsProfile"
 
     def __init__(self, size: int = 5, words: str | os.PathLike[str] | Iterable[str] | None = None) -> None:

@@ -10,6 +10,7 @@ from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.replays.replay import play_move
 from ...envs.system.notices import on_first_use
+from ..drawing import emblems
 from ..drawing.canvas import Canvas
 from ..drawing.colours import WHITE, faded
 from ..drawing.geometry import WIDTH, Space
@@ -17,7 +18,7 @@ from ..stage import make_view
 from . import background
 from .background import Result
 from .devices.window import Window
-from .menus import emblems, home
+from .menus import home
 
 _TRIAL_MOVES = 24
 _BAR_MARGIN = 80

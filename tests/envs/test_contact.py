@@ -22,7 +22,7 @@ from swipegym.envs.black_to_white.levels import BoxEvent
 from swipegym.envs.conformance.random_play import assert_same
 from swipegym.envs.events import Kind
 from swipegym.envs.registry import find_spec, make_game, short_name
-from swipegym.render.views.black_to_white.motion import BoxMotion
+from swipegym.render.games.black_to_white.motion import BoxMotion
 
 REST, CONTACT = "swipegym/BlackToWhite-v0", "swipegym/BlackToWhite-v1"
 

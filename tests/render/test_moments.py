@@ -13,10 +13,10 @@ from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import play_move
 from swipegym.render.camera import Camera, _painter
 from swipegym.render.controls import Input
+from swipegym.render.games.bubble_shooter import view as bubble_shooter
 from swipegym.render.sound import library
 from swipegym.render.sound.synthesis import RATE
 from swipegym.render.stage import make_view
-from swipegym.render.views import bubble_shooter
 
 UP, RIGHT, DOWN, LEFT = range(4)
 

@@ -15,9 +15,9 @@ from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import play_move
 from swipegym.envs.state.reader import reader_of
 from swipegym.render.camera import Camera
+from swipegym.render.games.black_to_white.motion import BoxMotion, resting_cubes
+from swipegym.render.games.bubble_shooter import view as bubble_shooter
 from swipegym.render.stage import make_view
-from swipegym.render.views import bubble_shooter
-from swipegym.render.views.black_to_white.motion import BoxMotion, resting_cubes
 
 TILE_COLOURS = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32 3c3a32"
 

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 from ....envs.registry import find_spec, registered_ids, short_name
 from ...controls import POINTER
-from ...drawing import widgets
+from ...drawing import emblems, widgets
 from ...drawing.canvas import LEFT, Backdrop, Canvas
 from ...drawing.colours import BLACK, WHITE, Colour, colour, faded
 from ...drawing.geometry import HEIGHT, WIDTH, Point, Rect
-from ...views import bubble_shooter, tabletop, words
+from ...games.bubble_shooter import view as bubble_shooter
+from ...games.words import view as words
+from ...tabletop import view as tabletop
 from ..frontend import Frontend
-from . import emblems
 from .choices import Picker, Taps
 
 _PAGE, _FOCUS = colour("#232038"), colour("#ffd60a")

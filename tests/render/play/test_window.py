@@ -19,11 +19,11 @@ from swipegym.agents import load
 from swipegym.agents.evaluation.games import play_one
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import read_replay
+from swipegym.render.games.bubble_shooter.view import CANNON
 from swipegym.render.play.menus import home
 from swipegym.render.play.menus.choices import Menu
 from swipegym.render.play.saves import Saves, slot_for
 from swipegym.render.stage import make_view
-from swipegym.render.views.bubble_shooter import CANNON
 
 UP, RIGHT, DOWN, LEFT = range(4)
 LOOP = """

@@ -7,7 +7,7 @@ from ...drawing.canvas import Canvas
 from ...drawing.colours import faded
 from ...drawing.geometry import HEIGHT, WIDTH
 from ...view import Motion
-from .match import MatchView
+from .view import MatchView
 
 _LAST_CYCLES = 5
 _RULES = "You take turns on one board, and each keeps\nthe points of their own moves. Most points wins."

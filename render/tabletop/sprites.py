@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...envs import boards
-from ..views.grid import GridView
-from ..views.layouts.plate import PLATE, SLOT
-from ..views.tabletop import DARK_INK, PAGE, TabletopView
-from .marks import TooSmallError, labelled
-from .sheet import Drawing, Sprites
-from .themes import Theme, blend, chips, rgb
+from ..layouts.plate import PLATE, SLOT
+from ..sprites.marks import TooSmallError, labelled
+from ..sprites.sheet import Drawing, Sprites
+from ..sprites.themes import Theme, blend, chips, rgb
+from .grid import GridView
+from .view import DARK_INK, PAGE, TabletopView
 
 _BETWEEN_SQUARES = 0.375
 

@@ -1,10 +1,10 @@
 """2048, in the original's colours."""
 
-from ..drawing import marks
-from ..drawing.colours import Colour, colour
-from .layouts.plate import Look
-from .merging import MergeView
-from .tabletop import DARK_INK, LIGHT_INK
+from ...drawing import marks
+from ...drawing.colours import Colour, colour
+from ...layouts.plate import Look
+from ...tabletop.merging import MergeView
+from ...tabletop.view import DARK_INK, LIGHT_INK
 
 _CODES = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32"
 _COLOURS = [colour(code) for code in _CODES.split()]

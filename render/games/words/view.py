@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.compiling import from_python
-from ...envs.events import Event, Kind
-from ...envs.state.records import Record
-from ...envs.words import LETTER_VALUES, Words
-from ...envs.words.rules import WordsEvent, recent_words, standing_cells
-from ..drawing import marks
-from ..drawing.canvas import LEFT, RIGHT, Canvas
-from ..drawing.colours import WHITE, colour, faded, mixed
-from ..drawing.easing import ease_out, progress
-from ..drawing.flourishes import burst
-from ..drawing.geometry import WIDTH
-from ..view import Cue, Motion, Theme
-from .layouts.plate import Look, Tile
-from .tabletop import POP_SECONDS, TabletopView
+from ....envs.compiling import from_python
+from ....envs.events import Event, Kind
+from ....envs.state.records import Record
+from ....envs.words import LETTER_VALUES, Words
+from ....envs.words.rules import WordsEvent, recent_words, standing_cells
+from ...drawing import marks
+from ...drawing.canvas import LEFT, RIGHT, Canvas
+from ...drawing.colours import WHITE, colour, faded, mixed
+from ...drawing.easing import ease_out, progress
+from ...drawing.flourishes import burst
+from ...drawing.geometry import WIDTH
+from ...layouts.plate import Look, Tile
+from ...tabletop.view import POP_SECONDS, TabletopView
+from ...view import Cue, Motion, Theme
 
 CREAM, LIT = colour("#fbeed2"), colour("#ffc233")
 PAPER, DEEP_INK, LETTER_INK = colour("#eaf5ee"), colour("#24584f"), colour("#5c4b3a")

@@ -14,9 +14,9 @@ from ...drawing.canvas import Canvas
 from ...drawing.easing import ease_out, progress
 from ...drawing.geometry import WIDTH
 from ...view import Cue, DrawAt, Motion
-from ..bubble_shooter import CANNON, PLACES, BubbleView
-from ..bubble_shooter.aiming import AimControls
-from .match import MatchView
+from ..bubble_shooter.controls import AimControls
+from ..bubble_shooter.view import CANNON, PLACES, BubbleView
+from .view import MatchView
 
 _ARRIVAL_SECONDS, _ARRIVAL_STAGGER = 0.3, 0.04
 

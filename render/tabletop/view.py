@@ -15,10 +15,10 @@ from ..drawing.colours import WHITE, colour, faded, mixed
 from ..drawing.easing import ease_in_out, overshoot, popping_in, progress
 from ..drawing.flourishes import rising_text
 from ..drawing.geometry import HEIGHT, Rect, turned
+from ..layouts.lattice import Lattice
+from ..layouts.plate import PLATE, SLOT, Look, Plate, Tile
+from ..layouts.squares import Squares
 from ..view import Cue, Motion, Theme, View
-from .layouts.lattice import Lattice
-from .layouts.plate import PLATE, SLOT, Look, Plate, Tile
-from .layouts.squares import Squares
 
 PAGE = colour("#faf8ef")
 DARK_INK, LIGHT_INK = colour("#776e65"), colour("#f9f6f2")

@@ -14,10 +14,10 @@ from ..drawing.colours import WHITE, Colour, colour, faded, mixed
 from ..drawing.easing import overshoot, progress, swell
 from ..drawing.flourishes import burst
 from ..drawing.geometry import WIDTH, Rect
+from ..layouts.plate import Look
 from ..view import Cue, Motion
-from .grid_motion import Phase, phases_of
-from .layouts.plate import Look
-from .tabletop import DARK_INK, LIGHT_INK, POP_SECONDS, TabletopView
+from .motion import Phase, phases_of
+from .view import DARK_INK, LIGHT_INK, POP_SECONDS, TabletopView
 
 _CLEAR_SECONDS = 0.16
 _DEEP_INK, _CHIP = colour("#4a4038"), colour("#eee4da")

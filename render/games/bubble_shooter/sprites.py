@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.bubble_shooter.field import CELLS, COLUMNS, ROWS, SAFE_ROWS
-from ...envs.bubble_shooter.rules import STAGGER
-from ..drawing.colours import WHITE
-from ..views.bubble_shooter import ALARM, CANDY, DEEP, LAVENDER
-from .marks import TooSmallError, bitmaps, enlarged, gauges, labelled
-from .sheet import Drawing, Sprites
-from .themes import Rgb, Theme, blend, chips, rgb
+from ....envs.bubble_shooter.field import CELLS, COLUMNS, ROWS, SAFE_ROWS
+from ....envs.bubble_shooter.rules import STAGGER
+from ...drawing.colours import WHITE
+from ...sprites.marks import TooSmallError, bitmaps, enlarged, gauges, labelled
+from ...sprites.sheet import Drawing, Sprites
+from ...sprites.themes import Rgb, Theme, blend, chips, rgb
+from .view import ALARM, CANDY, DEEP, LAVENDER
 
 _SYMBOLS = bitmaps("""
 #.. .#. ### #.# ... ##.

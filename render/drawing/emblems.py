@@ -2,11 +2,13 @@
 
 import math
 
-from ...drawing import marks
-from ...drawing.canvas import Canvas
-from ...drawing.colours import BLACK, WHITE, Colour, colour, faded
-from ...drawing.geometry import Point, Space
-from ...views import bubble_shooter, tabletop, words
+from ..games.bubble_shooter import view as bubble_shooter
+from ..games.words import view as words
+from ..tabletop import view as tabletop
+from . import marks
+from .canvas import Canvas
+from .colours import BLACK, WHITE, Colour, colour, faded
+from .geometry import Point, Space
 
 BLOCK_COLOURS = [colour(code) for code in ("#f2b179", "#f59563", "#edc22e", "#f65e3b")]
 

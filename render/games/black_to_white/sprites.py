@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.black_to_white.bodies import BOX
-from ...envs.black_to_white.levels import LEVELS, SIZE
-from ...envs.compiling import from_python, rule
-from ..drawing.colours import BLACK, WHITE
-from .marks import bitmaps, enlarged, gauges
-from .sheet import Drawing, Sheets, Sprites
-from .themes import Theme, chips
+from ....envs.black_to_white.bodies import BOX
+from ....envs.black_to_white.levels import LEVELS, SIZE
+from ....envs.compiling import from_python, rule
+from ...drawing.colours import BLACK, WHITE
+from ...sprites.marks import bitmaps, enlarged, gauges
+from ...sprites.sheet import Drawing, Sheets, Sprites
+from ...sprites.themes import Theme, chips
 
 # In the order of `PATTERNS`. Each looks the same after a quarter turn.
 _PATTERNS = bitmaps("""

@@ -46,7 +46,7 @@ class BoxView(View):
     theme = Theme(BLACK, WHITE, _grey(0.04), WHITE, BLACK, faded(BLACK, 0.66))
     buttons = {"hint": Rect(38, 42, 46, 46), "pause": Rect(322, 42, 46, 46)}  # noqa: RUF012
     score_boxes = (Rect(125, 100, 102, 56), Rect(235, 100, 102, 56))
-    sprites = "swipegym.render.sprites.black_to_white:BoxSprites"
+    sprites = "swipegym.render.games.black_to_white.sprites:BoxSprites"
     events = (*Kind, *BoxEvent)
     endings = {"no_room": "No room left"}  # noqa: RUF012
     how_to = "Swipe at a wall to make it the floor. Match tiles."

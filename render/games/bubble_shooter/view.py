@@ -28,7 +28,7 @@ from ...drawing.easing import ease_in_out, ease_out, overshoot, progress, swell
 from ...drawing.flourishes import banner, burst, rising_text
 from ...drawing.geometry import WIDTH, Point, Rect, turned
 from ...view import Cue, Flourish, Motion, Theme, View
-from .aiming import AimControls
+from .controls import AimControls
 
 CANDY = dict(enumerate(map(colour, ("#f5222d", "#74e010", "#1f6bff", "#ff45b5", "#ffd60a", "#14dcea")), 1))
 _SYMBOLS = dict(
@@ -91,7 +91,7 @@ class BubbleView(View):
     score_boxes = (Rect(66, 43, 108, 56), Rect(294, 43, 108, 56))
     how_to = "Drag to aim, let go to shoot. Join 3 of a colour."
     note_height = 418
-    sprites = "swipegym.render.sprites.bubble_shooter:BubbleSprites"
+    sprites = "swipegym.render.games.bubble_shooter.sprites:BubbleSprites"
     events = (Kind.POPPED, *BubbleEvent)
     endings = {"danger_line": "Over the line", "out_of_shots": "Out of shots"}  # noqa: RUF012
     best_height = 120

@@ -7,7 +7,7 @@ from ...envs.state.records import Record
 from ..drawing.canvas import LEFT, RIGHT, Canvas
 from ..drawing.colours import Colour, colour
 from .grid import GridView, spread_colour
-from .tabletop import DARK_INK, MUTED_INK
+from .view import DARK_INK, MUTED_INK
 
 _TRACK = colour("#e3dacb")
 _LADDER_Y, _LADDER_LEFT, _LADDER_WIDTH = 572, 20, 320

@@ -8,10 +8,10 @@ from ...controls.taps import stepped
 from ...drawing.canvas import Canvas
 from ...drawing.colours import faded
 from ...drawing.geometry import WIDTH, Rect
+from ...tabletop.merging import MergeView
+from ...tabletop.view import POP_SECONDS
 from ...view import Cue, Motion
-from ..merging import MergeView
-from ..tabletop import POP_SECONDS
-from .match import MatchView
+from .view import MatchView
 
 _CHOICE_Y, _CHOICE_SIDE, _CHOICE_PITCH = 610, 46, 56
 

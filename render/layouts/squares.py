@@ -2,9 +2,9 @@
 
 import math
 
-from ....envs import boards
-from ...drawing.easing import swell
-from ...drawing.geometry import WIDTH, Rect
+from ...envs import boards
+from ..drawing.easing import swell
+from ..drawing.geometry import WIDTH, Rect
 from .plate import Look, Plate, Tile
 
 _BETWEEN_SQUARES = 16

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....envs import boards
-from ...drawing.canvas import Canvas
-from ...drawing.colours import Colour, colour, faded, mixed
-from ...drawing.geometry import WIDTH, Point, Rect, Space
-from ...drawing.marks import Mark
-from ...view import Theme
+from ...envs import boards
+from ..drawing.canvas import Canvas
+from ..drawing.colours import Colour, colour, faded, mixed
+from ..drawing.geometry import WIDTH, Point, Rect, Space
+from ..drawing.marks import Mark
+from ..view import Theme
 
 PLATE, SLOT, SHADOW = colour("#bbada0"), colour("#cdc1b4"), colour("#4a3826")
 _RIM = 8

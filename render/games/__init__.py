@@ -1,0 +1,1 @@
+"""One folder for each built-in game, with its view, sprites, sounds and menu cards."""

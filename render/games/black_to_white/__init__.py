@@ -1,0 +1,1 @@
+"""How Black To White looks and sounds."""

@@ -1,0 +1,1 @@
+"""How 2048 looks. It has the sprites and sounds that every merging game has."""

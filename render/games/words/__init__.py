@@ -1,0 +1,1 @@
+"""How Words looks and sounds."""

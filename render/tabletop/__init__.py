@@ -1,0 +1,1 @@
+"""The views and sprites that suit any game of tiles on a grid."""

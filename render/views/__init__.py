@@ -1,1 +1,0 @@
-"""A view for each game."""
