@@ -10,9 +10,11 @@ from .drawing import widgets
 from .drawing.canvas import Backdrop, Canvas
 from .drawing.colours import faded
 from .drawing.easing import ease_out, progress
-from .drawing.flourishes import banner, confetti
+from .drawing.flourishes import Flourish, banner, confetti
 from .drawing.geometry import WIDTH, Rect
-from .view import Cue, Flourish, Motion, View
+from .sound import effects
+from .sound.cues import Cue
+from .view import Motion, View
 
 _COUNT_SECONDS = 0.25
 _ENDING_DELAY, _FADE_SECONDS = 0.35, 0.35
@@ -59,9 +61,9 @@ class Stage:
             self._score_to_beat = math.inf
             theme = self.view.theme._replace(button=self.view.best_colour or self.view.theme.button)
             self._flourishes.append(banner(self.rests_at, theme, self.view.best_height, "New best!"))
-            cues.append(Cue(self.rests_at, "cascade", 2))
+            cues.append(Cue(self.rests_at, effects.CASCADE, 2))
         if self.view.has_won(after) and not self.view.has_won(self._before):
-            cues.append(Cue(self.rests_at, "win"))
+            cues.append(Cue(self.rests_at, effects.WIN))
             self._flourishes += confetti(self.rests_at)
         elif after.ending != PLAYING:
             cues.append(Cue(self.rests_at, self.view.game_over_sound))
@@ -72,7 +74,7 @@ class Stage:
         if (heading := self.view.heading_of(action)) is None:
             return []
         self._nudge = (now, heading)
-        return [Cue(now, "thud", 0, 0.7, 0.02)]
+        return [Cue(now, effects.THUD, 0, 0.7, 0.02)]
 
     @property
     def has_motion(self) -> bool:

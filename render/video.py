@@ -15,10 +15,10 @@ from ..envs.adapters.display import frame_size
 from ..envs.replays.replay import Replay
 from ..envs.system.files import replacing
 from .camera import Camera
+from .sound.cues import Cue
 from .sound.mixer import Mixer
 from .sound.synthesis import RATE
 from .stage import make_view
-from .view import Cue
 
 OPENING_SECONDS, CLOSING_SECONDS, ENDING_SECONDS = 0.4, 0.8, 2.5
 _PALETTE_FPS = 7

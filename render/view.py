@@ -1,47 +1,25 @@
 """What a game's view must define. A view is a pure description: it holds no clock and no GL object."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..envs.events import Event
+from ..envs.game import Game
 from ..envs.state.describer import describer_of
 from ..envs.state.records import Record
 from .controls import Controls
+from .drawing import emblems
 from .drawing.canvas import Canvas
-from .drawing.colours import Colour
-from .drawing.geometry import Rect
+from .drawing.colours import Colour, Theme, colour
+from .drawing.flourishes import DrawAt, Flourish
+from .drawing.geometry import Point, Rect
+from .sound.cues import Cue, Effect, Tune
+from .sound.effects import GAME_OVER
+from .sound.music import LO_FI
 
-DrawAt = Callable[[Canvas, float], None]
-"""Draws something as it is so many seconds after it began."""
-
-
-class Theme(NamedTuple):
-    page: Colour
-    ink: Colour
-    panel: Colour
-    button: Colour
-    button_ink: Colour
-    veil: Colour
-
-
-class Cue(NamedTuple):
-    """A sound, and the vibration that goes with it."""
-
-    time: float
-    sound: str
-    variant: int = 0
-    gain: float = 1.0
-    rumble_seconds: float = 0.0
-    rumble_strength: float = 0.5
-
-
-class Flourish(NamedTuple):
-    """Something drawn over the board that may outlast its move, such as a burst of particles."""
-
-    start: float
-    seconds: float
-    draw: DrawAt
+if TYPE_CHECKING:
+    from .sprites.sheet import Sprites
 
 
 @dataclass
@@ -57,14 +35,36 @@ class Motion:
     flourishes: list[Flourish] = field(default_factory=list)
 
 
+class Card(NamedTuple):
+    """One way to start a game from the home menu of `swipegym play`."""
+
+    env_id: str
+    """The game's full id, with its version."""
+    title: str
+    line: str = ""
+    """A few words about the game, below the title."""
+    colours: tuple[Colour, Colour] = (colour("#fbe3c8"), colour("#6b4a2f"))
+    """The colours of the card and of its text."""
+    emblem: Callable[[Canvas, Point, float], None] = emblems.squares
+    """Draws the card's picture, given its centre and a zoom, which is 1 on a wide card."""
+    options: Mapping[str, Any] = {}
+    """The options with which the game is made."""
+    seat: int = 0
+    """The seat that the person takes in a two-player game."""
+    is_minor: bool = False
+    """Whether the card comes after the others on its page, where the cards are small."""
+
+
 class View:
     theme: Theme
     buttons: Mapping[str, Rect]
     score_boxes: tuple[Rect, Rect]
     """Where a match shows its two scores."""
+    cards: Sequence[Card] = ()
+    """The home menu's cards for the games that use this view. A user's game with none gets a plain card."""
     screens = 1
     """How many phone screens it has, side by side."""
-    sprites: Any = "swipegym.render.tabletop.sprites:GridSprites"
+    sprites: "str | type[Sprites]" = "swipegym.render.tabletop.sprites:GridSprites"
     """Its look in `obs_type="pixels"`."""
     events: Collection[int] = ()
     """The kinds that `animate` is given."""
@@ -74,20 +74,25 @@ class View:
     """A line or two for a first-time player."""
     note_height: float
     """Where such a line covers nothing important."""
-    music: str
-    game_over_sound: str = "game_over"
+    music: Tune = LO_FI
+    game_over_sound: Effect = GAME_OVER
     hesitation_action: int | None = None
     """What timed play does for a player who waits too long, if the game has timed play."""
     best_height: float | None = None
     """Where a banner tells of a new best score, if the view shows one."""
     best_colour: Colour | None = None
     """That banner's, where it would be lost among the buttons in theirs."""
+    reply_seconds = 0.0
+    """How long an opponent waits before it answers a person's move, in a two-player game."""
     has_symbols: bool = False
     symbols = False
     """Whether to mark colours with shapes too, for colour-blind players."""
 
-    def __init__(self, game: Any) -> None:
+    def __init__(self, game: Game) -> None:
         self.game = game
+
+    def take_seat(self, seat: int) -> None:
+        """x"""
 
     def controls(self) -> Controls:
         """New ones, with which a person plays."""

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Collection
-from typing import Any
 
 from ...envs.state.records import Record
 from ..drawing.canvas import Canvas
+from ..layouts.lattice import Lattice
 from . import POINTER, Controls, Input
 
 _DEGREES_A_PIXEL, _DEGREES_A_SECOND = 0.9, 110
@@ -13,7 +13,7 @@ _TAP_PIXELS = 4
 
 
 class OrbitControls(Controls):
-    def __init__(self, playing: Controls, lattice: Any) -> None:
+    def __init__(self, playing: Controls, lattice: Lattice) -> None:
         self._playing, self._lattice, self._turning, self.lesson = playing, lattice, False, playing.lesson
         self._dragged_to: tuple[float, float] | None = None
 

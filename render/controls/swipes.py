@@ -1,14 +1,15 @@
 """Four swipes, by drag, keys or d-pad, and the moves along any further axes."""
 
 import math
-from typing import Any
 
+from ...envs.game import Game
 from ...envs.sliding import DOWN, LEFT, RIGHT, UP
 from ...envs.state.records import Record
 from ..drawing.canvas import Canvas
-from ..drawing.colours import faded
+from ..drawing.colours import Theme, faded
 from ..drawing.easing import overshoot, progress
 from ..drawing.geometry import WIDTH, turned
+from ..layouts.plate import Plate
 from . import DIRECTIONS, Controls, Input
 
 SWIPE_PIXELS = 30
@@ -17,30 +18,25 @@ _BETWEEN_SQUARES: dict[str, str] = dict(zip(DIRECTIONS, ("north", "east", "south
 
 
 class SwipeControls(Controls):
-    def __init__(self, view: Any, layout: Any = None) -> None:
+    def __init__(self, game: Game, theme: Theme, layout: Plate | None = None) -> None:
         """A `layout` says how the board is turned on screen, and which arrow stands for a move."""
-        self._view, self._layout = view, layout
+        self._action_names, self._theme, self._layout = game.action_names, theme, layout
         self._may_swipe = False
         self._hint: tuple[int, float] | None = None
 
     def feed(self, event: Input) -> float | None:
         """A drag swipes as soon as it is long enough, and only once."""
-        names, name = self._view.game.action_names, event.kind
+        names, name = self._action_names, event.kind
         if event.is_second and _BETWEEN_SQUARES.get(name) in names:
             name = _BETWEEN_SQUARES[name]
         action = names.index(name) if name in names else None
+        (across, down), is_dragging = event.pulled, self._may_swipe and event.kind in ("drag", "release")
         if event.kind == "press":
             self._may_swipe = True
-        elif (
-            event.kind in ("drag", "release")
-            and self._may_swipe
-            and math.hypot(*event.pulled) >= SWIPE_PIXELS
-        ):
+        elif is_dragging and math.hypot(across, down) >= SWIPE_PIXELS:
             self._may_swipe = False
-            across, down = event.pulled
-            action = (
-                (RIGHT if across > 0 else LEFT) if abs(across) > abs(down) else (DOWN if down > 0 else UP)
-            )
+            sideways, upright = RIGHT if across > 0 else LEFT, DOWN if down > 0 else UP
+            action = sideways if abs(across) > abs(down) else upright
         if action is None:
             return None
         self._hint = None
@@ -60,7 +56,7 @@ class SwipeControls(Controls):
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
         if self._hint and (age := now - self._hint[1]) < _HINT_SECONDS:
-            (icon, angle), theme = self._arrow(self._hint[0]), self._view.theme
+            (icon, angle), theme = self._arrow(self._hint[0]), self._theme
             alpha, zoom = 1 - progress(age, _HINT_SECONDS - 0.3, 0.3), overshoot(progress(age, 0, 0.2))
             nudge = 14 * math.sin(age * 7) ** 2
             at = (WIDTH / 2 + nudge * math.sin(angle), 335 - nudge * math.cos(angle))

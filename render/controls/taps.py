@@ -1,15 +1,16 @@
 """Actions that are chosen by a tap, or by a cursor and the confirm key: one for each cell, or each button."""
 
 import math
-from typing import Any
 
 import numpy as np
 
+from ...envs.game import Game
 from ...envs.state.records import Record
 from ..drawing import widgets
 from ..drawing.canvas import Canvas
-from ..drawing.colours import faded
+from ..drawing.colours import Theme, faded
 from ..drawing.geometry import WIDTH, Rect
+from ..layouts.plate import Plate
 from . import POINTER, STEPS, Controls, Input
 
 _BUTTONS_Y, _BUTTON_HEIGHT, _BUTTONS_WIDTH, _MOST_BUTTONS = 584, 48, 326, 6
@@ -25,20 +26,20 @@ def stepped(grid: np.ndarray, cell: int, direction: str) -> int:
 class CellControls(Controls):
     """Action n is cell n. The view has a `layout` and `draw_cell_cursor`."""
 
-    def __init__(self, view: Any) -> None:
-        self._view = view
+    def __init__(self, layout: Plate, theme: Theme) -> None:
+        self._layout, self._theme = layout, theme
         self._cell, self._shown = 0, False
         self._pressed: int | None = None
 
     def feed(self, event: Input) -> float | None:
         if event.kind in POINTER:
-            cell = self._view.layout.cell_at(event.x, event.y)
+            cell = self._layout.cell_at(event.x, event.y)
             self._cell, self._shown = self._cell if cell is None else cell, cell is not None
             if event.kind == "press":
                 self._pressed = cell
             return cell if event.kind == "release" and cell == self._pressed else None
         if event.kind in STEPS:
-            self._cell, self._shown = stepped(self._view.layout.grid, self._cell, event.kind), True
+            self._cell, self._shown = stepped(self._layout.grid, self._cell, event.kind), True
         return self._cell if event.kind == "confirm" else None
 
     def suggest(self, action: float, now: float) -> None:
@@ -46,17 +47,17 @@ class CellControls(Controls):
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
         if self._shown:
-            self._view.draw_cell_cursor(canvas, state, self._cell, bool(state.legal[self._cell]))
+            self._layout.draw_cursor(canvas, self._theme, state, self._cell, state.legal[self._cell])
 
 
 class ButtonControls(Controls):
     """A row of buttons with the actions' names. Where they do not all fit, its ends turn the page."""
 
-    def __init__(self, view: Any) -> None:
-        self._view, self._cursor = view, 0
-        self._actions: list[float] = [*range(len(view.game.action_names))]
-        self._names = view.game.action_names
-        if view.game.continuous:
+    def __init__(self, game: Game, theme: Theme) -> None:
+        self._game, self._theme, self._cursor = game, theme, 0
+        self._actions: list[float] = [*range(len(game.action_names))]
+        self._names = game.action_names
+        if game.continuous:
             self._actions = np.linspace(-1, 1, _CONTINUOUS_CHOICES, dtype=np.float32).tolist()
             self._names = [f"{action:.1f}" for action in self._actions]
         self._page_size = len(self._actions) if len(self._actions) <= _MOST_BUTTONS else _MOST_BUTTONS - 2
@@ -95,9 +96,9 @@ class ButtonControls(Controls):
         self._cursor = int(np.abs(np.subtract(self._actions, action)).argmin())
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
-        theme = self._view.theme
+        theme = self._theme
         for rect, choice, plays in self._buttons():
-            is_open = not plays or self._view.game.continuous or state.legal[choice]
+            is_open = not plays or self._game.continuous or state.legal[choice]
             label = self._names[choice] if plays else "‹" if rect.x < WIDTH / 2 else "›"  # noqa: RUF001
             widgets.button(canvas, theme, rect, label, 1.0 if is_open else 0.35)
             if plays and choice == self._cursor:

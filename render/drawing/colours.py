@@ -1,6 +1,17 @@
 """Colours as red, green, blue and alpha from 0 to 1, with alpha premultiplied."""
 
+from typing import NamedTuple
+
 Colour = tuple[float, float, float, float]
+
+
+class Theme(NamedTuple):
+    page: Colour
+    ink: Colour
+    panel: Colour
+    button: Colour
+    button_ink: Colour
+    veil: Colour
 
 
 def colour(code: str, alpha: float = 1.0) -> Colour:

@@ -2,14 +2,26 @@
 
 import math
 import random
+from collections.abc import Callable
+from typing import NamedTuple
 
-from ..view import Flourish, Theme
 from .canvas import Canvas
-from .colours import BLACK, Colour, colour, faded
+from .colours import BLACK, Colour, Theme, colour, faded
 from .easing import ease_out, overshoot, progress
 from .geometry import WIDTH, Point, turned
 
 _BANNER_SECONDS = 1.6
+
+DrawAt = Callable[[Canvas, float], None]
+"""Draws something as it is so many seconds after it began."""
+
+
+class Flourish(NamedTuple):
+    """Something drawn over the board that may outlast its move, such as a burst of particles."""
+
+    start: float
+    seconds: float
+    draw: DrawAt
 
 
 def burst(

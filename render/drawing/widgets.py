@@ -1,9 +1,8 @@
 """Buttons and panels, in a view's theme."""
 
-from ..view import Theme
 from . import marks
 from .canvas import Canvas
-from .colours import BLACK, WHITE, Colour, faded, mixed
+from .colours import BLACK, WHITE, Colour, Theme, faded, mixed
 from .geometry import HEIGHT, WIDTH, Rect
 
 # Wider and taller than any window, so that what fills the screen fills its margins too.

@@ -12,9 +12,8 @@ import numpy as np
 
 from ...envs import boards
 from ..drawing.canvas import Canvas
-from ..drawing.colours import Colour, faded, mixed
+from ..drawing.colours import Colour, Theme, faded, mixed
 from ..drawing.geometry import WIDTH, Point, Rect, Space
-from ..view import Theme
 from .plate import PLATE, SHADOW, SLOT, Look, Plate, Tile, shade_of
 
 _AREA = Rect(WIDTH / 2, 347, 336, 378)

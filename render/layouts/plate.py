@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs import boards
+from ...envs.state.records import Record
 from ..drawing.canvas import Canvas
-from ..drawing.colours import Colour, colour, faded, mixed
+from ..drawing.colours import Colour, Theme, colour, faded, mixed
 from ..drawing.geometry import WIDTH, Point, Rect, Space
 from ..drawing.marks import Mark
-from ..view import Theme
 
 PLATE, SLOT, SHADOW = colour("#bbada0"), colour("#cdc1b4"), colour("#4a3826")
 _RIM = 8
@@ -93,8 +93,9 @@ class Plate:
         """A move's icon, and how far clockwise from up it points."""
         return "arrow", (action + self.quarter_turns) * math.pi / 2
 
-    def draw_cursor(self, canvas: Canvas, cell: int, on_tile: bool, ink: Colour) -> None:
-        at, side = (self.face_centre if on_tile else self.floor_centre)(cell), self.pitch * 0.95
+    def draw_cursor(self, canvas: Canvas, theme: Theme, state: Record, cell: int, is_legal: bool) -> None:
+        at, side = (self.face_centre if state.cells[cell] else self.floor_centre)(cell), self.pitch * 0.95
+        ink = faded(theme.ink, 1 if is_legal else 0.3)
         canvas.shape((*at, side, side), side / 6, ink, outline=3, axes=self.space.axes)
 
     def draw_backdrop(self, canvas: Canvas, theme: Theme) -> None:

@@ -1,7 +1,8 @@
 """What all the screens in one window share: the window, the saves and the sound."""
 
+from ..sound import effects
+from ..sound.cues import Cue, Tune
 from ..sound.speaker import speaker
-from ..view import Cue
 from .devices.window import Window
 from .saves import Saves
 
@@ -13,7 +14,7 @@ class Frontend:
         self.window = Window()
         self.saves = Saves()
         self._switches = _DEFAULT_SWITCHES | self.saves.switches()
-        self._music: str | None = None
+        self._music: Tune | None = None
 
     def is_on(self, switch: str) -> bool:
         return self._switches.get(switch, False)
@@ -23,18 +24,18 @@ class Frontend:
         self.saves.set_switch(switch, self._switches[switch])
         self.play_music(self._music)
 
-    def play_music(self, name: str | None) -> None:
-        self._music = name
-        speaker().music(name if self.is_on("music") else None)
+    def play_music(self, tune: Tune | None) -> None:
+        self._music = tune
+        speaker().music(tune if self.is_on("music") else None)
 
     def play(self, cue: Cue) -> None:
         if self.is_on("effects"):
-            speaker().effect(cue.sound, cue.variant, cue.gain)
+            speaker().effect(cue)
         if cue.rumble_seconds:
             self.window.gamepads.rumble(cue.rumble_strength, cue.rumble_seconds)
 
     def tap(self) -> None:
-        self.play(Cue(0, "tap"))
+        self.play(Cue(0, effects.TAP))
 
     def close(self) -> None:
         if self._music:

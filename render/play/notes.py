@@ -4,9 +4,9 @@ import time
 
 from ..drawing import widgets
 from ..drawing.canvas import Canvas
+from ..drawing.colours import Theme
 from ..drawing.easing import progress
 from ..drawing.geometry import HEIGHT
-from ..view import Theme
 
 _SECONDS, _FADE_SECONDS = 2.5, 0.3
 

@@ -4,8 +4,8 @@ import math
 
 from ...envs.replays.replay import Move
 from ...envs.state.records import Record
+from ..sound.cues import Cue
 from ..stage import Stage
-from ..view import Cue
 from .devices.window import FRAME_SECONDS
 from .frontend import Frontend
 

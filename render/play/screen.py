@@ -57,7 +57,7 @@ class Screen:
         self.stage = stage = Stage(game, symbols or frontend.is_on("symbols"))
         self._view, stage.best = stage.view, best
         if seat is not None:
-            self._view.take_seat(seat)  # pyright: ignore[reportAttributeAccessIssue]
+            self._view.take_seat(seat)
         self._notes, self._playback = Notes(), Playback(stage, frontend, speed)
         self._hinter = Hinter(game, adviser, self._notes.say)
         tell_of_replay = save_replay and (lambda: self._notes.say(save_replay()))

@@ -2,43 +2,37 @@
 
 import numpy as np
 
+from .cues import Effect
 from .instruments import bell, brass, kick, piano, wood
 from .synthesis import Sound, clock, glide, hertz, layered, noise, shaped, struck
 
 _PENTATONIC = (0, 2, 4, 7, 9)
 
 
-def _up_the_scale(note: str, steps: int) -> float:
+def up_the_scale(note: str, steps: int) -> float:
     return hertz(note, 12 * (steps // 5) + _PENTATONIC[steps % 5])
 
 
-def _rush(seconds: float, start: float, end: float) -> Sound:
+def rush(seconds: float, start: float, end: float) -> Sound:
     """Air whose pitch moves from one band to another."""
     share = clock(seconds) / seconds
     first, last = (noise(seconds, pitch * 0.7, pitch * 1.4, int(pitch)) for pitch in (start, end))
     return shaped(first * (1 - share) + last * share, seconds * 0.25, seconds * 0.7)
 
 
-def slide(_: int) -> Sound:
-    return _rush(0.13, 700, 1800)
+def _slide(_: int) -> Sound:
+    return rush(0.13, 700, 1800)
 
 
-def merge(tile: int) -> Sound:
-    pitch = _up_the_scale("F4", min(max(tile - 2, 0), 15))
+def _merge(tile: int) -> Sound:
+    pitch = up_the_scale("F4", min(max(tile - 2, 0), 15))
     crack = shaped(noise(0.04, 3000, 9000, tile) * np.exp(-clock(0.04) / 0.008), 0.0004)
     return layered(
         (0, wood(pitch, 0)), (0, 2.6 * crack), (0, 0.5 * shaped(struck(pitch, 0.25, [(1, 1, 0.06)])))
     )
 
 
-def word(length: int) -> Sound:
-    steps = (0, 2, 3, 5, 7, 8, 10)[: 2 * length - 3]
-    return layered(
-        *((0.055 * n, bell(_up_the_scale("D5", step), 0.3 * length - 0.2)) for n, step in enumerate(steps))
-    )
-
-
-def game_over(_: int) -> Sound:
+def _game_over(_: int) -> Sound:
     chords = (("D3", "F3", "A3"), ("C3", "Eb3", "G3"), ("D2", "A2", "D3", "F3"))
     return layered(
         *(
@@ -50,72 +44,52 @@ def game_over(_: int) -> Sound:
     )
 
 
-def win(short: int) -> Sound:
+def _win(short: int) -> Sound:
     call = [(0.11 * n, brass(hertz(note), 0.08)) for n, note in enumerate(("G4", "C5", "E5", "G5"))]
     held = [(0.48, 0.7 * brass(hertz(note), 0.3 if short else 1.0)) for note in ("C4", "G4", "E5", "C6")]
     return layered(*call, *held, (0.48, 0.6 * bell(hertz("C7"), 1.2)))
 
 
-def stone(_: int) -> Sound:
+def _stone(_: int) -> Sound:
     grit = np.abs(noise(0.42, 15, 70, 1)) * noise(0.42, 300, 1500, 2)
     return shaped(0.6 * noise(0.42, 50, 220) + 2.2 * grit, 0.04, 0.22)
 
 
-def clack(tile: int) -> Sound:
-    modes = [(1, 1, 0.009), (1.47, 0.8, 0.007), (2.31, 0.5, 0.004), (0.36, 0.45, 0.012)]
-    snap = noise(0.07, 1500, 7000, tile) * np.exp(-clock(0.07) / 0.003)
-    return shaped(struck(1900 + 170 * tile, 0.07, modes) + 2 * snap, 0.0003)
-
-
-def glass(place_in_chain: int) -> Sound:
-    chance = np.random.RandomState(place_in_chain)
-    splinters = [(chance.uniform(0, 0.2), 0.2 * bell(chance.uniform(3000, 7000), 0.12)) for _ in range(12)]
-    crash = shaped(noise(0.2, 3000, 10_000) * np.exp(-clock(0.2) / 0.035), 0.001)
-    return layered((0, bell(_up_the_scale("F5", place_in_chain + 1), 1.1)), (0, crash), *splinters)
-
-
-def drone(_: int) -> Sound:
-    partials = [(n, 1 / n, 2.0) for n in range(1, 8)]
-    return shaped(
-        np.sum([struck(hertz(note), 2.3, partials) for note in ("D2", "Eb2", "Ab2")], axis=0), 0.06, 1.2
-    )
-
-
-def whoosh(_: int) -> Sound:
-    return _rush(0.2, 900, 3600)
-
-
-def thud(on_wall: int) -> Sound:
+def _thud(on_wall: int) -> Sound:
     """The knock is what a small speaker plays of it."""
     body = kick(150 if on_wall else 115, 0) * np.exp(-clock(0.3) / 0.06)
     knock = struck(620 if on_wall else 500, 0.2, [(1, 1, 0.04), (1.6, 0.5, 0.025), (2.7, 0.2, 0.012)])
     return layered((0, 0.6 * body), (0, shaped(knock, 0.003)))
 
 
-def plop(order: int) -> Sound:
+def _plop(order: int) -> Sound:
     time = clock(0.11)
-    pitch = _up_the_scale("C6", order) * (1 - 0.5 * np.exp(-time / 0.012))
+    pitch = up_the_scale("C6", order) * (1 - 0.5 * np.exp(-time / 0.012))
     return shaped(glide(pitch) * np.exp(-time / 0.025), 0.001)
 
 
-def cascade(bubbles: int) -> Sound:
-    return layered(*((0.06 * n, bell(_up_the_scale("C5", 12 - n), 0.55)) for n in range(bubbles + 2)))
+def _cascade(bubbles: int) -> Sound:
+    return layered(*((0.06 * n, bell(up_the_scale("C5", 12 - n), 0.55)) for n in range(bubbles + 2)))
 
 
-def danger(short: int) -> Sound:
+def _danger(short: int) -> Sound:
     """It is heard as a low D from its harmonics, even where the speaker cannot play that."""
     harmonics = [(n, 0.5 / n + np.exp(-(((n - 8) / 2.2) ** 2)), 0.14) for n in range(1, 14)]
     beat = shaped(struck(hertz("D2"), 0.26, harmonics), 0.012, 0.1)
     return beat if short else layered((0, beat), (0.24, 0.75 * beat))
 
 
-def tap(_: int) -> Sound:
+def _tap(_: int) -> Sound:
     return wood(hertz("A5"), 0)
 
 
-PEAKS = {
-    **{slide: 0.21, merge: 0.6, word: 0.42, game_over: 0.5, win: 0.55, tap: 0.25},
-    **{stone: 0.5, clack: 0.5, glass: 0.45, drone: 0.5},
-    **{whoosh: 0.24, thud: 0.4, plop: 0.33, cascade: 0.33, danger: 0.5},
-}
-EFFECTS = {effect.__name__: effect for effect in PEAKS}
+SLIDE = Effect("slide", 0.21, _slide)
+MERGE = Effect("merge", 0.6, _merge)
+GAME_OVER = Effect("game_over", 0.5, _game_over)
+WIN = Effect("win", 0.55, _win)
+TAP = Effect("tap", 0.25, _tap)
+STONE = Effect("stone", 0.5, _stone)
+THUD = Effect("thud", 0.4, _thud)
+PLOP = Effect("plop", 0.33, _plop)
+CASCADE = Effect("cascade", 0.33, _cascade)
+DANGER = Effect("danger", 0.5, _danger)

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import inspect
 from functools import cache
 from pathlib import Path
 
@@ -9,8 +10,7 @@ import numpy as np
 import platformdirs
 
 from ...envs.system.files import replacing
-from .effects import EFFECTS, PEAKS
-from .music import PIECES
+from .cues import Effect, Tune
 from .synthesis import Sound
 
 FULL_SCALE = 32767
@@ -21,21 +21,24 @@ def to_pcm(sound: Sound) -> np.ndarray:
 
 
 @cache
-def effect(name: str, variant: int) -> Sound:
-    sound = EFFECTS[name](variant)
-    return (sound * PEAKS[EFFECTS[name]] / np.abs(sound).max()).astype(np.float32)
+def effect(effect: Effect, variant: int) -> Sound:
+    sound = effect.synthesise(variant)
+    return (sound * effect.peak / np.abs(sound).max()).astype(np.float32)
 
 
 @cache
-def music(name: str) -> np.ndarray:
+def music(tune: Tune) -> np.ndarray:
     """16-bit stereo."""
-    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    path = platformdirs.user_cache_path("swipegym") / f"{name}-{hashlib.sha256(source).hexdigest()[:16]}.npy"
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(inspect.getfile(tune.synthesise))]
+    if not sources[-1].is_file():  # A tune from a notebook has no file to show that it has changed.
+        return to_pcm(tune.synthesise())
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    path = platformdirs.user_cache_path("swipegym") / f"{tune.name}-{digest[:16]}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError):
         return np.load(path)
-    samples = to_pcm(PIECES[name]())
+    samples = to_pcm(tune.synthesise())
     with contextlib.suppress(OSError):  # Without a cache, it is only slower.
-        for outdated in path.parent.glob(f"{name}-*.npy"):
+        for outdated in path.parent.glob(f"{tune.name}-*.npy"):
             outdated.unlink(missing_ok=True)
         with replacing(path) as partial:
             np.save(partial, samples)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ..view import Cue
 from . import library
+from .cues import Cue, Tune
 from .synthesis import RATE, Sound
 
 _KNEE, _CEILING = 0.6, 0.9
 
 
 class Mixer:
-    def __init__(self, music: str) -> None:
+    def __init__(self, music: Tune) -> None:
         self.position = 0
         self._music = library.music(music)
         self._sounding: list[tuple[int, Sound, float]] = []

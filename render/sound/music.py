@@ -9,7 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from .instruments import bass, brush, guitar, kick, marimba, pad, piano, ping, shaker, wood
+from .cues import Tune
+from .instruments import bass, brush, kick, piano, shaker
 from .synthesis import RATE, Sound, band, hertz, noise, reverberated
 
 Instrument = Callable[[float, float], Sound]
@@ -62,12 +63,12 @@ class Score:
         return loop * _LOUDNESS / loop.std()
 
 
-def _each_bar(rhythm: str, harmonies: str) -> str:
+def each_bar(rhythm: str, harmonies: str) -> str:
     """A rhythm with `{0}`, `{1}` and so on, filled from each bar's notes or chords."""
     return "|".join(rhythm.format(*bar.split()) for bar in harmonies.split("|"))
 
 
-def lo_fi() -> Sound:
+def _lo_fi() -> Sound:
     """2048: slow swung piano in F, over brushes."""
     score = Score(bpm=74, bars=16, swing=0.12)
     chords = """
@@ -83,9 +84,9 @@ def lo_fi() -> Sound:
         -:1 F5:.5 E5:.5 C5:1 A4:.5 C5:.5 | G5:2 E5:1 D5:1 |
         F5:1.5 A5:.5 C6:1 A5:1 | G5:1.5 E5:.5 C5:2 |
         D5:1 F5:.5 D5:.5 Bb4:1 A4:1 | G4:3 -:1"""
-    score.play(piano, _each_bar("{0}:2.5 {0}:1.5", chords), 0.3, pan=-0.25, roll=0.035)
+    score.play(piano, each_bar("{0}:2.5 {0}:1.5", chords), 0.3, pan=-0.25, roll=0.035)
     score.play(piano, tune, 0.72, pan=0.2)
-    score.play(bass, _each_bar("{0}:2.5 {1}:1 -:.5", roots), 0.33)
+    score.play(bass, each_bar("{0}:2.5 {1}:1 -:.5", roots), 0.33)
     score.play(kick, "A1:2.5 A1:1.5 | A1:1.5 A1:1 A1:1.5", 0.36)
     score.play(brush, "-:1 A5:2 A5:1", 0.2, pan=0.15)
     score.play(shaker, "C8:.5 " * 8, 0.07, pan=-0.4)
@@ -93,74 +94,4 @@ def lo_fi() -> Sound:
     return score.mixed_down(1.8, 0.3, 5200)
 
 
-def waltz() -> Sound:
-    """Words: an ambient piano waltz in D."""
-    score = Score(bpm=84, bars=16, beats=3)
-    harmony = """
-        G2 B3+D4+F#4 | D2 A3+C#4+F#4 | G2 B3+D4+F#4 | D2 A3+C#4+F#4 |
-        E2 G3+B3+D4 | F#2 A3+C#4+E4 | G2 B3+D4+F#4 | A2 G3+B3+E4 |
-        B1 A3+D4+F#4 | F#2 A3+C#4+E4 | G2 B3+D4+F#4 | D2 A3+D4+F#4 |
-        E2 G3+B3+D4 | A2 G3+C#4+E4 | D2 A3+C#4+F#4 | D2 A3+C4+F#4"""
-    tune = """
-        -:1 B4:1 D5:1 | E5:2 C#5:1 | D5:1 F#5:1 B5:1 | A5:3 |
-        G5:1.5 F#5:.5 E5:1 | C#5:2 E5:1 | D5:1.5 B4:.5 D5:1 | E5:3 |
-        -:1 F#5:1 B5:1 | C#6:2 A5:1 | B5:1.5 A5:.5 G5:1 | F#5:3 |
-        G5:1 E5:1 B4:1 | C#5:1.5 D5:.5 E5:1 | D5:3 | -:1 A4:2"""
-    score.play(piano, _each_bar("{0}:3", harmony), 0.5, pan=-0.3)
-    score.play(piano, _each_bar("-:1 {1}:2", harmony), 0.26, pan=-0.1, roll=0.06)
-    score.play(piano, tune, 0.7, pan=0.25)
-    score.play(pad, _each_bar("{1}:3", harmony), 0.045)
-    return score.mixed_down(3.0, 0.45, 6000)
-
-
-def pulse() -> Sound:
-    """Black To White: a bass pulse in D minor, under slow pads and a few echoing pings."""
-    score = Score(bpm=92, bars=16)
-    roots = "D2|D2|D2|D2|Bb1|Bb1|Bb1|Bb1|G1|G1|G1|G1|A1|A1|A1|A1"
-    pads = """
-        D3+A3+E4 | D3+A3+F4 | D3+A3+E4 | C3+A3+F4 |
-        D3+F3+A3 | D3+F3+C4 | D3+F3+A3 | D3+F3+E4 |
-        D3+Bb3+F4 | D3+Bb3+A4 | D3+Bb3+F4 | D3+Bb3+E4 |
-        D3+A3+E4 | D3+G3+E4 | C#3+A3+E4 | C#3+G3+E4"""
-    pings = """
-        A5:2.5 E5:1.5 | -:4 | F5:1.5 D5:2.5 | -:3 C6:1 |
-        A5:4 | -:2 F5:.5 E5:1.5 | D5:4 | -:4 |
-        Bb5:2.5 F5:1.5 | -:3 A5:1 | D6:1.5 A5:2.5 | -:4 |
-        E5:2.5 A5:1.5 | -:2 G5:2 | E5:1.5 C#5:2.5 | -:4"""
-    score.play(bass, _each_bar("{0}:.5 -:.5 " * 4, roots), 0.6)
-    score.play(bass, _each_bar("-:.75 {0}:.25 " * 4, roots), 0.2)
-    score.play(pad, _each_bar("{0}:4", pads), 0.17, pan=-0.15)
-    for echo in range(4):
-        score.play(ping, pings, 0.3 * 0.45**echo, pan=0.6 * (-1) ** echo * bool(echo), late=0.75 * echo)
-    score.play(shaker, "-:1.5 E8:2 E8:.5 | -:1.5 E8:1.75 E8:.25 E8:.5", 0.08, pan=0.5)
-    return score.mixed_down(4.0, 0.45, 9000)
-
-
-def bossa() -> Sound:
-    """Bubble Shooter: a marimba tune in C, over guitar, bass and the bossa nova clave."""
-    score = Score(bpm=132, bars=16)
-    harmony = """
-        C2 G2 E3+A3+D4 | C2 G2 E3+G3+B3 | D2 A2 F#3+C4+E4 | D2 A2 F#3+C4+E4 |
-        D2 A2 F3+C4+E4 | G2 D2 F3+B3+E4 | E2 B1 G3+B3+D4 | A2 E2 G3+C#4+F4 |
-        F2 C2 A3+C4+E4 | F2 C2 Ab3+C4+D4 | E2 B1 G3+B3+D4 | A2 E2 G3+C#4+E4 |
-        D2 A2 F3+C4+E4 | G2 D2 F3+B3+E4 | C2 G2 E3+A3+D4 | G2 D2 F3+B3+D4"""
-    tune = """
-        E5:1 G5:.5 A5:1 G5:.5 E5:1 | -:.5 D5:.5 E5:.5 G5:1.5 -:1 |
-        F#5:1 A5:.5 B5:1 A5:.5 F#5:1 | -:.5 E5:.5 D5:.5 E5:1.5 -:1 |
-        F5:1 A5:.5 C6:1 A5:.5 F5:1 | E5:.5 G5:1 B5:1 A5:.5 G5:1 |
-        B4:.5 D5:.5 E5:.5 G5:1.5 E5:1 | C#5:1.5 E5:1.5 -:1 |
-        A5:1 C6:.5 E6:1 C6:.5 A5:1 | Ab5:1.5 F5:1 D5:1.5 |
-        G5:1 B5:.5 D6:1 B5:.5 G5:1 | A5:1.5 E5:1 C#5:1.5 |
-        D5:.5 F5:.5 A5:.5 C6:1 A5:.5 F5:1 | G5:.5 B5:1 A5:1 G5:.5 D5:1 |
-        E5:.5 D5:.5 C5:3 | -:2 G4:.5 B4:.5 D5:1"""
-    comping = ("{2}:1 {2}:1.5 {2}:1 -:.5", "-:.5 {2}:1.5 {2}:1 {2}:1")
-    bars = [_each_bar(comping[bar % 2], notes) for bar, notes in enumerate(harmony.split("|"))]
-    score.play(marimba, tune, 0.6, pan=0.2)
-    score.play(guitar, "|".join(bars), 0.34, pan=-0.35, roll=0.012)
-    score.play(bass, _each_bar("{0}:1.5 {0}:.5 {1}:1.5 {1}:.5", harmony), 0.36)
-    score.play(wood, "D6:1.5 D6:1.5 D6:1 | -:1 D6:1.5 D6:1.5", 0.13, pan=0.45)
-    score.play(shaker, "C8:.5 G7:.5 " * 4, 0.13, pan=-0.5)
-    return score.mixed_down(1.2, 0.22, 11_000)
-
-
-PIECES = {piece.__name__: piece for piece in (lo_fi, waltz, pulse, bossa)}
+LO_FI = Tune("lo_fi", _lo_fi)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import library
+from .cues import Cue, Tune
 from .synthesis import RATE
 
 _MAX_VOICES = 12
@@ -54,7 +55,7 @@ class _Driver:
 
         self._samples, self._voice = Samples, Voice
         self._effects: list[tuple[float, Any]] = []
-        self._music: tuple[str | None, Any] = (None, None)
+        self._music: tuple[Tune | None, Any] = (None, None)
 
     def _start(self, samples: np.ndarray, loops: bool) -> Any:
         voice = self._voice()
@@ -62,22 +63,22 @@ class _Driver:
         voice.play()
         return voice
 
-    def effect(self, name: str, variant: int, gain: float, cued_at: float) -> None:
+    def effect(self, cue: Cue, cued_at: float) -> None:
         now = time.monotonic()
         self._effects.sort(key=lambda each: each[0])
         while self._effects and (self._effects[0][0] < now or len(self._effects) >= _MAX_VOICES):
             self._effects.pop(0)[1].delete()
         if now - cued_at < _STALE_SECONDS:
-            sound = library.effect(name, variant) * gain
+            sound = library.effect(cue.sound, cue.variant) * cue.gain
             samples = np.pad(library.to_pcm(sound), (0, _PADDING))[:, None]
             self._effects.append((now + len(sound) / RATE + 0.3, self._start(samples, loops=False)))
 
-    def music(self, name: str | None) -> None:
+    def music(self, tune: Tune | None) -> None:
         playing, voice = self._music
-        if name != playing:
+        if tune != playing:
             if voice:
                 voice.delete()
-            self._music = (name, name and self._start(library.music(name), loops=True))
+            self._music = (tune, tune and self._start(library.music(tune), loops=True))
 
     def close(self) -> None:
         self.music(None)
@@ -91,12 +92,12 @@ class Speaker:
         self._thread = threading.Thread(target=self._run, name="swipegym-sound", daemon=True)
         self._thread.start()
 
-    def effect(self, name: str, variant: int = 0, gain: float = 1.0) -> None:
+    def effect(self, cue: Cue) -> None:
         cued_at = time.monotonic()
-        self._send(lambda driver: driver.effect(name, variant, gain, cued_at))
+        self._send(lambda driver: driver.effect(cue, cued_at))
 
-    def music(self, name: str | None) -> None:
-        self._send(lambda driver: driver.music(name))
+    def music(self, tune: Tune | None) -> None:
+        self._send(lambda driver: driver.music(tune))
 
     def _send(self, job: Callable[[_Driver], None]) -> None:
         if self._thread.is_alive():

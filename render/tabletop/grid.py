@@ -1,9 +1,11 @@
 """The view of a game that has none of its own. It needs nothing of the game but its schema."""
 
 import colorsys
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 from ...envs.events import Event, Kind
+from ...envs.game import Game
 from ...envs.state.describer import describer_of
 from ...envs.state.records import Record
 from ..controls import Controls
@@ -15,7 +17,9 @@ from ..drawing.easing import overshoot, progress, swell
 from ..drawing.flourishes import burst
 from ..drawing.geometry import WIDTH, Rect
 from ..layouts.plate import Look
-from ..view import Cue, Motion
+from ..sound import effects
+from ..sound.cues import Cue
+from ..view import Motion
 from .motion import Phase, phases_of
 from .view import DARK_INK, LIGHT_INK, POP_SECONDS, TabletopView
 
@@ -41,11 +45,10 @@ class GridView(TabletopView):
 
     events = tuple(Kind)
     endings = {"no_moves": "No moves left"}  # noqa: RUF012
-    music = "lo_fi"
 
-    def __init__(self, game: Any) -> None:
+    def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self._controls: Any = None
+        self._new_controls: Callable[[], Controls] | None = None
         self._seconds = {
             Kind.POPPED: _CLEAR_SECONDS,
             Kind.SLID: self.layout.glide_seconds,
@@ -54,14 +57,15 @@ class GridView(TabletopView):
         if self.slides:
             how_to = "Swipe, or use the arrow keys."
         elif len(game.action_names) == game.cell_count:
-            self._controls, how_to = CellControls, "Tap a cell, or use the arrows and Space."
+            self._new_controls = partial(CellControls, self.layout, self.theme)
+            how_to = "Tap a cell, or use the arrows and Space."
         else:
-            self._controls, how_to = ButtonControls, "Tap a button, or use the arrows and Space."
-            self.note_height = _ABOVE_BUTTONS
+            self._new_controls = partial(ButtonControls, game, self.theme)
+            how_to, self.note_height = "Tap a button, or use the arrows and Space.", _ABOVE_BUTTONS
         self.how_to = (self.slides and self.layout.how_to) or getattr(self, "how_to", how_to)
 
     def controls(self) -> Controls:
-        return self.with_camera(self._controls(self)) if self._controls else super().controls()
+        return self.with_camera(self._new_controls()) if self._new_controls else super().controls()
 
     def paint(self, value: int) -> Colour:
         """Neighbouring values differ in lightness too, for when there are many."""
@@ -98,7 +102,7 @@ class GridView(TabletopView):
             if scored_at is None and phase.kind != Kind.SLID:
                 scored_at = motion.seconds
             motion.seconds += self._seconds[phase.kind]
-        motion.cues = motion.cues or [Cue(0, "tap")]
+        motion.cues = motion.cues or [Cue(0, effects.TAP)]
         self.warn(motion, before, after)
         if points := int(after.score - before.score):
             self.award(motion, scored_at or 0.0, points)
@@ -125,9 +129,11 @@ class GridView(TabletopView):
         """For the phase that begins as the motion so far ends."""
         start = motion.seconds
         if phase.kind == Kind.SLID:
-            motion.cues.append(Cue(start, "slide"))
+            motion.cues.append(Cue(start, effects.SLIDE))
         if merges := [event for event in phase.events if event.kind == Kind.MERGED]:
-            motion.cues.append(Cue(start, "merge", max(event.value for event in merges), rumble_seconds=0.05))
+            motion.cues.append(
+                Cue(start, effects.MERGE, max(event.value for event in merges), rumble_seconds=0.05)
+            )
         for merge in (merge for merge in merges if merge.value >= _FIRST_SPARKLING):
             paint, reach = mixed(self.looks[merge.value].colour, WHITE, 0.7), self.layout.pitch * 0.42
             pieces = {"count": merge.value + 3, "speed": 190, "size": 20, "spread": reach, "gravity": 60}
@@ -136,7 +142,9 @@ class GridView(TabletopView):
             )
         for order, event in enumerate(phase.events if phase.kind == Kind.POPPED else ()):
             if order < _MOST_PLOPS:
-                motion.cues.append(Cue(start + 0.025 * order, "plop", order, 1.0, 0.0 if order else 0.05))
+                motion.cues.append(
+                    Cue(start + 0.025 * order, effects.PLOP, order, 1.0, 0.0 if order else 0.05)
+                )
             at, paint = self.layout.face_centre(event.target), self.looks[event.value].colour
             motion.flourishes.append(
                 burst(start + 0.1, at, paint, icon="dot", count=6, speed=220, size=10, gravity=500)

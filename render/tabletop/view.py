@@ -1,24 +1,26 @@
 """The scene that most games share: chamfered tiles on a board, below the title and the scores."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from ...envs import boards
 from ...envs.events import Event, Kind
+from ...envs.game import Game
 from ...envs.state.records import Record
 from ..controls import FURTHER_KEYS, Controls
 from ..controls.orbit import OrbitControls
 from ..controls.swipes import SwipeControls
 from ..drawing import widgets
 from ..drawing.canvas import LEFT, Canvas
-from ..drawing.colours import WHITE, colour, faded, mixed
+from ..drawing.colours import WHITE, Theme, colour, faded, mixed
 from ..drawing.easing import ease_in_out, overshoot, popping_in, progress
 from ..drawing.flourishes import rising_text
 from ..drawing.geometry import HEIGHT, Rect, turned
 from ..layouts.lattice import Lattice
 from ..layouts.plate import PLATE, SLOT, Look, Plate, Tile
 from ..layouts.squares import Squares
-from ..view import Cue, Motion, Theme, View
+from ..sound import effects
+from ..sound.cues import Cue
+from ..view import Motion, View
 
 PAGE = colour("#faf8ef")
 DARK_INK, LIGHT_INK = colour("#776e65"), colour("#f9f6f2")
@@ -40,7 +42,7 @@ class TabletopView(View):
     best_height, best_colour = 170, colour("#f65e3b")
     board_colours = (PLATE, SLOT)
 
-    def __init__(self, game: Any) -> None:
+    def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.layout: Plate = _LAYOUTS[len(game.board_shape)](game.board_shape)
         self.note_height, self.layout.colours = self.layout.note_height, self.board_colours
@@ -52,14 +54,10 @@ class TabletopView(View):
         raise NotImplementedError
 
     def controls(self) -> Controls:
-        return self.with_camera(SwipeControls(self, self.layout))
+        return self.with_camera(SwipeControls(self.game, self.theme, self.layout))
 
     def with_camera(self, controls: Controls) -> Controls:
         return OrbitControls(controls, self.layout) if isinstance(self.layout, Lattice) else controls
-
-    def draw_cell_cursor(self, canvas: Canvas, state: Record, cell: int, is_legal: bool) -> None:
-        ink = faded(self.theme.ink, 1 if is_legal else 0.3)
-        self.layout.draw_cursor(canvas, cell, bool(state.cells[cell]), ink)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         page = self.theme.page
@@ -102,7 +100,7 @@ class TabletopView(View):
     def warn(self, motion: Motion, before: Record, after: Record) -> None:
         filled = self.is_nearly_full(after.cells.tolist()) and not self.is_nearly_full(before.cells.tolist())
         if filled and not after.ending:
-            motion.cues.append(Cue(motion.seconds, "danger", 1, 0.7))
+            motion.cues.append(Cue(motion.seconds, effects.DANGER, 1, 0.7))
 
     def resting(self, cells: list[int]) -> dict[int, Tile]:
         return {cell: self.layout.tile(cell, self.looks[value]) for cell, value in enumerate(cells) if value}

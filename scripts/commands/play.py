@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...envs.registry import find_spec, make_game, players_of
+from ...envs.registry import make_game, players_of
 from ...envs.system.files import check_new_file
 from ..arguments import AnyGame, Depth, Force, GameOptions, Import, Think, Versus, parse_pairs
 from ..players import resolve_game
@@ -38,7 +38,7 @@ def play(
 ) -> None:
     """Play by hand: swipe or drag, or use the arrow keys, WASD or a gamepad. No GAME gives a menu."""
     from ...render.play.loading import loading
-    from ...render.play.menus.home import Home
+    from ...render.play.menus.home import Home, pages
     from ..human import window_for
 
     def setup_for(name: str, options: dict[str, Any], second: bool, asked: bool) -> "Setup":
@@ -72,19 +72,21 @@ def play(
         first,
     ):
         run(first)
-        home, window = Home(frontend), frontend.window
-        slots = loading(window, partial(_slots, home.pages)) or {}
-        while entry := home.choose({name: frontend.saves.best_score(slot) for name, slot in slots.items()}):
-            seat = bool(entry.seat) or (second and not game)
-            run(loading(window, partial(setup_for, entry.name, dict(entry.options), seat, not game)))
+        window = frontend.window
+        if not (menu := loading(window, pages)):
+            return
+        home, slots = Home(frontend, menu), loading(window, partial(_slots, menu)) or {}
+        while card := home.choose({name: frontend.saves.best_score(slot) for name, slot in slots.items()}):
+            seat = bool(card.seat) or (second and not game)
+            run(loading(window, partial(setup_for, card.env_id, dict(card.options), seat, not game)))
 
 
 def _slots(pages: "list[Page]") -> dict[str, str]:
     """Where the best score of each one-player game is saved."""
     from ...render.play.saves import slot_for
 
-    names = [entry.name for page in pages for entry in page.entries if players_of(entry.name) == 1]
-    return {name: slot_for(find_spec(name).id, _rules_for_people(name, {})) for name in names}
+    names = [card.env_id for page in pages for card in page.cards if players_of(card.env_id) == 1]
+    return {name: slot_for(name, _rules_for_people(name, {})) for name in names}
 
 
 def _rules_for_people(env_id: str, options: dict[str, Any]) -> "Game":

@@ -14,8 +14,7 @@ from swipegym.envs.replays.replay import play_move
 from swipegym.render.camera import Camera, _painter
 from swipegym.render.controls import Input
 from swipegym.render.games.bubble_shooter import view as bubble_shooter
-from swipegym.render.sound import library
-from swipegym.render.sound.synthesis import RATE
+from swipegym.render.sound import effects
 from swipegym.render.stage import make_view
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -40,7 +39,7 @@ def reddish(frame):
 def test_a_blocked_swipe_nudges_the_tiles_its_way(action, way):
     _, camera = staged("2048", [6, 0, 0, 0])
     still = camera.frame(0)
-    assert [cue.sound for cue in camera.stage.nudge(action, 1.0)] == ["thud"]
+    assert [cue.sound.name for cue in camera.stage.nudge(action, 1.0)] == ["thud"]
     moved = reddish(camera.frame(1.04)).mean(axis=0) - reddish(still).mean(axis=0)
     assert moved @ way > 5
     assert (camera.frame(2.0) == still).all()
@@ -58,7 +57,9 @@ def test_opening_pieces_arrive(name):
 
 def test_a_new_best_is_told_once():
     batch, camera = staged("2048", [2, 2, 3, 4], best=10)
-    sounds = [[cue.sound for cue in camera.stage.play(play_move(batch, LEFT), 9.0 * n)] for n in range(3)]
+    sounds = [
+        [cue.sound.name for cue in camera.stage.play(play_move(batch, LEFT), 9.0 * n)] for n in range(3)
+    ]
     assert ["cascade" in each for each in sounds] == [False, True, False]
 
 
@@ -66,7 +67,7 @@ def test_a_nearly_full_board_warns_as_it_fills():
     batch, camera = staged("2048", [0, 3, 4, 5], [0, 4, 5, 3], [0, 5, 3, 4], [7, 8, 9, 7])
     calm = len(reddish(camera.frame(0)))
     cues = [camera.stage.play(play_move(batch, action), 0) for action in (LEFT, RIGHT)]
-    assert [sum(cue.sound == "danger" for cue in each) for each in cues] == [1, 0]
+    assert [sum(cue.sound == effects.DANGER for cue in each) for each in cues] == [1, 0]
     assert len(reddish(camera.frame(9))) > calm + 1000
 
 
@@ -165,32 +166,3 @@ def test_a_window_that_keeps_unchanged_runs_shows_what_a_whole_drawing_does():
             assert (camera.frame(now) == whole).all()
         kept.append(len(painter._kept_runs))
     assert len({*kept}) > 2
-
-
-def level(sound, low):
-    """In decibels, of what is above a pitch, in each 50 ms."""
-    spectrum = np.fft.rfft(sound := np.pad(sound, (0, RATE // 10)))
-    spectrum[np.fft.rfftfreq(len(sound), 1 / RATE) < low] = 0
-    energy = np.cumsum(np.fft.irfft(spectrum) ** 2)
-    return 10 * np.log10((energy[RATE // 20 :] - energy[: -RATE // 20]) / (RATE // 20) + 1e-12)
-
-
-@pytest.mark.parametrize("name", ["2048", "words", "black-to-white-grid", "bubble-shooter", "bubble-versus"])
-def test_every_effect_stands_clear_of_the_music_on_a_small_speaker(name):
-    replay = play_one(load(name, "greedy"), 0, 400)
-    stage, cues = Camera(replay.game).stage, {("tap", 0, 1.0)}
-    if replay.game.players > 1:
-        stage.view.take_seat(0)  # The rival's sounds are softer.
-    stage.show(replay.start[0])
-    for move in replay.moves():
-        cues |= {(cue.sound, cue.variant, cue.gain) for cue in stage.play(move, 0) + stage.nudge(0, 0)}
-    music = np.median(level(library.music(stage.view.music).mean(axis=1) / library.FULL_SCALE, 400))
-    margins = {cue: level(cue[2] * library.effect(*cue[:2]), 400).max() - music for cue in cues}
-    quiet = {cue: round(db, 1) for cue, db in margins.items() if db < 6}
-    assert len(cues) > 4 and not quiet
-
-
-@pytest.mark.parametrize("tile", [2, 6, 11])
-def test_a_merge_is_crisp(tile):
-    sound = library.effect("merge", tile)
-    assert level(sound, 3000).max() > level(sound, 0).max() - 12

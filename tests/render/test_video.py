@@ -1,5 +1,8 @@
 """Recorded videos, decoded again."""
 
+import pkgutil
+from importlib import import_module
+
 import av
 import numpy as np
 import pytest
@@ -11,10 +14,10 @@ from swipegym.agents.evaluation.games import play_one
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import Replay
+from swipegym.render import games
 from swipegym.render.camera import Camera
-from swipegym.render.sound import library
-from swipegym.render.sound.effects import EFFECTS
-from swipegym.render.sound.music import PIECES
+from swipegym.render.sound import effects, library
+from swipegym.render.sound.cues import Effect
 from swipegym.render.sound.synthesis import RATE
 from swipegym.render.stage import make_view
 from swipegym.render.video import VideoWriter
@@ -69,7 +72,9 @@ def test_an_mp4_has_every_frame_upright_and_its_sound_in_step(tmp_path):
 
     x, y = map(round, camera.stage.view.layout.face_centre(0))
     merged_at = next(index for index, frame in enumerate(frames) if frame[y - 16, x, 2] < 90) / 60
-    heard_at, _ = find(library.effect("merge", 6), effects_heard(sound, replay.game), merged_at, within=0.2)
+    heard_at, _ = find(
+        library.effect(effects.MERGE, 6), effects_heard(sound, replay.game), merged_at, within=0.2
+    )
     assert heard_at == pytest.approx(merged_at, abs=1.1 / 60)
 
 
@@ -100,7 +105,9 @@ def test_each_kind_of_effect_is_audible_at_its_event(tmp_path):
             time, gain = find(library.effect(cue.sound, cue.variant), sound, cue.time)
             if abs(time - cue.time) < 0.002 and gain > 0.7 * cue.gain:
                 heard.add(cue.sound)
-    assert heard == EFFECTS.keys() - {"tap"}
+    names = [each.name for each in pkgutil.walk_packages(games.__path__, f"{games.__name__}.")]
+    values = [value for module in (effects, *map(import_module, names)) for value in vars(module).values()]
+    assert heard == {value for value in values if isinstance(value, Effect)} - {effects.TAP}
 
 
 def test_a_gif_keeps_its_colours_and_its_pace(tmp_path):
@@ -118,30 +125,6 @@ def test_a_failed_recording_leaves_the_old_file(tmp_path):
     with pytest.raises(ValueError, match="not 9"):
         VideoWriter(path, (36, 64)).write(scripted("2048", [[5, 0, 0, 5]], [3, 9]))
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
-
-
-@pytest.mark.parametrize("name", PIECES)
-def test_music_is_a_long_varied_loop_that_neither_clips_nor_clicks(name):
-    music = library.music(name) / library.FULL_SCALE
-    assert len(music) / RATE >= 20
-    assert 0.2 < np.abs(music).max() < 0.6
-    seconds = music[: len(music) // RATE * RATE, 0].reshape(-1, RATE)
-    assert seconds.std(axis=1).min() > 0.01, "no silent stretch"
-    pitches = np.abs(np.fft.rfft(seconds, axis=1))[:, 250:1500].argmax(axis=1) + 250
-    assert len(set(np.round(12 * np.log2(pitches / 440)))) >= 7, "a tune"
-    # A click is a jump in the slope, so it stands out in the second difference.
-    kinks = np.abs(np.diff(np.concatenate([music[-2000:], music[:2000]]), 2, axis=0)).max(axis=1)
-    assert kinks[1997:2001].max() <= np.delete(kinks, range(1997, 2001)).max()
-
-
-def test_cached_music_is_reused_and_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    made = []
-    monkeypatch.setitem(PIECES, "tone", lambda: made.append(1) or np.full((9, 2), 0.5))
-    load_tone = library.music.__wrapped__
-    assert (load_tone("tone") == load_tone("tone")).all() and len(made) == 1
-    next(tmp_path.rglob("*.npy")).write_bytes(b"")
-    assert load_tone("tone").shape == (9, 2) and len(made) == 2
 
 
 @pytest.mark.slow

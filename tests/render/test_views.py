@@ -17,6 +17,7 @@ from swipegym.envs.state.reader import reader_of
 from swipegym.render.camera import Camera
 from swipegym.render.games.black_to_white.motion import BoxMotion, resting_cubes
 from swipegym.render.games.bubble_shooter import view as bubble_shooter
+from swipegym.render.games.bubble_shooter.colours import CANDY
 from swipegym.render.stage import make_view
 
 TILE_COLOURS = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32 3c3a32"
@@ -83,7 +84,7 @@ def test_bubbles_show_their_colours_and_symbols(symbols):
     board = np.zeros((15, 11), int)
     board[:2, :6] = np.arange(1, 7)
     frame, _ = picture("swipegym/BubbleShooter-v0", board, render_symbols=symbols)
-    candy = np.array([colour[:3] for colour in bubble_shooter.CANDY.values()]) * 255
+    candy = np.array([colour[:3] for colour in CANDY.values()]) * 255
     for cell in np.flatnonzero(board):
         x, y = bubble_shooter.PLACES[0][cell]
         assert np.abs(candy - at(frame, (x + 3, y - 10))).sum(axis=1).argmin() + 1 == board.flat[cell]

@@ -12,12 +12,16 @@ from ...controls import Controls
 from ...controls.swipes import SwipeControls
 from ...drawing import marks
 from ...drawing.canvas import LEFT, RIGHT, Canvas
-from ...drawing.colours import BLACK, WHITE, Colour, faded, glow, mixed
+from ...drawing.colours import BLACK, WHITE, Colour, Theme, faded, glow, mixed
 from ...drawing.easing import ease_out, popping_in
-from ...drawing.flourishes import banner, burst, rising_text
+from ...drawing.flourishes import Flourish, banner, burst, rising_text
 from ...drawing.geometry import WIDTH, Point, Rect, Space
-from ...view import Cue, Flourish, Motion, Theme, View
+from ...sound import effects
+from ...sound.cues import Cue
+from ...view import Motion, View
+from .cards import CARD
 from .motion import BoxMotion, Cube, Match, resting_cubes
+from .sounds import CLACK, DRONE, GLASS, PULSE
 
 
 def _grey(level: float) -> Colour:
@@ -49,16 +53,17 @@ class BoxView(View):
     sprites = "swipegym.render.games.black_to_white.sprites:BoxSprites"
     events = (*Kind, *BoxEvent)
     endings = {"no_room": "No room left"}  # noqa: RUF012
+    cards = (CARD,)
     how_to = "Swipe at a wall to make it the floor. Match tiles."
     note_height = 164
     best_height = 176
     hesitation_action = DOWN
-    music = "pulse"
-    game_over_sound = "drone"
+    music = PULSE
+    game_over_sound = DRONE
     space = Space.seen_from((WIDTH / 2 + 4, 352), tilt=-11, swing=10)
 
     def controls(self) -> Controls:
-        return SwipeControls(self)
+        return SwipeControls(self.game, self.theme)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         for name, rect in self.buttons.items():
@@ -151,24 +156,24 @@ class BoxView(View):
 
         motion = Motion(box.seconds, draw)
         if events[0].value:
-            motion.cues.append(Cue(0, "stone"))
+            motion.cues.append(Cue(0, effects.STONE))
         # Hits that come together sound as the hardest of them.
         hardest = {
             hit.time // _SECONDS_BETWEEN_CLACKS: hit for hit in sorted(box.hits, key=lambda hit: hit.speed)
         }
         for time, speed in hardest.values():
             gain = min(0.25 + speed / 24, 1.0)
-            motion.cues.append(Cue(time, "clack", int(speed * 7) % 4, gain, 0.01, 0.2 + 0.3 * gain))
+            motion.cues.append(Cue(time, CLACK, int(speed * 7) % 4, gain, 0.01, 0.2 + 0.3 * gain))
         for match in box.matches:
-            motion.cues.append(Cue(match.time, "glass", min(match.place_in_chain, 6), 1.0, 0.09, 0.9))
+            motion.cues.append(Cue(match.time, GLASS, min(match.place_in_chain, 6), 1.0, 0.09, 0.9))
             motion.awards.append((match.time, len(match.cubes) * TILE_POINTS * match.place_in_chain))
             motion.flourishes += self._shatter(match)
         if (level := int(after.extras[0])) > before.extras[0] and not after.ending:
             line = "{} patterns, and {} new a move".format(*LEVELS[level])
             motion.flourishes.append(banner(motion.seconds, self.theme, 262, f"Level {level + 1}", line))
-            motion.cues.append(Cue(motion.seconds, "cascade", 4))
+            motion.cues.append(Cue(motion.seconds, effects.CASCADE, 4))
         if _is_nearly_full(after) and not (_is_nearly_full(before) or after.ending):
-            motion.cues.append(Cue(motion.seconds, "danger"))
+            motion.cues.append(Cue(motion.seconds, effects.DANGER))
         return motion
 
     def _shatter(self, match: Match) -> list[Flourish]:

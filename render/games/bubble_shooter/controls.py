@@ -1,7 +1,7 @@
 """Bubble Shooter's controls."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Protocol
 
 from ....envs.bubble_shooter import BubbleShooter
 from ....envs.state.records import Record
@@ -13,9 +13,16 @@ _SWEEP_DELAY, _SWEEP_SPEED = 0.18, 0.9
 _SNAP = 0.025
 
 
+class AimingView(Protocol):
+    """What `AimControls` needs of a view. `BubbleView` describes each method."""
+
+    def aim_toward(self, x: float, y: float) -> float | None: ...
+    def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None: ...
+    def draw_hint(self, canvas: Canvas, state: Record, aim: float) -> None: ...
+
+
 class AimControls(Controls):
-    def __init__(self, view: Any, game: BubbleShooter) -> None:
-        """The view has `aim_toward`, `draw_guide` and `draw_hint`."""
+    def __init__(self, view: AimingView, game: BubbleShooter) -> None:
         self._view, self._game = view, game
         self._aim = self._held_for = 0.0
         self._pressed = self._cancelling = False

@@ -13,7 +13,7 @@ from ...drawing.colours import WHITE
 from ...sprites.marks import TooSmallError, bitmaps, enlarged, gauges, labelled
 from ...sprites.sheet import Drawing, Sprites
 from ...sprites.themes import Rgb, Theme, blend, chips, rgb
-from .view import ALARM, CANDY, DEEP, LAVENDER
+from .colours import ALARM, CANDY, DEEP, LAVENDER
 
 _SYMBOLS = bitmaps("""
 #.. .#. ### #.# ... ##.

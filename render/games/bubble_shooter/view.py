@@ -23,22 +23,21 @@ from ....envs.state.records import Record
 from ...controls import Controls
 from ...drawing import marks, widgets
 from ...drawing.canvas import LEFT, RIGHT, Canvas
-from ...drawing.colours import WHITE, colour, faded, mixed
+from ...drawing.colours import WHITE, Theme, colour, faded, mixed
 from ...drawing.easing import ease_in_out, ease_out, overshoot, progress, swell
-from ...drawing.flourishes import banner, burst, rising_text
+from ...drawing.flourishes import Flourish, banner, burst, rising_text
 from ...drawing.geometry import WIDTH, Point, Rect, turned
-from ...view import Cue, Flourish, Motion, Theme, View
+from ...sound import effects
+from ...sound.cues import Cue
+from ...view import Motion, View
+from .cards import CARD
+from .colours import ALARM, CANDY, DEEP, LAVENDER
 from .controls import AimControls
+from .sounds import BOSSA, WHOOSH
 
-CANDY = dict(enumerate(map(colour, ("#f5222d", "#74e010", "#1f6bff", "#ff45b5", "#ffd60a", "#14dcea")), 1))
-_SYMBOLS = dict(
-    enumerate(
-        ((marks.icon, name, 0.5) for name in ("cross", "triangle", "circle", "flower", "square", "diamond")),
-        1,
-    )
-)
-LAVENDER, DEEP = colour("#b9addb"), colour("#4b3a85")
-_VIOLET, ALARM = colour("#7a62c9"), colour("#f0325a")
+_SYMBOL_NAMES = ("cross", "triangle", "circle", "flower", "square", "diamond")
+_SYMBOLS = {value: (marks.icon, name, 0.5) for value, name in enumerate(_SYMBOL_NAMES, 1)}
+_VIOLET = colour("#7a62c9")
 
 _UNIT, _CEILING = 29.2, 84.0
 _RADIUS = _UNIT / 2 - 0.35
@@ -89,6 +88,7 @@ class BubbleView(View):
     theme = Theme(LAVENDER, DEEP, colour("#f6f2ff"), _VIOLET, WHITE, faded(DEEP, 0.5))
     buttons = {"hint": Rect(37, 603, 46, 46), "pause": Rect(323, 603, 46, 46)}  # noqa: RUF012
     score_boxes = (Rect(66, 43, 108, 56), Rect(294, 43, 108, 56))
+    cards = (CARD,)
     how_to = "Drag to aim, let go to shoot. Join 3 of a colour."
     note_height = 418
     sprites = "swipegym.render.games.bubble_shooter.sprites:BubbleSprites"
@@ -96,13 +96,16 @@ class BubbleView(View):
     endings = {"danger_line": "Over the line", "out_of_shots": "Out of shots"}  # noqa: RUF012
     best_height = 120
     has_symbols = True
-    music = "bossa"
+    music = BOSSA
 
     aim = 0.0
     """Where the cannon points while the board is at rest."""
 
     def controls(self) -> Controls:
         return AimControls(self, self.game)
+
+    def prepare(self, state: Record) -> None:
+        self._flight(state, 0.0)  # The aiming guide plays a trial shot, on this board alone.
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         width, height = field.WIDTH * _UNIT + 4, _FLOOR - _CEILING + 2
@@ -265,13 +268,13 @@ class BubbleView(View):
             else:
                 self._draw_loaded(canvas, after, progress(time, fires_at, _RELOAD_SECONDS))
 
-        motion = Motion(seconds, draw, [Cue(fires_at, "whoosh"), Cue(lands_at, "thud")])
-        motion.cues += [Cue(fires_at + length / speed, "thud", 1, 0.6) for length in path.lengths[1:-1]]
+        motion = Motion(seconds, draw, [Cue(fires_at, WHOOSH), Cue(lands_at, effects.THUD)])
+        motion.cues += [Cue(fires_at + length / speed, effects.THUD, 1, 0.6) for length in path.lengths[1:-1]]
         for order, (cell, time) in enumerate(bursts.items()):
-            motion.cues.append(Cue(time, "plop", min(order, 9), 1.0, 0.05 if order == 0 else 0.0))
+            motion.cues.append(Cue(time, effects.PLOP, min(order, 9), 1.0, 0.05 if order == 0 else 0.0))
             motion.flourishes += _pop(time, places[cell], stuck.value)
         if dropped := of_kind[BubbleEvent.DROPPED]:
-            motion.cues.append(Cue(settles_at, "cascade", min(len(dropped), 8)))
+            motion.cues.append(Cue(settles_at, effects.CASCADE, min(len(dropped), 8)))
             motion.flourishes.append(self._fall(settles_at, [(places[e.target], e.value) for e in dropped]))
         if points := len(bursts) * POP_POINTS + len(dropped) * DROP_POINTS:
             motion.awards.append((lands_at + _POP_SECONDS, points))
@@ -279,16 +282,16 @@ class BubbleView(View):
             motion.flourishes.append(rising_text(lands_at + _POP_SECONDS, at, f"+{points}", 24, WHITE, DEEP))
         if cleared:
             motion.awards.append((shifts_at, cleared[0].value))
-            motion.cues += [] if after.won else [Cue(settles_at, "win", 1)]
+            motion.cues += [] if after.won else [Cue(settles_at, effects.WIN, 1)]
             for y, text in ((270, "Level clear!"), (315, f"+{cleared[0].value}")):
                 motion.flourishes.append(rising_text(settles_at, (WIDTH / 2, y), text, 36, WHITE, DEEP))
             if after.extras[LEVEL] > before.extras[LEVEL]:
                 title, line = f"Level {after.extras[LEVEL] + 1}", f"{len(set(after.cells) - {0})} colours"
                 motion.flourishes.append(banner(shifts_at + 0.1, self.theme, 420, title, line))
         if pushed:
-            motion.cues.append(Cue(shifts_at, "stone", 0, 0.7))
+            motion.cues.append(Cue(shifts_at, effects.STONE, 0, 0.7))
         if after.depth > SAFE_ROWS - _DANGER_ROWS and not after.ending:
-            motion.cues.append(Cue(settles_at, "danger"))
+            motion.cues.append(Cue(settles_at, effects.DANGER))
         return motion
 
     def _draw_arrivals(self, canvas: Canvas, state: Record, share: float, dealt: bool, pushed: bool) -> None:

@@ -5,6 +5,7 @@ from ...drawing.colours import Colour, colour
 from ...layouts.plate import Look
 from ...tabletop.merging import MergeView
 from ...tabletop.view import DARK_INK, LIGHT_INK
+from .cards import CARD, CARD_3D, CARD_4D
 
 _CODES = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32"
 _COLOURS = [colour(code) for code in _CODES.split()]
@@ -12,6 +13,7 @@ _SMALL_PITCH = 48
 
 
 class Twenty48View(MergeView):
+    cards = (CARD, CARD_3D, CARD_4D)
     how_to = "Swipe to slide the tiles. Matching ones merge."
 
     def paint(self, value: int) -> Colour:

@@ -8,17 +8,21 @@ from ...controls.taps import stepped
 from ...drawing.canvas import Canvas
 from ...drawing.colours import faded
 from ...drawing.geometry import WIDTH, Rect
+from ...sound import effects
+from ...sound.cues import Cue
 from ...tabletop.merging import MergeView
 from ...tabletop.view import POP_SECONDS
-from ...view import Cue, Motion
+from ...view import Motion
+from .cards import ADVERSARIAL_CARDS
 from .view import MatchView
 
 _CHOICE_Y, _CHOICE_SIDE, _CHOICE_PITCH = 610, 46, 56
 
 
 class AdversarialView(MatchView):
-    game: Adversarial
+    game: Adversarial  # pyright: ignore[reportIncompatibleVariableOverride]
     board: MergeView
+    cards = ADVERSARIAL_CARDS
     names = ("Slider", "Placer")
     how_to = "Swipe to merge. Your rival picks each new tile."
 
@@ -67,7 +71,7 @@ class AdversarialView(MatchView):
             board.grow_spawned(tiles, events, time)
             board.draw_tiles(canvas, tiles.values())
 
-        return Motion(POP_SECONDS, draw, [Cue(0, "thud", 1, 0.5)])
+        return Motion(POP_SECONDS, draw, [Cue(0, effects.THUD, 1, 0.5)])
 
     def draw_cursor(self, canvas: Canvas, state: Record, cell: int | None, kind: int) -> None:
         """With no cell, it is on the choice of tile."""
@@ -87,7 +91,7 @@ class AdversarialView(MatchView):
                 look = board.looks[self.game.placeable[kind]]
                 ghost = board.layout.tile(cell, look._replace(colour=faded(look.colour, 0.6)))
                 board.layout.draw_tiles(canvas, [ghost._replace(zoom=0.7)])
-            board.draw_cell_cursor(canvas, state.boards[0], cell, not taken)
+            board.layout.draw_cursor(canvas, theme, state.boards[0], cell, not taken)
 
 
 class PlaceControls(Controls):

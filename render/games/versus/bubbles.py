@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ....envs.batch import Batch
 from ....envs.bubble_shooter.levels import UNUSED_SHOT_POINTS
 from ....envs.bubble_shooter.rules import CLEARED, DANGER_LINE, STAGGER
 from ....envs.events import Event, Kind
@@ -12,16 +11,21 @@ from ....envs.versus.bubbles import BubbleVersus, VersusEvent
 from ...controls import Controls
 from ...drawing.canvas import Canvas
 from ...drawing.easing import ease_out, progress
+from ...drawing.flourishes import DrawAt
 from ...drawing.geometry import WIDTH
-from ...view import Cue, DrawAt, Motion
+from ...sound import effects
+from ...sound.cues import Cue
+from ...view import Motion
 from ..bubble_shooter.controls import AimControls
 from ..bubble_shooter.view import CANNON, PLACES, BubbleView
+from .cards import BUBBLE_VERSUS_CARD
 from .view import MatchView
 
 _ARRIVAL_SECONDS, _ARRIVAL_STAGGER = 0.3, 0.04
 
 
 class BubbleVersusView(MatchView):
+    cards = (BUBBLE_VERSUS_CARD,)
     how_to = "Clear your board first. Big pops go to your rival."
     screens = 2
     events = (Kind.SPAWNED, VersusEvent.SEATED)
@@ -38,7 +42,7 @@ class BubbleVersusView(MatchView):
         self._shifts.sort(reverse=bool(seat))
 
     def controls(self) -> Controls:
-        return AimControls(self, self.game.base)
+        return AimControls(self, self._sides[0].game)
 
     def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
         controls.draw(canvas, state, now)
@@ -86,9 +90,7 @@ class BubbleVersusView(MatchView):
             side.draw_opening(canvas, state.boards[seat], share)
 
     def prepare(self, state: Record) -> None:
-        rehearsal = Batch(self.game.base)  # The guide flies a shot on one board alone.
-        rehearsal.restore(state.boards[0])
-        rehearsal.events(self.game.base.action_for(0.0))
+        self._sides[0].prepare(state.boards[0])
 
     def ending_line(self, state: Record, is_best: bool = False) -> str:
         """With why it ended so, and the bonus that makes the winner's score leap."""
@@ -133,7 +135,9 @@ class BubbleVersusView(MatchView):
             motion.flourishes += [
                 f._replace(draw=_shifted(f.draw, self._shifts[seat])) for f in shot.flourishes
             ]
-        motion.cues = [cue for cue in motion.cues if cue.sound != "win"]  # The stage knows whose win it is.
+        motion.cues = [
+            cue for cue in motion.cues if cue.sound != effects.WIN
+        ]  # The stage knows whose win it is.
         return motion
 
     def _shot(self, seat: int, before: Record, action: float, events: list[Event], after: Record) -> Motion:
@@ -157,7 +161,7 @@ class BubbleVersusView(MatchView):
                 at = (source[0] + (x - source[0]) * ease_out(share), source[1] + (y - source[1]) * share**2)
                 side.bubble(canvas, at, event.value, min(4 * share, 1.0))
 
-        thuds = [Cue(start + _ARRIVAL_SECONDS, "thud", 1, 0.6) for start in starts]
+        thuds = [Cue(start + _ARRIVAL_SECONDS, effects.THUD, 1, 0.6) for start in starts]
         return Motion(starts[-1] + _ARRIVAL_SECONDS, draw, shot.cues + thuds, flourishes=shot.flourishes)
 
 

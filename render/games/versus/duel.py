@@ -7,6 +7,7 @@ from ...drawing.canvas import Canvas
 from ...drawing.colours import faded
 from ...drawing.geometry import HEIGHT, WIDTH
 from ...view import Motion
+from .cards import DUEL_CARDS
 from .view import MatchView
 
 _LAST_CYCLES = 5
@@ -14,6 +15,7 @@ _RULES = "You take turns on one board, and each keeps\nthe points of their own m
 
 
 class DuelView(MatchView):
+    cards = DUEL_CARDS
     reply_seconds = 0.25
 
     def __init__(self, game: Match) -> None:

@@ -13,11 +13,10 @@ from ...view import View
 
 
 class MatchView(View):
+    game: Match
     names = ("Player 1", "Player 2")
     seat: int | None = None
     """The person's, where one is playing."""
-    reply_seconds = 0.0
-    """How long an agent waits before it answers a person."""
 
     def __init__(self, game: Match) -> None:
         super().__init__(game)

@@ -13,16 +13,19 @@ from ....envs.words import LETTER_VALUES, Words
 from ....envs.words.rules import WordsEvent, recent_words, standing_cells
 from ...drawing import marks
 from ...drawing.canvas import LEFT, RIGHT, Canvas
-from ...drawing.colours import WHITE, colour, faded, mixed
+from ...drawing.colours import WHITE, Theme, colour, faded, mixed
 from ...drawing.easing import ease_out, progress
 from ...drawing.flourishes import burst
 from ...drawing.geometry import WIDTH
 from ...layouts.plate import Look, Tile
+from ...sound import effects
+from ...sound.cues import Cue
 from ...tabletop.view import POP_SECONDS, TabletopView
-from ...view import Cue, Motion, Theme
+from ...view import Motion
+from .cards import CARD
+from .colours import CREAM, DEEP_INK, LETTER_INK, LIT, PAPER
+from .sounds import WALTZ, WORD
 
-CREAM, LIT = colour("#fbeed2"), colour("#ffc233")
-PAPER, DEEP_INK, LETTER_INK = colour("#eaf5ee"), colour("#24584f"), colour("#5c4b3a")
 _READY, _MUTED_INK = colour("#ffdd80"), colour("#6f9a90")
 _CHIP = {3: colour("#d3e9de"), 4: colour("#f7d9a8"), 5: colour("#f8cd5a")}
 _LIGHT_SECONDS, _VANISH_SECONDS = 0.34, 0.14
@@ -36,10 +39,11 @@ def _compiled_for(*record_types: np.dtype) -> Callable[..., int]:
 
 class WordsView(TabletopView):
     game: Words
+    cards = (CARD,)
     how_to = "Swipe to spell words of 3 to 5 letters."
     events = (Kind.SLID, Kind.SPAWNED, WordsEvent.WORD)
     endings = {"board_full": "Board full"}  # noqa: RUF012
-    music = "waltz"
+    music = WALTZ
     theme = Theme(PAPER, DEEP_INK, PAPER, colour("#2f7d70"), WHITE, faded(colour("#cfe6da"), 0.6))
     board_colours = (colour("#2f7d70"), colour("#4a978a"))
 
@@ -120,9 +124,9 @@ class WordsView(TabletopView):
                     tiles[cell] = tiles[cell]._replace(look=look, zoom=zoom, lift=4 + 7 * share)
             self.draw_tiles(canvas, tiles.values(), stays_full)
 
-        motion = Motion(spawns_at + POP_SECONDS, draw, [Cue(0, "slide")] if lights_at else [])
+        motion = Motion(spawns_at + POP_SECONDS, draw, [Cue(0, effects.SLIDE)] if lights_at else [])
         if words:
-            motion.cues.append(Cue(lights_at, "word", max(map(len, words)), rumble_seconds=0.05))
+            motion.cues.append(Cue(lights_at, WORD, max(map(len, words)), rumble_seconds=0.05))
             self.award(motion, lights_at, int(after.score - before.score))
         self.warn(motion, before, after)
         for cell in delays:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from ...controls import POINTER, Input
 from ...drawing import widgets
 from ...drawing.canvas import LEFT, Canvas
-from ...drawing.colours import faded, mixed
+from ...drawing.colours import Theme, faded, mixed
 from ...drawing.geometry import HEIGHT, WIDTH, Rect
-from ...view import Theme
 
 _ROW, _ROW_GAP, _CARD_WIDTH = 46, 9, 276
 

@@ -8,7 +8,8 @@ import numpy as np
 from desktop import App, eventually
 from harness import environment, run_python
 
-from swipegym.render.sound import library
+from swipegym.render.sound import effects, library
+from swipegym.render.sound.music import LO_FI
 from swipegym.render.sound.synthesis import RATE
 
 
@@ -24,7 +25,7 @@ def best_match(sound, sample):
 
 
 def test_music_and_effects_reach_pulseaudio(display, tmp_path):
-    music = library.music("lo_fi")[: 2 * RATE, 0].astype(float)
+    music = library.music(LO_FI)[: 2 * RATE, 0].astype(float)
     socket, recording = tmp_path / "socket", tmp_path / "heard.raw"
     private = {
         "PULSE_SERVER": f"unix:{socket}",
@@ -66,7 +67,7 @@ def test_music_and_effects_reach_pulseaudio(display, tmp_path):
                     def swipe_is_heard():
                         app.keys(next(swipes))
                         time.sleep(0.6)
-                        return best_match(heard()[silence:], library.effect("slide", 0)) > 0.9
+                        return best_match(heard()[silence:], library.effect(effects.SLIDE, 0)) > 0.9
 
                     eventually(swipe_is_heard)
                     app.keys("Escape")

@@ -20,12 +20,14 @@ from swipegym.agents.evaluation.games import play_one
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import read_replay
 from swipegym.render.games.bubble_shooter.view import CANNON
+from swipegym.render.games.twenty48.cards import CARD
 from swipegym.render.play.menus import home
 from swipegym.render.play.menus.choices import Menu
 from swipegym.render.play.saves import Saves, slot_for
 from swipegym.render.stage import make_view
 
 UP, RIGHT, DOWN, LEFT = range(4)
+PLACES = home.pages()[0].places
 LOOP = """
 import json, sys, numpy as np, gymnasium as gym, swipegym.envs
 env = gym.make(sys.argv[1], render_mode="human", **json.loads(sys.argv[2]))
@@ -173,8 +175,8 @@ def test_every_button_works(display):
     env_id, view = "swipegym/2048-v0", make_view(make_game("2048"))
     with App(display, *PLAY) as app:
         app.window()
-        eventually(lambda: app.shows((320, home.CARDS[0].y + 30), view.theme.page))
-        app.click(home.CARDS[0])
+        eventually(lambda: app.shows((320, PLACES[0].y + 30), view.theme.page))
+        app.click(PLACES[0])
         app.window("2048")
         eventually(lambda: app.shows((40, view.note_height + 11), view.theme.ink))  # The how-to.
         app.keys(*["Left", "Down", "Right", "Up"] * 4)
@@ -214,7 +216,7 @@ def test_every_button_works(display):
 
         app.keys("p")
         choose(5)
-        eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
+        eventually(lambda: app.shows((320, PLACES[2].y + 30), (0, 0, 0)))
         app.keys("Up", "Left", "Up", "Return")
         app.window("Bubble")
         app.keys("p", "Down", "Down", "Down", "Down", "Return")
@@ -545,11 +547,11 @@ def test_a_cold_start_animates_drops_early_keys_and_answers_escape(display, tmp_
 def test_the_home_menu_has_matches_and_imported_games(display):
     with App(display, *PLAY, "--import", "fibonacci") as app:
         app.window()
-        eventually(lambda: app.shows((320, home.CARDS[0].y + 30), home.ALONE[0].colours[0]))
+        eventually(lambda: app.shows((320, PLACES[0].y + 30), CARD.colours[0]))
         app.click(home.tabs(3)[1])
         app.keys("Return")
         app.window("2048 duel")
         app.keys("p", "Up", "Return")
-        eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
+        eventually(lambda: app.shows((320, PLACES[2].y + 30), (0, 0, 0)))
         app.keys("Right", "Return")
         app.window("2584")
