@@ -6,6 +6,7 @@ from importlib import import_module
 import av
 import numpy as np
 import pytest
+from desktop import linux_only
 from harness import run_python
 from PIL import Image
 
@@ -129,6 +130,7 @@ def test_a_failed_recording_leaves_the_old_file(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["mp4", "gif"])
+@linux_only
 def test_recording_takes_constant_memory(tmp_path, suffix):
     code = f"""
         import pathlib

@@ -9,11 +9,13 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 from harness import environment
 from PIL import ImageGrab
-from pyglet.libs.x11 import xlib
 
 from swipegym.render.drawing.geometry import Letterbox
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's X11, EGL, fork or /proc")
 
 
 def eventually(check, seconds=90):
@@ -27,6 +29,9 @@ def eventually(check, seconds=90):
 
 @contextmanager
 def virtual_display(size):
+    """Skips the test on other systems. On Linux, a missing Xvfb is a failure."""
+    if sys.platform != "linux":
+        pytest.skip("needs Linux, with Xvfb and xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
@@ -109,6 +114,8 @@ class App:
 
     def press_close_button(self):
         """Sends what a window manager would."""
+        from pyglet.libs.x11 import xlib  # It loads libX11, which other systems lack.
+
         window, connection = self.window(), xlib.XOpenDisplay(self.display.encode())
         event = xlib.XEvent()
         event.xclient.type, event.xclient.window, event.xclient.format = xlib.ClientMessage, window, 32

@@ -5,6 +5,7 @@ import gc
 import gymnasium as gym
 import numpy as np
 import pytest
+from desktop import linux_only
 from harness import run, run_python
 
 from swipegym.envs.conformance.random_play import play
@@ -40,13 +41,16 @@ def test_gl_waits_for_the_first_frame():
     assert run_python(RENDER + code) == "False"
 
 
+@linux_only
 def test_missing_gl_names_the_packages():
     done = run("-c", RENDER + "frame()", check=False, __EGL_VENDOR_LIBRARY_FILENAMES="/nowhere.json")
     assert "RenderError" in done.stderr
     assert "apt-get install libegl1" in done.stderr
 
 
-@pytest.mark.parametrize("context", ["fork", "spawn", "forkserver"])
+@pytest.mark.parametrize(
+    "context", [pytest.param("fork", marks=linux_only), "spawn", pytest.param("forkserver", marks=linux_only)]
+)
 def test_workers_render(context, tmp_path):
     code = f"""
 if __name__ == "__main__":
@@ -59,6 +63,7 @@ if __name__ == "__main__":
     assert run(tmp_path / "workers.py").stdout.strip() == "True"
 
 
+@linux_only
 def test_a_second_thread_and_a_later_fork_are_refused():
     code = """
 def attempt():
@@ -98,6 +103,7 @@ def test_a_frame_too_fine_for_the_atlas_is_still_drawn():
 
 
 @pytest.mark.slow
+@linux_only
 def test_memory_levels_off_over_10000_frames_and_200_envs():
     def megabytes():
         with open("/proc/self/statm") as file:  # noqa: PTH123
