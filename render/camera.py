@@ -1,7 +1,7 @@
-"""Takes pictures of a stage, off screen."""
+"""Renders a stage off screen, to arrays of pixels."""
 
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,27 +12,68 @@ from .drawing.geometry import HEIGHT, WIDTH
 from .gl.context import use_hidden_context
 from .stage import Stage
 
+if TYPE_CHECKING:
+    from .gl.painter import Painter
+
 
 @cache
-def _painter() -> Any:
-    from .gl.painter import Painter  # It imports pyglet's GL, which must wait until the context is chosen.
+def _painter() -> "Painter":
+    from .gl.painter import Painter  # Pyglet's GL must not be imported until the context is chosen.
 
     return Painter()
 
 
-def photograph(size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
+def render_frame(size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
+    """Render one frame in the process's hidden OpenGL context.
+
+    Args:
+        size: The frame's width and height, in pixels.
+        backdrop: The part of the frame that never changes.
+        draw: Draws the rest of the frame.
+
+    Returns:
+        A new `uint8` RGB array of shape (height, width, 3).
+
+    Raises:
+        RenderError: If OpenGL cannot start, or belongs to another thread or to a parent process.
+    """
     use_hidden_context()
     return _painter().picture(size, backdrop, draw)
 
 
 class Camera:
+    """Renders the frames of one game, for `render_mode="rgb_array"` and for videos.
+
+    Args:
+        game: The game to draw.
+        size: The frames' width and height, in pixels. The default is 360 × 640 for each of the view's
+            screens.
+        symbols: Whether to mark colours with shapes too, for colour-blind players.
+    """
+
     def __init__(self, game: Game, size: tuple[int, int] | None = None, symbols: bool = False) -> None:
         self.stage = Stage(game, symbols)
         self.size = size or (WIDTH * self.stage.view.screens, HEIGHT)
 
     def frame(self, now: float) -> np.ndarray:
-        return photograph(self.size, self.stage.backdrop, lambda canvas: self.stage.draw(canvas, now))
+        """Render `stage` at one moment.
+
+        Args:
+            now: The time on the stage's clock, in seconds.
+
+        Returns:
+            A new `uint8` RGB array of shape (height, width, 3).
+        """
+        return render_frame(self.size, self.stage.backdrop, lambda canvas: self.stage.draw(canvas, now))
 
     def still(self, state: Record) -> np.ndarray:
+        """Render a state at rest, in place of whatever `stage` was showing.
+
+        Args:
+            state: The state to draw.
+
+        Returns:
+            A new `uint8` RGB array of shape (height, width, 3).
+        """
         self.stage.show(state)
         return self.frame(0.0)

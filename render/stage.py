@@ -1,4 +1,4 @@
-"""A game as it looks at any moment, on a clock that is passed in. Stills, video and the window all use it."""
+"""The stage, through which stills, videos and the window all draw a game."""
 
 import math
 
@@ -23,19 +23,42 @@ _LONG_AGO = -1e9
 
 
 def make_view(game: Game) -> View:
+    """Make the view that a game names in `Game.view`.
+
+    Args:
+        game: The game to draw.
+
+    Returns:
+        A new view.
+    """
     return resolve(game.view)(game)
 
 
 class Stage:
+    """Shows an episode through its game's view, as it looks at any moment.
+
+    The stage has no clock of its own: each call is given the time, in seconds. Call `show` first.
+
+    Args:
+        game: The game to draw.
+        symbols: Whether to mark colours with shapes too, for colour-blind players.
+    """
+
     def __init__(self, game: Game, symbols: bool = False) -> None:
         self.view = make_view(game)
         self.view.symbols = symbols
         key = (type(self.view), game.title, game.board_shape)
         self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop, self.view.screens)
         self.best = 0
+        """The best score so far. Beating it brings up a banner."""
 
     def show(self, state: Record, opens_at: float = _LONG_AGO) -> None:
-        """Cut to a state, with no move in motion. Its pieces arrive from `opens_at`."""
+        """Cut to a state, with no move in motion.
+
+        Args:
+            state: The state to show.
+            opens_at: The time at which the pieces begin to arrive. By default they are already at rest.
+        """
         self._opens_at, self._nudge = opens_at, (_LONG_AGO, 0.0)
         self._score_to_beat = self.best if self.best > max(state.score, 0) else math.inf
         self.state = self._before = state
@@ -44,7 +67,15 @@ class Stage:
         self._flourishes: list[Flourish] = []
 
     def play(self, move: Move, now: float) -> list[Cue]:
-        """Begin a move, and return its sounds on the stage's clock."""
+        """Begin the animation of a move, which lasts until `rests_at`.
+
+        Args:
+            move: The action, its events and the state that it led to.
+            now: The time at which the animation begins.
+
+        Returns:
+            The move's sounds, timed on the stage's clock.
+        """
         action, events, after = move
         self._before, self.state = self.state, after
         is_legal = self.view.game.continuous or (action >= 0 and self._before.legal[int(action)])
@@ -70,7 +101,15 @@ class Stage:
         return cues
 
     def nudge(self, action: int, now: float) -> list[Cue]:
-        """For a move that is blocked."""
+        """Shake the board, to show that a move is illegal.
+
+        Args:
+            action: The illegal action.
+            now: The time at which the shake begins.
+
+        Returns:
+            The sounds that go with the shake, if the view has one for this action.
+        """
         if (heading := self.view.heading_of(action)) is None:
             return []
         self._nudge = (now, heading)
@@ -78,9 +117,16 @@ class Stage:
 
     @property
     def has_motion(self) -> bool:
+        """Whether the last move has an animation. An illegal move has none."""
         return self.rests_at > self._began
 
     def draw(self, canvas: Canvas, now: float) -> None:
+        """Draw the whole scene over the backdrop, with the ending card once the episode is over.
+
+        Args:
+            canvas: The canvas to draw on.
+            now: The time to draw.
+        """
         self.draw_play(canvas, now)
         if self.state.ending != PLAYING and (alpha := self.ending_share(now)):
             theme = self.view.theme
@@ -96,10 +142,16 @@ class Stage:
                 canvas.text(line, at, size, faded(theme.ink, 0.8 * alpha), max_width=244)
 
     def ending_share(self, now: float) -> float:
+        """Return how far the ending card has faded in, from 0 to 1."""
         return ease_out(progress(now, self.rests_at + _ENDING_DELAY, _FADE_SECONDS))
 
     def draw_play(self, canvas: Canvas, now: float) -> None:
-        """Everything but the overlays."""
+        """Draw the scene without the ending card, for a window that shows a menu in its place.
+
+        Args:
+            canvas: The canvas to draw on.
+            now: The time to draw.
+        """
         status, score = self.state, int(self.state.score)
         if motion := self._motion:
             time = now - self._began

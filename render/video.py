@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import av
 import av.filter
 import numpy as np
+from av.container import OutputContainer
+from av.filter.context import FilterContext
 
 from ..envs import checks
 from ..envs.adapters.display import frame_size
@@ -22,8 +24,8 @@ from .stage import make_view
 
 OPENING_SECONDS, CLOSING_SECONDS, ENDING_SECONDS = 0.4, 0.8, 2.5
 _PALETTE_FPS = 7
-# Players guess whatever is not stated. In FFmpeg's codes: sRGB's primaries and curve, and the converter's own
-# matrix and range.
+# Video players guess any colour tag that is missing. These are FFmpeg's codes for sRGB's primaries and curve,
+# and for the converter's own matrix and range.
 _COLOUR_TAGS = {"color_primaries": 1, "color_trc": 13, "colorspace": 6, "color_range": 1}
 _FADE_SAMPLES = RATE // 2
 # GIF counts time in hundredths of a second.
@@ -31,13 +33,30 @@ _DEFAULTS = {".mp4": ((450, 800), 60), ".gif": ((270, 480), 25)}
 
 
 class Shot(NamedTuple):
+    """One frame of a video, with its sounds."""
+
     picture: np.ndarray
     cues: list[Cue]
     """The sounds that were cued since the last shot, on the video's clock."""
 
 
 class VideoWriter:
-    """Checks its options at once, so that a mistake shows before a long game is played."""
+    """Writes a replay as an MP4 with sound, or as a GIF, in constant memory.
+
+    The options are checked at once, so that a mistake shows before a long episode is played.
+
+    Args:
+        path: The file to write. Its suffix, .mp4 or .gif, picks the format.
+        size: The width and height, in pixels. The default for each screen is 450 × 800 in an MP4, and 270 ×
+            480 in a GIF.
+        fps: Frames per second. The default is 60 in an MP4, and 25 in a GIF.
+        speed: How many times faster than normal the moves play, from 0.05 to 1000.
+        symbols: Whether to mark colours with shapes too, for colour-blind players.
+        screens: The view's `screens`, which widens the default size.
+
+    Raises:
+        ValueError: If the suffix is unknown, or an option is out of range.
+    """
 
     def __init__(
         self,
@@ -62,8 +81,17 @@ class VideoWriter:
         if self._kind == ".mp4" and (self.size[0] % 2 or self.size[1] % 2):
             raise ValueError(f"an MP4's width and height must be even, not {self.size}")
 
-    def film(self, replay: Replay, fps: int, on_move: Callable[[], Any] = lambda: None) -> Iterator[Shot]:
-        """Each move begins as the one before comes to rest."""
+    def film(self, replay: Replay, fps: int, on_move: Callable[[], object] = lambda: None) -> Iterator[Shot]:
+        """Render a replay a frame at a time. Each move begins as the one before comes to rest.
+
+        Args:
+            replay: The episode to render.
+            fps: Frames per second.
+            on_move: Called after each move, to show progress.
+
+        Yields:
+            Each frame, with its sounds.
+        """
         camera, speed = Camera(replay.game, self.size, self.symbols), self.speed
         camera.stage.show(replay.start[0])
         frame, cues = 0, []
@@ -84,7 +112,13 @@ class VideoWriter:
             now + speed * (ENDING_SECONDS if camera.stage.state.ending else CLOSING_SECONDS)
         )
 
-    def write(self, replay: Replay, on_move: Callable[[], Any] = lambda: None) -> None:
+    def write(self, replay: Replay, on_move: Callable[[], object] = lambda: None) -> None:
+        """Write the video. An existing file is replaced only once the new one is complete.
+
+        Args:
+            replay: The episode to render.
+            on_move: Called after each move, to show progress.
+        """
         shots = self.film(replay, self.fps, on_move)
         # With its index first, an MP4 can play before it has been downloaded.
         options = {"movflags": "+faststart"} if self._kind == ".mp4" else {}
@@ -100,7 +134,7 @@ class VideoWriter:
         frame.pts, frame.time_base = index, Fraction(1, self.fps)
         return frame
 
-    def _write_mp4(self, container: Any, replay: Replay, shots: Iterator[Shot]) -> None:
+    def _write_mp4(self, container: OutputContainer, replay: Replay, shots: Iterator[Shot]) -> None:
         video = container.add_stream("libx264", self.fps, {"preset": "veryfast", "crf": "20"})
         video.width, video.height = self.size
         for name, code in _COLOUR_TAGS.items():
@@ -126,12 +160,12 @@ class VideoWriter:
         container.mux(video.encode())
         container.mux(audio.encode())
 
-    def _source(self, graph: av.filter.Graph) -> Any:
+    def _source(self, graph: av.filter.Graph) -> FilterContext:
         width, height = self.size
         return graph.add_buffer(width=width, height=height, format="rgb24", time_base=Fraction(1, self.fps))  # pyright: ignore
 
-    def _palette(self, replay: Replay) -> Any:
-        """From a quick first pass: made in the same pass, it would hold every frame back in memory."""
+    def _palette(self, replay: Replay) -> av.VideoFrame:
+        """Choose the GIF's colours in a quick first pass. A single pass would keep every frame in memory."""
         graph = av.filter.Graph()
         graph.link_nodes(self._source(graph), graph.add("palettegen"), graph.add("buffersink")).configure()
         for index, shot in enumerate(self.film(replay, _PALETTE_FPS)):
@@ -139,9 +173,9 @@ class VideoWriter:
             with suppress(BlockingIOError):  # Frames pile up in a graph until something is asked of it.
                 graph.pull()
         graph.push(None)
-        return graph.pull()
+        return cast(av.VideoFrame, graph.pull())
 
-    def _write_gif(self, container: Any, replay: Replay, shots: Iterator[Shot]) -> None:
+    def _write_gif(self, container: OutputContainer, replay: Replay, shots: Iterator[Shot]) -> None:
         palette = self._palette(replay)
         graph = av.filter.Graph()
         pictures = self._source(graph)
@@ -163,7 +197,7 @@ class VideoWriter:
             pictures.push(frame)
             with suppress(BlockingIOError, EOFError):
                 while True:
-                    container.mux(video.encode(sink.pull()))
+                    container.mux(video.encode(cast(av.VideoFrame, sink.pull())))
 
         for index, shot in enumerate(shots):
             send(self._frame(index, shot))

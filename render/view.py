@@ -1,4 +1,4 @@
-"""What a game's view must define. A view is a pure description: it holds no clock and no GL object."""
+"""The `View` plug-in, which says how a game looks, sounds and is played by hand."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,15 +24,18 @@ if TYPE_CHECKING:
 
 @dataclass
 class Motion:
-    """One move, played out in time."""
+    """The animation of one move. Every time in it is in seconds from the start of the move."""
 
     seconds: float
-    """Until the board is at rest."""
+    """The time until the board is at rest."""
     draw: DrawAt
+    """Draws the board at a time within the move."""
     cues: list[Cue] = field(default_factory=list)
+    """The sounds of the move."""
     awards: list[tuple[float, int]] = field(default_factory=list)
-    """When points are won, and how many. The score counts up from each."""
+    """The time and size of each gain of points. The score on screen counts up from each."""
     flourishes: list[Flourish] = field(default_factory=list)
+    """The particles, banners and rising text that are drawn over the board."""
 
 
 class Card(NamedTuple):
@@ -41,6 +44,7 @@ class Card(NamedTuple):
     env_id: str
     """The game's full id, with its version."""
     title: str
+    """The game's name on the card."""
     line: str = ""
     """A few words about the game, below the title."""
     colours: tuple[Colour, Colour] = (colour("#fbe3c8"), colour("#6b4a2f"))
@@ -56,35 +60,50 @@ class Card(NamedTuple):
 
 
 class View:
+    """Draws a game, animates its moves, and makes the controls with which a person plays it.
+
+    A game names its view in `Game.view`. The default, `GridView`, suits any grid game, and is the easiest to
+    subclass. One view serves `rgb_array` frames, videos and the window, so it holds no clock and no OpenGL
+    object. Positions are in logical pixels on a screen of 360 × 640, from the top left.
+
+    Args:
+        game: The game to draw.
+    """
+
     theme: Theme
+    """The colours of the page, and of the menus and cards that are drawn over it."""
     buttons: Mapping[str, Rect]
+    """Where the buttons are, by name. Every view has "hint" and "pause", and may have "new_game"."""
     score_boxes: tuple[Rect, Rect]
-    """Where a match shows its two scores."""
+    """Where a two-player game shows its two scores."""
     cards: Sequence[Card] = ()
     """The home menu's cards for the games that use this view. A user's game with none gets a plain card."""
     screens = 1
-    """How many phone screens it has, side by side."""
+    """The width of the picture, in screens of 360 × 640."""
     sprites: "str | type[Sprites]" = "swipegym.render.tabletop.sprites:GridSprites"
-    """Its look in `obs_type="pixels"`."""
+    """The class that draws the game for `obs_type="pixels"`, or its "module:Class" path."""
     events: Collection[int] = ()
-    """The kinds that `animate` is given."""
+    """The kinds of event that are passed to `animate`. Other kinds are dropped."""
     endings: Mapping[str, str] = {}
-    """The title of the card for each of the game's endings."""
+    """The title of the ending card for each name in `Game.endings`."""
     how_to: str
-    """A line or two for a first-time player."""
+    """A line or two of instructions, shown until a person has made a first move."""
     note_height: float
-    """Where such a line covers nothing important."""
+    """The y position of the how-to line, which should cover nothing important."""
     music: Tune = LO_FI
+    """The background music."""
     game_over_sound: Effect = GAME_OVER
+    """The effect that plays when an episode ends without a win."""
     hesitation_action: int | None = None
-    """What timed play does for a player who waits too long, if the game has timed play."""
+    """The action that `--timed` plays for a person who waits too long. None rules out timed play."""
     best_height: float | None = None
-    """Where a banner tells of a new best score, if the view shows one."""
+    """The y position of the "New best!" banner, or None for no banner."""
     best_colour: Colour | None = None
-    """That banner's, where it would be lost among the buttons in theirs."""
+    """The colour of the "New best!" banner, or None for the colour of the theme's buttons."""
     reply_seconds = 0.0
     """How long an opponent waits before it answers a person's move, in a two-player game."""
     has_symbols: bool = False
+    """Whether the view honours `symbols`. The pause menu then has a switch for them."""
     symbols = False
     """Whether to mark colours with shapes too, for colour-blind players."""
 
@@ -92,52 +111,141 @@ class View:
         self.game = game
 
     def take_seat(self, seat: int) -> None:
-        """x"""
+        """Learn which seat a person has in a two-player game. This is called before `controls`.
+
+        Args:
+            seat: 0 if the person moves first, and 1 if the opponent does.
+        """
 
     def controls(self) -> Controls:
-        """New ones, with which a person plays."""
+        """Make the controls with which a person plays.
+
+        Returns:
+            New controls, which turn the person's inputs into actions.
+        """
         raise NotImplementedError
 
     def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
+        """Draw the cursor, aiming guide or hint, while a person chooses a move.
+
+        Args:
+            canvas: The canvas to draw on.
+            controls: The controls that `controls` made.
+            state: The current state.
+            now: The time on the stage's clock, in seconds.
+        """
         controls.draw(canvas, state, now)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        """What never changes."""
+        """Draw the part of the picture that never changes. It is drawn once for each size of frame.
+
+        Args:
+            canvas: The canvas to draw on.
+        """
         raise NotImplementedError
 
     def draw_board(self, canvas: Canvas, state: Record) -> None:
-        """The pieces at rest."""
+        """Draw the pieces at rest.
+
+        Args:
+            canvas: The canvas to draw on.
+            state: The state to draw.
+        """
         raise NotImplementedError
 
     def prepare(self, state: Record) -> None:
-        """Compile or load whatever drawing will need. It is called off the window's thread."""
+        """Compile or load whatever drawing will need. This may be called off the window's thread.
+
+        Args:
+            state: The first state of a trial episode.
+        """
 
     def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
-        """The pieces of a new game as they arrive."""
+        """Draw the pieces as they arrive at the start of an episode. By default they are at rest.
+
+        Args:
+            canvas: The canvas to draw on.
+            state: The episode's first state.
+            share: The fraction of the opening animation that has passed, from 0 to 1.
+        """
         self.draw_board(canvas, state)
 
     def heading_of(self, action: int) -> float | None:
-        """The way on screen that a move pushes, clockwise from up, for the nudge when it is blocked."""
+        """Say which way an action pushes the board, so that an illegal move can nudge it that way.
+
+        Args:
+            action: The illegal action.
+
+        Returns:
+            The angle on screen, in radians clockwise from up, or None for no nudge.
+        """
         return None
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
-        """What is shown around the board, but for the scores."""
+        """Draw what surrounds the board, such as the level or the next piece, but not the scores.
+
+        Args:
+            canvas: The canvas to draw on.
+            state: The state to draw.
+        """
         raise NotImplementedError
 
     def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
-        """`score` is the state's, as it counts up."""
+        """Draw the score and the best score.
+
+        Args:
+            canvas: The canvas to draw on.
+            state: The state to draw.
+            score: The score to show, which counts up to the new score during a move.
+            best: The best score so far, which is at least `score`.
+        """
         raise NotImplementedError
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
-        """A legal move."""
+        """Turn a legal move into an animation with sounds.
+
+        Args:
+            before: The state before the move.
+            action: The action that was played.
+            events: What the rules reported during the move, in order, of the kinds in `View.events`.
+            after: The state after the move.
+
+        Returns:
+            The move's animation.
+        """
         raise NotImplementedError
 
     def has_won(self, state: Record) -> bool:
+        """Say whether a state is a win, which gets confetti and a fanfare when it is first reached.
+
+        Args:
+            state: The state to judge.
+
+        Returns:
+            `state.won`, by default.
+        """
         return state.won
 
     def ending_line(self, state: Record, is_best: bool = False) -> str:
+        """Write the text below the title of the ending card.
+
+        Args:
+            state: The episode's last state.
+            is_best: Whether the score beats the person's best.
+
+        Returns:
+            One or more lines. By default, the score.
+        """
         return f"{'New best:' if is_best else 'Score'} {state.score:,}"
 
     def ending_title(self, state: Record) -> str:
+        """Write the title of the ending card.
+
+        Args:
+            state: The episode's last state.
+
+        Returns:
+            The entry of `endings` for the state's ending, or else "You win!" or "Game over".
+        """
         name = describer_of(self.game).causes[int(state.ending)]
         return self.endings.get(name, "You win!" if state.won else "Game over")

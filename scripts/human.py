@@ -14,7 +14,7 @@ from ..render.play import background
 from ..render.play.background import Result
 from ..render.play.frontend import Frontend
 from ..render.play.live import LiveBatch, OffScreen
-from ..render.play.loading import loading, rehearse
+from ..render.play.loading import loading, warm_up
 from ..render.play.screen import Screen
 
 
@@ -27,7 +27,7 @@ def _adviser(game: Game) -> Any:
 def _open_screen(game: Game, symbols: bool, **options: Any) -> Screen | OffScreen:
     if not (options or has_display()):
         return OffScreen(game, symbols)
-    rehearse(game)
+    warm_up(game)
     return Screen(game, _adviser, symbols=symbols, **options)
 
 

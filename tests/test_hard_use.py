@@ -173,7 +173,7 @@ def test_damaged_saves_are_read_or_set_aside_and_never_lost(tmp_path_factory, mo
         with closing(Saves()) as saves:
             saves.path.parent.mkdir()
             saves.path.write_bytes(damaged)
-            saves.switches(), saves.best_score(slot), saves.game_in_progress(slot)
+            saves.switches(), saves.best_score(slot), saves.episode_in_progress(slot)
         kept = {path.name: path.read_bytes() for path in saves.path.parent.iterdir()}
         if damaged not in kept.values():
             assert "game-damaged-1.replay" in kept

@@ -1,4 +1,4 @@
-"""Adds turning the camera to any controls: by dragging a lattice's dial, or by holding keys or a stick."""
+"""Controls for the camera of a 3D board."""
 
 import math
 from collections.abc import Collection
@@ -13,13 +13,21 @@ _TAP_PIXELS = 4
 
 
 class OrbitControls(Controls):
+    """Lets a person turn the camera, by dragging the lattice's dial or by holding keys or a stick.
+
+    Args:
+        playing: The controls that get every other input, and make the actions.
+        lattice: The layout whose camera turns.
+    """
+
     def __init__(self, playing: Controls, lattice: Lattice) -> None:
-        self._playing, self._lattice, self._turning, self.lesson = playing, lattice, False, playing.lesson
+        self._playing, self._lattice = playing, lattice
+        self._turning, self.how_to_key = False, playing.how_to_key
         self._dragged_to: tuple[float, float] | None = None
 
     def feed(self, event: Input) -> float | None:
-        """A tap on the dial puts the camera back."""
-        if event.kind == "hover":  # A menu took the release.
+        """Turn the camera while the dial is dragged, and reset the camera when the dial is tapped."""
+        if event.kind == "hover":  # The button is up, though a menu took its release.
             self._dragged_to = None
         elif event.kind == "press":
             self._dragged_to = (event.x, event.y) if self._lattice.dial.holds(event.x, event.y) else None
@@ -45,8 +53,8 @@ class OrbitControls(Controls):
     def suggest(self, action: float, now: float) -> None:
         self._playing.suggest(action, now)
 
-    def is_lively(self, now: float) -> bool:
-        return self._turning or self._playing.is_lively(now)
+    def is_animating(self, now: float) -> bool:
+        return self._turning or self._playing.is_animating(now)
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
         self._playing.draw(canvas, state, now)

@@ -1,4 +1,4 @@
-"""Four swipes, by drag, keys or d-pad, and the moves along any further axes."""
+"""Controls for games in which the actions are swipes."""
 
 import math
 
@@ -18,6 +18,15 @@ _BETWEEN_SQUARES: dict[str, str] = dict(zip(DIRECTIONS, ("north", "east", "south
 
 
 class SwipeControls(Controls):
+    """Swipes by drag, keys or gamepad, and makes the moves along any further axes.
+
+    Args:
+        game: The game, whose `action_names` are matched with the inputs' kinds.
+        theme: The colours of the hint's arrow.
+        layout: Says how the board is turned on screen, and which arrow stands for each move. With None, the
+            board is upright.
+    """
+
     def __init__(self, game: Game, theme: Theme, layout: Plate | None = None) -> None:
         """A `layout` says how the board is turned on screen, and which arrow stands for a move."""
         self._action_names, self._theme, self._layout = game.action_names, theme, layout
@@ -25,7 +34,7 @@ class SwipeControls(Controls):
         self._hint: tuple[int, float] | None = None
 
     def feed(self, event: Input) -> float | None:
-        """A drag swipes as soon as it is long enough, and only once."""
+        """Turn a direction or a drag into a move. A drag swipes once, as soon as it is long enough."""
         names, name = self._action_names, event.kind
         if event.is_second and _BETWEEN_SQUARES.get(name) in names:
             name = _BETWEEN_SQUARES[name]
@@ -40,7 +49,7 @@ class SwipeControls(Controls):
         if action is None:
             return None
         self._hint = None
-        # It goes the way that it looks, wherever the camera is.
+        # A swipe moves the tiles in its direction on screen, however the camera is turned.
         if self._layout and action < len(DIRECTIONS):
             return (action - self._layout.quarter_turns) % len(DIRECTIONS)
         return action
@@ -51,7 +60,7 @@ class SwipeControls(Controls):
     def suggest(self, action: float, now: float) -> None:
         self._hint = (int(action), now)
 
-    def is_lively(self, now: float) -> bool:
+    def is_animating(self, now: float) -> bool:
         return self._hint is not None and now - self._hint[1] < _HINT_SECONDS
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:

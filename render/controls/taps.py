@@ -1,4 +1,4 @@
-"""Actions that are chosen by a tap, or by a cursor and the confirm key: one for each cell, or each button."""
+"""Controls for actions that are chosen by a tap, or by a cursor and the confirm key."""
 
 import math
 
@@ -18,40 +18,50 @@ _CONTINUOUS_CHOICES = 21
 
 
 def stepped(grid: np.ndarray, cell: int, direction: str) -> int:
-    """The cell beside this one in a layout's `grid`, or at its edge the same one."""
+    """Return the neighbour of a cell in a layout's `grid`, or the same cell at the grid's edge."""
     place = np.argwhere(grid == cell)[0] + STEPS[direction][::-1]
     return int(grid[*place.clip(0, np.subtract(grid.shape, 1))])
 
 
 class CellControls(Controls):
-    """Action n is cell n. The view has a `layout` and `draw_cell_cursor`."""
+    """Plays action n when cell n is tapped.
+
+    Args:
+        layout: Says where the cells are on screen.
+        theme: The colours of the cursor.
+    """
 
     def __init__(self, layout: Plate, theme: Theme) -> None:
         self._layout, self._theme = layout, theme
-        self._cell, self._shown = 0, False
+        self._cell, self._is_visible = 0, False
         self._pressed: int | None = None
 
     def feed(self, event: Input) -> float | None:
         if event.kind in POINTER:
             cell = self._layout.cell_at(event.x, event.y)
-            self._cell, self._shown = self._cell if cell is None else cell, cell is not None
+            self._cell, self._is_visible = self._cell if cell is None else cell, cell is not None
             if event.kind == "press":
                 self._pressed = cell
             return cell if event.kind == "release" and cell == self._pressed else None
         if event.kind in STEPS:
-            self._cell, self._shown = stepped(self._layout.grid, self._cell, event.kind), True
+            self._cell, self._is_visible = stepped(self._layout.grid, self._cell, event.kind), True
         return self._cell if event.kind == "confirm" else None
 
     def suggest(self, action: float, now: float) -> None:
-        self._cell, self._shown = int(action), True
+        self._cell, self._is_visible = int(action), True
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
-        if self._shown:
+        if self._is_visible:
             self._layout.draw_cursor(canvas, self._theme, state, self._cell, state.legal[self._cell])
 
 
 class ButtonControls(Controls):
-    """A row of buttons with the actions' names. Where they do not all fit, its ends turn the page."""
+    """Shows a row of buttons with the actions' names. If they do not all fit, the row has pages.
+
+    Args:
+        game: The game whose actions are offered. A continuous action gets 21 buttons, from -1 to 1.
+        theme: The colours of the buttons.
+    """
 
     def __init__(self, game: Game, theme: Theme) -> None:
         self._game, self._theme, self._cursor = game, theme, 0
@@ -63,26 +73,19 @@ class ButtonControls(Controls):
         self._page_size = len(self._actions) if len(self._actions) <= _MOST_BUTTONS else _MOST_BUTTONS - 2
 
     def _buttons(self) -> list[tuple[Rect, int, bool]]:
-        """Each with the choice that it leads to, and whether it plays that choice or only turns to it."""
+        """Return each button, its choice, and whether it plays that choice or only turns to its page."""
         count, first = len(self._actions), self._cursor // self._page_size * self._page_size
         places = {place: (first + place, True) for place in range(min(self._page_size, count - first))}
         slots = self._page_size
         if self._page_size < count:
             last_page = math.ceil(count / self._page_size - 1) * self._page_size
-            turns = (
-                first - self._page_size if first else last_page,
-                0 if first == last_page else first + slots,
-            )
+            back = first - self._page_size if first else last_page
+            onward = 0 if first == last_page else first + slots
             places = {place + 1: choice for place, choice in places.items()}
-            places, slots = places | {0: (turns[0], False), slots + 1: (turns[1], False)}, slots + 2
+            places, slots = places | {0: (back, False), slots + 1: (onward, False)}, slots + 2
         pitch = _BUTTONS_WIDTH / slots
-        return [
-            (
-                Rect(WIDTH / 2 + (place - (slots - 1) / 2) * pitch, _BUTTONS_Y, pitch - 6, _BUTTON_HEIGHT),
-                *choice,
-            )
-            for place, choice in places.items()
-        ]
+        xs = {place: WIDTH / 2 + (place - (slots - 1) / 2) * pitch for place in places}
+        return [(Rect(x, _BUTTONS_Y, pitch - 6, _BUTTON_HEIGHT), *places[place]) for place, x in xs.items()]
 
     def feed(self, event: Input) -> float | None:
         self._cursor = (self._cursor + STEPS.get(event.kind, (0, 0))[0]) % len(self._actions)

@@ -1,1 +1,1 @@
-"""What views draw with. Nothing here touches OpenGL."""
+"""The canvas, colours, shapes and text that views draw with. Nothing here touches OpenGL."""

@@ -10,7 +10,7 @@ _GAP = 2
 
 
 class Region(NamedTuple):
-    """Centre and half size in texture coordinates, then the size in pixels."""
+    """Where a mark is in the atlas: its centre and half size in texture coordinates, and its pixel size."""
 
     u: float
     v: float
@@ -21,19 +21,22 @@ class Region(NamedTuple):
 
 
 class AtlasFullError(Exception):
-    """Whoever is drawing must start a new atlas and draw the frame again."""
+    """The atlas has no room for a mark, so the painter must start a new one and draw the frame again."""
 
 
 class Atlas:
+    """A square texture of `side` pixels, which is filled with marks row by row."""
+
     def __init__(self, side: int) -> None:
         self.side = side
         self.unsent: list[tuple[int, int, Image.Image]] = [(0, 0, Image.new("L", (_GAP, _GAP)))]
-        """Marks that the texture does not have yet, each with its clear border, and their places."""
+        """The marks that OpenGL does not have yet, each with its position and a clear border."""
         self.blank = Region(1 / side, 1 / side, 0, 0, 0, 0)
         self._regions: dict[tuple[Mark, float], Region] = {}
         self._x, self._y, self._shelf_height = _GAP, 0, _GAP
 
     def find(self, mark: Mark, pixels: float) -> Region:
+        """Return the region of a mark at a size, drawing the mark if it is new."""
         region = self._regions.get((mark, pixels))
         if region is None:
             region = self._regions[mark, pixels] = self._add(mark[0](pixels, *mark[1:]))

@@ -1,4 +1,4 @@
-"""The small pictures on the home menu's cards. Each is drawn around a point, at a zoom."""
+"""The parts that menu cards' emblems are made of, and the emblem of a card that has none of its own."""
 
 import math
 
@@ -13,6 +13,7 @@ BLOCK_COLOURS = [colour(code) for code in ("#f2b179", "#f59563", "#edc22e", "#f6
 def block(
     canvas: Canvas, at: Point, side: float, paint: Colour, face: marks.Mark, ink: Colour, turn: float
 ) -> None:
+    """Draw one tile with its shadow, turned clockwise by `turn` degrees."""
     space = Space.from_above((at[0] + side / 20, at[1] + side / 12)).turned(math.radians(turn))
     canvas.shape((*space.project(2, 3), side, side), 9, faded(BLACK, 0.25), blur=10, axes=space.axes)
     size = (side, side, side / 3)
@@ -24,6 +25,7 @@ def block(
 def pile(
     canvas: Canvas, at: Point, places: list[tuple[float, float, float]], size: tuple[float, float, float]
 ) -> None:
+    """Draw blank blocks of mixed colours, at 3D offsets from a point."""
     space = Space.from_above(at)
     for index, place in enumerate(places):
         paint = BLOCK_COLOURS[index * 3 % 7 % len(BLOCK_COLOURS)]
@@ -31,5 +33,6 @@ def pile(
 
 
 def squares(canvas: Canvas, at: Point, zoom: float) -> None:
+    """Draw the default emblem: four squares of four small tiles."""
     spots = (-17, -7, 7, 17)
     pile(canvas, at, [(x, y, 0) for y in spots for x in spots], (8.5, 8.5, 4))

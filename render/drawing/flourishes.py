@@ -1,8 +1,9 @@
-"""Particles and rising points. Each is a closed form in time, so any frame can be drawn by itself."""
+"""Particles, rising text and banners. Each is a function of time, so any frame can be drawn by itself."""
 
 import math
 import random
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from .canvas import Canvas
@@ -13,7 +14,7 @@ from .geometry import WIDTH, Point, turned
 _BANNER_SECONDS = 1.6
 
 DrawAt = Callable[[Canvas, float], None]
-"""Draws something as it is so many seconds after it began."""
+"""Draws an animation on a canvas, given the seconds since the animation began."""
 
 
 class Flourish(NamedTuple):
@@ -37,10 +38,26 @@ def burst(
     gravity: float = 300.0,
     seconds: float = 0.55,
 ) -> Flourish:
-    """Pieces that fly out from a circle of radius `spread`, slow down, tumble and fall."""
-    chance = random.Random(hash((start, at)))
+    """Make particles that fly outward, slow down, tumble and fall.
+
+    Args:
+        start: When the burst begins, in seconds.
+        at: The centre.
+        colour: The particles' colour.
+        icon: The name of the icon that each particle is.
+        count: The number of particles.
+        speed: The greatest starting speed, in pixels per second.
+        size: The greatest size of a particle.
+        spread: The radius of the circle on which the particles start.
+        gravity: The downward acceleration, in pixels per second squared.
+        seconds: The longest life of a particle.
+
+    Returns:
+        The flourish, to add to `Motion.flourishes`.
+    """
+    rng = random.Random(hash((start, at)))
     pieces = [
-        (math.tau * (piece + chance.random()) / count, *(chance.uniform(0.45, 1.0) for _ in range(3)))
+        (math.tau * (piece + rng.random()) / count, *(rng.uniform(0.45, 1.0) for _ in range(3)))
         for piece in range(count)
     ]
 
@@ -68,6 +85,22 @@ def rising_text(
     rise: float = 30,
     seconds: float = 0.8,
 ) -> Flourish:
+    """Make text that pops up, rises and fades, as points do.
+
+    Args:
+        start: When the text appears, in seconds.
+        at: Where the text starts.
+        text: The text.
+        size: The font size.
+        colour: The text's colour.
+        edge: The colour of an outline, if any.
+        rise: How far the text rises.
+        seconds: How long the text lasts.
+
+    Returns:
+        The flourish, to add to `Motion.flourishes`.
+    """
+
     def draw(canvas: Canvas, age: float) -> None:
         x, y = at[0], at[1] - rise * ease_out(age / seconds)
         alpha = 1 - progress(age, 0.55 * seconds, 0.45 * seconds)
@@ -80,7 +113,18 @@ def rising_text(
 
 
 def banner(start: float, theme: Theme, y: float, title: str, line: str = "") -> Flourish:
-    """A ribbon that sweeps in, stays a moment and fades."""
+    """Make a ribbon of text that sweeps in, stays a moment and fades.
+
+    Args:
+        start: When the ribbon appears, in seconds.
+        theme: The ribbon has the colours of this theme's buttons.
+        y: The ribbon's position down the screen.
+        title: The large text.
+        line: The small text below the title, if any.
+
+    Returns:
+        The flourish, to add to `Motion.flourishes`.
+    """
 
     def draw(canvas: Canvas, age: float) -> None:
         alpha = progress(age, 0, 0.12) - progress(age, _BANNER_SECONDS - 0.3, 0.3)
@@ -95,19 +139,8 @@ def banner(start: float, theme: Theme, y: float, title: str, line: str = "") -> 
 
 
 def confetti(start: float) -> list[Flourish]:
+    """Make the bursts of confetti that celebrate a win."""
     codes = ("#edc22e", "#f65e3b", "#14c0ea", "#ff45b5", "#74d010")
     places = ((180, 200), (80, 280), (280, 270), (130, 170), (240, 160))
-    return [
-        burst(
-            start + 0.12 * n,
-            at,
-            colour(code),
-            icon="shard",
-            count=22,
-            speed=620,
-            size=18,
-            gravity=330,
-            seconds=1.5,
-        )
-        for n, (code, at) in enumerate(zip(codes, places, strict=True))
-    ]
+    shards = partial(burst, icon="shard", count=22, speed=620, size=18, gravity=330, seconds=1.5)
+    return [shards(start + 0.12 * n, at, colour(codes[n])) for n, at in enumerate(places)]

@@ -11,13 +11,13 @@ UPRIGHT: Axes = (1.0, 0.0, 0.0, 1.0)
 
 
 def turned(angle: float, stretch: float = 1.0) -> Axes:
-    """Axes turned clockwise on screen."""
+    """Return axes that are turned clockwise on screen by `angle` radians, with x stretched."""
     cos, sin = math.cos(angle), math.sin(angle)
     return (cos * stretch, sin * stretch, -sin, cos)
 
 
 class Rect(NamedTuple):
-    """By its centre."""
+    """A rectangle on screen, given by its centre, width and height."""
 
     x: float
     y: float
@@ -25,13 +25,15 @@ class Rect(NamedTuple):
     height: float
 
     def holds(self, x: float, y: float) -> bool:
+        """Return whether a point is inside the rectangle."""
         return abs(x - self.x) <= self.width / 2 and abs(y - self.y) <= self.height / 2
 
 
 class Letterbox(NamedTuple):
     """Where the logical screen lies in a frame of real pixels.
 
-    A picture of several screens spreads evenly to both sides, so its middle is where one screen's would be.
+    A picture of several screens spreads evenly to both sides, so its middle is where one screen's middle
+    would be.
     """
 
     scale: float
@@ -44,6 +46,7 @@ class Letterbox(NamedTuple):
         return cls(scale, round((width - WIDTH * scale) / 2), round((height - HEIGHT * scale) / 2))
 
     def logical(self, x: float, y: float) -> Point:
+        """Convert a position in real pixels to logical pixels."""
         return (x - self.left) / self.scale, (y - self.top) / self.scale
 
 
@@ -55,8 +58,8 @@ class Space(NamedTuple):
     rise: Point
 
     @classmethod
-    def seen_from(cls, origin: Point, tilt: float, turn: float = 0.0, swing: float = 0.0) -> Self:
-        """Turned about its z, leant back by `tilt` and swung about the screen's vertical, all in degrees."""
+    def viewed_from(cls, origin: Point, tilt: float, turn: float = 0.0, swing: float = 0.0) -> Self:
+        """Make a space that is turned about its z axis, tilted back and swung sideways, all in degrees."""
         tilt, swing = math.radians(tilt), math.radians(swing)
         shear = -math.sin(tilt) * math.sin(swing)
         axes = (math.cos(swing), 0.0, shear, math.cos(tilt))
@@ -65,7 +68,7 @@ class Space(NamedTuple):
 
     @classmethod
     def from_above(cls, origin: Point) -> Self:
-        """An axonometric view that keeps the tops of things true, and shows their near and right sides."""
+        """Make an axonometric space, which keeps tops undistorted and shows the near and right sides."""
         return cls(origin, UPRIGHT, (-0.34, -0.56))
 
     def turned(self, angle: float) -> Self:
@@ -75,11 +78,12 @@ class Space(NamedTuple):
         return type(self)(self.origin, axes, self.rise)
 
     def project(self, x: float, y: float, z: float = 0.0) -> Point:
+        """Return where a point of this space lies on screen."""
         (left, top), (ux, uy, vx, vy), (wx, wy) = self
         return left + x * ux + y * vx + z * wx, top + x * uy + y * vy + z * wy
 
     def nearness(self, x: float, y: float) -> float:
-        """Of two pieces that stand on the plane z = 0, the one with more of this may hide the other."""
+        """Return the depth-sorting key of a piece on the plane z = 0. Higher keys are drawn later."""
         ux, uy, vx, vy = self.axes
         wx, wy = self.rise
         return x * (vx * wy - vy * wx) + y * (uy * wx - ux * wy)

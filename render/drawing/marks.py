@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from PIL import Image, ImageDraw, ImageFont
 
 Mark: TypeAlias = tuple[Any, ...]
-"""A function from (pixels, *arguments) to a greyscale image, then those arguments."""
+"""A function that draws a greyscale image from (pixels, *arguments), followed by those arguments."""
 
 CAP_HEIGHT = 0.711
 _FONT = Path(__file__).parent / "fonts" / "Roboto-Bold.ttf"
@@ -25,12 +25,12 @@ def font(pixels: float) -> ImageFont.FreeTypeFont:
 
 @lru_cache(maxsize=4096)
 def text_width(text: str) -> float:
-    """In ems."""
+    """Return the width of some text, in ems."""
     return font(_MEASURING_SIZE).getlength(text) / _MEASURING_SIZE
 
 
-def _drawn(width: int, height: int, draw: Callable[[ImageDraw.ImageDraw, int], Any]) -> Image.Image:
-    """Drawn large and reduced, which smooths shapes and frees letters from the hinting grid."""
+def _drawn(width: int, height: int, draw: Callable[[ImageDraw.ImageDraw, int], object]) -> Image.Image:
+    """Draw an image large and reduce it, which smooths shapes and frees letters from the hinting grid."""
     zoom = _SUPERSAMPLING if height < 256 else 2
     image = Image.new("L", (width * zoom, height * zoom))
     draw(ImageDraw.Draw(image), zoom)
@@ -38,7 +38,7 @@ def _drawn(width: int, height: int, draw: Callable[[ImageDraw.ImageDraw, int], A
 
 
 def lettering(pixels: float, text: str) -> Image.Image:
-    """Text of `pixels` to the em, with its capitals centred in an image of even sides."""
+    """Draw text at a font size of `pixels`, with its capitals centred in an image whose sides are even."""
     width, height = 2 * math.ceil((text_width(text) / 2 + 0.08) * pixels), 2 * math.ceil(0.64 * pixels)
 
     def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:
@@ -48,37 +48,29 @@ def lettering(pixels: float, text: str) -> Image.Image:
     return _drawn(width, height, draw)
 
 
-def face(pixels: float, text: str, corner_text: str = "") -> Image.Image:
-    """A tile's face, with its text as large as fits."""
+def face(pixels: float, text: str, corner_text: str = "", outline: float = 0.0) -> Image.Image:
+    """Draw a tile's face, with its text as large as fits, and perhaps small text in a corner."""
     side = math.ceil(pixels)
 
     def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:
         span = side * zoom
         size = span * min(0.62, 0.8 / text_width(text))
         shift = span * 0.045 if corner_text else 0
-        pen.text((span / 2 - shift, (span + size * CAP_HEIGHT) / 2 - shift), text, 255, font(size), "ms")
-        pen.text(
-            (span * 0.88, span * 0.89), corner_text, 205, font(span * (0.29 - 0.04 * len(corner_text))), "rs"
-        )
+        at = (span / 2 - shift, (span + size * CAP_HEIGHT) / 2 - shift)
+        pen.text(at, text, 255, font(size), "ms", stroke_width=round(span * outline), stroke_fill=128)
+        corner_font = font(span * (0.29 - 0.04 * len(corner_text)))
+        pen.text((span * 0.88, span * 0.89), corner_text, 205, corner_font, "rs")
 
     return _drawn(side, side, draw)
 
 
 def outlined_face(pixels: float, text: str) -> Image.Image:
-    """Full where the text is, and half where its outline is, which a block draws in a deeper colour."""
-    side = math.ceil(pixels)
-
-    def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:
-        span = side * zoom
-        size = span * min(0.62, 0.8 / text_width(text))
-        at = (span / 2, (span + size * CAP_HEIGHT) / 2)
-        pen.text(at, text, 255, font(size), "ms", stroke_width=round(span * 0.028), stroke_fill=128)
-
-    return _drawn(side, side, draw)
+    """Draw a tile's face with outlined text. The outline is mid-grey, which a block shows as a deep shade."""
+    return face(pixels, text, outline=0.028)
 
 
 def _ring(count: int, *radii: float) -> list[tuple[float, float]]:
-    """Points around the centre, starting at the top, at each radius in turn."""
+    """Return points around the centre, clockwise from the top, at each of the radii in turn."""
     turns = [(math.tau * point / count, radii[point % len(radii)]) for point in range(count)]
     return [(radius * math.sin(turn), -radius * math.cos(turn)) for turn, radius in turns]
 
@@ -92,6 +84,7 @@ def _bar(left: float, top: float, right: float, bottom: float) -> list[tuple[flo
 
 
 _CUT = None
+_CHEVRON = ((0, 0), (0.85, 0.75), (0.85, 1.2), (0, 0.45), (-0.85, 1.2), (-0.85, 0.75))
 
 # Polygons on a square from -1 to 1. Those after a cut are holes.
 _ICONS: dict[str, list[Any]] = {
@@ -102,23 +95,13 @@ _ICONS: dict[str, list[Any]] = {
         _bar(-0.28, 0.66, 0.28, 0.92),
     ],
     "arrow": [[(0, -0.95), (0.85, 0), (0.33, 0), (0.33, 0.9), (-0.33, 0.9), (-0.33, 0), (-0.85, 0)]],
-    "chevrons": [
-        [
-            (0, top),
-            (0.85, top + 0.75),
-            (0.85, top + 1.2),
-            (0, top + 0.45),
-            (-0.85, top + 1.2),
-            (-0.85, top + 0.75),
-        ]
-        for top in (-1, -0.2)
-    ],
+    "chevrons": [[(x, top + y) for x, y in _CHEVRON] for top in (-1, -0.2)],
     "turn": [[*_ring(48, 0.85)[7:], *_ring(48, 0.55)[:6:-1]], [(-0.15, -1.05), (0.45, -0.68), (-0.15, -0.3)]],
     "shard": [[(0, -1), (0.7, 0.75), (-0.6, 0.3)]],
     "dot": [_disc(0, 0, 1)],
     "sparkle": [_ring(8, 1, 0.24)],
     "triangle": [[(x, y + 0.2) for x, y in _ring(3, 1.05)]],
-    # These look the same after a quarter turn, as patterns on tumbling tiles should.
+    # These look the same after a quarter turn, so they suit pieces that tumble.
     "flower": [
         *(_disc(x, y, 0.43) for x, y in _ring(8, 0.62)[1::2]),
         _disc(0, 0, 0.4),
@@ -136,7 +119,7 @@ _ICONS: dict[str, list[Any]] = {
 
 
 def icon(pixels: float, name: str, fill: float = 0.96) -> Image.Image:
-    """A square with the named shape over `fill` of its side."""
+    """Draw the named icon, so that it covers the fraction `fill` of a square's side."""
     side = 2 * math.ceil(pixels / 2)
 
     def draw(pen: ImageDraw.ImageDraw, zoom: int) -> None:

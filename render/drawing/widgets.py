@@ -10,14 +10,14 @@ _BEYOND = 40 * HEIGHT
 
 
 def wash(canvas: Canvas, top: float, bottom: float, above: Colour, below: Colour) -> None:
-    """Fills the window, with one colour turning into the other between two heights."""
+    """Fill the window with a vertical gradient, which runs between the y positions `top` and `bottom`."""
     canvas.shape((WIDTH / 2, top, _BEYOND, _BEYOND), 0, above)
     canvas.shape((WIDTH / 2, bottom - 2 + _BEYOND / 2, _BEYOND, _BEYOND), 0, below)
     canvas.shape((WIDTH / 2, (top + bottom) / 2, _BEYOND, bottom - top), 0, above, bottom=below)
 
 
 def raised(canvas: Canvas, rect: Rect, radius: float, colour: Colour) -> None:
-    """A key that stands a little off the page."""
+    """Draw a rounded rectangle that stands a little off the page, as a key does."""
     x, y, width, height = rect
     canvas.shape((x, y + 4, width, height), radius, faded(BLACK, 0.13 * colour[3]), blur=10)
     canvas.shape(
@@ -40,11 +40,13 @@ def icon_button(canvas: Canvas, theme: Theme, rect: Rect, icon: str) -> None:
 
 
 def tally(canvas: Canvas, box: Rect, label: str, number: str, label_ink: Colour, ink: Colour) -> None:
+    """Draw a number with a small label above it, inside a box."""
     canvas.text(label, (box.x, box.y - 13), 11, label_ink, max_width=box.width - 12)
     canvas.text(number, (box.x, box.y + 9), 22, ink, max_width=box.width - 12)
 
 
 def veil(canvas: Canvas, theme: Theme, alpha: float) -> None:
+    """Dim the whole window."""
     canvas.shape((WIDTH / 2, HEIGHT / 2, _BEYOND, _BEYOND), 0, faded(theme.veil, alpha))
 
 
@@ -56,7 +58,7 @@ def card(canvas: Canvas, theme: Theme, rect: Rect, alpha: float) -> None:
 
 
 def note(canvas: Canvas, theme: Theme, text: str, y: float, alpha: float) -> None:
-    """Lines of text on a pill, which grows upward."""
+    """Draw lines of text on a pill. The last line is at `y`, and the others stand above it."""
     texts = text.split("\n")
     width, more = min(max(map(marks.text_width, texts)) * 14, WIDTH - 44), 19 * (len(texts) - 1)
     canvas.shape((WIDTH / 2, y - more / 2, width + 24, 32 + more), 16, faded(theme.ink, 0.95 * alpha))

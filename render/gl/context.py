@@ -6,17 +6,20 @@ import threading
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyglet
 
 from ...envs.system.signals import STOPS, keeping
 
+if TYPE_CHECKING:
+    from pyglet.window import BaseWindow
+
 _INSTALL = "On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libglu1-mesa"
 
 
 class RenderError(RuntimeError):
-    """Frames cannot be drawn here, for the reason given."""
+    """Frames cannot be drawn in this process or on this machine. The message says why."""
 
 
 def _display_answers() -> bool:
@@ -36,12 +39,16 @@ def _display_answers() -> bool:
 
 @cache
 def has_display() -> bool:
-    """Pyglet takes its options once, when its GL module is imported, so the first answer stands."""
+    """Choose between a display and EGL. Pyglet reads its options only once, so the first choice stands.
+
+    Returns:
+        Whether a visible window can be opened.
+    """
     if "pyglet.gl" not in sys.modules:
         pyglet.options.headless = pyglet.options.headless or not _display_answers()
         pyglet.options.shadow_window = False
         pyglet.options.debug_gl = False
-    # On a Mac, loading the event loop takes these signals over, to exit past every `finally`.
+    # On a Mac, loading the event loop installs signal handlers that exit without running `finally`.
     with keeping(*STOPS), suppress(ImportError):
         import_module("pyglet.app")
     return not pyglet.options.headless
@@ -53,7 +60,7 @@ class _Owner:
 
 
 def claim() -> None:
-    """A context belongs to one thread of one process. Using it from another hangs or crashes."""
+    """Check that this thread of this process owns OpenGL. Using it from another would hang or crash."""
     if _Owner.process is None:
         _Owner.process, _Owner.thread = os.getpid(), threading.current_thread()
     elif _Owner.process != os.getpid():
@@ -66,7 +73,8 @@ def claim() -> None:
         raise RenderError(f"a process renders from one thread only, and {name} was first")
 
 
-def open_window(**options: Any) -> Any:
+def open_window(**options: Any) -> "BaseWindow":
+    """Open a pyglet window with an OpenGL 3.3 context, or raise `RenderError`."""
     claim()
     where = "on the display (unset DISPLAY to draw without it)" if has_display() else "through EGL"
     try:
@@ -79,7 +87,7 @@ def open_window(**options: Any) -> Any:
 
 
 @cache
-def _hidden_window() -> Any:
+def _hidden_window() -> "BaseWindow":
     return open_window(width=1, height=1, visible=False)
 
 

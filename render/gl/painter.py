@@ -21,7 +21,7 @@ from ..drawing.canvas import Backdrop, Canvas, Draw
 from ..drawing.geometry import Letterbox
 
 _SHADERS = Path(__file__).parent / "shaders"
-# For each kind of piece: its file, and what it defines there.
+# For each kind of piece: its shader's file, and the macro that selects it.
 _PROGRAMS = {"recess": ("block", "#define RECESS"), "marked_sphere": ("sphere", "#define MARKED")}
 _MAX_TARGETS = 12
 _Runs = list[tuple[str, list[float]]]
@@ -44,7 +44,7 @@ def _new_texture(layout: int, width: int, height: int) -> int:
 
 
 class _Target:
-    """A picture off screen, stored top row first."""
+    """An off-screen framebuffer, stored top row first."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.size = size
@@ -112,7 +112,7 @@ class _Program:
 
 
 class Painter:
-    """Make it and use it while its context is current."""
+    """Draws frames in one OpenGL context, which must be current when the painter is made or used."""
 
     def __init__(self) -> None:
         self._programs: dict[str, _Program] = {}
@@ -128,7 +128,7 @@ class Painter:
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
 
     def picture(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
-        """A new RGB array."""
+        """Draw a frame off screen, and return it as a new RGB array."""
         width, height = size
         still = self._still(size, backdrop)
         frame = self._paint(still, self._runs(size, draw, backdrop.screens), backdrop.screens)
@@ -142,7 +142,10 @@ class Painter:
         return pixels
 
     def present(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> None:
-        """Draw into the window's back buffer. The first runs are often the last frame's, so they are kept."""
+        """Draw a frame into the window's back buffer.
+
+        The first runs of a frame are often the same as in the last frame, so their pixels are kept.
+        """
         still, kept = self._still(size, backdrop), self._target((backdrop.key, size, "kept"), size)
         runs = self._runs(size, draw, backdrop.screens)
         if self._kept_on != (kept, self._atlas) or runs[: len(self._kept_runs)] != self._kept_runs:
@@ -158,7 +161,7 @@ class Painter:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
 
     def delete(self) -> None:
-        """Pyglet's contexts share their textures and buffers, which would outlive this one."""
+        """Free the textures and buffers. Pyglet's contexts share them, so they would outlive this context."""
         for owned in (*self._targets.values(), *self._programs.values()):
             owned.delete()
         gl.glDeleteTextures(1, gl.GLuint(self._atlas_texture))
@@ -184,7 +187,7 @@ class Painter:
         return frame
 
     def _target(self, key: Hashable, size: tuple[int, int]) -> _Target:
-        """The least recently used ones make way."""
+        """Find or make the target for a key, and delete the least recently used if there are too many."""
         target = self._targets[key] = self._targets.pop(key, None) or _Target(size)
         if len(self._targets) > _MAX_TARGETS:
             self._targets.pop(next(iter(self._targets))).delete()

@@ -1,8 +1,4 @@
-"""A board of three axes, as a lattice of cubes that the camera can go round.
-
-Its layers are pulled apart just so far that none hides a number in the next. A tile's `x` and `y` are in
-cells, and its `lift` is in layers, so that a move is drawn right while the camera turns.
-"""
+"""The layout of a board of three axes."""
 
 import itertools
 import math
@@ -24,11 +20,17 @@ _SIGNS = [*itertools.product((-1, 1), repeat=2)]
 
 
 class Lattice(Plate):
+    """Lays out a board as a lattice of cubes, around which the camera can turn.
+
+    The layers are pulled apart just far enough that none hides a number in the next. A tile's `x` and `y` are
+    in cells, and its `lift` is in layers, so that a move is drawn correctly while the camera turns.
+    """
+
     glide_seconds = 0.18
     note_height, chips_height = 562, 561
     buttons = {"front": Rect(44, 610, 50, 44), "back": Rect(99, 610, 50, 44)}  # noqa: RUF012
     dial = Rect(289, 610, 104, 44)
-    """Dragging it turns the camera."""
+    """The control that a person drags to turn the camera."""
     how_to = "Swipe in the layers. Q and E move between them."
 
     def __init__(self, shape: boards.Shape) -> None:
@@ -41,26 +43,26 @@ class Lattice(Plate):
         self._tray = (shape[2] + 2 * _TRAY_RIM, shape[1] + 2 * _TRAY_RIM)
         self.reset_camera()
         side = _CUBE * self.pitch
-        self.tile_size = (side, side, side)  # Each size takes room in the atlas, so the others are zooms.
+        self.tile_size = (side, side, side)  # Fixed, since each size takes room in the atlas.
 
     def reset_camera(self) -> None:
         self._turn, self._tilt = 0.0, _TILT
         self.turn_camera(0, 0)
 
     def turn_camera(self, turn: float, tilt: float) -> None:
-        """By so many degrees. The lattice is then spread and sized anew, to fill its room."""
+        """Turn and tilt the camera by so many degrees, and refit the lattice to its area of the screen."""
         self._turn = (self._turn + turn) % 360
         self._tilt = min(max(self._tilt + tilt, _LEAST_TILT), _MOST_TILT)
         self.quarter_turns = round(self._turn / 90) % 4
-        seen = Space.seen_from((0, 0), self._tilt, self._turn, _SWING)
-        drift = np.abs(np.linalg.solve(np.reshape(seen.axes, (2, 2)).T, seen.rise))
+        space = Space.viewed_from((0, 0), self._tilt, self._turn, _SWING)
+        drift = np.abs(np.linalg.solve(np.reshape(space.axes, (2, 2)).T, space.rise))
         reach = np.add(self._tray, _TRAY_RIM + (_CUBE - 1) / 2)
         self._spacing = _CUBE + _TRAY_HEIGHT + 1 / float((drift / reach).max())
         heights = (-_TRAY_HEIGHT, (self.shape[0] - 1) * self._spacing + _CUBE)
-        corners = np.array([seen.project(*corner, z) for corner in self._corners() for z in heights])
+        corners = np.array([space.project(*corner, z) for corner in self._corners() for z in heights])
         self.pitch = float((_AREA[2:] / np.ptp(corners, axis=0)).min())
         x, y = _AREA[:2] - self.pitch * (corners.min(axis=0) + corners.max(axis=0)) / 2
-        self.space = seen._replace(origin=(float(x), float(y)))
+        self.space = space._replace(origin=(float(x), float(y)))
 
     def _corners(self, inset: float = 0.0) -> list[Point]:
         return [(x * (self._tray[0] / 2 - inset), y * (self._tray[1] / 2 - inset)) for x, y in _SIGNS]
@@ -83,7 +85,7 @@ class Lattice(Plate):
     def arrow(self, action: int) -> tuple[str, float]:
         if action < len(boards.SWIPES):
             return super().arrow(action)
-        across, down = Space.seen_from((0, 0), _TILT, swing=_SWING).rise
+        across, down = Space.viewed_from((0, 0), _TILT, swing=_SWING).rise
         return "chevrons", math.atan2(across, -down) + math.pi * (action - len(boards.SWIPES))
 
     def draw_backdrop(self, canvas: Canvas, theme: Theme) -> None:
@@ -93,12 +95,10 @@ class Lattice(Plate):
         canvas.text("turn", (self.dial.x + 12, self.dial.y + 7), 12, theme.ink)
 
     def draw_warning(self, canvas: Canvas, paint: Colour) -> None:
+        width, height = (side * self.pitch + 12 for side in self._tray)
         for level in range(self.shape[0]):
-            rim = (
-                *self.space.project(*self._point(0, 0, level)),
-                *(side * self.pitch + 12 for side in self._tray),
-            )
-            canvas.shape((rim[0], rim[1], rim[2], rim[3]), 12, paint, blur=10, axes=self.space.axes)
+            at = self.space.project(*self._point(0, 0, level))
+            canvas.shape((*at, width, height), 12, paint, blur=10, axes=self.space.axes)
 
     def draw_board(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         space, pitch, tiles = self.space, self.pitch, [*tiles]
@@ -118,15 +118,13 @@ class Lattice(Plate):
 
     def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         space, side = self.space, self.tile_size[0]
-        shown = sorted((tile for tile in tiles if tile.zoom > 0.02), key=self._nearness)
-        for x, y, look, zoom, lift in shown:
-            at, wide = (
-                space.project(*self._point(x + 0.06, y + 0.06, math.floor(lift))),
-                _CUBE * self.pitch * zoom,
-            )
+        visible = sorted((tile for tile in tiles if tile.zoom > 0.02), key=self._nearness)
+        for x, y, look, zoom, lift in visible:
+            at = space.project(*self._point(x + 0.06, y + 0.06, math.floor(lift)))
+            wide = _CUBE * self.pitch * zoom
             shade = faded(shade_of(look), 1 - lift % 1)
             canvas.shape((*at, wide, wide), wide * 0.16, shade, blur=wide * 0.25, axes=space.axes)
-        for x, y, look, zoom, lift in shown:
+        for x, y, look, zoom, lift in visible:
             canvas.block(
                 space,
                 self._point(x, y, lift),

@@ -1,4 +1,4 @@
-"""A board of four axes, as a square of squares, each on a plate of its own."""
+"""The layout of a board of four axes."""
 
 import math
 
@@ -12,6 +12,8 @@ _QUARTERS = {"west": 3, "north": 0, "south": 2, "east": 1}
 
 
 class Squares(Plate):
+    """Lays out a board as a square of squares, each on a plate of its own."""
+
     glide_seconds = 0.18
     side, thickness, centre_height = 314, 12, 326
     note_height, chips_height = 604, 610
@@ -22,7 +24,7 @@ class Squares(Plate):
         super()._arrange(between_squares / max(self.shape[:2]) * 2)
 
     def gliding(self, source: int, target: int, share: float, look: Look) -> Tile:
-        """On its way to another square, it hops over the tiles between."""
+        """Return a tile in motion. On its way to another square, a tile hops over the tiles between."""
         cells = self.shape[2] * self.shape[3]
         hop = 0.45 * self.pitch * swell(share) if source // cells != target // cells else 0.0
         return super().gliding(source, target, share, look)._replace(lift=hop)

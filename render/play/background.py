@@ -1,4 +1,4 @@
-"""Slow work, such as compiling or a rival's search, on a thread beside the window."""
+"""Runs slow work, such as compiling or an opponent's search, on a thread beside the window."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 
-# A frame gives up the interpreter at each of its GL calls, and waits this long to get it back.
+# The window's thread releases the GIL at each GL call, and waits this long to get it back.
 _SWITCH_SECONDS = 0.0001
 _lock = threading.Lock()
 _running, _usual_switch_seconds = 0, 0.0
@@ -24,6 +24,15 @@ def _count(change: int) -> None:
 
 
 def begin(work: Callable[[], Result], daemon: bool = False) -> Future[Result]:
+    """Start work on a new thread.
+
+    Args:
+        work: The function to run.
+        daemon: Whether the program may end while the work is unfinished.
+
+    Returns:
+        A future for the function's result.
+    """
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -42,7 +51,13 @@ def begin(work: Callable[[], Result], daemon: bool = False) -> Future[Result]:
 
 
 def exit_if_working(status: int) -> None:
-    """A compiler cannot be interrupted, and is not safe to tear down. So a command leaves without either."""
+    """End the process at once if any work is unfinished.
+
+    A compiler cannot be interrupted, and is not safe to tear down while it runs.
+
+    Args:
+        status: The exit status.
+    """
     if _running:
         sys.stdout.flush()
         sys.stderr.flush()

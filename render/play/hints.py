@@ -1,22 +1,33 @@
-"""The hint, worked out on a thread, since an agent may search or have to compile."""
+"""Works out hints on a thread, since an agent may search or have to compile."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, Protocol
+
+import numpy as np
 
 from ...envs.batch import Batch
 from ...envs.game import PLAYING, Game
 from ...envs.state.records import Record
 from . import background
 
-Adviser = Callable[[Game], Any]
-"""Gives an agent for a game: anything with stable-baselines3's `predict`."""
+
+class Predictor(Protocol):
+    """An agent with stable-baselines3's `predict`."""
+
+    def predict(self, obs: np.ndarray, /) -> tuple[np.ndarray, Any]: ...
 
 
-class Hinter:
-    def __init__(self, game: Game, adviser: Adviser, say: Callable[[str], Any]) -> None:
-        self._game, self._adviser, self._say = game, adviser, say
-        self._agent: Future[Any] | None = None
+AgentFactory = Callable[[Game], Predictor]
+"""Makes the agent that gives a game's hints. It raises `ValueError` if no agent can play the game."""
+
+
+class Hints:
+    """Asks an agent for one hint at a time. `say` shows the person a message."""
+
+    def __init__(self, game: Game, make_agent: AgentFactory, say: Callable[[str], object]) -> None:
+        self._game, self._make_agent, self._say = game, make_agent, say
+        self._agent: Future[Predictor] | None = None
         self._daemon = False
         self._asked: tuple[Future[float], Record] | None = None
 
@@ -24,34 +35,32 @@ class Hinter:
     def thinking(self) -> bool:
         return self._asked is not None
 
-    def prepare(self, daemon: bool) -> Future[Any]:
-        """With `daemon`, the program may end while it is at work."""
+    def prepare(self, daemon: bool) -> Future[Predictor]:
+        """Start making the agent, unless that has begun. With `daemon`, the program need not wait for it."""
         if not self._agent:
-            self._agent, self._daemon = background.begin(self._tried_agent, daemon), daemon
+            self._agent, self._daemon = background.begin(self._warmed_up_agent, daemon), daemon
         return self._agent
 
-    def _tried_agent(self) -> Any:
-        (agent := self._adviser(self._game)).predict(Batch(self._game).reset(0).seen[0])
+    def _warmed_up_agent(self) -> Predictor:
+        (agent := self._make_agent(self._game)).predict(Batch(self._game).reset(0).seen[0])
         return agent
 
     def ask(self, state: Record) -> None:
         if not self._asked:
-            agent, seen = self.prepare(False), Batch(self._game).restore(state).seen[0]
+            agent, obs = self.prepare(False), Batch(self._game).restore(state).seen[0]
             if self._daemon and not agent.done():
                 self._say("The first hint takes a moment to get ready.")
-            self._asked = (
-                background.begin(lambda: agent.result().predict(seen)[0].item(), self._daemon),
-                state,
-            )
+            hint = background.begin(lambda: agent.result().predict(obs)[0].item(), self._daemon)
+            self._asked = (hint, state)
 
     def take(self, state: Record) -> float | None:
-        """The advice for `state`, once it is ready. If the game has moved on, it is asked for again."""
+        """Return the hint for `state` once it is ready. A hint for an earlier state is asked for again."""
         if self._asked and self._asked[0].done():
-            (advice, asked_about), self._asked = self._asked, None
-            if isinstance(advice.exception(), ValueError):  # No agent can plan in this game.
+            (hint, asked_about), self._asked = self._asked, None
+            if isinstance(hint.exception(), ValueError):  # No agent can plan in this game.
                 self._say("This game has no hints.")
             elif asked_about is state:
-                return advice.result()
+                return hint.result()
             elif state.ending == PLAYING:
                 self.ask(state)
         return None

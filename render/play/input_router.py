@@ -5,7 +5,7 @@ from collections import deque
 from ..controls import POINTER, Input
 from ..stage import Stage
 from .frontend import Frontend
-from .hints import Hinter
+from .hints import Hints
 from .menus.choices import Taps
 from .menus.in_game import GameMenus
 from .notes import Notes
@@ -22,14 +22,14 @@ class InputRouter:
         stage: Stage,
         playback: Playback,
         menus: GameMenus,
-        hinter: Hinter,
+        hints: Hints,
         notes: Notes,
     ) -> None:
         self._frontend, self._stage, self._playback = frontend, stage, playback
-        self._menus, self._hinter, self._notes = menus, hinter, notes
-        self.controls, self.taps = stage.view.controls(), Taps()
+        self._menus, self._hints, self._notes = menus, hints, notes
+        self.controls, self.taps = stage.view.controls(), Taps[str]()
         self.actions: deque[float] = deque()
-        """Those that the person has made, and the game has not yet taken."""
+        """The actions that the person has made, and that the env has not yet taken."""
         self.by_hand = False
         """Whether a person is playing, or only watching."""
 
@@ -46,14 +46,14 @@ class InputRouter:
                 if self._command(tapped):
                     self._frontend.tap()
                 else:
-                    self._steer(Input(tapped))
+                    self._feed_controls(Input(tapped))
             elif not (on_button or self.taps.pressed):
-                self._steer(event)
+                self._feed_controls(event)
         elif not self._command(event.kind):
-            self._steer(event)
+            self._feed_controls(event)
 
-    def _steer(self, event: Input) -> None:
-        """Someone who only watches can still turn the camera."""
+    def _feed_controls(self, event: Input) -> None:
+        """Pass an input to the controls. A person who only watches can still turn the camera."""
         if (action := self.controls.feed(event)) is not None and self.by_hand:
             self.actions.append(action)
 
@@ -62,7 +62,7 @@ class InputRouter:
         if name == "pause":
             self._menus.pause()
         elif name == "hint" and self.by_hand:
-            self._hinter.ask(self._stage.state)
+            self._hints.ask(self._stage.state)
         elif name == "hint":
             self._notes.say(WATCHING_NOTE)
         elif name == "new_game":

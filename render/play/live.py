@@ -1,9 +1,10 @@
-"""Stands in for a batch, and shows its first game on a screen as it is played."""
+"""The batch behind `render_mode="human"`."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...envs.batch import Batch, StartOptions, Step
 from ...envs.game import ABANDONED, PLAYING, Game
@@ -13,6 +14,7 @@ from ...envs.state.records import Record
 from ...envs.state.stream import Seeds
 from ..camera import Camera
 from ..gl.context import RenderError
+from .screen import Screen
 
 
 class OffScreen:
@@ -40,11 +42,18 @@ class OffScreen:
 
 
 class LiveBatch:
-    """Whatever does not change a game goes straight to the batch."""
+    """Wraps a `Batch`, and shows the episode of its first env on a screen as it is played.
 
-    def __init__(self, batch: Batch, open_screen: Callable[[Game], Any]) -> None:
+    It has every method of `Batch`. Those that change no state go straight to the batch.
+
+    Args:
+        batch: The batch to wrap.
+        open_screen: Opens the screen, when it is first needed.
+    """
+
+    def __init__(self, batch: Batch, open_screen: Callable[[Game], Screen | OffScreen]) -> None:
         self._batch, self._open_screen = batch, open_screen
-        self._screen: Any = None
+        self._screen: Screen | OffScreen | None = None
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -55,7 +64,7 @@ class LiveBatch:
         return {**vars(self), "_screen": None}
 
     def screen(self) -> Any:
-        """It opens when it is first needed."""
+        """Return the `Screen` or `OffScreen`, opening it if this is the first call."""
         self._screen = self._screen or self._open_screen(self._batch.game)
         return self._screen
 
@@ -64,6 +73,7 @@ class LiveBatch:
             self._screen.close()
 
     def wait_for_action(self) -> float | None:
+        """Return the person's next action, or None once the window is closed."""
         self._batch.require_started()
         return self.screen().wait_for_action()
 
@@ -83,16 +93,16 @@ class LiveBatch:
         if envs[0] == 0:
             self._cut(step)
 
-    def set_state(self, state: Any) -> Step:
+    def set_state(self, state: np.ndarray) -> Step:
         return self._cut(self._batch.set_state(state))
 
     def restore(self, states: np.ndarray) -> Step:
         return self._cut(self._batch.restore(states))
 
-    def step_one(self, action: Any) -> Step:
+    def step_one(self, action: ArrayLike) -> Step:
         return self.step([check_action(self._batch.game, action)])
 
-    def step(self, actions: Any) -> Step:
+    def step(self, actions: ArrayLike) -> Step:
         batch = self._batch
         batch.require_started()
         action = action_array(batch.game, actions, batch.num_envs)[0].item()

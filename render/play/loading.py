@@ -24,18 +24,30 @@ _TRIAL_MOVES = 24
 _BAR_MARGIN = 80
 
 
-def rehearse(game: Game) -> None:
-    """Compile or load all that a game in a window calls, so that none of it happens in play."""
+def warm_up(game: Game) -> None:
+    """Play a few trial moves, so that nothing has to compile or load once a person is playing.
+
+    Args:
+        game: The game that a window is about to show.
+    """
     batch, rng, view = Batch(game), np.random.default_rng(0), make_view(game)
     batch.reset(0)
     view.prepare(batch.states[0])
-    for _ in range(_TRIAL_MOVES):  # Physics calls some of its rules only when tiles match.
+    for _ in range(_TRIAL_MOVES):  # Some rules are compiled only when a move first needs them.
         masks = batch.restore(batch.states).masks[0]
         play_move(batch, 0.0 if game.continuous else int((rng.random(len(masks)) * masks).argmax()))
 
 
 def loading(window: Window, work: Callable[[], Result]) -> Result | None:
-    """Its result, or None if the window was closed first. Other input meanwhile is dropped."""
+    """Show the loading screen while work runs on a thread. Every input but Esc is dropped.
+
+    Args:
+        window: The window to draw in.
+        work: The function to run.
+
+    Returns:
+        The function's result, or None if the window was closed first.
+    """
     if window.closed:
         return None
     works: list[tuple[str, float | None]] = []
@@ -52,9 +64,8 @@ def loading(window: Window, work: Callable[[], Result]) -> Result | None:
         else:
             lines = ("This happens only once.",)
             for share, colour in ((1, faded(WHITE, 0.2)), (share_done, WHITE)):
-                canvas.line(
-                    (_BAR_MARGIN, 432), (_BAR_MARGIN + share * (WIDTH - 2 * _BAR_MARGIN), 432), 6, colour
-                )
+                right = _BAR_MARGIN + share * (WIDTH - 2 * _BAR_MARGIN)
+                canvas.line((_BAR_MARGIN, 432), (right, 432), 6, colour)
         for row, line in enumerate(lines):
             canvas.text(line, (WIDTH / 2, 404 + 22 * row), 15, faded(WHITE, 0.7))
 

@@ -23,7 +23,6 @@ class Notes:
         return time.perf_counter() < self._said_at + _SECONDS + _FADE_SECONDS
 
     def draw(self, canvas: Canvas, theme: Theme) -> None:
-        if alpha := 1 - progress(
-            time.perf_counter(), self._said_at + _SECONDS - _FADE_SECONDS, _FADE_SECONDS
-        ):
+        fades_at = self._said_at + _SECONDS - _FADE_SECONDS
+        if alpha := 1 - progress(time.perf_counter(), fades_at, _FADE_SECONDS):
             widgets.note(canvas, theme, self._text, HEIGHT - 30, alpha)

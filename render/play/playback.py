@@ -1,4 +1,4 @@
-"""The clock of a game in a window: how fast its moves play, and when their sounds are due."""
+"""The stage's clock in a window: how fast moves play, and when their sounds are due."""
 
 import math
 
@@ -31,12 +31,12 @@ class Playback:
         self._cues += self._stage.nudge(action, self.now)
 
     def begin(self, move: Move, by_hand: bool) -> None:
-        """A frame ago, so that the very next frame shows it moving."""
+        """Begin a move's animation one frame in the past, so that the very next frame shows it moving."""
         start = max(self._stage.rests_at, self.now - self.speed * FRAME_SECONDS)
         self._cues += self._stage.play(move, self.now - FRAME_SECONDS if by_hand else start)
 
     def advance(self, seconds: float, hurried: bool) -> None:
-        """A move hurries while another waits."""
+        """Advance the clock. With `hurried`, a move plays faster, because another is waiting."""
         self.now += seconds * self.speed * (_HURRY if hurried and not self.at_rest else 1)
 
     def change_speed(self, faster: bool) -> None:

@@ -1,10 +1,10 @@
-"""Best scores, settings and games in progress, in the user's data folder.
+"""Best scores, switches and episodes in progress, in the user's data folder.
 
-They are one SQLite file, so each write is atomic and several windows can share it. Writes go to a thread, so
-a slow disk delays no frame.
+They are in one SQLite file, so each write is atomic and several windows can share it. Writes go to a thread,
+so a slow disk delays no frame.
 
-A slot holds any number of games. Each save is a row with a new id, in place of the row that its window last
-read or wrote, so no window can replace or delete what another has played.
+A slot holds any number of episodes. Each save is a row with a new id, in place of the row that its window
+last read or wrote, so no window can replace or delete what another has played.
 """
 
 import itertools
@@ -24,6 +24,7 @@ from ...envs.replays import file as replay_file
 from ...envs.replays.replay import Replay
 from ...envs.state.game_options import all_options
 from ...envs.system.files import free_path
+from .background import Result
 
 FORMAT_VERSION = 2
 # The statements that bring a file from each version to the next. A new file is version 0.
@@ -51,15 +52,30 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def data_folder() -> Path:
+    """Return the folder that holds the user's saves and replays."""
     return platformdirs.user_data_path("swipegym", appauthor=False)
 
 
 def slot_for(env_id: str, game: Game) -> str:
-    """Each set of options has its own best score and game in progress."""
+    """Name the slot in which a game is saved. Each set of options has its own slot.
+
+    Args:
+        env_id: The game's full id.
+        game: The game, with its options.
+
+    Returns:
+        The key of the game's best score and episodes in progress.
+    """
     return f"{env_id} {json.dumps(all_options(game), sort_keys=True)}"
 
 
 class Saves:
+    """One window's access to the saves.
+
+    A damaged file is set aside, and play goes on without saving if the file cannot be used. Either is
+    reported on standard error and in `notices`.
+    """
+
     def __init__(self) -> None:
         self.path = data_folder() / "saves.sqlite"
         self.notices: list[str] = []
@@ -69,7 +85,7 @@ class Saves:
         self._unwritten: dict[str, Replay] = {}
         self._worker = ThreadPoolExecutor(1, "swipegym-saves")
 
-    def _tell(self, notice: str, message: str) -> None:
+    def _notify(self, notice: str, message: str) -> None:
         self.notices.append(notice)
         print(f"swipegym: {message}", file=sys.stderr)
 
@@ -77,7 +93,7 @@ class Saves:
         return self._transact([(statement, *values)])
 
     def _transact(self, statements: list[tuple[Any, ...]], may_retry: bool = True) -> list[Any]:
-        """All of them or none, each with its values. Returns the rows of the last."""
+        """Run statements, each with its values, in one transaction, and return the rows of the last."""
         if not self._usable:
             return []
         try:
@@ -100,48 +116,88 @@ class Saves:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 255
             if may_retry and not isinstance(error, OSError) and code in _DAMAGE:
                 aside = self.path.rename(free_path(self.path.parent, "saves-damaged", ".sqlite"))
-                self._tell(
+                self._notify(
                     "A damaged save was set aside.", f"{self.path} was damaged ({error}), and is now {aside}"
                 )
                 return self._transact(statements, may_retry=False)
             self._usable = False
-            self._tell(
-                "Playing without saving.",
-                f"playing without saving, since {self.path} cannot be used: {error}",
-            )
+            message = f"playing without saving, since {self.path} cannot be used: {error}"
+            self._notify("Playing without saving.", message)
             return []
 
-    def _in_turn(self, job: Callable[..., Any], *arguments: Any) -> Any:
-        """After every write that was asked for before."""
+    def _after_writes(self, job: Callable[..., Result], *arguments: Any) -> Result:
+        """Run a job after every write that is already queued, and return its result."""
         return self._worker.submit(job, *arguments).result()
 
     def switches(self) -> dict[str, bool]:
-        return {
-            name: bool(on) for name, on in self._in_turn(self._execute, "SELECT name, is_on FROM switches")
-        }
+        """Read the person's settings.
+
+        Returns:
+            Whether each switch that has ever been set is on.
+        """
+        rows = self._after_writes(self._execute, "SELECT name, is_on FROM switches")
+        return {name: bool(on) for name, on in rows}
 
     def set_switch(self, name: str, on: bool) -> None:
+        """Save a setting.
+
+        Args:
+            name: The switch's name.
+            on: Whether the switch is on.
+        """
         self._worker.submit(self._execute, "INSERT OR REPLACE INTO switches VALUES (?, ?)", name, on)
 
     def best_score(self, slot: str) -> int:
-        rows = self._in_turn(
+        """Read a slot's best score.
+
+        Args:
+            slot: The slot, from `slot_for`.
+
+        Returns:
+            The best score, or 0 if there is none.
+        """
+        rows = self._after_writes(
             self._execute, "SELECT CAST(score AS INTEGER) FROM best_scores WHERE slot = ?", slot
         )
         return (rows[0][0] or 0) if rows else 0
 
-    def game_in_progress(self, slot: str) -> Replay | None:
-        """The last one played. One that was begun with a seed comes only if there is no other."""
-        return self._in_turn(self._take_game, slot, "seeded, id DESC")
+    def episode_in_progress(self, slot: str) -> Replay | None:
+        """Resume the slot's latest episode. One that began with a seed is taken only if there is no other.
 
-    def has_another_game(self, slot: str) -> bool:
+        Args:
+            slot: The slot, from `slot_for`.
+
+        Returns:
+            The episode so far, or None if the slot has none.
+        """
+        return self._after_writes(self._take_episode, slot, "seeded, id DESC")
+
+    def has_another_episode(self, slot: str) -> bool:
+        """Look for a saved episode other than the one that this window is playing.
+
+        Args:
+            slot: The slot, from `slot_for`.
+
+        Returns:
+            Whether the slot has such an episode.
+        """
         query = "SELECT 1 FROM games WHERE slot = ? AND id != ?"
-        return bool(self._in_turn(lambda: self._execute(query, slot, self._own_rows.get(slot, 0))))
+        return bool(self._after_writes(lambda: self._execute(query, slot, self._own_rows.get(slot, 0))))
 
-    def another_game(self, slot: str) -> Replay | None:
-        """Each in turn. The game that was being played stays saved."""
-        return self._in_turn(lambda: self._take_game(slot, f"id <= {self._own_rows.get(slot, 0)}, id"))
+    def another_episode(self, slot: str) -> Replay | None:
+        """Resume the slot's next episode in turn. The episode that was being played stays saved.
 
-    def _take_game(self, slot: str, order: str) -> Replay | None:
+        Args:
+            slot: The slot, from `slot_for`.
+
+        Returns:
+            The episode so far, or None if the slot has none.
+        """
+        return self._after_writes(
+            lambda: self._take_episode(slot, f"id <= {self._own_rows.get(slot, 0)}, id")
+        )
+
+    def _take_episode(self, slot: str, order: str) -> Replay | None:
         self._own_rows.pop(slot, None)
         for row, data in self._execute(
             f"SELECT id, CAST(replay AS BLOB) FROM games WHERE slot = ? ORDER BY {order}", slot
@@ -151,28 +207,41 @@ class Saves:
                 if not slot.startswith(slot_for(env_id, replay.game)):
                     raise ValueError("the saved game is of another kind")
             except replay_file.NewerFormatError as error:
-                self._tell("A saved game needs a later swipegym.", f"{error}, so it is left as it is")
+                self._notify("A saved game needs a later swipegym.", f"{error}, so it is left as it is")
             except ValueError as error:
                 (aside := free_path(self.path.parent, "game-damaged", ".replay")).write_bytes(data or b"")
                 self._execute("DELETE FROM games WHERE id = ?", row)
-                self._tell("A damaged save was set aside.", f"{error}. It is now {aside}")
+                self._notify("A damaged save was set aside.", f"{error}. It is now {aside}")
             else:
                 self._own_rows[slot] = row
                 return replay
         return None
 
-    def begin_apart(self, slot: str) -> None:
-        """What is saved next is a game of its own, beside any that this window has played before."""
-        self._in_turn(self._own_rows.pop, slot, None)
+    def begin_separate_episode(self, slot: str) -> None:
+        """Make the next save a new episode, which does not replace the one that this window last saved.
 
-    def save_game(self, slot: str, env_id: str, replay: Replay, seeded: bool = False) -> None:
-        """In place of this window's last. Its score counts toward the best. Only a game under way is kept."""
+        Args:
+            slot: The slot, from `slot_for`.
+        """
+        self._after_writes(self._own_rows.pop, slot, None)
+
+    def save_episode(self, slot: str, env_id: str, replay: Replay, seeded: bool = False) -> None:
+        """Save an episode in place of this window's last save, and raise the best score to its score.
+
+        An episode that is over, or has no moves, only removes the last save.
+
+        Args:
+            slot: The slot, from `slot_for`.
+            env_id: The game's full id.
+            replay: The episode so far.
+            seeded: Whether the episode began with a seed that the person chose.
+        """
         self._unwritten[slot] = replay.snapshot()
         score = int(replay.last["score"][0])
         self._worker.submit(self._execute, _RAISE_BEST, slot, score)
-        self._worker.submit(self._write_game, slot, env_id, seeded)
+        self._worker.submit(self._write_episode, slot, env_id, seeded)
 
-    def _write_game(self, slot: str, env_id: str, seeded: bool) -> None:
+    def _write_episode(self, slot: str, env_id: str, seeded: bool) -> None:
         replay = self._unwritten.pop(slot, None)  # Moves that came faster than the disk share one write.
         if replay is None:
             return
@@ -187,4 +256,5 @@ class Saves:
             self._own_rows[slot] = row
 
     def close(self) -> None:
+        """Wait for every write to finish."""
         self._worker.shutdown()

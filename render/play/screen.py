@@ -1,9 +1,8 @@
-"""One game in a window. It runs only inside the env's calls, so the user's own loop stays in charge."""
+"""One game in a window."""
 
 import time
 from collections.abc import Callable
 from concurrent.futures import wait
-from typing import Any
 
 from ...envs.game import PLAYING, Game
 from ...envs.replays.replay import Move
@@ -16,36 +15,56 @@ from ..stage import Stage
 from . import background
 from .background import Result
 from .frontend import Frontend
-from .hints import Adviser, Hinter
+from .hints import AgentFactory, Hints
 from .input_router import WATCHING_NOTE, InputRouter
-from .menus.in_game import GameMenus, OtherGame
+from .menus.in_game import GameMenus, OtherEpisode
 from .notes import Notes
 from .playback import Playback
 
 HESITATION_SECONDS = 3.0
-# With a move waiting, the last stretch of the one on screen is skipped.
+# When another move is waiting, this much of the end of an animation is skipped.
 _SKIPPED_SECONDS = 0.3
 _WATCHED_ENDING_SECONDS = 2.0
 _MENU_DELAY, _QUICK_SECONDS = 0.9, 0.004
 # After this long with nothing going on, frames are drawn only now and then.
-_LIVELY_SECONDS, _IDLE_FRAME_SECONDS = 3.0, 0.25
+_ACTIVE_SECONDS, _IDLE_FRAME_SECONDS = 3.0, 0.25
 
 
 class Screen:
+    """Shows a game's episodes in a window, with menus and hints, and takes a person's moves.
+
+    The screen runs only inside its own methods, so the user's loop stays in charge.
+
+    Args:
+        game: The game to show.
+        make_agent: Makes the agent that gives hints.
+        frontend: The window, saves and sound to use. With None, the screen opens and closes its own.
+        symbols: Whether to mark colours with shapes too, for colour-blind players.
+        best: The best score so far.
+        timed: Whether the view's `hesitation_action` is played for a person who waits too long.
+        speed: How many times faster than normal the moves play.
+        on_move: Called with each move, before the move is animated.
+        save_replay: Saves the replay and returns a message to show. It adds Save Replay to the menus.
+        can_leave: Whether there is a home menu to go back to, as in `swipegym play`. The menus then offer All
+            Games, episodes open with an animation, and hints are prepared at once.
+        other_episode: Adds Other Saved Game to the pause menu.
+        seat: The person's seat, in a two-player game.
+    """
+
     def __init__(
         self,
         game: Game,
-        adviser: Adviser,
+        make_agent: AgentFactory,
         frontend: Frontend | None = None,
         *,
         symbols: bool = False,
         best: int = 0,
         timed: bool = False,
         speed: float = 1.0,
-        on_move: Callable[[Move], Any] = lambda move: None,
+        on_move: Callable[[Move], object] = lambda move: None,
         save_replay: Callable[[], str] | None = None,
         can_leave: bool = False,
-        other_game: OtherGame | None = None,
+        other_episode: OtherEpisode | None = None,
         seat: int | None = None,
     ) -> None:
         """`on_move` hears of a move before it is animated. `seat` is the person's, in a match.
@@ -59,47 +78,65 @@ class Screen:
         if seat is not None:
             self._view.take_seat(seat)
         self._notes, self._playback = Notes(), Playback(stage, frontend, speed)
-        self._hinter = Hinter(game, adviser, self._notes.say)
+        self._hints = Hints(game, make_agent, self._notes.say)
         tell_of_replay = save_replay and (lambda: self._notes.say(save_replay()))
-        self._menus = GameMenus(frontend, stage, tell_of_replay, can_leave, other_game)
-        self._input = InputRouter(frontend, stage, self._playback, self._menus, self._hinter, self._notes)
+        self._menus = GameMenus(frontend, stage, tell_of_replay, can_leave, other_episode)
+        self._input = InputRouter(frontend, stage, self._playback, self._menus, self._hints, self._notes)
         self._input.by_hand = seat is not None
-        self._learnt_switch = f"learnt {game.title}{self._input.controls.lesson}"
+        self._learnt_switch = f"learnt {game.title}{self._input.controls.how_to_key}"
         self._moved, self._hesitated, self._runs_throughout = False, 0.0, can_leave
         if can_leave:
-            self._hinter.prepare(daemon=True)
-        self._ticked = self._drawn = self._stirred = time.perf_counter()
+            self._hints.prepare(daemon=True)
+        self._ticked = self._drawn = self._active_at = time.perf_counter()
         self._window.set_title(f"{game.title} - swipegym")
         frontend.play_music(self._view.music)
 
     @property
     def closed(self) -> bool:
+        """Whether the person has closed the window or gone back to the home menu."""
         return self._menus.left or self._window.closed
 
     def close(self) -> None:
+        """Stop showing the game, and close the window if the screen opened it."""
         self._menus.leave()
         if self._owns_frontend:
             self._frontend.close()
 
     def show(self, state: Record) -> None:
+        """Cut to a state, closing any menu and dropping any queued actions.
+
+        Args:
+            state: The state to show.
+        """
         # An env may not be called again for a while, and its one frame must then show the board.
         self._playback.show(state, opening=self._runs_throughout and state.steps == 0)
         self._best_before = self.stage.best
         self._input.actions.clear()
         self._menus.open, self._menus.new_game_wanted, self._moved = None, False, False
-        self._stirred = time.perf_counter()
+        self._active_at = time.perf_counter()
         # Inputs wait for the next call, which tells whether a person or an agent is playing.
         self._window.show(self.stage.backdrop, self._draw)
 
     def take_new_game_request(self) -> bool:
+        """Check for a press of New Game, and clear it.
+
+        Returns:
+            Whether the person has asked for a new episode since the last call.
+        """
         wanted, self._menus.new_game_wanted = self._menus.new_game_wanted, False
         return wanted
 
     def wait_for_action(self) -> float | None:
+        """Run the window until the person makes a legal move.
+
+        Returns:
+            The action, or None if the screen is closed. If the episode is over or the person asks for a new
+            one, the action is 0, and the step that takes it plays nothing.
+        """
         self._input.by_hand, self._hesitated, self._ticked = True, 0.0, time.perf_counter()
         while not self.closed:
             if self._menus.new_game_wanted or self.stage.state.ending != PLAYING:
-                return 0  # The step that takes this truncates the game, and plays nothing.
+                return 0  # The step that takes this action truncates the episode, and plays nothing.
             while self._has_action:
                 action = self._input.actions.popleft()
                 if self._view.game.continuous or self.stage.state.legal[action]:
@@ -113,7 +150,11 @@ class Screen:
         return None
 
     def play(self, move: Move) -> None:
-        """Returns once the move is at rest, and any menu that it brings up has been answered."""
+        """Animate a move, and return once it is at rest and any menu that it brings up has been answered.
+
+        Args:
+            move: The action, its events and the state that it led to.
+        """
         if self.closed:
             return
         self._on_move(move)
@@ -131,18 +172,29 @@ class Screen:
                 self._menus.conclude(self._best_before)
             else:
                 self._menus.celebrate()
-            self._stirred = time.perf_counter()
+            self._active_at = time.perf_counter()
             while self._menus.open and not self.closed:
                 self._frame()
         elif over:
             self._run_until(playback.now + _WATCHED_ENDING_SECONDS * playback.speed)
 
     def pause_for(self, seconds: float) -> None:
-        """Between a person's move and the answer to it. A hasty player cuts it short."""
+        """Keep drawing for a moment before the opponent replies. A queued move cuts the pause short.
+
+        Args:
+            seconds: The length of the pause.
+        """
         self._run_until(self._playback.now + seconds, may_skip=True)
 
     def meanwhile(self, work: Callable[[], Result]) -> Result | None:
-        """Go on drawing while it runs, as a rival's search does. None if the window closes first."""
+        """Keep drawing while work, such as an opponent's search, runs on a thread.
+
+        Args:
+            work: The function to run.
+
+        Returns:
+            The function's result, or None if the screen was closed first.
+        """
         future = background.begin(work, daemon=True)
         while not wait([future], _QUICK_SECONDS).done:
             if self.closed:
@@ -151,10 +203,15 @@ class Screen:
         return future.result()
 
     def explain_watching(self) -> None:
+        """Show for a moment which keys pause and change the speed."""
         self._notes.say(WATCHING_NOTE)
 
     def linger(self, note: str) -> None:
-        """Until the window is closed or a new game is asked for."""
+        """Keep drawing until the screen is closed or the person asks for a new episode.
+
+        Args:
+            note: A message to show for a moment.
+        """
         self._notes.say(note)
         while not self.closed and not self.take_new_game_request():
             self._frame()
@@ -171,19 +228,22 @@ class Screen:
             if may_skip and self._has_action and not first and end - playback.now < _SKIPPED_SECONDS:
                 playback.now = end
                 break
-            self._stirred = time.perf_counter()
+            self._active_at = time.perf_counter()
             self._frame(at_once=first)
             first = False
         if may_skip:
             playback.sound_due_cues()
 
     def _frame(self, until_input: bool = False, at_once: bool = False) -> None:
-        """With `until_input`, a new action ends it undrawn, so that the next frame is that action's own."""
+        """Take inputs and draw one frame.
+
+        With `until_input`, nothing is drawn once there is an action, so that the next frame shows its move.
+        """
         playback, controls = self._playback, self._input.controls
         if not at_once:
             self._window.wait_for_frame()
         for event in self._window.poll():
-            self._stirred = time.perf_counter()
+            self._active_at = time.perf_counter()
             self._input.handle(event)
         if self.closed or (until_input and self._has_action):
             return
@@ -195,14 +255,14 @@ class Screen:
         if not self._menus.open or playback.at_rest:
             playback.advance(seconds, hurried=bool(self._input.actions))
         playback.sound_due_cues()
-        if until_input and (advice := self._hinter.take(self.stage.state)) is not None:
-            controls.suggest(advice, playback.now)
-            self._stirred = clock
+        if until_input and (hint := self._hints.take(self.stage.state)) is not None:
+            controls.suggest(hint, playback.now)
+            self._active_at = clock
         if self._frontend.saves.notices:
             self._notes.say(self._frontend.saves.notices.pop(0))
-        lively = controls.is_lively(playback.now) or self._hinter.thinking or self._notes.showing
-        lively |= (self._timed and not self._menus.open) or clock - self._stirred < _LIVELY_SECONDS
-        if lively or clock - self._drawn > _IDLE_FRAME_SECONDS:
+        is_active = controls.is_animating(playback.now) or self._hints.thinking or self._notes.showing
+        is_active |= (self._timed and not self._menus.open) or clock - self._active_at < _ACTIVE_SECONDS
+        if is_active or clock - self._drawn > _IDLE_FRAME_SECONDS:
             self._drawn = clock
             self._window.show(self.stage.backdrop, self._draw)
         else:
@@ -218,7 +278,7 @@ class Screen:
             elif self._timed:
                 width = 240 * max(1 - self._hesitated / HESITATION_SECONDS, 0.02)
                 canvas.shape((WIDTH / 2, view.note_height, width, 4), 2, view.theme.ink)
-        if pressed := self._input.taps.pressed or (self._hinter.thinking and "hint"):
+        if pressed := self._input.taps.pressed or (self._hints.thinking and "hint"):
             canvas.shape(view.buttons[pressed], 11, faded(BLACK, 0.25))
         self._menus.draw(canvas)
         self._notes.draw(canvas, view.theme)

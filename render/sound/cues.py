@@ -10,6 +10,7 @@ class Effect(NamedTuple):
     """A sound effect, which is synthesised when it is first played."""
 
     name: str
+    """What the effect is called. Cues that begin together are sorted by it."""
     peak: float
     """The level to which the loudest sample is scaled, from 0 to 1."""
     synthesise: Callable[[int], Sound]
@@ -26,11 +27,16 @@ class Tune(NamedTuple):
 
 
 class Cue(NamedTuple):
-    """A sound, and the vibration that goes with it."""
+    """One playing of an effect, and the gamepad vibration that goes with it."""
 
     time: float
+    """When the effect begins, in seconds."""
     sound: Effect
     variant: int = 0
+    """The number that the effect is synthesised from, which may set its pitch or length."""
     gain: float = 1.0
+    """A factor on the volume."""
     rumble_seconds: float = 0.0
+    """How long the gamepad vibrates, if at all."""
     rumble_strength: float = 0.5
+    """How hard the gamepad vibrates, from 0 to 1."""

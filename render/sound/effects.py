@@ -1,4 +1,4 @@
-"""The sound effects. Each takes its cue's `variant`, such as the tile that was made."""
+"""The sound effects that several games share. Each is made from its cue's `variant`, such as a tile."""
 
 import numpy as np
 
@@ -10,11 +10,12 @@ _PENTATONIC = (0, 2, 4, 7, 9)
 
 
 def up_the_scale(note: str, steps: int) -> float:
+    """Return the frequency that is so many steps up the pentatonic scale from a note."""
     return hertz(note, 12 * (steps // 5) + _PENTATONIC[steps % 5])
 
 
 def rush(seconds: float, start: float, end: float) -> Sound:
-    """Air whose pitch moves from one band to another."""
+    """Make a rush of air, whose pitch moves from one frequency to another."""
     share = clock(seconds) / seconds
     first, last = (noise(seconds, pitch * 0.7, pitch * 1.4, int(pitch)) for pitch in (start, end))
     return shaped(first * (1 - share) + last * share, seconds * 0.25, seconds * 0.7)
@@ -56,7 +57,7 @@ def _stone(_: int) -> Sound:
 
 
 def _thud(on_wall: int) -> Sound:
-    """The knock is what a small speaker plays of it."""
+    """Make a low thump, with a higher knock so that a small speaker can play it too."""
     body = kick(150 if on_wall else 115, 0) * np.exp(-clock(0.3) / 0.06)
     knock = struck(620 if on_wall else 500, 0.2, [(1, 1, 0.04), (1.6, 0.5, 0.025), (2.7, 0.2, 0.012)])
     return layered((0, 0.6 * body), (0, shaped(knock, 0.003)))
@@ -68,12 +69,12 @@ def _plop(order: int) -> Sound:
     return shaped(glide(pitch) * np.exp(-time / 0.025), 0.001)
 
 
-def _cascade(bubbles: int) -> Sound:
-    return layered(*((0.06 * n, bell(up_the_scale("C5", 12 - n), 0.55)) for n in range(bubbles + 2)))
+def _cascade(length: int) -> Sound:
+    return layered(*((0.06 * n, bell(up_the_scale("C5", 12 - n), 0.55)) for n in range(length + 2)))
 
 
 def _danger(short: int) -> Sound:
-    """It is heard as a low D from its harmonics, even where the speaker cannot play that."""
+    """Make a heartbeat. Its harmonics suggest a low D, even on a speaker that cannot play that note."""
     harmonics = [(n, 0.5 / n + np.exp(-(((n - 8) / 2.2) ** 2)), 0.14) for n in range(1, 14)]
     beat = shaped(struck(hertz("D2"), 0.26, harmonics), 0.012, 0.1)
     return beat if short else layered((0, beat), (0.24, 0.75 * beat))

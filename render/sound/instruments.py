@@ -6,7 +6,7 @@ from .synthesis import Sound, clock, glide, noise, shaped, struck
 
 
 def piano(frequency: float, seconds: float) -> Sound:
-    """Felted: two slightly detuned stiff strings, whose upper partials die first."""
+    """Play a felted piano: two slightly detuned stiff strings, whose upper partials die first."""
     ring = 1.9 * (220 / frequency) ** 0.55
     modes = [
         (
@@ -28,15 +28,12 @@ def marimba(frequency: float, seconds: float) -> Sound:
 
 def bell(frequency: float, seconds: float) -> Sound:
     modes = [(1, 1, 0.3), (2, 0.25, 0.2), (2.76, 0.3, 0.14), (5.4, 0.14, 0.07), (8.93, 0.06, 0.03)]
-    return shaped(
-        struck(frequency, seconds, [(r, level, life * seconds) for r, level, life in modes]),
-        0.001,
-        seconds / 3,
-    )
+    modes = [(ratio, level, life * seconds) for ratio, level, life in modes]
+    return shaped(struck(frequency, seconds, modes), 0.001, seconds / 3)
 
 
 def guitar(frequency: float, seconds: float) -> Sound:
-    """Nylon, plucked a fifth of the way along."""
+    """Play a nylon string, plucked a fifth of the way along."""
     modes = [(n, np.sin(n * np.pi / 5) / n**1.4, 0.6 / n**0.8) for n in range(1, 10)]
     return shaped(struck(frequency, seconds + 0.06, modes), 0.003, 0.08)
 
@@ -61,7 +58,7 @@ def pad(frequency: float, seconds: float) -> Sound:
 
 
 def ping(frequency: float, seconds: float) -> Sound:
-    """Frequency modulation that mellows as it fades."""
+    """Play a frequency-modulated note, which mellows as it fades."""
     time = clock(1.4)
     phase = 2 * np.pi * frequency * time
     return shaped(

@@ -1,4 +1,4 @@
-"""Sounds by name. Music takes seconds to synthesise, so it is kept in the user's cache folder."""
+"""Synthesises effects and tunes on demand, and caches their samples."""
 
 import contextlib
 import hashlib
@@ -22,13 +22,17 @@ def to_pcm(sound: Sound) -> np.ndarray:
 
 @cache
 def effect(effect: Effect, variant: int) -> Sound:
+    """Return one variant of an effect, as mono float samples."""
     sound = effect.synthesise(variant)
     return (sound * effect.peak / np.abs(sound).max()).astype(np.float32)
 
 
 @cache
 def music(tune: Tune) -> np.ndarray:
-    """16-bit stereo."""
+    """Return a tune as 16-bit stereo samples.
+
+    A tune takes seconds to synthesise, so it is kept in the user's cache folder until its source changes.
+    """
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(inspect.getfile(tune.synthesise))]
     if not sources[-1].is_file():  # A tune from a notebook has no file to show that it has changed.
         return to_pcm(tune.synthesise())
@@ -37,7 +41,7 @@ def music(tune: Tune) -> np.ndarray:
     with contextlib.suppress(OSError, ValueError, EOFError):
         return np.load(path)
     samples = to_pcm(tune.synthesise())
-    with contextlib.suppress(OSError):  # Without a cache, it is only slower.
+    with contextlib.suppress(OSError):  # Without a cache, the next start is only slower.
         for outdated in path.parent.glob(f"{tune.name}-*.npy"):
             outdated.unlink(missing_ok=True)
         with replacing(path) as partial:

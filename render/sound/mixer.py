@@ -10,6 +10,8 @@ _KNEE, _CEILING = 0.6, 0.9
 
 
 class Mixer:
+    """Mixes cues over a looping tune, a stretch at a time."""
+
     def __init__(self, music: Tune) -> None:
         self.position = 0
         self._music = library.music(music)
@@ -19,7 +21,7 @@ class Mixer:
         self._sounding.append((round(cue.time * RATE), library.effect(cue.sound, cue.variant), cue.gain))
 
     def read(self, count: int) -> Sound:
-        """The next samples, in stereo."""
+        """Return the next `count` stereo samples."""
         first, end = self.position, self.position + count
         mix = self._music.take(np.arange(first, end), axis=0, mode="wrap") / np.float32(library.FULL_SCALE)
         for start, sound, gain in self._sounding:
@@ -27,6 +29,6 @@ class Mixer:
             mix[max(start - first, 0) :][: len(heard)] += gain * heard[:, None]
         self._sounding = [each for each in self._sounding if each[0] + len(each[1]) > end]
         self.position = end
-        # Effects that pile up are squeezed, not clipped.
+        # Effects that pile up are compressed, not clipped.
         gentle = mix.clip(-_KNEE, _KNEE)
         return gentle + (_CEILING - _KNEE) * np.tanh((mix - gentle) / (_CEILING - _KNEE))

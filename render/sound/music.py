@@ -1,6 +1,7 @@
-"""The four pieces, each a seamless stereo loop.
+"""A notation for tunes that loop seamlessly, and the tune of any view that has none of its own.
 
-In a line, `|` parts the bars. `E5:1.5` is a note and its beats, `C4+E4:2` a chord, and `-:1` a rest.
+In a line of music, `|` separates the bars. `E5:1.5` is a note and its length in beats, `C4+E4:2` is a
+chord, and `-:1` is a rest.
 """
 
 import random
@@ -18,12 +19,14 @@ _LOUDNESS = 0.06
 
 
 class Score:
+    """A stereo loop, to which lines of music are added one instrument at a time."""
+
     def __init__(self, bpm: float, bars: int, beats: int = 4, swing: float = 0.0) -> None:
         self._beat, self._bars, self._beats, self._swing = 60 / bpm, bars, beats, swing
         # A round length keeps the Fourier transforms of the whole loop quick.
         self.loop = np.zeros((round(bars * beats * self._beat * RATE / 1024) * 1024, 2))
         self._beat = len(self.loop) / RATE / (bars * beats)
-        self._touch = random.Random(bars * bpm)
+        self._rng = random.Random(bars * bpm)
 
     def play(
         self,
@@ -34,7 +37,7 @@ class Score:
         roll: float = 0.0,
         late: float = 0.0,
     ) -> None:
-        """The line repeats to fill the piece. A chord's notes come `roll` beats apart."""
+        """Add a line, repeated to fill the loop. A chord's notes come `roll` beats apart."""
         bars, note_of = line.split("|"), cache(instrument)
         sides = np.sqrt([(1 - pan) / 2, (1 + pan) / 2])
         for bar in range(self._bars):
@@ -44,7 +47,7 @@ class Score:
                 start = bar * self._beats + beat + late + (self._swing if beat % 1 == 0.5 else 0)
                 for place, note in enumerate(notes.split("+") if notes != "-" else ()):
                     sound = (
-                        note_of(hertz(note), float(length) * self._beat) * level * self._touch.uniform(0.8, 1)
+                        note_of(hertz(note), float(length) * self._beat) * level * self._rng.uniform(0.8, 1)
                     )
                     self._add(round((start + place * roll) * self._beat * RATE), sound[:, None] * sides)
                 beat += float(length)
@@ -52,24 +55,25 @@ class Score:
                 raise ValueError(f"bar {bar + 1} has {beat} beats: {bars[bar % len(bars)]}")
 
     def _add(self, start: int, sound: Sound) -> None:
-        """What rings past the end goes on at the beginning."""
+        """Mix in a note. Whatever rings past the end of the loop wraps round to the beginning."""
         start %= len(self.loop)
         fits = min(len(sound), len(self.loop) - start)
         self.loop[start : start + fits] += sound[:fits]
         self.loop[: len(sound) - fits] += sound[fits:]
 
     def mixed_down(self, room_seconds: float, wet: float, brightest: float) -> Sound:
+        """Return the loop with reverberation, cut off above `brightest` hertz, at the standard loudness."""
         loop = band(reverberated(self.loop, room_seconds, wet), 32, brightest)
         return loop * _LOUDNESS / loop.std()
 
 
 def each_bar(rhythm: str, harmonies: str) -> str:
-    """A rhythm with `{0}`, `{1}` and so on, filled from each bar's notes or chords."""
+    """Make a line by filling a rhythm's `{0}`, `{1}` and so on from each bar's notes or chords."""
     return "|".join(rhythm.format(*bar.split()) for bar in harmonies.split("|"))
 
 
 def _lo_fi() -> Sound:
-    """2048: slow swung piano in F, over brushes."""
+    """Compose slow swung piano in F, over brushes."""
     score = Score(bpm=74, bars=16, swing=0.12)
     chords = """
         A3+C4+E4+G4 | G3+B3+D4+E4 | F3+A3+C4+E4 | E3+G3+Bb3+D4 |

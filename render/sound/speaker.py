@@ -1,4 +1,4 @@
-"""Live sound. It runs on a thread of its own, so neither synthesis nor a driver ever delays a frame."""
+"""Plays sound live, on a thread of its own, so that neither synthesis nor a driver delays a frame."""
 
 import atexit
 import queue
@@ -22,7 +22,7 @@ _PADDING = RATE
 
 
 class _Driver:
-    """Pyglet's players. With no sound device, they play into its silent driver."""
+    """Plays through pyglet, which falls back to its silent driver where there is no sound device."""
 
     def __init__(self) -> None:
         from pyglet import media
@@ -33,7 +33,7 @@ class _Driver:
         AbstractAudioPlayer.audio_desync_time_minor = AbstractAudioPlayer.audio_desync_time_critical = 1e5
 
         class Samples(media.StreamingSource):
-            """A loop never ends, so a player has no gap in which to start it again."""
+            """A source of samples. A looping source never ends, so there is no gap when it repeats."""
 
             def __init__(self, samples: np.ndarray, loops: bool) -> None:
                 self.audio_format = AudioFormat(samples.shape[1], 16, RATE)
@@ -51,7 +51,7 @@ class _Driver:
 
         class Voice(media.Player):
             def on_eos(self) -> None:
-                """It would arrive on the window's thread, and this one deletes finished voices."""
+                """Ignore this event, which comes on the window's thread. The sound thread deletes voices."""
 
         self._samples, self._voice = Samples, Voice
         self._effects: list[tuple[float, Any]] = []
@@ -87,6 +87,8 @@ class _Driver:
 
 
 class Speaker:
+    """Queues effects and music for the sound thread. If the driver fails, play goes on in silence."""
+
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[Callable[[_Driver], None] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="swipegym-sound", daemon=True)
@@ -106,7 +108,7 @@ class Speaker:
     def _run(self) -> None:
         try:
             driver = _Driver()
-            atexit.register(self._stop)  # After pyglet's own, so that it runs first.
+            atexit.register(self._stop)  # Registered after pyglet's handler, so it runs before.
             for job in iter(self._jobs.get, None):
                 job(driver)
             driver.close()
@@ -120,4 +122,5 @@ class Speaker:
 
 @cache
 def speaker() -> Speaker:
+    """Return the process's one speaker."""
     return Speaker()

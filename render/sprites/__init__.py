@@ -1,1 +1,1 @@
-"""`obs_type="pixels"`: sprites that are drawn once, with whole numbers alone, and copied by compiled code."""
+"""The machinery of `obs_type="pixels"`. Sprites are drawn once, in integers, and copied by compiled code."""

@@ -1,4 +1,7 @@
-"""Marks as arrays of booleans. They come from bitmaps, since a font's pixels vary with its rasteriser."""
+"""Letters, digits and gauges for sprites, as arrays of booleans.
+
+They come from bitmaps, since a font's pixels vary with its rasteriser.
+"""
 
 from collections.abc import Sequence
 
@@ -6,7 +9,7 @@ import numpy as np
 
 
 def bitmaps(picture: str) -> list[np.ndarray]:
-    """Those that stand side by side in a picture of # and dots."""
+    """Read the bitmaps that stand side by side in a picture made of # and dots."""
     rows = [line.split() for line in picture.strip().splitlines()]
     return [np.array([[*row] for row in bitmap]) == "#" for bitmap in zip(*rows, strict=True)]
 
@@ -53,11 +56,11 @@ _FONTS = (
 
 
 class TooSmallError(Exception):
-    """There is no room to tell the values apart."""
+    """The frame is too small for every value to get a different sprite."""
 
 
 def enlarged(mark: np.ndarray, height: int, width: int) -> np.ndarray:
-    """By the greatest whole factor that fits."""
+    """Enlarge a mark by the greatest whole factor that fits a height and width."""
     factor = min(height // mark.shape[0], width // mark.shape[1])
     if factor < 1:
         raise TooSmallError
@@ -75,7 +78,7 @@ def _lettered(lines: Sequence[str], font: dict[str, np.ndarray], scale: int) -> 
 
 
 def _lettering(text: str, height: int, width: int) -> np.ndarray | None:
-    """In the tallest letters that fit, on one line or two."""
+    """Write text in the tallest letters that fit, on one line or two, or return None if none fit."""
     half = (len(text) + 1) // 2
     fonts = [font for font in _FONTS if text and font.keys() >= set(text)]
     sizes = [(font, scale) for font in fonts for scale in range(1, height // len(font["0"]) + 1)]
@@ -87,7 +90,10 @@ def _lettering(text: str, height: int, width: int) -> np.ndarray | None:
 
 
 def labelled(labels: Sequence[str], first: int, height: int, width: int) -> list[np.ndarray]:
-    """A mark for each value from `first`: the labels if all fit, else the values, else their bits as dots."""
+    """Make a mark for each label. The labels belong to the values from `first` upward.
+
+    The marks show the labels if all of them fit, or else the values, or else the values' bits as dots.
+    """
     values, margin = range(first, first + len(labels)), 2 * max(height // 12, 1)
     for texts in ([label.upper() for label in labels], [*map(str, values)]):
         for border in (margin, 0) if len({*texts}) == len(texts) else ():
@@ -102,7 +108,7 @@ def labelled(labels: Sequence[str], first: int, height: int, width: int) -> list
 
 
 def gauges(counts: range, height: int, width: int) -> list[np.ndarray]:
-    """For each count, so many pips from the left."""
+    """Make a mark for each count, with that many pips from the left."""
     pitch = width // counts[-1]
     if pitch < 2 or height < 1:
         raise TooSmallError

@@ -1,4 +1,4 @@
-"""The view of a game that has none of its own. It needs nothing of the game but its schema."""
+"""The default view, which needs nothing of a game but its board shape, labels and actions."""
 
 import colorsys
 from collections.abc import Callable
@@ -28,20 +28,30 @@ _DEEP_INK, _CHIP = colour("#4a4038"), colour("#eee4da")
 _WIDEST_CHIP, _ABOVE_BUTTONS = 110, 534
 _FIRST_HUE, _HUE_SPAN = 44, 290
 _FIRST_SPARKLING, _MOST_PLOPS = 6, 6
+_sparkles = partial(burst, icon="sparkle", speed=190, size=20, gravity=60)
+_drops = partial(burst, icon="dot", count=6, speed=220, size=10, gravity=500)
 
 
 def spread_colour(share: float, lightness: float) -> Colour:
-    """From amber at 0, through red, violet and blue, to green at 1, which would glare if as saturated."""
+    """Pick a hue from amber at 0, through red, violet and blue, to a muted green at 1."""
     hue = (_FIRST_HUE - _HUE_SPAN * share) % 360 / 360
     return (*colorsys.hls_to_rgb(hue, lightness, 0.8 - 0.36 * share**0.7), 1.0)
 
 
 def ink_on(paint: Colour) -> Colour:
+    """Return dark or light ink, whichever reads better on a colour."""
     return _DEEP_INK if 0.3 * paint[0] + 0.59 * paint[1] + 0.11 * paint[2] > 0.6 else LIGHT_INK
 
 
 class GridView(TabletopView):
-    """The actions are swipes if they are named so, taps if there is one for each cell, and else buttons."""
+    """The view of a game that has none of its own. It animates tiles that slide, merge, spawn and pop.
+
+    The controls are swipes if the actions are named as swipes, taps if there is an action for each cell, and
+    otherwise buttons. Override `paint` or `look` to restyle the tiles.
+
+    Args:
+        game: The game to draw.
+    """
 
     events = tuple(Kind)
     endings = {"no_moves": "No moves left"}  # noqa: RUF012
@@ -68,28 +78,32 @@ class GridView(TabletopView):
         return self.with_camera(self._new_controls()) if self._new_controls else super().controls()
 
     def paint(self, value: int) -> Colour:
-        """Neighbouring values differ in lightness too, for when there are many."""
+        """Choose the colour of a tile. By default, neighbouring values differ in both hue and lightness.
+
+        Args:
+            value: A cell value above 0.
+
+        Returns:
+            The tile's colour.
+        """
         return spread_colour((value - 1) / max(self.game.cell_values - 2, 2), 0.56 + 0.06 * (value % 2))
 
     def look(self, value: int) -> Look:
         return Look(paint := self.paint(value), ink_on(paint), (marks.face, self.game.label(value)))
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
-        """The game's extras, each on a chip below the board."""
+        """Draw the game's extras, each on a chip below the board."""
         facts = describer_of(self.game).status(state)
         pitch = min((WIDTH - 32) / max(len(facts), 1), _WIDEST_CHIP)
         for place, (name, value) in enumerate(facts.items()):
-            box = Rect(
-                WIDTH / 2 + (place - (len(facts) - 1) / 2) * pitch, self.layout.chips_height, pitch - 6, 50
-            )
+            x = WIDTH / 2 + (place - (len(facts) - 1) / 2) * pitch
+            box, label = Rect(x, self.layout.chips_height, pitch - 6, 50), name.replace("_", " ").upper()
             canvas.shape(box, 11, _CHIP)
-            widgets.tally(
-                canvas, box, name.replace("_", " ").upper(), str(value), faded(DARK_INK, 0.8), DARK_INK
-            )
+            widgets.tally(canvas, box, label, str(value), faded(DARK_INK, 0.8), DARK_INK)
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         timeline: list[tuple[float, Phase]] = []
-        stays_full = all(self.is_nearly_full(state.cells.tolist()) for state in (before, after))
+        stays_full = self.stays_full(before, after)
 
         def draw(canvas: Canvas, time: float) -> None:
             start, phase = next((each for each in reversed(timeline) if each[0] <= time), timeline[0])
@@ -126,26 +140,21 @@ class GridView(TabletopView):
         self.draw_tiles(canvas, [*tiles.values(), *self.gliding(phase.events, time)], nearly_full)
 
     def _sound_and_sparkle(self, motion: Motion, phase: Phase) -> None:
-        """For the phase that begins as the motion so far ends."""
+        """Add the sounds and particles of a phase that begins where the motion so far ends."""
         start = motion.seconds
         if phase.kind == Kind.SLID:
             motion.cues.append(Cue(start, effects.SLIDE))
         if merges := [event for event in phase.events if event.kind == Kind.MERGED]:
-            motion.cues.append(
-                Cue(start, effects.MERGE, max(event.value for event in merges), rumble_seconds=0.05)
-            )
+            highest = max(event.value for event in merges)
+            motion.cues.append(Cue(start, effects.MERGE, highest, rumble_seconds=0.05))
         for merge in (merge for merge in merges if merge.value >= _FIRST_SPARKLING):
             paint, reach = mixed(self.looks[merge.value].colour, WHITE, 0.7), self.layout.pitch * 0.42
-            pieces = {"count": merge.value + 3, "speed": 190, "size": 20, "spread": reach, "gravity": 60}
-            motion.flourishes.append(
-                burst(start, self.layout.face_centre(merge.target), paint, icon="sparkle", **pieces)
-            )
+            at = self.layout.face_centre(merge.target)
+            motion.flourishes.append(_sparkles(start, at, paint, count=merge.value + 3, spread=reach))
         for order, event in enumerate(phase.events if phase.kind == Kind.POPPED else ()):
             if order < _MOST_PLOPS:
                 motion.cues.append(
                     Cue(start + 0.025 * order, effects.PLOP, order, 1.0, 0.0 if order else 0.05)
                 )
             at, paint = self.layout.face_centre(event.target), self.looks[event.value].colour
-            motion.flourishes.append(
-                burst(start + 0.1, at, paint, icon="dot", count=6, speed=220, size=10, gravity=500)
-            )
+            motion.flourishes.append(_drops(start + 0.1, at, paint))

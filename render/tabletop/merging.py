@@ -1,4 +1,4 @@
-"""Any game in which tiles merge."""
+"""The view of any game in which tiles merge."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _LADDER_Y, _LADDER_LEFT, _LADDER_WIDTH = 572, 20, 320
 
 
 def _how_to(game: MergeGame) -> str:
-    """With the smallest merge of unlike tiles, which nobody would guess, or else of like ones."""
+    """Write a how-to line with the smallest merge, preferring unlike tiles, which nobody would guess."""
     merged = game.tables["merged"][0]
     first, second = min(np.argwhere(np.triu(merged)).tolist(), key=lambda pair: (pair[0] == pair[1], pair[1]))
     return "Swipe to slide the tiles. {} and {} make {}.".format(
@@ -23,6 +23,8 @@ def _how_to(game: MergeGame) -> str:
 
 
 class MergeView(GridView):
+    """The default view of a `MergeGame`. It adds a ladder that shows the progress toward the goal."""
+
     game: MergeGame
 
     def __init__(self, game: MergeGame) -> None:
@@ -30,12 +32,12 @@ class MergeView(GridView):
         super().__init__(game)
 
     def paint(self, value: int) -> Colour:
-        """The smallest tiles are pale. Colours change fastest among the small ones, which play meets most."""
+        """Make the smallest tiles pale, and vary the hue fastest among the small, common tiles."""
         share = (value - 1) / max(self.game.cell_values - 2, 1)
         return spread_colour(share**0.85, max(0.88 - 0.1 * value, 0.58) - 0.12 * share + 0.05 * (value % 2))
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
-        """Below the board, a ladder with a rung for each tile on the way to the goal."""
+        """Draw a ladder below the board, with a rung for each tile on the way to the goal."""
         super().draw_status(canvas, state)
         numbers, highest = self.game.numbers, int(state.cells.max())
         winning = sum(number < (self.game.winning_number or 0) for number in numbers)
@@ -43,11 +45,8 @@ class MergeView(GridView):
         rung = (_LADDER_WIDTH + 4) / goal
         for value in range(1, goal + 1):
             paint = _TRACK if value > highest else self.paint(min(max(value, 3), goal))
-            canvas.shape(
-                (_LADDER_LEFT + (value - 0.5) * rung - 2, _LADDER_Y, rung - 4, 10),
-                min(5, rung / 2 - 2),
-                paint,
-            )
+            x = _LADDER_LEFT + (value - 0.5) * rung - 2
+            canvas.shape((x, _LADDER_Y, rung - 4, 10), min(5, rung / 2 - 2), paint)
         canvas.text(f"Top tile {numbers[highest]}", (_LADDER_LEFT, _LADDER_Y - 21), 15, DARK_INK, LEFT)
         canvas.text(
             f"Goal {numbers[goal]}", (_LADDER_LEFT + _LADDER_WIDTH, _LADDER_Y - 21), 15, MUTED_INK, RIGHT

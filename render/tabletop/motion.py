@@ -8,19 +8,21 @@ from ...envs.events import Event, Kind
 
 
 class Phase(NamedTuple):
+    """A stretch of a move in which one kind of thing happens to the tiles."""
+
     kind: Kind
-    """Tiles are POPPED, or SLID, or else are SPAWNED and merge."""
+    """POPPED, SLID, or SPAWNED, which covers merges too."""
     cells: list[int]
-    """The tiles that are in their cells meanwhile."""
+    """The values of the tiles that stay in their cells during the phase."""
     events: list[Event]
 
 
 def phases_of(before: list[int], events: list[Event], after: list[int]) -> Iterator[Phase]:
-    """They always end on the board `after`, even if a game tells of only part of a move, or none."""
+    """Split a move into phases. They end on the board `after`, even if the game reports only some events."""
     cells, arrivals = [*before], []
-    told = [event for event in events if 0 <= event.target < len(cells) and event.value > 0]
+    reported = [event for event in events if 0 <= event.target < len(cells) and event.value > 0]
     for kind, run in itertools.groupby(
-        told, lambda event: Kind.SLID if event.kind == Kind.MERGED else event.kind
+        reported, lambda event: Kind.SLID if event.kind == Kind.MERGED else event.kind
     ):
         group = [*run]
         if kind != Kind.SPAWNED and arrivals:

@@ -1,7 +1,6 @@
-"""The sprites of any grid game: its view's tiles with their labels, and its extras as numbers below them."""
+"""The default sprites, for `obs_type="pixels"`."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,8 @@ from ...envs import boards
 from ..layouts.plate import PLATE, SLOT
 from ..sprites.marks import TooSmallError, labelled
 from ..sprites.sheet import Drawing, Sprites
-from ..sprites.themes import Theme, blend, chips, rgb
+from ..sprites.themes import SpriteTheme, blend, chips, rgb
+from ..view import View
 from .grid import GridView
 from .view import DARK_INK, PAGE, TabletopView
 
@@ -17,18 +17,20 @@ _BETWEEN_SQUARES = 0.375
 
 
 def _spots(shape: boards.Shape) -> np.ndarray:
-    """Each cell's row and column in the picture. Layers go in reading order, to fill it."""
+    """Return each cell's row and column in the picture. A 3D board's layers are set out in reading order."""
     squares = boards.squares(shape).shape
     across = math.ceil(math.sqrt(squares[1])) if len(shape) == 3 else squares[1]
     square, *within = np.indices((squares[0] * squares[1], *squares[2:])).reshape(3, -1)
-    return np.transpose(np.divmod(square, across)) * np.add(squares[2:], _BETWEEN_SQUARES) + np.transpose(
-        within
-    )
+    corners = np.transpose(np.divmod(square, across)) * np.add(squares[2:], _BETWEEN_SQUARES)
+    return corners + np.transpose(within)
 
 
 class GridSprites(Sprites):
-    def __init__(self, view: Any, size: int) -> None:
-        super().__init__(view if isinstance(view, TabletopView) else GridView(view.game), size)
+    """Shows any grid game as its view's tiles with their labels, and its extras as numbers below them."""
+
+    def __init__(self, view: View, size: int) -> None:
+        super().__init__(view, size)
+        self._looks = (view if isinstance(view, TabletopView) else GridView(view.game)).looks
         game, scale = self.game, max(size // 64, 1)
         spots, counts = _spots(game.board_shape), [*game.extras.values()]
         rows, columns = spots.max(axis=0) + 1
@@ -51,7 +53,7 @@ class GridSprites(Sprites):
         self._marks = labelled(labels, 1, self._side, self._side)
         self._extra_marks = [labelled([*map(str, range(count))], 0, height, width) for count in counts]
 
-    def draw(self, theme: Theme) -> Drawing:
+    def draw(self, theme: SpriteTheme) -> Drawing:
         ground, side = theme.colour(PLATE), self._side
         background = theme.background(self.size, ground)
         slot = rgb(SLOT) if theme.is_own else blend(ground, theme.colour(SLOT), 25)
@@ -59,10 +61,9 @@ class GridSprites(Sprites):
             background[top : top + side, left : left + side] = slot
         cells = np.zeros((self.game.cell_values, side + self._gap, side + self._gap, 3), np.uint8)
         for value, mark in enumerate(self._marks, 1):
-            look = self.view.looks[value]
+            look = self._looks[value]
             cells[value] = theme.tile(side, self._gap, paint := theme.colour(look.colour), ground)
             theme.stamp(cells[value, :side, :side], mark, theme.ink(paint, look.ink))
         ink = theme.ink(paint := theme.colour(PAGE), DARK_INK)
-        return Drawing(
-            background, cells, [chips(marks, *self._chip, paint, ink) for marks in self._extra_marks]
-        )
+        extras = [chips(marks, *self._chip, paint, ink) for marks in self._extra_marks]
+        return Drawing(background, cells, extras)

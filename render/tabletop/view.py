@@ -32,6 +32,14 @@ _LAYOUTS = {2: Plate, 3: Lattice, 4: Squares}
 
 
 class TabletopView(View):
+    """The base of views that show tiles on a board. A subclass defines `look`, `draw_status` and `animate`.
+
+    The board's number of axes picks the layout: a plate, a lattice or a square of squares.
+
+    Args:
+        game: The game to draw.
+    """
+
     theme = Theme(PAGE, DARK_INK, PAGE, colour("#8f7a66"), LIGHT_INK, colour("#eee4da", 0.6))
     buttons = {  # noqa: RUF012
         "new_game": Rect(82, 126, 124, 46),
@@ -41,22 +49,33 @@ class TabletopView(View):
     score_boxes = (Rect(208, 58, 84, 56), Rect(298, 58, 84, 56))
     best_height, best_colour = 170, colour("#f65e3b")
     board_colours = (PLATE, SLOT)
+    """The colours of the plate and of its slots."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.layout: Plate = _LAYOUTS[len(game.board_shape)](game.board_shape)
         self.note_height, self.layout.colours = self.layout.note_height, self.board_colours
         self.slides = tuple(game.action_names) == boards.move_names(game.board_shape)
+        """Whether the game's actions are swipes."""
         self.buttons = {**self.buttons, **(self.layout.buttons if self.slides else {})}
         self.looks = {value: self.look(value) for value in range(1, game.cell_values)}
 
     def look(self, value: int) -> Look:
+        """Say how the tiles of one value look. This is called once for each value.
+
+        Args:
+            value: A cell value above 0.
+
+        Returns:
+            The tile's colour, ink and face.
+        """
         raise NotImplementedError
 
     def controls(self) -> Controls:
         return self.with_camera(SwipeControls(self.game, self.theme, self.layout))
 
     def with_camera(self, controls: Controls) -> Controls:
+        """Return the controls, with control of the camera added if the board is a lattice."""
         return OrbitControls(controls, self.layout) if isinstance(self.layout, Lattice) else controls
 
     def draw_backdrop(self, canvas: Canvas) -> None:
@@ -81,31 +100,35 @@ class TabletopView(View):
             widgets.tally(canvas, box, label, str(number), _LABEL_INK, WHITE)
 
     def draw_board(self, canvas: Canvas, state: Record) -> None:
-        self.draw_tiles(
-            canvas, self.resting(cells := state.cells.tolist()).values(), self.is_nearly_full(cells)
-        )
+        cells = state.cells.tolist()
+        self.draw_tiles(canvas, self.resting(cells).values(), self.is_nearly_full(cells))
 
     def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
-        tiles = self.resting(state.cells.tolist()).values()
-        zooms = popping_in(len(tiles), share)
-        self.draw_tiles(canvas, [tile._replace(zoom=zoom) for tile, zoom in zip(tiles, zooms, strict=True)])
+        self.draw_tiles(canvas, popping_in(self.resting(state.cells.tolist()).values(), share))
 
     def heading_of(self, action: int) -> float | None:
         return self.layout.arrow(action)[1] if self.slides else None
 
     def is_nearly_full(self, cells: list[int]) -> bool:
-        """Of a board that tiles slide on. In a game of taps, a full one is usual."""
+        """Return whether the board deserves a warning. A game without swipes is often full, and gets none."""
         return self.slides and cells.count(0) <= len(cells) // 8
 
+    def stays_full(self, before: Record, after: Record) -> bool:
+        """Return whether the board is nearly full both before and after a move."""
+        return all(self.is_nearly_full(state.cells.tolist()) for state in (before, after))
+
     def warn(self, motion: Motion, before: Record, after: Record) -> None:
+        """Add a warning sound to a move that leaves the board nearly full, unless it was so already."""
         filled = self.is_nearly_full(after.cells.tolist()) and not self.is_nearly_full(before.cells.tolist())
         if filled and not after.ending:
             motion.cues.append(Cue(motion.seconds, effects.DANGER, 1, 0.7))
 
     def resting(self, cells: list[int]) -> dict[int, Tile]:
+        """Return the tiles of a board at rest, by cell."""
         return {cell: self.layout.tile(cell, self.looks[value]) for cell, value in enumerate(cells) if value}
 
     def gliding(self, events: list[Event], time: float) -> list[Tile]:
+        """Return the tiles that the events slide, as they are `time` seconds into the slide."""
         share = ease_in_out(progress(time, 0, self.layout.glide_seconds))
         slides = (event for event in events if event.kind == Kind.SLID)
         return [
@@ -113,12 +136,14 @@ class TabletopView(View):
         ]
 
     def grow_spawned(self, tiles: dict[int, Tile], events: list[Event], age: float) -> None:
+        """Shrink the tiles that the events spawn to their size `age` seconds after they appear."""
         for event in events:
             if event.kind == Kind.SPAWNED:
                 zoom = overshoot(progress(age, 0, POP_SECONDS))
                 tiles[event.target] = tiles[event.target]._replace(zoom=zoom)
 
     def award(self, motion: Motion, start: float, points: int) -> None:
+        """Add a gain of points to a move, with a number that rises toward the score."""
         motion.awards.append((start, points))
         box = self.score_boxes[0]
         at = (box.x - 14, box.y + 66)

@@ -14,7 +14,7 @@ from ...envs.replays.file import write_replay
 from ...envs.replays.replay import Move, Replay
 from ...envs.system.files import free_path
 from ...render.play.frontend import Frontend
-from ...render.play.loading import rehearse
+from ...render.play.loading import warm_up
 from ...render.play.saves import data_folder, slot_for
 from ...render.stage import make_view
 from ..human import in_a_window
@@ -38,7 +38,7 @@ class Setup(NamedTuple):
         """Check it, and do all its compiling, before its board shows."""
         if make_view(self.rules).hesitation_action is None and self.timed:
             raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
-        rehearse(self.rules)
+        warm_up(self.rules)
         if self.rival:
             self.rivals_action(Batch(self.rules).reset(0).seen)
 
@@ -61,7 +61,7 @@ class PlayLoop:
             on_move=self._on_move,
             save_replay=self._save_replay,
             can_leave=True,
-            other_game=(lambda: self._saves.has_another_game(setup.slot), self._ask_for_another),
+            other_episode=(lambda: self._saves.has_another_episode(setup.slot), self._ask_for_another),
             seat=setup.seat,
         )
         self._screen = self._batch.screen()
@@ -69,15 +69,15 @@ class PlayLoop:
     def run(self, seed: int | None, replay_path: Path | None) -> None:
         batch, slot = self._batch, self._setup.slot
         self._seeded, self._wants_another = seed is not None, False
-        self._saves.begin_apart(slot)
-        self._begin(None if self._seeded else self._saves.game_in_progress(slot), seed)
+        self._saves.begin_separate_episode(slot)
+        self._begin(None if self._seeded else self._saves.episode_in_progress(slot), seed)
         self._played = self._replay
         try:
             while (action := self._next_action()) is not None:
                 batch.step([action])
                 if self._wants_another:
                     self._seeded = self._wants_another = False
-                    self._begin(self._saves.another_game(slot))
+                    self._begin(self._saves.another_episode(slot))
                 elif batch.states["ending"][0] != PLAYING:
                     self._begin(None)
                     self._save()
@@ -105,7 +105,7 @@ class PlayLoop:
         self._replay, self._rivals_memory = saved or Replay(self._setup.rules, self._batch.states), None
 
     def _save(self) -> None:
-        self._saves.save_game(self._setup.slot, self._setup.env_id, self._replay, self._seeded)
+        self._saves.save_episode(self._setup.slot, self._setup.env_id, self._replay, self._seeded)
 
     def _on_move(self, move: Move) -> None:
         self._played = self._replay

@@ -24,7 +24,7 @@ def replay(
     """Show a replay, or turn it into a video."""
     from ...envs.batch import Batch
     from ...envs.replays.file import read_replay
-    from ...render.play.loading import rehearse
+    from ...render.play.loading import warm_up
     from ...render.stage import make_view
     from ...render.video import VideoWriter
     from ..human import in_a_window, window_for
@@ -35,7 +35,7 @@ def replay(
     if out:
         writer = VideoWriter(out, parse_size(size), fps, speed, symbols, make_view(recorded.game).screens)
         return write_video(writer, recorded)
-    with window_for(lambda: rehearse(recorded.game)) as (frontend, _):
+    with window_for(lambda: warm_up(recorded.game)) as (frontend, _):
         if frontend.window.closed:
             return
         batch = in_a_window(Batch(recorded.game), symbols, frontend=frontend, speed=speed)

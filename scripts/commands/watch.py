@@ -28,7 +28,7 @@ def watch(
 ) -> None:
     """Watch an agent play. Space pauses, and the arrows or + and - change the speed."""
     from ...envs.batch import Batch
-    from ...render.play.loading import rehearse
+    from ...render.play.loading import warm_up
     from ..human import in_a_window, window_for
 
     def act(player: "Agent", batch: Any, step: Any, memory: Any) -> Any:
@@ -40,7 +40,7 @@ def watch(
         from ...agents.outside import OutsideAgent
 
         players = load_players(game, agent, versus, option, depth, think)
-        rehearse(players.agent.game)
+        warm_up(players.agent.game)
         # A user's own agent has nothing of ours to compile, and may count its calls.
         if not any(
             isinstance(each, OutsideAgent) for each in getattr(players.agent, "agents", [players.agent])

@@ -26,14 +26,14 @@ class Cube(NamedTuple):
 
 
 Cubes = dict[int, Cube]
-"""By body in the physics game, and by cell on the grid."""
+"""The tiles in the box, keyed by body in the physics game, and by cell in the grid game."""
 
 
 class Phase(NamedTuple):
     start: float
     seconds: float
     at: Callable[[float], tuple[Cubes, float]]
-    """From the time within the phase, the cubes and how far the box has turned."""
+    """Gives the cubes and the box's angle, from the time within the phase."""
 
 
 class Hit(NamedTuple):
@@ -56,6 +56,8 @@ def resting_cubes(state: Record) -> Cubes:
 
 
 class BoxMotion:
+    """One move as a series of phases: the box turns, and then tiles fall and matches flash in turn."""
+
     def __init__(self, before: Record, events: list[Event]) -> None:
         self.phases: list[Phase] = []
         self.hits: list[Hit] = []
@@ -64,7 +66,7 @@ class BoxMotion:
         self._cubes = resting_cubes(before)
         self._simulated = "poses" in before.dtype.names
         self._turns, self._substep_seconds = events[0].value, events[0].x
-        self._turn_substeps, self._substeps_shown = events[0].source, 0
+        self._turn_substeps, self._substeps_drawn = events[0].source, 0
         self._turn(self._turns)
         fall: list[Event] = []
         in_flight = False
@@ -78,6 +80,7 @@ class BoxMotion:
             fall = []
 
     def at(self, time: float) -> tuple[Cubes, float]:
+        """Return the cubes and the box's angle at a time within the move."""
         for phase in self.phases:
             if time < phase.start + phase.seconds:
                 return phase.at(time - phase.start)
@@ -89,7 +92,7 @@ class BoxMotion:
 
     def _turn(self, turns: int) -> None:
         cubes, seconds = self._cubes, TURN_SECONDS[turns]
-        if not self._turn_substeps:  # Or else the turn is part of the first fall.
+        if not self._turn_substeps:  # Otherwise the turn is part of the first fall.
             self._add(seconds, lambda time: (cubes, turn_angle(turns) - turn_left(turns, time / seconds)))
         spin = math.pi / 2 if self._simulated else 0.0
         for _ in range(turns):
@@ -101,15 +104,15 @@ class BoxMotion:
             }
 
     def _tilt(self, substeps: float) -> float:
-        """Of the box's new frame, after so many of the move's substeps."""
+        """Return the box's angle from its final position, after so many of the move's substeps."""
         return -turn_left(self._turns, min(substeps / self._turn_substeps, 1)) if self._turn_substeps else 0.0
 
     def _flash(self, popped: list[Event], in_flight: bool) -> None:
-        """Tiles in flight are held only for an instant, as a hit is in a fighting game."""
+        """Flash the matched tiles and remove them. If other tiles are in flight, the pause is very short."""
         if not popped:
             return
         cubes, matched = self._cubes, {event.target for event in popped}
-        seconds, tilt = _HIT_SECONDS if in_flight else _FLASH_SECONDS, self._tilt(self._substeps_shown)
+        seconds, tilt = _HIT_SECONDS if in_flight else _FLASH_SECONDS, self._tilt(self._substeps_drawn)
 
         def at(time: float) -> tuple[Cubes, float]:
             share = ease_out(time / seconds)
@@ -123,7 +126,7 @@ class BoxMotion:
         self._add(_BURST_SECONDS / (4 if in_flight else 1), lambda _: (left, tilt))
 
     def _simulated_fall(self, events: list[Event], cut_short: bool) -> None:
-        tick, first = self._substep_seconds, self._substeps_shown
+        tick, first = self._substep_seconds, self._substeps_drawn
         new = {e.target: Cube(e.value, e.x, e.y) for e in events if e.kind == Kind.SPAWNED}
         frames, last_moving = [self._cubes | new], 0
         for event in events:
@@ -146,9 +149,9 @@ class BoxMotion:
             return _entering(cubes, new, time), self._tilt(first + time / tick)
 
         # The box ends its turn even when every tile has gone.
-        shown = len(frames) - 1 if cut_short else max(last_moving, self._turn_substeps - first)
-        self._substeps_shown += shown
-        self._add(shown * tick, at)
+        substeps = len(frames) - 1 if cut_short else max(last_moving, self._turn_substeps - first)
+        self._substeps_drawn += substeps
+        self._add(substeps * tick, at)
         self._cubes = frames[-1]
 
     def _grid_fall(self, events: list[Event]) -> None:

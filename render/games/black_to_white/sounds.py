@@ -16,8 +16,8 @@ def _clack(tile: int) -> Sound:
 
 
 def _glass(place_in_chain: int) -> Sound:
-    chance = np.random.RandomState(place_in_chain)
-    splinters = [(chance.uniform(0, 0.2), 0.2 * bell(chance.uniform(3000, 7000), 0.12)) for _ in range(12)]
+    rng = np.random.RandomState(place_in_chain)
+    splinters = [(rng.uniform(0, 0.2), 0.2 * bell(rng.uniform(3000, 7000), 0.12)) for _ in range(12)]
     crash = shaped(noise(0.2, 3000, 10_000) * np.exp(-clock(0.2) / 0.035), 0.001)
     return layered((0, bell(up_the_scale("F5", place_in_chain + 1), 1.1)), (0, crash), *splinters)
 
@@ -30,7 +30,7 @@ def _drone(_: int) -> Sound:
 
 
 def _pulse() -> Sound:
-    """Black To White: a bass pulse in D minor, under slow pads and a few echoing pings."""
+    """Compose a bass pulse in D minor, under slow pads and a few echoing pings."""
     score = Score(bpm=92, bars=16)
     roots = "D2|D2|D2|D2|Bb1|Bb1|Bb1|Bb1|G1|G1|G1|G1|A1|A1|A1|A1"
     pads = """

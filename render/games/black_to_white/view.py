@@ -1,7 +1,8 @@
-"""Black To White, on pymunk and on the grid: white cubes in a wireframe box, in a black void."""
+"""The view of Black To White, on physics and on the grid: white cubes in a wireframe box, on black."""
 
 import math
 from collections.abc import Iterable
+from functools import partial
 
 from ....envs.black_to_white.bodies import BOX, CORNER_RADIUS
 from ....envs.black_to_white.levels import LEVELS, PATTERNS, TILE_POINTS, TILES_PER_LEVEL, BoxEvent
@@ -35,10 +36,11 @@ _CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 _BAR = Rect(WIDTH / 2, 566, 296, 3)
 _SECONDS_BETWEEN_CLACKS = 0.035
 _NEARLY_FULL = 19
+_shards = partial(burst, icon="shard", count=16, speed=520, size=30, spread=10, gravity=620, seconds=0.7)
 
 
 def _zoom(turn: float) -> float:
-    """The box draws back as it turns, so that its corners stay on screen."""
+    """Return how much the box shrinks as it turns, so that its corners stay on screen."""
     return (abs(math.cos(turn)) + abs(math.sin(turn))) ** -0.62
 
 
@@ -60,7 +62,7 @@ class BoxView(View):
     hesitation_action = DOWN
     music = PULSE
     game_over_sound = DRONE
-    space = Space.seen_from((WIDTH / 2 + 4, 352), tilt=-11, swing=10)
+    space = Space.viewed_from((WIDTH / 2 + 4, 352), tilt=-11, swing=10)
 
     def controls(self) -> Controls:
         return SwipeControls(self.game, self.theme)
@@ -82,13 +84,8 @@ class BoxView(View):
         if share:
             canvas.shape((left + _BAR.width * share / 2, _BAR.y, _BAR.width * share, 3), 1.5, WHITE)
         canvas.text(f"LEVEL {level + 1}", (left, _BAR.y - 17), 13, WHITE, LEFT)
-        canvas.text(
-            f"{drops} NEW TILE{'S' * (drops > 1)} A MOVE",
-            (left + _BAR.width, _BAR.y - 17),
-            13,
-            _grey(0.55),
-            RIGHT,
-        )
+        pace = f"{drops} NEW TILE{'S' * (drops > 1)} A MOVE"
+        canvas.text(pace, (left + _BAR.width, _BAR.y - 17), 13, _grey(0.55), RIGHT)
         if _is_nearly_full(state):
             canvas.shape((WIDTH / 2, 166, 128, 26), 13, WHITE)
             canvas.text("NEARLY FULL", (WIDTH / 2, 166), 13, BLACK)
@@ -100,13 +97,7 @@ class BoxView(View):
         self._draw_box(canvas, resting_cubes(state).values(), 0.0)
 
     def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
-        cubes = resting_cubes(state).values()
-        zooms = popping_in(len(cubes), share)
-        self._draw_box(
-            canvas,
-            [cube._replace(zoom=zoom) for cube, zoom in zip(cubes, zooms, strict=True) if zoom > 0.02],
-            0.0,
-        )
+        self._draw_box(canvas, popping_in(resting_cubes(state).values(), share), 0.0)
 
     def face_centre(self, cube: Cube, turn: float = 0.0) -> Point:
         unit = _UNIT * _zoom(turn)
@@ -119,17 +110,17 @@ class BoxView(View):
         back, front = (
             [space.project(x * half, y * half, z) for x, y in _CORNERS] for z in (-depth / 2, depth / 2)
         )
-        shown = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y))
+        visible = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y))
 
         for corner in range(4):
             canvas.line(back[corner - 1], back[corner], 1.2, _grey(0.34))
             canvas.line(back[corner], front[corner], 1.4, _grey(0.62))
             canvas.line(front[corner - 1], front[corner], 4, glow(WHITE, 0.3), blur=16)
-        for cube in shown:
+        for cube in visible:
             side = unit * cube.zoom * (1.12 + 0.3 * cube.flash)
             bloom = (*space.project(cube.x * unit, cube.y * unit, depth / 6), side, side)
             canvas.shape(bloom, side * 0.36, glow(WHITE, 0.26 + 0.5 * cube.flash), blur=unit * 0.7)
-        for cube in shown:
+        for cube in visible:
             canvas.block(
                 space,
                 (cube.x * unit, cube.y * unit, -depth * cube.zoom / 2),
@@ -185,27 +176,9 @@ class BoxView(View):
                 canvas.dot(at, 30, glow(WHITE, 0.7 * (1 - share)), blur=50)
                 canvas.dot(at, 26 + 26 * share, glow(WHITE, 0.8 * (1 - share)), outline=2)
 
-        shards = [
-            burst(
-                match.time,
-                at,
-                WHITE,
-                icon="shard",
-                count=16,
-                speed=520,
-                size=30,
-                spread=10,
-                gravity=620,
-                seconds=0.7,
-            )
-            for at in places
-        ]
+        shards = [_shards(match.time, at, WHITE) for at in places]
         middle = (sum(x for x, _ in places) / len(places), sum(y for _, y in places) / len(places))
-        label = f"+{len(places) * TILE_POINTS}" + (
-            f" ×{match.place_in_chain}" if match.place_in_chain > 1 else ""
-        )
-        return [
-            Flourish(match.time, 0.35, rings),
-            *shards,
-            rising_text(match.time, middle, label, 26, WHITE, BLACK, 44),
-        ]
+        multiplier = f" ×{match.place_in_chain}" if match.place_in_chain > 1 else ""
+        label = f"+{len(places) * TILE_POINTS}{multiplier}"
+        points = rising_text(match.time, middle, label, 26, WHITE, BLACK, 44)
+        return [Flourish(match.time, 0.35, rings), *shards, points]

@@ -9,7 +9,7 @@ from ...controls import POINTER, Controls, Input
 from ...drawing.canvas import Canvas
 
 _SWEEP_DELAY, _SWEEP_SPEED = 0.18, 0.9
-# The pointer's aim snaps to a hint's when it is this near.
+# The pointer's aim snaps to the hinted aim when the two are this close.
 _SNAP = 0.025
 
 
@@ -22,6 +22,13 @@ class AimingView(Protocol):
 
 
 class AimControls(Controls):
+    """Aims with the pointer or with left and right, and shoots on release, confirm or up.
+
+    Args:
+        view: Converts the pointer's position to an aim, and draws the aiming guide and the hint.
+        game: The game, which converts between aims and actions.
+    """
+
     def __init__(self, view: AimingView, game: BubbleShooter) -> None:
         self._view, self._game = view, game
         self._aim = self._held_for = 0.0
@@ -54,11 +61,11 @@ class AimControls(Controls):
         self._aim = self._hint = self._game.aim_of(action)
         self._hinted = None
 
-    def is_lively(self, now: float) -> bool:
+    def is_animating(self, now: float) -> bool:
         return self._held_for > 0
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
-        """A hint stays for as long as the state that it was first drawn on."""
+        """Draw the aiming guide, and any hint. A hint lasts until the state changes."""
         self._hinted = state if self._hinted is None else self._hinted
         self._hint = self._hint if self._hinted is state else None
         if not self._cancelling:

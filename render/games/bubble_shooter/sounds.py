@@ -12,7 +12,7 @@ def _whoosh(_: int) -> Sound:
 
 
 def _bossa() -> Sound:
-    """Bubble Shooter: a marimba tune in C, over guitar, bass and the bossa nova clave."""
+    """Compose a marimba tune in C, over guitar, bass and the bossa nova clave."""
     score = Score(bpm=132, bars=16)
     harmony = """
         C2 G2 E3+A3+D4 | C2 G2 E3+G3+B3 | D2 A2 F#3+C4+E4 | D2 A2 F#3+C4+E4 |

@@ -1,9 +1,8 @@
-"""Bubble Shooter's sprites. Below the field are the next and loaded bubbles, and a pip for each foul.
+"""Bubble Shooter's sprites.
 
-At its right are the level, a tick for the stagger, and a gauge of the shots that are left.
+Below the field are the next and loaded bubbles, and a pip for each foul. To the right of the field are the
+level, a tick that shows which rows are staggered, and a gauge of the shots that are left.
 """
-
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from ....envs.bubble_shooter.rules import STAGGER
 from ...drawing.colours import WHITE
 from ...sprites.marks import TooSmallError, bitmaps, enlarged, gauges, labelled
 from ...sprites.sheet import Drawing, Sprites
-from ...sprites.themes import Rgb, Theme, blend, chips, rgb
+from ...sprites.themes import Rgb, SpriteTheme, blend, chips, rgb
+from ...view import View
 from .colours import ALARM, CANDY, DEEP, LAVENDER
 
 _SYMBOLS = bitmaps("""
@@ -21,28 +21,27 @@ _SYMBOLS = bitmaps("""
 """)
 # Six greys are hard to tell apart, so there are three, each plain and with a dot.
 _GREYS = [(level, has_dot) for level in (255, 170, 100) for has_dot in (False, True)]
+_Looks = list[tuple[Rgb, np.ndarray | None]]
 _DOT = np.array([[False, True, False]] * 2)
 
 
 class BubbleSprites(Sprites):
     layout_entry = CELLS + STAGGER
 
-    def __init__(self, view: Any, size: int) -> None:
+    def __init__(self, view: View, size: int) -> None:
         super().__init__(view, size)
         height, width = size // (ROWS + 1), 2 * (size - 5 * max(size // 64, 1)) // (2 * COLUMNS + 1)
         if height < 4:
             raise TooSmallError
         self._bubble, self._right = (height, width), COLUMNS * width + width // 2
         side, floor, counts = size - self._right, ROWS * height, self.game.extras
+        shots = gauges(range(counts["shots_gauge"]), side // 2, 12 * height)
         # The size and the marks of each extra but the two bubbles.
         self._panels = [
             ((height, side), [enlarged(tick, height, side) for tick in bitmaps("##.. ..##")]),
             ((height, 4 * width), gauges(range(counts["fouls"]), height // 2, 4 * width)),
             ((2 * height, side), labelled([*map(str, range(1, counts["level"] + 1))], 1, 2 * height, side)),
-            (
-                (12 * height, side),
-                [*map(np.rot90, gauges(range(counts["shots_gauge"]), side // 2, 12 * height))],
-            ),
+            ((12 * height, side), [*map(np.rot90, shots)]),
         ]
         middle = (self._right - width) // 2
         extras = [(floor, middle), (floor, middle - 2 * width), (2 * height, self._right)]
@@ -51,16 +50,16 @@ class BubbleSprites(Sprites):
         lefts = [columns * width + (rows + stagger) % 2 * (width // 2) for stagger in (0, 1)]
         self.places = np.array([[*zip(rows * height, left, strict=True), *extras] for left in lefts])
 
-    def _looks(self, theme: Theme) -> list[tuple[Rgb, np.ndarray | None]]:
-        """Each colour's paint and mark."""
+    def _looks(self, theme: SpriteTheme) -> _Looks:
+        """Pick the paint and the mark of each colour of bubble."""
         if theme.grayscale:
-            return [((level,) * 3, _DOT if has_dot else None) for level, has_dot in theme.shuffled(_GREYS)]
+            return [((grey, grey, grey), _DOT if dot else None) for grey, dot in theme.shuffled(_GREYS)]
         tint, share, channels = theme.colour(WHITE, 60), theme.pick(40), theme.shuffled(range(3))
         paints = [blend(rgb(candy), tint, share) for candy in theme.shuffled([*CANDY.values()])]
         paints = [(paint[channels[0]], paint[channels[1]], paint[channels[2]]) for paint in paints]
         return [*zip(paints, _SYMBOLS if theme.pick(2) else [None] * len(paints), strict=True)]
 
-    def _bubbles(self, theme: Theme, looks: list[tuple[Rgb, Any]], ground: Rgb) -> np.ndarray:
+    def _bubbles(self, theme: SpriteTheme, looks: _Looks, ground: Rgb) -> np.ndarray:
         height, width = self._bubble
         y, x = 2 * np.indices(self._bubble) + 1 - np.array(self._bubble)[:, None, None]
         inside = 100 * ((y * width) ** 2 + (x * height) ** 2) <= 105 * (height * width) ** 2
@@ -73,7 +72,7 @@ class BubbleSprites(Sprites):
                 sprite[height // 4 : height // 2, width // 4 : width // 2] = blend(paint, rgb(WHITE), 60)
         return sprites
 
-    def draw(self, theme: Theme) -> Drawing:
+    def draw(self, theme: SpriteTheme) -> Drawing:
         ground = blend(theme.colour(DEEP, 5, 35), (0, 0, 0), 55)
         rim = blend(ground, theme.colour(LAVENDER, 30, 80), 22)
         background, height = theme.background(self.size, ground), self._bubble[0]

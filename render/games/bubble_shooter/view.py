@@ -1,4 +1,4 @@
-"""Bubble Shooter: glossy candy on lavender."""
+"""The view of Bubble Shooter: glossy candy on lavender."""
 
 import itertools
 import math
@@ -65,18 +65,13 @@ class Path:
     """A shot's flight on screen."""
 
     def __init__(self, events: list[Event]) -> None:
-        self.points = [
-            CANNON,
-            *(on_screen(event.x, event.y) for event in events if event.kind == BubbleEvent.FLEW),
-        ]
-        self.lengths = [
-            *itertools.accumulate(itertools.starmap(math.dist, itertools.pairwise(self.points)), initial=0.0)
-        ]
+        flights = [event for event in events if event.kind == BubbleEvent.FLEW]
+        self.points = [CANNON, *(on_screen(event.x, event.y) for event in flights)]
+        self._legs = [*itertools.pairwise(self.points)]
+        self.lengths = [*itertools.accumulate(itertools.starmap(math.dist, self._legs), initial=0.0)]
 
     def at(self, flown: float) -> Point:
-        for (start, end), (before, after) in zip(
-            itertools.pairwise(self.points), itertools.pairwise(self.lengths), strict=True
-        ):
+        for (start, end), (before, after) in zip(self._legs, itertools.pairwise(self.lengths), strict=True):
             if flown < after:
                 share = (flown - before) / (after - before)
                 return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
@@ -112,10 +107,10 @@ class BubbleView(View):
         well = (WIDTH / 2, _CEILING - 2 + height / 2, width, height)
         canvas.shape((*well[:2], width + 7, height + 7), 19, colour("#a294cd"), bottom=colour("#cfc6ea"))
         canvas.shape(well, 16, colour("#c8bee6"), bottom=colour("#e0daf3"))
-        chance = random.Random(3)
+        rng = random.Random(3)
         for _ in range(16):
-            at = (chance.uniform(50, WIDTH - 50), chance.uniform(_CEILING + 60, _FLOOR - 50))
-            canvas.dot(at, chance.uniform(8, 30), faded(WHITE, chance.uniform(0.06, 0.15)), blur=3)
+            at = (rng.uniform(50, WIDTH - 50), rng.uniform(_CEILING + 60, _FLOOR - 50))
+            canvas.dot(at, rng.uniform(8, 30), faded(WHITE, rng.uniform(0.06, 0.15)), blur=3)
         for dash in range(21):
             canvas.shape((20 + dash * 16, _DANGER_Y, 9, 2.5), 1.25, faded(ALARM, 0.6))
         widgets.raised(canvas, Rect(WIDTH / 2, 43, 92, 36), 18, _VIOLET)
@@ -167,7 +162,7 @@ class BubbleView(View):
         canvas.dot(CANNON, _RADIUS + 2, colour("#33256b"))
 
     def _draw_loaded(self, canvas: Canvas, state: Record, share: float = 1.0) -> None:
-        """The next bubble hops into the cannon, and a new one grows in its place."""
+        """Draw the loaded and next bubbles, the fraction `share` of the way through a reload."""
         eased = ease_in_out(share)
         x, y = (start + (end - start) * eased for start, end in zip(_NEXT, CANNON, strict=True))
         self.bubble(canvas, _NEXT, int(state.extras[NEXT]), 0.82 * eased)
@@ -188,13 +183,13 @@ class BubbleView(View):
         self._draw_loaded(canvas, state)
 
     def aim_toward(self, x: float, y: float) -> float | None:
-        """None below the cannon, where nothing can be shot."""
+        """Return the aim, from -1 to 1, at a point on screen, or None for a point below the cannon."""
         if y > CANNON[1]:
             return None
         return min(max(math.atan2(x - CANNON[0], CANNON[1] - y) / WIDEST_AIM, -1.0), 1.0)
 
     def _flight(self, state: Record, aim: float) -> tuple[Path, Point]:
-        """The real one, and where it lands."""
+        """Play a trial shot with the game's rules, and return its path and where it lands."""
         trial = Batch(self.game)
         trial.restore(state)
         events = trial.events(self.game.action_for(aim))
@@ -202,11 +197,11 @@ class BubbleView(View):
         return Path(events), PLACES[state.extras[STAGGER]][cell]
 
     def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
-        """Dots along the flight, through its first bounce. A shot that ends by then shows its cell."""
+        """Draw dots along a shot's path, to its second wall. If the shot lands by then, mark its cell."""
         self.aim = self.game.aim_of(self.game.action_for(aim))
         (path, landing), paint = self._flight(state, aim), CANDY[int(state.extras[LOADED])]
-        shown = path.lengths[:3][-1]
-        for dot in range(int((shown - _MUZZLE) / _DOT_SPACING)):
+        length = path.lengths[:3][-1]
+        for dot in range(int((length - _MUZZLE) / _DOT_SPACING)):
             at = path.at(_MUZZLE + (dot + time * 1.5 % 1) * _DOT_SPACING)
             canvas.dot(at, 4.2, faded(WHITE, 0.9))
             canvas.dot(at, 2.9, paint)
@@ -215,7 +210,7 @@ class BubbleView(View):
             canvas.dot(landing, _RADIUS - 1, faded(paint, 0.9), outline=2)
 
     def draw_hint(self, canvas: Canvas, state: Record, aim: float) -> None:
-        """The whole flight, and its cell."""
+        """Draw the whole path of a hinted shot, and mark its cell."""
         path, landing = self._flight(state, aim)
         for start, end in itertools.pairwise([path.at(_MUZZLE), *path.points[1:]]):
             canvas.line(start, end, 3, faded(DEEP, 0.45))
@@ -306,8 +301,8 @@ class BubbleView(View):
                     self.bubble(canvas, (x, y - rise), value, zoom)
 
     def _fall(self, start: float, bubbles: list[tuple[Point, int]]) -> Flourish:
-        chance = random.Random(len(bubbles))
-        throws = [(chance.uniform(-60, 60), chance.uniform(-150, -30)) for _ in bubbles]
+        rng = random.Random(len(bubbles))
+        throws = [(rng.uniform(-60, 60), rng.uniform(-150, -30)) for _ in bubbles]
 
         def draw(canvas: Canvas, age: float) -> None:
             for ((x, y), value), (across, down) in zip(bubbles, throws, strict=True):
@@ -320,14 +315,14 @@ class BubbleView(View):
 
 
 def between_walls(x: float) -> float:
-    """Where a bubble that has drifted so far is, having bounced off either wall."""
+    """Return the x position of a bubble that has drifted to `x`, after any bounces off the walls."""
     least = _LEFT_WALL + _RADIUS
     room = WIDTH - 2 * least
     return least + room - abs((x - least) % (2 * room) - room)
 
 
 def _jostled(place: Point, impact: Point, contact: Point, share: float) -> Point:
-    """The shot slips from its contact into its cell, and the bubbles around it give a little."""
+    """Return a bubble's position as a shot slips from its contact point into its cell, and pushes others."""
     if not 0 < share < 1:
         return place
     distance = math.dist(place, impact)

@@ -1,4 +1,4 @@
-"""2048, in the original's colours."""
+"""The view of 2048, in the original game's colours."""
 
 from ...drawing import marks
 from ...drawing.colours import Colour, colour

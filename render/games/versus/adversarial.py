@@ -1,4 +1,4 @@
-"""Adversarial 2048: the placer's tile grows in as a move of its own."""
+"""The view and controls of Adversarial 2048, in which placing a tile is a move of its own."""
 
 from ....envs.events import Event
 from ....envs.state.records import Record
@@ -50,11 +50,8 @@ class AdversarialView(MatchView):
         return [total, -total]
 
     def ending_title(self, state: Record) -> str:
-        return (
-            self.board.ending_title(state.boards[0])
-            if state.boards[0].ending
-            else super().ending_title(state)
-        )
+        board = state.boards[0]
+        return self.board.ending_title(board) if board.ending else super().ending_title(state)
 
     def ending_line(self, state: Record, is_best: bool = False) -> str:
         if self.seat == PLACER:
@@ -74,14 +71,12 @@ class AdversarialView(MatchView):
         return Motion(POP_SECONDS, draw, [Cue(0, effects.THUD, 1, 0.5)])
 
     def draw_cursor(self, canvas: Canvas, state: Record, cell: int | None, kind: int) -> None:
-        """With no cell, it is on the choice of tile."""
+        """Draw the row of tiles to choose from, and the cursor, which is on that row if `cell` is None."""
         board, theme = self.board, self.theme
         for place, (box, tile) in enumerate(zip(self.choices, self.game.placeable.tolist(), strict=True)):
-            chosen = place == kind
-            canvas.shape(box, 11, theme.button if chosen else board.looks[tile].colour)
-            canvas.text(
-                board.game.label(tile), box[:2], 22, theme.button_ink if chosen else board.looks[tile].ink
-            )
+            paint, ink = (theme.button, theme.button_ink) if place == kind else board.looks[tile][:2]
+            canvas.shape(box, 11, paint)
+            canvas.text(board.game.label(tile), box[:2], 22, ink)
         if cell is None:
             canvas.shape(
                 (*self.choices[kind][:2], _CHOICE_SIDE + 8, _CHOICE_SIDE + 8), 15, theme.ink, outline=2
@@ -95,9 +90,9 @@ class AdversarialView(MatchView):
 
 
 class PlaceControls(Controls):
-    """A cursor on the board, or on the row of tiles to choose from below it."""
+    """The placer's controls: a cursor on the board, or on the row of tiles to choose from below it."""
 
-    lesson = " placing"
+    how_to_key = " placing"
 
     def __init__(self, view: AdversarialView) -> None:
         self._view, self._layout = view, view.board.layout

@@ -1,4 +1,4 @@
-"""Bubble versus: two Bubble Shooter screens, side by side. A person's is on the left."""
+"""The view of Bubble versus: two Bubble Shooter screens side by side, with the person's on the left."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -93,22 +93,20 @@ class BubbleVersusView(MatchView):
         self._sides[0].prepare(state.boards[0])
 
     def ending_line(self, state: Record, is_best: bool = False) -> str:
-        """With why it ended so, and the bonus that makes the winner's score leap."""
+        """Say why the episode ended, and explain the bonus that makes the winner's score leap."""
         scores, winner = super().ending_line(state), self.winner(state)
         if winner is None or state.ending < 0:
             return scores
         won, lost = state.boards[winner], state.boards[1 - winner]
         if won.ending != CLEARED and lost.ending != DANGER_LINE:
             return f"{self.names[winner]} had fewer bubbles\nwhen the shots ran out"
-        why = (
-            f"{self.names[winner]} cleared the board"
-            if won.ending == CLEARED
-            else f"{self.names[1 - winner]} crossed the line"
-        )
+        why = f"{self.names[winner]} cleared the board"
+        if won.ending != CLEARED:
+            why = f"{self.names[1 - winner]} crossed the line"
         return f"{why}\n{scores}, with {int(won.shots) * UNUSED_SHOT_POINTS:,}\nfor {won.shots} unused shots"
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
-        if before.turn == 0:  # The first aim waits unseen.
+        if before.turn == 0:  # The first seat's shot stays hidden until the second seat has aimed.
             return Motion(0.0, lambda canvas, time: self.draw_board(canvas, after))
         by_seat, seat = ([], []), 0
         for event in events:
@@ -128,20 +126,16 @@ class BubbleVersusView(MatchView):
 
         motion = Motion(max(shot.seconds for shot in shots), draw)
         for seat, shot in enumerate(shots):
-            rivals = self.seat not in (None, seat)
-            motion.cues += [
-                c._replace(gain=0.85 * c.gain, rumble_seconds=0) if rivals else c for c in shot.cues
-            ]
-            motion.flourishes += [
-                f._replace(draw=_shifted(f.draw, self._shifts[seat])) for f in shot.flourishes
-            ]
-        motion.cues = [
-            cue for cue in motion.cues if cue.sound != effects.WIN
-        ]  # The stage knows whose win it is.
+            is_opponent, shift = self.seat not in (None, seat), self._shifts[seat]
+            softened = [cue._replace(gain=0.85 * cue.gain, rumble_seconds=0) for cue in shot.cues]
+            motion.cues += softened if is_opponent else shot.cues
+            motion.flourishes += [each._replace(draw=_shifted(each.draw, shift)) for each in shot.flourishes]
+        # The stage cues the win, since it knows which player won.
+        motion.cues = [cue for cue in motion.cues if cue.sound != effects.WIN]
         return motion
 
     def _shot(self, seat: int, before: Record, action: float, events: list[Event], after: Record) -> Motion:
-        """The one-player move, and then what the other player sent, which flies in from that side."""
+        """Animate one player's shot, and then the bubbles that fly in from the opponent's side."""
         side, arrivals = self._sides[seat], [event for event in events if event.kind == Kind.SPAWNED]
         settled: Any = after.boards.copy()[seat]
         settled.cells[[event.target for event in arrivals]] = 0

@@ -1,4 +1,4 @@
-"""A duel: the one-player scene, with both scores and the moves that are left."""
+"""The view of a duel: the one-player scene, with both scores and the number of rounds that are left."""
 
 from ....envs.events import Event
 from ....envs.state.records import Record

@@ -1,4 +1,4 @@
-"""What the views of matches share. Each draws its boards with the one-player game's view."""
+"""The base of the two-player games' views."""
 
 from ....envs.game import ILLEGAL_MOVE, PLAYING
 from ....envs.state.records import Record
@@ -13,10 +13,18 @@ from ...view import View
 
 
 class MatchView(View):
+    """Draws a match with the view of its one-player game, and adds both players' scores.
+
+    A subclass defines `animate` and `how_to`.
+
+    Args:
+        game: The match to draw.
+    """
+
     game: Match
     names = ("Player 1", "Player 2")
     seat: int | None = None
-    """The person's, where one is playing."""
+    """The person's seat, or None if two agents are playing."""
 
     def __init__(self, game: Match) -> None:
         super().__init__(game)
@@ -53,17 +61,15 @@ class MatchView(View):
         self.board.draw_status(canvas, state.boards[0])
 
     def scores(self, state: Record, total: int) -> list[int]:
-        """`total` counts up from a state before a move, or to one after it."""
+        """Return both scores as they are shown during a move, given their total as it counts up."""
         scores, uncounted = state.scores.tolist(), total - int(state.score)
         scores[state.turn if uncounted > 0 else 1 - state.turn] += uncounted
         return scores
 
     def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
-        for seat, (box, points) in enumerate(
-            zip(self.board.score_boxes, self.scores(state, score), strict=True)
-        ):
+        for seat, points in enumerate(self.scores(state, score)):
             to_move = seat == state.turn and state.ending == PLAYING
-            self.draw_tally(canvas, box, self.names[seat], points, to_move)
+            self.draw_tally(canvas, self.board.score_boxes[seat], self.names[seat], points, to_move)
 
     def draw_tally(self, canvas: Canvas, box: Rect, label: str, number: int, lit: bool) -> None:
         theme = self.theme
@@ -72,6 +78,7 @@ class MatchView(View):
         widgets.tally(canvas, box, label.upper(), str(number).replace("-", "−"), faded(ink, 0.8), ink)
 
     def winner(self, state: Record) -> int | None:
+        """Return the winning seat, or None for a draw or an unfinished episode."""
         return (None, 0, 1)[self.game.outcomes(state).item()]
 
     def has_won(self, state: Record) -> bool:

@@ -15,7 +15,7 @@ def _word(length: int) -> Sound:
 
 
 def _waltz() -> Sound:
-    """Words: an ambient piano waltz in D."""
+    """Compose an ambient piano waltz in D."""
     score = Score(bpm=84, bars=16, beats=3)
     harmony = """
         G2 B3+D4+F#4 | D2 A3+C#4+F#4 | G2 B3+D4+F#4 | D2 A3+C#4+F#4 |

@@ -1,8 +1,7 @@
-"""Words: letter tiles on green felt, and the latest words below it."""
+"""The view of Words: letter tiles on green felt, with the latest words below the board."""
 
 from collections.abc import Callable
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
 
@@ -30,6 +29,7 @@ _READY, _MUTED_INK = colour("#ffdd80"), colour("#6f9a90")
 _CHIP = {3: colour("#d3e9de"), 4: colour("#f7d9a8"), 5: colour("#f8cd5a")}
 _LIGHT_SECONDS, _VANISH_SECONDS = 0.34, 0.14
 _CHIP_COLUMNS, _CHIP_ROWS, _CHIP_WIDTH, _CHIP_HEIGHT, _CHIPS_TOP = 3, 2, 102, 32, 568
+_sparkles = partial(burst, icon="sparkle", count=6, speed=200, size=20, spread=8, gravity=80)
 
 
 @cache
@@ -49,13 +49,13 @@ class WordsView(TabletopView):
 
     def __init__(self, game: Words) -> None:
         super().__init__(game)
-        self._scratch: Any = np.zeros(1, game.state_type)
+        self._scratch = np.zeros(1, game.state_type)
 
     def prepare(self, state: Record) -> None:
         self.resting(state.cells.tolist())
 
     def resting(self, cells: list[int]) -> dict[int, Tile]:
-        """A word that stands ready to score is raised and golden."""
+        """Return the tiles at rest. A word that stands ready to score is raised and golden."""
         self._scratch["cells"], tiles = cells, super().resting(cells)
         ready = _compiled_for(self.game.state_type, self.game.tables.dtype)(
             self._scratch[0], self.game.tables[0]
@@ -106,7 +106,7 @@ class WordsView(TabletopView):
         vanishes_at = lights_at + _LIGHT_SECONDS
         spawns_at = vanishes_at + _VANISH_SECONDS if words else lights_at
 
-        stays_full = all(self.is_nearly_full(state.cells.tolist()) for state in (before, after))
+        stays_full = self.stays_full(before, after)
 
         def draw(canvas: Canvas, time: float) -> None:
             if time < lights_at:
@@ -131,17 +131,5 @@ class WordsView(TabletopView):
         self.warn(motion, before, after)
         for cell in delays:
             at, paint = self.layout.face_centre(cell), mixed(LIT, WHITE, 0.25 * (cell % 3))
-            motion.flourishes.append(
-                burst(
-                    vanishes_at + 0.05,
-                    at,
-                    paint,
-                    icon="sparkle",
-                    count=6,
-                    speed=200,
-                    size=20,
-                    spread=8,
-                    gravity=80,
-                )
-            )
+            motion.flourishes.append(_sparkles(vanishes_at + 0.05, at, paint))
         return motion

@@ -1,4 +1,4 @@
-// A glossy candy sphere with its shadow, ray-cast for each pixel. Lengths are in radii.
+// A glossy sphere with its shadow, ray-cast for each pixel. Lengths are in radii.
 PASS vec2 point;
 PASS vec2 texel;
 flat PASS vec4 paint;
@@ -28,7 +28,7 @@ void main() {
     vec3 base = paint.rgb;
 
     vec3 colour = mix(base * (0.3 + 0.36 * base), base, smoothstep(-0.35, 0.75, light));
-    // Light that goes through the candy gathers on its far side.
+    // Light that goes through the sphere gathers on its far side.
     float through = smoothstep(0.3, 0.85, dot(point, vec2(0.42, 0.8))) * smoothstep(0.05, 0.5, normal.z);
     colour = mix(colour, min(base * 1.1 + 0.24, 1.0), 0.8 * through);
 #ifdef MARKED

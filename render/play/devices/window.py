@@ -1,8 +1,7 @@
-"""A real window: it shows frames at a steady rate, and turns its events into inputs."""
+"""The window, through pyglet."""
 
 import sys
 import time
-from typing import Any
 
 import pyglet
 
@@ -14,7 +13,7 @@ from .gamepads import Gamepads
 
 DEFAULT_SIZE = (405, 720)
 FRAME_SECONDS = 1 / 60
-# The rest is for a title bar, and a task bar or dock.
+# The rest of the display is for a title bar, and a task bar or dock.
 _SHARE_OF_SCREEN = 0.88
 _KEYS = {
     **dict.fromkeys(("UP", "W"), "up"),
@@ -30,6 +29,12 @@ _KEYS = {
 
 
 class Window:
+    """A real window, which shows frames at a steady rate and turns its events into inputs.
+
+    Raises:
+        RenderError: If there is no display, or OpenGL cannot start.
+    """
+
     def __init__(self) -> None:
         if not has_display():
             raise RenderError("this needs a display, and none answers. `swipegym record` works without one")
@@ -41,7 +46,7 @@ class Window:
         pyglet.options.dpi_scaling = "real"
         screen = pyglet.display.get_display().get_default_screen()
         self._scale = screen.get_scale()
-        pixels = self._scale if sys.platform == "darwin" else 1  # But these limits are in points there.
+        pixels = self._scale if sys.platform == "darwin" else 1  # A Mac gives its screen's size in points.
         self._room = (screen.width * pixels * _SHARE_OF_SCREEN, screen.height * pixels * _SHARE_OF_SCREEN)
         width, height = self._fitted(*(side * self._scale for side in DEFAULT_SIZE))
         self._window = open_window(
@@ -69,9 +74,11 @@ class Window:
         self._window.set_caption(title)
 
     def wait_for_frame(self) -> None:
+        """Sleep until the next frame is due."""
         time.sleep(max(self._frame_due - time.perf_counter(), 0))
 
     def poll(self) -> list[Input]:
+        """Return the inputs since the last call. The close button takes effect here."""
         claim()
         if not self.closed:
             self._window.dispatch_events()
@@ -83,9 +90,16 @@ class Window:
         return inputs
 
     def skip_frame(self) -> None:
+        """Let a frame's time pass without drawing."""
         self._frame_due = max(self._frame_due + FRAME_SECONDS, time.perf_counter())
 
     def show(self, backdrop: Backdrop, draw: Draw) -> None:
+        """Draw a frame, first resizing the window if the number of screens has changed.
+
+        Args:
+            backdrop: The part of the frame that never changes.
+            draw: Draws the rest of the frame.
+        """
         if not self.closed:
             if backdrop.screens != self._screens:
                 width, height = self._window.get_size()
@@ -115,9 +129,8 @@ class Window:
             self._pressed_at = (x, y)
         from_x, from_y = self._pressed_at or (x, y)
         pulled = ((x - from_x) / self._scale, (y - from_y) / self._scale)
-        self._inputs.append(
-            Input(kind, *Letterbox.fit(size[0], size[1], self._screens).logical(x, y), pulled)
-        )
+        at = Letterbox.fit(size[0], size[1], self._screens).logical(x, y)
+        self._inputs.append(Input(kind, *at, pulled))
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         if symbol in self._commands:
@@ -142,7 +155,7 @@ class Window:
         if button == self._main_button:
             self._on_pointer("press", x, y)
 
-    def on_mouse_drag(self, x: float, y: float, *_: Any) -> None:
+    def on_mouse_drag(self, x: float, y: float, *_: object) -> None:
         if self._pressed_at:
             self._on_pointer("drag", x, y)
 
@@ -151,5 +164,5 @@ class Window:
             self._on_pointer("release", x, y)
             self._pressed_at = None
 
-    def on_mouse_motion(self, x: float, y: float, *_: Any) -> None:
+    def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
         self._on_pointer("hover", x, y)

@@ -1,1 +1,1 @@
-"""The menu of games, and the menus over a game."""
+"""The home menu, and the menus that open over a game."""

@@ -1,8 +1,8 @@
-"""Menus over the game, worked by pointer, keys or gamepad."""
+"""Buttons and menus, worked by pointer, keys or gamepad."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from ...controls import POINTER, Input
 from ...drawing import widgets
@@ -12,15 +12,17 @@ from ...drawing.geometry import HEIGHT, WIDTH, Rect
 
 _ROW, _ROW_GAP, _CARD_WIDTH = 46, 9, 276
 
+Key = TypeVar("Key")
 
-class Taps:
-    """A tap is a press and a release on the same button, without a swipe between them."""
+
+class Taps(Generic[Key]):
+    """Detects taps: a press and a release on the same button."""
 
     def __init__(self) -> None:
-        self.pressed: Any = None
+        self.pressed: Key | None = None
 
-    def feed(self, event: Input, buttons: Mapping[Any, Rect]) -> Any:
-        """The key of the button that this input completes a tap on, or None."""
+    def feed(self, event: Input, buttons: Mapping[Key, Rect]) -> Key | None:
+        """Return the key of the button on which this input completes a tap, or None."""
         under = next((key for key, rect in buttons.items() if rect.holds(event.x, event.y)), None)
         if event.kind == "press":
             self.pressed = under
@@ -32,9 +34,9 @@ class Taps:
 
 class Choice(NamedTuple):
     label: str
-    act: Callable[[], Any]
+    act: Callable[[], object]
     is_on: Callable[[], bool] | None = None
-    """Makes it a switch."""
+    """If given, the choice is drawn as a switch, and this says whether the switch is on."""
 
 
 class Picker:
@@ -43,14 +45,13 @@ class Picker:
     def __init__(self, rects: Sequence[Rect]) -> None:
         self.rects = dict(enumerate(rects))
         self.focus = 0
-        self._taps = Taps()
+        self._taps = Taps[int]()
 
     def feed(self, event: Input) -> int | None:
-        """The button that was chosen, if any."""
+        """Move the focus, and return the index of the button that this input chooses, or None."""
         if event.kind in POINTER:
-            self.focus = next(
-                (n for n, rect in self.rects.items() if rect.holds(event.x, event.y)), self.focus
-            )
+            under = (index for index, rect in self.rects.items() if rect.holds(event.x, event.y))
+            self.focus = next(under, self.focus)
             return self._taps.feed(event, self.rects)
         beside = self.focus + {"left": -1, "right": 1}.get(event.kind, 0)
         if beside in self.rects and self.rects[beside].y == self.rects[self.focus].y:
@@ -65,12 +66,8 @@ class Menu(Picker):
         head = 112 + 20 * line.count("\n") if line else 80
         self._card = Rect(WIDTH / 2, HEIGHT / 2, _CARD_WIDTH, head + len(choices) * (_ROW + _ROW_GAP) + 13)
         top = self._card.y - self._card.height / 2 + head + _ROW / 2
-        super().__init__(
-            [
-                Rect(WIDTH / 2, top + n * (_ROW + _ROW_GAP), _CARD_WIDTH - 44, _ROW)
-                for n in range(len(choices))
-            ]
-        )
+        heights = [top + row * (_ROW + _ROW_GAP) for row in range(len(choices))]
+        super().__init__([Rect(WIDTH / 2, y, _CARD_WIDTH - 44, _ROW) for y in heights])
 
     def draw(self, canvas: Canvas, theme: Theme, alpha: float) -> None:
         top = self._card.y - self._card.height / 2

@@ -1,4 +1,4 @@
-"""The menu of games, in pages."""
+"""The home menu of `swipegym play`, which is built from the registry and the cards of the games' views."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -32,7 +32,11 @@ def _cards_of(env_id: str) -> list[Card]:
 
 
 def pages() -> list[Page]:
-    """Lay out the registered games. This imports every game's rules and view, which takes a moment."""
+    """Lay out the cards of the registered games. This imports their rules and views, which takes a moment.
+
+    Returns:
+        The built-in one-player games, the two-player games, and any games that the user has registered.
+    """
     one_player, two_players, yours = [], [], []
     for env_id in all_ids():
         if find_spec(env_id).namespace == "swipegym":
@@ -93,10 +97,15 @@ def backdrop_of(pages: Sequence[Page], current: int, bests: Mapping[str, int]) -
 
 
 class Home:
-    """It keeps its page and focus from one visit to the next."""
+    """The home menu, which keeps its page and focus from one visit to the next.
+
+    Args:
+        frontend: The window, saves and sound to use.
+        pages: The pages to show, from `pages`.
+    """
 
     def __init__(self, frontend: Frontend, pages: Sequence[Page]) -> None:
-        self._frontend, self._pages, self._taps = frontend, pages, Taps()
+        self._frontend, self._pages, self._taps = frontend, pages, Taps[int]()
         self._turn_to(0)
 
     def _turn_to(self, page: int) -> None:
@@ -123,7 +132,14 @@ class Home:
             canvas.text(notice, (WIDTH / 2, 619), 15, WHITE, max_width=WIDTH - 20)
 
     def choose(self, bests: Mapping[str, int]) -> Card | None:
-        """None if the window was closed. `bests` has the one-player games' best scores, by name."""
+        """Show the menu until the person picks a card.
+
+        Args:
+            bests: The best score of each one-player game, by id.
+
+        Returns:
+            The card, or None if the window was closed.
+        """
         frontend, window = self._frontend, self._frontend.window
         if window.closed:
             return None

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from ....envs.game import PLAYING
 from ...controls import Input
@@ -19,8 +18,8 @@ _FADE_SECONDS = 0.18
 # A menu that comes up by itself waits this long, so that a tap meant for the game does not answer it.
 _GRACE_SECONDS = 0.5
 
-OtherGame = tuple[Callable[[], bool], Callable[[], Any]]
-"""Whether another game is saved, and how to ask for it in place of the next new game."""
+OtherEpisode = tuple[Callable[[], bool], Callable[[], object]]
+"""Two functions: one says whether another episode is saved, and one makes it the next to be played."""
 
 
 class GameMenus:
@@ -28,24 +27,24 @@ class GameMenus:
         self,
         frontend: Frontend,
         stage: Stage,
-        save_replay: Callable[[], Any] | None,
+        save_replay: Callable[[], object] | None,
         can_leave: bool,
-        other_game: OtherGame | None,
+        other_episode: OtherEpisode | None,
     ) -> None:
-        self._frontend, self._stage, self._other_game = frontend, stage, other_game
+        self._frontend, self._stage, self._other_episode = frontend, stage, other_episode
         self._last_choices = [Choice("Save Replay", save_replay)] if save_replay else []
         self._last_choices += [Choice("All Games", self.leave)] if can_leave else []
         self.open: Menu | None = None
         self._came_from: Menu | None = None
-        self._can_leave, self._looking = can_leave, False
+        self._can_leave, self._viewing_board = can_leave, False
         self.left = self.new_game_wanted = False
-        self._opened_at = self._deaf_until = 0.0
+        self._opened_at = self._ignores_input_until = 0.0
 
     def _show(self, menu: Menu, grace: float = 0.0) -> None:
-        self._came_from, self._looking = self.open, False
+        self._came_from, self._viewing_board = self.open, False
         if not self.open:
             self._opened_at = time.perf_counter()
-        self.open, self._deaf_until = menu, time.perf_counter() + grace
+        self.open, self._ignores_input_until = menu, time.perf_counter() + grace
 
     def resume(self) -> None:
         self.open = None
@@ -68,18 +67,17 @@ class GameMenus:
         frontend, view = self._frontend, self._stage.view
         choices = [Choice("Resume", self.resume), Choice("New Game", self.confirm_new_game)]
         for name in ("music", "effects"):
-            choices.append(
-                Choice(name.title(), partial(frontend.toggle, name), partial(frontend.is_on, name))
-            )
+            toggle, is_on = partial(frontend.toggle, name), partial(frontend.is_on, name)
+            choices.append(Choice(name.title(), toggle, is_on))
         if view.has_symbols:
             choices.append(Choice("Colour symbols", self._toggle_symbols, lambda: view.symbols))
-        if self._other_game and self._other_game[0]():
-            choices.append(Choice("Other Saved Game", self._switch_game))
+        if self._other_episode and self._other_episode[0]():
+            choices.append(Choice("Other Saved Game", self._switch_episode))
         self._show(Menu("Paused", "", choices + self._last_choices))
 
-    def _switch_game(self) -> None:
-        assert self._other_game
-        self._other_game[1]()
+    def _switch_episode(self) -> None:
+        assert self._other_episode
+        self._other_episode[1]()
         self.new_game()
 
     def _toggle_symbols(self) -> None:
@@ -89,34 +87,33 @@ class GameMenus:
             self._frontend.toggle("symbols")
 
     def celebrate(self) -> None:
+        """Open the menu for a win after which the episode can go on."""
         choices = [Choice("Keep Playing", self.resume), Choice("New Game", self.confirm_new_game)]
         self._show(Menu("You win!", f"Score {self._stage.state.score:,}", choices), _GRACE_SECONDS)
 
     def conclude(self, best_before: int) -> None:
+        """Open the menu for the end of an episode."""
         state = self._stage.state
         line = self._stage.view.ending_line(state, state.score > best_before)
-        choices = [
-            Choice("Play Again", self.resume),
-            Choice("See the Board", self._look),
-            *self._last_choices,
-        ]
+        choices = [Choice("Play Again", self.resume), Choice("See the Board", self._view_board)]
+        choices += self._last_choices
         self._show(Menu(self._stage.view.ending_title(state), line, choices), _GRACE_SECONDS)
 
-    def _look(self) -> None:
-        self._looking = True
+    def _view_board(self) -> None:
+        self._viewing_board = True
 
     def _go_back(self) -> None:
-        """A finished game has only the home menu behind it."""
+        """Go back one menu. Once the episode is over, that leads to the home menu, or closes the window."""
         if self._came_from or self._stage.state.ending == PLAYING:
             self.open, self._came_from = self._came_from, None
         else:
             (self.leave if self._can_leave else self._frontend.window.close)()
 
     def feed(self, event: Input) -> None:
-        if not self.open or (time.perf_counter() < self._deaf_until and event.kind != "escape"):
+        if not self.open or (time.perf_counter() < self._ignores_input_until and event.kind != "escape"):
             return
-        if self._looking:
-            self._looking = event.kind not in ("release", "confirm", "pause", "escape")
+        if self._viewing_board:
+            self._viewing_board = event.kind not in ("release", "confirm", "pause", "escape")
             return
         chosen = self.open.feed(event)
         if chosen is not None:
@@ -130,7 +127,7 @@ class GameMenus:
             self.confirm_new_game()
 
     def draw(self, canvas: Canvas) -> None:
-        if self.open and self._looking:
+        if self.open and self._viewing_board:
             widgets.note(canvas, self._stage.view.theme, "Click, or press Enter, to go on.", HEIGHT - 22, 1.0)
         elif self.open:
             alpha = ease_out(progress(time.perf_counter(), self._opened_at, _FADE_SECONDS))

@@ -21,7 +21,7 @@ SLOT = slot_for(ID, make_game(ID))
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name, appauthor: tmp_path / name)
     (tmp_path / "swipegym").mkdir()
     return tmp_path / "swipegym"
 
@@ -32,7 +32,7 @@ def game(moves):
 
 def store(replay):
     with closing(Saves()) as saves:
-        saves.save_game(SLOT, ID, replay)
+        saves.save_episode(SLOT, ID, replay)
 
 
 def sql(folder, statement, *values):
@@ -44,21 +44,21 @@ def test_two_windows_keep_each_others_best_score_and_settings():
     short, long = game(10), game(50)
     with closing(Saves()) as first, closing(Saves()) as second:
         assert first.best_score(SLOT) == second.best_score(SLOT) == 0
-        first.save_game(SLOT, ID, long), first.set_switch("music", False)
+        first.save_episode(SLOT, ID, long), first.set_switch("music", False)
         assert first.best_score(SLOT) == long.last["score"][0]
-        second.save_game(SLOT, ID, short), second.set_switch("effects", False)
+        second.save_episode(SLOT, ID, short), second.set_switch("effects", False)
         assert second.best_score(SLOT) == long.last["score"][0]
         assert second.switches() == {"music": False, "effects": False}
-        assert second.game_in_progress(SLOT).last == short.last
+        assert second.episode_in_progress(SLOT).last == short.last
 
 
 def saved_moves():
     """Of each saved game, in the order in which a new window would offer them."""
     with closing(Saves()) as saves:
-        lengths, replay = [], saves.game_in_progress(SLOT)
+        lengths, replay = [], saves.episode_in_progress(SLOT)
         while replay and len(replay.actions) not in lengths:
             lengths.append(len(replay.actions))
-            offered, replay = saves.has_another_game(SLOT), saves.another_game(SLOT)
+            offered, replay = saves.has_another_episode(SLOT), saves.another_episode(SLOT)
             assert offered == (len(replay.actions) != lengths[-1])
         return lengths
 
@@ -66,13 +66,13 @@ def saved_moves():
 def test_two_windows_keep_each_others_games():
     store(game(5))
     with closing(Saves()) as first, closing(Saves()) as second:
-        first.game_in_progress(SLOT), second.game_in_progress(SLOT)
+        first.episode_in_progress(SLOT), second.episode_in_progress(SLOT)
         for saves, moves in ((first, 6), (second, 20), (first, 7), (second, 21)):
-            saves.save_game(SLOT, ID, game(moves)), saves.best_score(SLOT)
+            saves.save_episode(SLOT, ID, game(moves)), saves.best_score(SLOT)
         assert saved_moves() == [21, 7]
         (
-            second.save_game(SLOT, ID, game(None)),
-            second.save_game(SLOT, ID, Replay(make_game(ID), game(1).start)),
+            second.save_episode(SLOT, ID, game(None)),
+            second.save_episode(SLOT, ID, Replay(make_game(ID), game(1).start)),
         )
     assert saved_moves() == [7]
 
@@ -80,16 +80,16 @@ def test_two_windows_keep_each_others_games():
 def test_a_seeded_game_is_kept_behind_the_game_in_progress():
     store(game(5))
     with closing(Saves()) as saves:
-        saves.game_in_progress(SLOT), saves.begin_apart(SLOT)
-        saves.save_game(SLOT, ID, game(9), seeded=True)
+        saves.episode_in_progress(SLOT), saves.begin_separate_episode(SLOT)
+        saves.save_episode(SLOT, ID, game(9), seeded=True)
     assert saved_moves() == [5, 9]
 
 
 def test_a_finished_game_leaves_only_its_score():
     store(game(10))
     with closing(Saves()) as saves:
-        saves.game_in_progress(SLOT), saves.save_game(SLOT, ID, whole := game(None))
-        assert (saves.game_in_progress(SLOT), saves.best_score(SLOT)) == (None, whole.last["score"][0])
+        saves.episode_in_progress(SLOT), saves.save_episode(SLOT, ID, whole := game(None))
+        assert (saves.episode_in_progress(SLOT), saves.best_score(SLOT)) == (None, whole.last["score"][0])
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_a_damaged_game_is_set_aside_and_the_best_score_stays(folder):
     store(game(10))
     sql(folder, "UPDATE games SET replay = ?", b"half a game")
     with closing(Saves()) as saves:
-        assert (saves.game_in_progress(SLOT), saves.best_score(SLOT) > 0) == (None, True)
+        assert (saves.episode_in_progress(SLOT), saves.best_score(SLOT) > 0) == (None, True)
     assert (folder / "game-damaged-1.replay").read_bytes() == b"half a game"
 
 
@@ -119,8 +119,8 @@ def test_what_a_later_version_wrote_is_left_alone(folder, capsys):
     later = gzip.compress(json.dumps({"format": "swipegym-replay", "format_version": 2}).encode())
     sql(folder, "UPDATE games SET replay = ?", later)
     with closing(Saves()) as saves:
-        assert saves.game_in_progress(SLOT) is None
-        saves.save_game(SLOT, ID, game(5))
+        assert saves.episode_in_progress(SLOT) is None
+        saves.save_episode(SLOT, ID, game(5))
     assert sql(folder, "SELECT replay FROM games")[0] == (later,)
 
     sql(folder, "PRAGMA user_version = 3")
@@ -139,7 +139,7 @@ def test_play_goes_on_where_nothing_can_be_saved(folder, capsys):
 def test_version_1_saves_open_whole(folder):
     shutil.copy(ROOT / "tests" / "stored" / "saves-1.sqlite", folder / "saves.sqlite")
     with closing(Saves()) as saves:
-        replay = saves.game_in_progress(SLOT)
+        replay = saves.episode_in_progress(SLOT)
         assert (len(replay.actions), saves.switches(), saves.notices) == (30, {"music": False}, [])
         assert saves.best_score(SLOT) == replay.last["score"][0] > 0
 
@@ -157,7 +157,7 @@ def test_version_1_saves_open_whole(folder):
 def test_version_2_saves_open_whole(folder, env_id, options):
     shutil.copy(ROOT / "tests" / "stored" / "saves-2.sqlite", folder / "saves.sqlite")
     with closing(Saves()) as saves:
-        replay = saves.game_in_progress(slot := slot_for(env_id, make_game(env_id, **options)))
+        replay = saves.episode_in_progress(slot := slot_for(env_id, make_game(env_id, **options)))
         assert (len(replay.actions), saves.switches(), saves.notices) == (30, {"music": False}, [])
         assert saves.best_score(slot) == replay.last["score"][0] > 0
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from desktop import App, eventually, virtual_display
+from desktop import App, eventually, linux_only, virtual_display
 from harness import environment, example, run
 
 from swipegym.agents import load
@@ -25,6 +25,8 @@ from swipegym.render.play.menus import home
 from swipegym.render.play.menus.choices import Menu
 from swipegym.render.play.saves import Saves, slot_for
 from swipegym.render.stage import make_view
+
+pytestmark = linux_only
 
 UP, RIGHT, DOWN, LEFT = range(4)
 PLACES = home.pages()[0].places
@@ -77,7 +79,7 @@ def saved(name, **options):
     game = make_game(name, **options)
     with closing(Saves()) as saves:
         slot = slot_for(name, game)
-        return saves.game_in_progress(slot), saves.best_score(slot), saves.switches()
+        return saves.episode_in_progress(slot), saves.best_score(slot), saves.switches()
 
 
 def moves_saved(name, **options):
@@ -228,9 +230,9 @@ def test_every_button_works(display):
 @pytest.mark.parametrize(
     ("env_id", "stop"),
     [
-        ("swipegym/2048-v0", signal.SIGKILL),
-        ("swipegym/Words-v0", signal.SIGINT),
-        ("swipegym/BlackToWhite-v0", signal.SIGKILL),
+        ("swipegym/2048-v0", "SIGKILL"),
+        ("swipegym/Words-v0", "SIGINT"),
+        ("swipegym/BlackToWhite-v0", "SIGKILL"),
         ("swipegym/BubbleShooter-v0", None),
     ],
 )
@@ -242,7 +244,7 @@ def test_reopening_resumes_the_game(display, tmp_path, env_id, stop):
         app.keys(*keys)
         eventually(lambda: len(moves_saved(env_id, **options)) == len(keys))
         if stop:
-            app.process.send_signal(stop)
+            app.process.send_signal(signal.Signals[stop])
         else:
             app.press_close_button()
         assert "Traceback" not in app.ends()[1]
@@ -260,7 +262,9 @@ def test_reopening_resumes_the_game(display, tmp_path, env_id, stop):
 def test_a_seeded_game_and_an_idle_window_cost_no_saved_game_or_replay(display, tmp_path):
     env_id, view = "swipegym/BlackToWhiteGrid-v0", make_view(make_game("black-to-white-grid"))
     with closing(Saves()) as saves:
-        saves.save_game(slot_for(env_id, view.game), env_id, first := play_one(load(env_id, "greedy"), 5, 9))
+        saves.save_episode(
+            slot_for(env_id, view.game), env_id, first := play_one(load(env_id, "greedy"), 5, 9)
+        )
     (path := tmp_path / "mine.replay").write_text("mine")
     with App(display, *PLAY, env_id, "--seed", 1, "--save-replay", path, "--force") as app:
         app.window(" - swipegym")
@@ -281,7 +285,7 @@ def test_a_seeded_game_and_an_idle_window_cost_no_saved_game_or_replay(display, 
         app.keys("Up")
         eventually(lambda: moves_saved(env_id) == [*first.actions, UP])
     with closing(Saves()) as saves:
-        assert saves.another_game(slot_for(env_id, view.game)).actions == [LEFT]
+        assert saves.another_episode(slot_for(env_id, view.game)).actions == [LEFT]
 
 
 @pytest.mark.parametrize(("game", "size"), [("2048", "297x528"), ("bubble-versus", "440x391")])
@@ -308,7 +312,7 @@ def as_on_a_mac(event, details):
 sys.addaudithook(as_on_a_mac)
 from swipegym.render.play.devices.window import Window
 Window()
-print(print in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)))
+print(print in (signal.getsignal("SIGINT"), signal.getsignal(signal.SIGTERM)))
 """
     assert run("-c", code, DISPLAY=display).stdout.split() == ["taken", "False"]
 
@@ -316,7 +320,7 @@ print(print in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM
 def test_timed_play_plays_down_for_you(display):
     def actions():
         with closing(Saves()) as saves:
-            replay = saves.game_in_progress(
+            replay = saves.episode_in_progress(
                 slot_for("swipegym/BlackToWhiteGrid-v0", make_game("black-to-white-grid")) + " timed"
             )
         return replay.actions if replay else []
@@ -400,7 +404,7 @@ def test_a_duel_is_answered_saved_and_resumed(display):
 
     def moves():
         with closing(Saves()) as saves:
-            return getattr(saves.game_in_progress(slot), "actions", [])
+            return getattr(saves.episode_in_progress(slot), "actions", [])
 
     for key, count in (("Left", 2), ("Up", 4)):
         with App(display, *PLAY, "words", "--versus", "greedy", *(["--seed", 1] * (count == 2))) as app:
