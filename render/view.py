@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..envs.events import Event
 from ..envs.game import Game
@@ -17,9 +17,6 @@ from .drawing.geometry import Point, Rect
 from .sound.cues import Cue, Effect, Tune
 from .sound.effects import GAME_OVER
 from .sound.music import LO_FI
-
-if TYPE_CHECKING:
-    from .sprites.sheet import Sprites
 
 
 @dataclass
@@ -52,7 +49,7 @@ class Card(NamedTuple):
     emblem: Callable[[Canvas, Point, float], None] = emblems.squares
     """Draws the card's picture, given its centre and a zoom, which is 1 on a wide card."""
     options: Mapping[str, Any] = {}
-    """The options with which the game is made."""
+    """The options with which the game is made. A card with options shows no best score."""
     seat: int = 0
     """The seat that the person takes in a two-player game."""
     is_minor: bool = False
@@ -80,8 +77,8 @@ class View:
     """The home menu's cards for the games that use this view. A user's game with none gets a plain card."""
     screens = 1
     """The width of the picture, in screens of 360 × 640."""
-    sprites: "str | type[Sprites]" = "swipegym.render.tabletop.sprites:GridSprites"
-    """The class that draws the game for `obs_type="pixels"`, or its "module:Class" path."""
+    sprites: str | type = "swipegym.render.tabletop.sprites:GridSprites"
+    """The `Sprites` subclass that draws the game for `obs_type="pixels"`, or its "module:Class" path."""
     events: Collection[int] = ()
     """The kinds of event that are passed to `animate`. Other kinds are dropped."""
     endings: Mapping[str, str] = {}

@@ -4,10 +4,10 @@ from collections import deque
 
 from ..controls import POINTER, Input
 from ..stage import Stage
+from .choices import Taps
 from .frontend import Frontend
+from .game_menus import GameMenus
 from .hints import Hints
-from .menus.choices import Taps
-from .menus.in_game import GameMenus
 from .notes import Notes
 from .playback import Playback
 

@@ -15,10 +15,9 @@ from ..drawing.canvas import Canvas
 from ..drawing.colours import WHITE, faded
 from ..drawing.geometry import WIDTH, Space
 from ..stage import make_view
-from . import background
+from . import background, home
 from .background import Result
 from .devices.window import Window
-from .menus import home
 
 _TRIAL_MOVES = 24
 _BAR_MARGIN = 80

@@ -15,9 +15,9 @@ from ..stage import Stage
 from . import background
 from .background import Result
 from .frontend import Frontend
+from .game_menus import GameMenus, OtherEpisode
 from .hints import AgentFactory, Hints
 from .input_router import WATCHING_NOTE, InputRouter
-from .menus.in_game import GameMenus, OtherEpisode
 from .notes import Notes
 from .playback import Playback
 

@@ -13,7 +13,7 @@ from ..players import resolve_game
 
 if TYPE_CHECKING:
     from ...envs.game import Game
-    from ...render.play.menus.home import Page
+    from ...render.play.home import Page
     from .play_loop import Setup
 
 
@@ -37,8 +37,8 @@ def play(
     module: Import = None,
 ) -> None:
     """Play by hand: swipe or drag, or use the arrow keys, WASD or a gamepad. No GAME gives a menu."""
+    from ...render.play.home import Home, pages
     from ...render.play.loading import loading
-    from ...render.play.menus.home import Home, pages
     from ..human import window_for
 
     def setup_for(name: str, options: dict[str, Any], second: bool, asked: bool) -> "Setup":

@@ -4,7 +4,7 @@ from harness import registered
 from toys import Pays
 
 from swipegym.envs.twenty48 import Twenty48
-from swipegym.render.play.menus import home
+from swipegym.render.play import home
 from swipegym.render.tabletop.grid import GridView
 from swipegym.render.view import Card
 

@@ -21,8 +21,8 @@ from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import read_replay
 from swipegym.render.games.bubble_shooter.view import CANNON
 from swipegym.render.games.twenty48.cards import CARD
-from swipegym.render.play.menus import home
-from swipegym.render.play.menus.choices import Menu
+from swipegym.render.play import home
+from swipegym.render.play.choices import Menu
 from swipegym.render.play.saves import Saves, slot_for
 from swipegym.render.stage import make_view
 
@@ -312,7 +312,7 @@ def as_on_a_mac(event, details):
 sys.addaudithook(as_on_a_mac)
 from swipegym.render.play.devices.window import Window
 Window()
-print(print in (signal.getsignal("SIGINT"), signal.getsignal(signal.SIGTERM)))
+print(print in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)))
 """
     assert run("-c", code, DISPLAY=display).stdout.split() == ["taken", "False"]
 

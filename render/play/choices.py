@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from ...controls import POINTER, Input
-from ...drawing import widgets
-from ...drawing.canvas import LEFT, Canvas
-from ...drawing.colours import Theme, faded, mixed
-from ...drawing.geometry import HEIGHT, WIDTH, Rect
+from ..controls import POINTER, Input
+from ..drawing import widgets
+from ..drawing.canvas import LEFT, Canvas
+from ..drawing.colours import Theme, faded, mixed
+from ..drawing.geometry import HEIGHT, WIDTH, Rect
 
 _ROW, _ROW_GAP, _CARD_WIDTH = 46, 9, 276
 

@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from ....envs.game import PLAYING
-from ...controls import Input
-from ...drawing import widgets
-from ...drawing.canvas import Canvas
-from ...drawing.easing import ease_out, progress
-from ...drawing.geometry import HEIGHT
-from ...stage import Stage
-from ..frontend import Frontend
+from ...envs.game import PLAYING
+from ..controls import Input
+from ..drawing import widgets
+from ..drawing.canvas import Canvas
+from ..drawing.easing import ease_out, progress
+from ..drawing.geometry import HEIGHT
+from ..stage import Stage
 from .choices import Choice, Menu
+from .frontend import Frontend
 
 _FADE_SECONDS = 0.18
 # A menu that comes up by itself waits this long, so that a tap meant for the game does not answer it.

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ....envs.registry import all_ids, find_spec, players_of, resolve, short_name
-from ...controls import POINTER, Input
-from ...drawing import widgets
-from ...drawing.canvas import LEFT, Backdrop, Canvas
-from ...drawing.colours import BLACK, WHITE, colour, faded
-from ...drawing.geometry import HEIGHT, WIDTH, Rect
-from ...view import Card
-from ..frontend import Frontend
+from ...envs.registry import all_ids, find_spec, players_of, resolve, short_name
+from ..controls import POINTER, Input
+from ..drawing import widgets
+from ..drawing.canvas import LEFT, Backdrop, Canvas
+from ..drawing.colours import BLACK, WHITE, colour, faded
+from ..drawing.geometry import HEIGHT, WIDTH, Rect
+from ..view import Card
 from .choices import Picker, Taps
+from .frontend import Frontend
 
 _PAGE, _FOCUS = colour("#232038"), colour("#ffd60a")
 _PLACES = [Rect(WIDTH / 2, 175 + 99 * row, 320, 88) for row in range(4)]
@@ -91,7 +91,7 @@ def backdrop_of(pages: Sequence[Page], current: int, bests: Mapping[str, int]) -
                 canvas.shape((tab.x, tab.y, tab.width - 6, 34), 17, faded(WHITE, 0.92))
             canvas.text(page.title, tab[:2], 15, _PAGE if n == current else WHITE, max_width=tab.width - 16)
         for card, place in zip(pages[current].cards, pages[current].places, strict=True):
-            _draw_card(canvas, card, place, bests.get(card.env_id))
+            _draw_card(canvas, card, place, None if card.options else bests.get(card.env_id))
 
     return Backdrop(("home", current, len(pages), *bests.items()), _PAGE, draw)
 

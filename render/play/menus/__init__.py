@@ -1,1 +1,0 @@
-"""The home menu, and the menus that open over a game."""
