@@ -1,4 +1,4 @@
-"""Live sound. It runs on a thread of its own, so neither synthesis nor a driver ever delays a frame."""
+"""Plays sound live, on a thread of its own, so that neither synthesis nor a driver delays a frame."""
 
 import atexit
 import queue
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import library
+from .cues import Cue, Tune
 from .synthesis import RATE
 
 _MAX_VOICES = 12
@@ -21,7 +22,7 @@ _PADDING = RATE
 
 
 class _Driver:
-    """Pyglet's players. With no sound device, they play into its silent driver."""
+    """Plays through pyglet, which falls back to its silent driver where there is no sound device."""
 
     def __init__(self) -> None:
         from pyglet import media
@@ -32,7 +33,7 @@ class _Driver:
         AbstractAudioPlayer.audio_desync_time_minor = AbstractAudioPlayer.audio_desync_time_critical = 1e5
 
         class Samples(media.StreamingSource):
-            """A loop never ends, so a player has no gap in which to start it again."""
+            """A source of samples. A looping source never ends, so there is no gap when it repeats."""
 
             def __init__(self, samples: np.ndarray, loops: bool) -> None:
                 self.audio_format = AudioFormat(samples.shape[1], 16, RATE)
@@ -50,11 +51,11 @@ class _Driver:
 
         class Voice(media.Player):
             def on_eos(self) -> None:
-                """It would arrive on the window's thread, and this one deletes finished voices."""
+                """Ignore this event, which comes on the window's thread. The sound thread deletes voices."""
 
         self._samples, self._voice = Samples, Voice
         self._effects: list[tuple[float, Any]] = []
-        self._music: tuple[str | None, Any] = (None, None)
+        self._music: tuple[Tune | None, Any] = (None, None)
 
     def _start(self, samples: np.ndarray, loops: bool) -> Any:
         voice = self._voice()
@@ -62,22 +63,22 @@ class _Driver:
         voice.play()
         return voice
 
-    def effect(self, name: str, variant: int, gain: float, cued_at: float) -> None:
+    def effect(self, cue: Cue, cued_at: float) -> None:
         now = time.monotonic()
         self._effects.sort(key=lambda each: each[0])
         while self._effects and (self._effects[0][0] < now or len(self._effects) >= _MAX_VOICES):
             self._effects.pop(0)[1].delete()
         if now - cued_at < _STALE_SECONDS:
-            sound = library.effect(name, variant) * gain
+            sound = library.effect(cue.sound, cue.variant) * cue.gain
             samples = np.pad(library.to_pcm(sound), (0, _PADDING))[:, None]
             self._effects.append((now + len(sound) / RATE + 0.3, self._start(samples, loops=False)))
 
-    def music(self, name: str | None) -> None:
+    def music(self, tune: Tune | None) -> None:
         playing, voice = self._music
-        if name != playing:
+        if tune != playing:
             if voice:
                 voice.delete()
-            self._music = (name, name and self._start(library.music(name), loops=True))
+            self._music = (tune, tune and self._start(library.music(tune), loops=True))
 
     def close(self) -> None:
         self.music(None)
@@ -86,17 +87,19 @@ class _Driver:
 
 
 class Speaker:
+    """Queues effects and music for the sound thread. If the driver fails, play goes on in silence."""
+
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[Callable[[_Driver], None] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="swipegym-sound", daemon=True)
         self._thread.start()
 
-    def effect(self, name: str, variant: int = 0, gain: float = 1.0) -> None:
+    def effect(self, cue: Cue) -> None:
         cued_at = time.monotonic()
-        self._send(lambda driver: driver.effect(name, variant, gain, cued_at))
+        self._send(lambda driver: driver.effect(cue, cued_at))
 
-    def music(self, name: str | None) -> None:
-        self._send(lambda driver: driver.music(name))
+    def music(self, tune: Tune | None) -> None:
+        self._send(lambda driver: driver.music(tune))
 
     def _send(self, job: Callable[[_Driver], None]) -> None:
         if self._thread.is_alive():
@@ -105,7 +108,7 @@ class Speaker:
     def _run(self) -> None:
         try:
             driver = _Driver()
-            atexit.register(self._stop)  # After pyglet's own, so that it runs first.
+            atexit.register(self._stop)  # Registered after pyglet's handler, so it runs before.
             for job in iter(self._jobs.get, None):
                 job(driver)
             driver.close()
@@ -119,4 +122,5 @@ class Speaker:
 
 @cache
 def speaker() -> Speaker:
+    """Return the process's one speaker."""
     return Speaker()

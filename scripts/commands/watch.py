@@ -28,7 +28,7 @@ def watch(
     import numpy as np
 
     from ...envs.batch import Batch
-    from ...render.play.loading import rehearse
+    from ...render.play.loading import warm_up
     from ..human import in_a_window, window_for
 
     rng, only_env = np.random.default_rng(seed), np.arange(1)
@@ -44,7 +44,7 @@ def watch(
         from ...agents.players import load_players
 
         players = load_players(game, agent, versus, parse_options(option), depth, seconds)
-        rehearse(players.agents.game)
+        warm_up(players.agents.game)
         # A user's own agent has nothing of ours to compile, and may count its calls.
         if not any(isinstance(each, CustomAgent) for each in by_seat(players.agents)):
             trial, actor = Batch(players.agents.game), Actor(players.agents, 1)

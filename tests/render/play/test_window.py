@@ -12,20 +12,24 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from desktop import App, eventually, virtual_display
+from desktop import App, eventually, linux_only, virtual_display
 from harness import environment, example, run
 
 from swipegym.agents import load
 from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.file import read_replay
-from swipegym.render.play.menus import home
-from swipegym.render.play.menus.choices import Menu
+from swipegym.render.games.bubble_shooter.view import CANNON
+from swipegym.render.games.twenty48.cards import CARD
+from swipegym.render.play import home
+from swipegym.render.play.choices import Menu
 from swipegym.render.play.saves import Saves, slot_for
 from swipegym.render.stage import make_view
-from swipegym.render.views.bubble_shooter import CANNON
+
+pytestmark = linux_only
 
 UP, RIGHT, DOWN, LEFT = range(4)
+PLACES = home.pages()[0].places
 LOOP = """
 import json, sys, numpy as np, gymnasium as gym, swipegym.envs
 env = gym.make(sys.argv[1], render_mode="human", **json.loads(sys.argv[2]))
@@ -75,7 +79,7 @@ def saved(name, **options):
     game = make_game(name, **options)
     with closing(Saves()) as saves:
         slot = slot_for(name, game)
-        return saves.game_in_progress(slot), saves.best_score(slot), saves.switches()
+        return saves.episode_in_progress(slot), saves.best_score(slot), saves.switches()
 
 
 def moves_saved(name, **options):
@@ -173,8 +177,8 @@ def test_every_button_works(display):
     env_id, view = "swipegym/2048-v0", make_view(make_game("2048"))
     with App(display, *PLAY) as app:
         app.window()
-        eventually(lambda: app.shows((320, home.CARDS[0].y + 30), view.theme.page))
-        app.click(home.CARDS[0])
+        eventually(lambda: app.shows((320, PLACES[0].y + 30), view.theme.page))
+        app.click(PLACES[0])
         app.window("2048")
         eventually(lambda: app.shows((40, view.note_height + 11), view.theme.ink))  # The how-to.
         app.keys(*["Left", "Down", "Right", "Up"] * 4)
@@ -214,7 +218,7 @@ def test_every_button_works(display):
 
         app.keys("p")
         choose(5)
-        eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
+        eventually(lambda: app.shows((320, PLACES[2].y + 30), (0, 0, 0)))
         app.keys("Up", "Left", "Up", "Return")
         app.window("Bubble")
         app.keys("p", "Down", "Down", "Down", "Down", "Return")
@@ -226,9 +230,9 @@ def test_every_button_works(display):
 @pytest.mark.parametrize(
     ("env_id", "stop"),
     [
-        ("swipegym/2048-v0", signal.SIGKILL),
-        ("swipegym/Words-v0", signal.SIGINT),
-        ("swipegym/BlackToWhite-v0", signal.SIGKILL),
+        ("swipegym/2048-v0", "SIGKILL"),
+        ("swipegym/Words-v0", "SIGINT"),
+        ("swipegym/BlackToWhite-v0", "SIGKILL"),
         ("swipegym/BubbleShooter-v0", None),
     ],
 )
@@ -240,7 +244,7 @@ def test_reopening_resumes_the_game(display, tmp_path, env_id, stop):
         app.keys(*keys)
         eventually(lambda: len(moves_saved(env_id, **options)) == len(keys))
         if stop:
-            app.process.send_signal(stop)
+            app.process.send_signal(signal.Signals[stop])
         else:
             app.press_close_button()
         assert "Traceback" not in app.ends()[1]
@@ -258,7 +262,9 @@ def test_reopening_resumes_the_game(display, tmp_path, env_id, stop):
 def test_a_seeded_game_and_an_idle_window_cost_no_saved_game_or_replay(display, tmp_path):
     env_id, view = "swipegym/BlackToWhiteGrid-v0", make_view(make_game("black-to-white-grid"))
     with closing(Saves()) as saves:
-        saves.save_game(slot_for(env_id, view.game), env_id, first := play_one(load(env_id, "greedy"), 5, 9))
+        saves.save_episode(
+            slot_for(env_id, view.game), env_id, first := play_one(load(env_id, "greedy"), 5, 9)
+        )
     (path := tmp_path / "mine.replay").write_text("mine")
     with App(display, *PLAY, env_id, "--seed", 1, "--save-replay", path, "--force") as app:
         app.window(" - swipegym")
@@ -279,7 +285,7 @@ def test_a_seeded_game_and_an_idle_window_cost_no_saved_game_or_replay(display, 
         app.keys("Up")
         eventually(lambda: moves_saved(env_id) == [*first.actions, UP])
     with closing(Saves()) as saves:
-        assert saves.another_game(slot_for(env_id, view.game)).actions == [LEFT]
+        assert saves.another_episode(slot_for(env_id, view.game)).actions == [LEFT]
 
 
 @pytest.mark.parametrize(("game", "size"), [("2048", "297x528"), ("bubble-versus", "440x391")])
@@ -314,7 +320,7 @@ print(print in (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM
 def test_timed_play_plays_down_for_you(display):
     def actions():
         with closing(Saves()) as saves:
-            replay = saves.game_in_progress(
+            replay = saves.episode_in_progress(
                 slot_for("swipegym/BlackToWhiteGrid-v0", make_game("black-to-white-grid")) + " timed"
             )
         return replay.actions if replay else []
@@ -398,7 +404,7 @@ def test_a_duel_is_answered_saved_and_resumed(display):
 
     def moves():
         with closing(Saves()) as saves:
-            return getattr(saves.game_in_progress(slot), "actions", [])
+            return getattr(saves.episode_in_progress(slot), "actions", [])
 
     for key, count in (("Left", 2), ("Up", 4)):
         with App(display, *PLAY, "words", "--versus", "greedy", *(["--seed", 1] * (count == 2))) as app:
@@ -545,11 +551,11 @@ def test_a_cold_start_animates_drops_early_keys_and_answers_escape(display, tmp_
 def test_the_home_menu_has_matches_and_imported_games(display):
     with App(display, *PLAY, "--import", "fibonacci") as app:
         app.window()
-        eventually(lambda: app.shows((320, home.CARDS[0].y + 30), home.ALONE[0].colours[0]))
+        eventually(lambda: app.shows((320, PLACES[0].y + 30), CARD.colours[0]))
         app.click(home.tabs(3)[1])
         app.keys("Return")
         app.window("2048 duel")
         app.keys("p", "Up", "Return")
-        eventually(lambda: app.shows((320, home.CARDS[2].y + 30), (0, 0, 0)))
+        eventually(lambda: app.shows((320, PLACES[2].y + 30), (0, 0, 0)))
         app.keys("Right", "Return")
         app.window("2584")

@@ -1,0 +1,96 @@
+"""The base of the two-player games' views."""
+
+from ....envs.game import ILLEGAL_MOVE, PLAYING
+from ....envs.state.records import Record
+from ....envs.versus.match import Match
+from ...controls import Controls
+from ...drawing import widgets
+from ...drawing.canvas import Canvas
+from ...drawing.colours import faded, mixed
+from ...drawing.geometry import Rect
+from ...stage import make_view
+from ...view import View
+
+
+class MatchView(View):
+    """Draws a match with the view of its one-player game, and adds both players' scores.
+
+    A subclass defines `animate` and `how_to`.
+
+    Args:
+        game: The match to draw.
+    """
+
+    game: Match
+    names = ("Player 1", "Player 2")
+    seat: int | None = None
+    """The person's seat, or None if two agents are playing."""
+
+    def __init__(self, game: Match) -> None:
+        super().__init__(game)
+        self.board = board = make_view(game.base)
+        self.theme, self.buttons, self.note_height = board.theme, board.buttons, board.note_height
+        self.music, self.game_over_sound = board.music, board.game_over_sound
+        self.events = (*self.events, *board.events)
+
+    def take_seat(self, seat: int) -> None:
+        self.seat, self.names = seat, ("Rival", "You") if seat else ("You", "Rival")
+
+    def controls(self) -> Controls:
+        return self.board.controls()
+
+    def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
+        controls.draw(canvas, state.boards[0], now)
+
+    def draw_backdrop(self, canvas: Canvas) -> None:
+        self.board.draw_backdrop(canvas)
+
+    def draw_board(self, canvas: Canvas, state: Record) -> None:
+        self.board.draw_board(canvas, state.boards[0])
+
+    def prepare(self, state: Record) -> None:
+        self.board.prepare(state.boards[0])
+
+    def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
+        self.board.draw_opening(canvas, state.boards[0], share)
+
+    def heading_of(self, action: int) -> float | None:
+        return self.board.heading_of(action) if action < len(self.game.base.action_names) else None
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        self.board.draw_status(canvas, state.boards[0])
+
+    def scores(self, state: Record, total: int) -> list[int]:
+        """Return both scores as they are shown during a move, given their total as it counts up."""
+        scores, uncounted = state.scores.tolist(), total - int(state.score)
+        scores[state.turn if uncounted > 0 else 1 - state.turn] += uncounted
+        return scores
+
+    def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
+        for seat, points in enumerate(self.scores(state, score)):
+            to_move = seat == state.turn and state.ending == PLAYING
+            self.draw_tally(canvas, self.board.score_boxes[seat], self.names[seat], points, to_move)
+
+    def draw_tally(self, canvas: Canvas, box: Rect, label: str, number: int, lit: bool) -> None:
+        theme = self.theme
+        ink = theme.button_ink if lit else theme.ink
+        canvas.shape(box, 11, theme.button if lit else mixed(theme.page, theme.ink, 0.14))
+        widgets.tally(canvas, box, label.upper(), str(number).replace("-", "−"), faded(ink, 0.8), ink)
+
+    def winner(self, state: Record) -> int | None:
+        """Return the winning seat, or None for a draw or an unfinished episode."""
+        return (None, 0, 1)[self.game.outcomes(state).item()]
+
+    def has_won(self, state: Record) -> bool:
+        return self.winner(state) is not None and self.seat in (None, self.winner(state))
+
+    def ending_title(self, state: Record) -> str:
+        if (winner := self.winner(state)) is None:
+            return "A draw"
+        return "You win!" if winner == self.seat else f"{self.names[winner]} wins"
+
+    def ending_line(self, state: Record, is_best: bool = False) -> str:
+        if state.ending == ILLEGAL_MOVE:
+            return "by an illegal move"
+        first = self.winner(state) or 0
+        return f"{state.scores[first]:,} to {state.scores[1 - first]:,}"

@@ -1,1 +1,0 @@
-"""The menu of games, and the menus over a game."""
