@@ -3,15 +3,24 @@
 import itertools
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+# What has this in its name gets deleted, so it must be in no name that a user would choose.
+_PART_MARK = "swipegym-part"
+_PART_NAME = re.compile(rf"\..+\.{_PART_MARK}-[0-9a-f]{{8}}(\.[^.]*)?")
+
+
+def _part_path(path: Path) -> Path:
+    return path.with_name(f".{path.stem}.{_PART_MARK}-{uuid.uuid4().hex[:8]}{path.suffix}")
 
 
 def is_part_file(path: Path) -> bool:
     """Only a process that was killed outright leaves one behind."""
-    return bool(re.fullmatch(r"\..+-[0-9a-f]{8}(\.\w+)?", path.name))
+    return bool(_PART_NAME.fullmatch(path.name)) and not path.is_dir()
 
 
 def free_path(folder: Path, stem: str, suffix: str) -> Path:
@@ -35,7 +44,7 @@ def check_new_file(path: Path, force: bool) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Write to the path that this gives, which has the same suffix. It then takes `path`'s place."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.stem}-{uuid.uuid4().hex[:8]}{path.suffix}")
+    partial = _part_path(path)
     try:
         yield partial
         with partial.open("r+b") as file:
@@ -43,3 +52,31 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _owning(folder: Path) -> Iterator[None]:
+    """Holds a part-folder's lock, and removes both afterwards. The system frees a dead process's lock."""
+    from filelock import FileLock
+
+    lock_file = folder.with_name(f"{folder.name}.lock")
+    lock = FileLock(lock_file)
+    lock.acquire(timeout=0)
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        lock.release()
+        lock_file.unlink(missing_ok=True)
+
+
+@contextmanager
+def part_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder in `parent`, for a while. Those that killed processes left there are removed first."""
+    for path in [*parent.iterdir()]:
+        if _PART_NAME.fullmatch(path.name) and path.is_dir():
+            with suppress(OSError), _owning(path):  # It may be in use, or another user's.
+                pass
+    with _owning(folder := _part_path(parent / "folder")):
+        folder.mkdir()  # Only once it is locked, or another process could take it for a dead one's.
+        yield folder

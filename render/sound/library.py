@@ -35,7 +35,7 @@ def music(name: str) -> np.ndarray:
         return np.load(path)
     samples = to_pcm(PIECES[name]())
     with contextlib.suppress(OSError):  # Without a cache, it is only slower.
-        for outdated in path.parent.glob(f"{name}-*.npy"):
+        for outdated in path.parent.glob(f"{name}-{'[0-9a-f]' * 16}.npy"):
             outdated.unlink(missing_ok=True)
         with replacing(path) as partial:
             np.save(partial, samples)

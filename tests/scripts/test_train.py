@@ -55,7 +55,7 @@ def test_ntuple_saves_within_seconds_and_survives_being_killed_outright(swipegym
     prelude = "from swipegym.agents.training import runs; runs._FIRST_CHECKPOINT_SECONDS /= 10"
     with started(f"train 2048 --minutes 60 --out run {SMALL_NTUPLE}", tmp_path, prelude):
         eventually(Path("run/progress.csv").exists, seconds=25)
-    Path("run/.checkpoint-0123abcd.safetensors").write_text("half")
+    Path("run/.checkpoint.swipegym-part-0123abcd.safetensors").write_text("half")
     steps = max([0] + [row.steps for row in Run.open(Path("run")).history])
     swipegym(f"train 2048 {RESUME} --steps {steps + 1000}")
     assert Run.open(Path("run")).history[-1].steps == steps + 1000
