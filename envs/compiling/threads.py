@@ -39,7 +39,7 @@ class ThreadTuner:
 
     def __init__(self, engine: Any) -> None:
         self._engine = engine
-        self._threaded = self._on_trial = False
+        self._threaded = self._on_trial = self._spare_threads = False
         self._recent: deque[float] = deque(maxlen=_TRIAL_STEPS)
         self._seconds_left = _FIRST_PERIOD_SECONDS
         self._seconds_to_beat, self._parts = 0.0, 1
@@ -49,7 +49,7 @@ class ThreadTuner:
         began = perf_counter()
         if self._threaded and _pool.acquire(blocking=False):
             try:
-                refused = self._engine.step_on_threads(self._parts, *arguments)
+                refused = self._step_on_threads(*arguments)
             finally:
                 _pool.release()
         else:
@@ -60,6 +60,17 @@ class ThreadTuner:
         if self._seconds_left < 0 and len(self._recent) == _TRIAL_STEPS:
             self._switch()
         return refused
+
+    def _step_on_threads(self, *arguments: Any) -> int:
+        """Numba would wake a thread for every core that it sees, even those that are given no part."""
+        if not self._spare_threads:
+            return self._engine.step_on_threads(self._parts, *arguments)
+        threads = numba.get_num_threads()
+        numba.set_num_threads(self._parts)
+        try:
+            return self._engine.step_on_threads(self._parts, *arguments)
+        finally:
+            numba.set_num_threads(threads)
 
     def _switch(self) -> None:
         seconds = statistics.median(self._recent)
@@ -74,6 +85,7 @@ class ThreadTuner:
         elif self._threaded or (seconds > _MIN_STEP_SECONDS and _has_cores_to_itself()):
             self._on_trial, self._threaded, self._seconds_to_beat = True, not self._threaded, seconds
             self._parts = _thread_count()
+            self._spare_threads = 1 < self._parts < numba.get_num_threads()
         else:
             self._seconds_left = _FIRST_PERIOD_SECONDS
 

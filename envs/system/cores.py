@@ -1,13 +1,22 @@
 """How many threads to run."""
 
 import os
+from functools import cache
+
+
+@cache
+def _within_quota(cores: int) -> int:
+    """A container sees all of its machine's cores, even where its quota gives it the time of only a few."""
+    import joblib
+
+    return min(cores, joblib.cpu_count())
 
 
 def usable_cores() -> int:
-    """Those that this process may run on, within the limits that schedulers and users set by variable."""
+    """The cores that this process may run on, within its CPU quota and any limit set by variable."""
     limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
     for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
         outermost = os.environ.get(name, "").partition(",")[0].strip()
         if outermost.isdecimal() and int(outermost):
             limits.append(int(outermost))
-    return min(limits)
+    return _within_quota(cores) if (cores := min(limits)) > 1 else 1

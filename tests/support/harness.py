@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import fibonacci  # noqa: F401  (the tutorial's game, from outside the package)
@@ -107,3 +107,21 @@ def started(command, cwd, prelude="", **variables):
             yield process
         finally:
             process.kill()
+
+
+needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def children_of(pid):
+    children = []
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):  # The thread has just ended.
+            children += map(int, (task / "children").read_text().split())
+    return children
+
+
+def has_ended(pid):
+    try:
+        return "zombie" in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
