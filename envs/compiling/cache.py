@@ -1,42 +1,86 @@
-"""Keeps a compiled kernel on disk, in the folder that numba chooses."""
+"""Keeps a compiled kernel on disk, in the folder that numba chooses, and reads one from read-only folders."""
 
 import hashlib
+import inspect
 import pickle
+import warnings
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core import caching, config
 from numba.core.serialize import dumps
 
 from ..system.files import replacing
 from ..system.notices import COMPILING, announce
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
+_config: Any = config
 
 
-class KernelCache(FunctionCache):
+class _LastResort(caching.InTreeCacheLocator):
+    """Numba's own locators refuse a folder that cannot be written, even to read from."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+class _KernelFormat(caching.CompileResultCacheImpl):
+    _locator_classes = [*caching.CompileResultCacheImpl._locator_classes, _LastResort]  # noqa: RUF012
+
+
+@cache
+def _warn_unsaved(folder: Path, cause: str | None) -> None:
+    warnings.warn(
+        f"swipegym cannot save compiled rules in {folder} ({cause}), so every process compiles them again. "
+        "Set NUMBA_CACHE_DIR to a folder that can be written.",
+        RuntimeWarning,
+        stacklevel=1,
+    )
+
+
+class KernelCache(caching.FunctionCache):
     """One file with a checksum, since damaged machine code could do anything. It needs no index: a kernel's
     name is its fingerprint."""
+
+    _impl_class = _KernelFormat
 
     def _path(self, codegen: Any) -> Path:
         machine = hashlib.sha256(repr((numba.__version__, codegen.magic_tuple())).encode()).hexdigest()[:8]
         return Path(self.cache_path, f"{self._impl.filename_base}.{machine}.nbc")
 
+    def _copies(self, path: Path) -> Iterator[Path]:
+        """The file in the chosen folder, then those in the folders that numba would refuse as read-only."""
+        yield path
+        kinds: list[Any] = [caching.UserProvidedCacheLocator] if _config.CACHE_DIR else []
+        for kind in (*kinds, caching.InTreeCacheLocator, caching.UserWideCacheLocator):
+            locator = kind(self._py_func, inspect.getfile(self._py_func))
+            copy = Path(locator.get_cache_path(), path.name)
+            try:
+                if copy.exists():
+                    locator.ensure_cache_path()
+            except OSError:
+                yield copy
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
-        try:
-            content = self._path(target_context.codegen()).read_bytes()
-        except OSError:
-            return announce(COMPILING)
-        digest, data = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
-        whole = hashlib.sha256(data).digest() == digest
-        return self._impl.rebuild(target_context, pickle.loads(data)) if whole else announce(COMPILING)
+        for path in self._copies(self._path(target_context.codegen())):
+            content = b""
+            with suppress(OSError):
+                content = path.read_bytes()
+            digest, data = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
+            if hashlib.sha256(data).digest() == digest:
+                return self._impl.rebuild(target_context, pickle.loads(data))
+        return announce(COMPILING)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         if self._impl.check_cachable(data):
-            content = dumps(self._impl.reduce(data))
-            # On a full disk, the next process compiles again.
-            with suppress(OSError), replacing(self._path(data.codegen)) as partial:
-                partial.write_bytes(hashlib.sha256(content).digest() + content)
+            content, path = dumps(self._impl.reduce(data)), self._path(data.codegen)
+            try:
+                with replacing(path) as partial:
+                    partial.write_bytes(hashlib.sha256(content).digest() + content)
+            except OSError as error:
+                _warn_unsaved(path.parent, error.strerror)

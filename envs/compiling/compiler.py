@@ -29,11 +29,14 @@ class _Rule:
 
     checked = False
     """Set under numba's lock, while a kernel is compiled."""
+    kernel = ""
+    """The name of the kernel that was last compiled."""
 
     def __init__(self, function: Callable[..., Any], shared: bool) -> None:
         update_wrapper(self, function)
         self._function, self._shared = function, shared
         self._dispatchers: dict[bool, Any] = {}
+        self._kernel, self._digest = "", ""
 
     def _dispatcher(self, checked: bool) -> Any:
         if checked not in self._dispatchers:
@@ -44,6 +47,11 @@ class _Rule:
 
     @property
     def _numba_type_(self) -> Any:
+        # Code from before a constant was changed would be saved under the new constant's fingerprint.
+        if self._kernel != _Rule.kernel:
+            self._kernel, digest = _Rule.kernel, fingerprint(self._function, False)
+            if digest != self._digest:
+                self._digest, self._dispatchers = digest, {}
         return self._dispatcher(_Rule.checked)._numba_type_
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -83,7 +91,8 @@ def compile_kernel(
     checked, signature = checked or debugging(), tuple(map(numba.typeof, arguments))
     attributes = {**(bindings or {}), "kernel": kernel}
     described = (*attributes.items(), *_OPTIONS.items(), str(signature), checked, _config.BOUNDSCHECK)
-    rules: Any = ModuleType(f"{kernel.__name__}_{fingerprint(described, checked)}")
+    digest = fingerprint(described, checked)
+    rules: Any = ModuleType(f"{kernel.__name__}_{digest}")
     vars(rules).update(attributes)  # Numba reads a module's attributes as it compiles.
 
     def with_rules(*arguments: Any) -> Any:
@@ -95,10 +104,10 @@ def compile_kernel(
     bound = alone if bindings is None else with_rules
     bound.__qualname__ = rules.__name__
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(bound)
-    with suppress(RuntimeError):  # No folder is writable, so every process compiles.
+    with suppress(RuntimeError):  # Numba finds no folder for a program without source files.
         compiled._cache = KernelCache(bound)
     with global_compiler_lock, bounds_errors_with_lines():
-        _Rule.checked = checked
+        _Rule.checked, _Rule.kernel = checked, rules.__name__
         try:
             entry_point = compiled.compile((numba.types.StarArgTuple.from_types(signature),))
         except Exception as error:  # A mistake in a rule can raise anything, from anywhere in numba.
@@ -107,18 +116,27 @@ def compile_kernel(
             raise
         finally:
             _Rule.checked = False
-    return lambda *arguments: entry_point(arguments)
+
+    def call(*arguments: Any) -> Any:
+        return entry_point(arguments)
+
+    vars(call)["is_stale"] = lambda: fingerprint(described, checked) != digest
+    return call
 
 
 def from_python(
     function: Callable[..., Any], bindings: Mapping[str, Any] | None = None
 ) -> Callable[..., Any]:
-    """A rule for Python to call, through the disk cache, always with the types of its first call."""
-    compiled = None
+    """A rule for Python to call, through the disk cache, always with the types of its first call.
+
+    The result `compiles` the function and bindings, and `is_stale()` once they have changed since it did so.
+    """
+    compiled: Any = None
 
     def call(*arguments: Any) -> Any:
         nonlocal compiled
         compiled = compiled or compile_kernel(function, bindings, arguments)
         return compiled(*arguments)
 
+    vars(call).update(compiles=(function, bindings), is_stale=lambda: bool(compiled and compiled.is_stale()))
     return call

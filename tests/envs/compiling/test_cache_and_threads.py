@@ -2,13 +2,14 @@
 
 import os
 import sys
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import IDS, run_python
+from harness import IDS, ROOT, run, run_python
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -88,18 +89,44 @@ def test_workers_that_compile_at_the_same_moment_do_not_mix_their_games_up(tmp_p
     assert list(cold) == warm.split() == run_python(code.format(sizes=[3, 5, 3, 5])).split()
 
 
-@pytest.mark.slow
-def test_it_runs_where_no_cache_folder_is_writable():
-    code = """
-    from numba.core import caching
-    def refuse(self):
-        raise PermissionError
-    caching._CacheLocator.ensure_cache_path = refuse
-    """
-    assert (
-        run_python(code.rstrip(" ") + PLAY.format(env_id="swipegym.envs:swipegym/2048-v0", board=BOARD))
-        == "4.0 True"
-    )
+# Permissions do not bind root, so the folders that start with `read_only` refuse in this way.
+READ_ONLY = """
+    import errno, os, sys
+    def refuse(event, arguments):
+        writes = event == "os.mkdir" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
+        if writes and str(arguments[0]).startswith({read_only!r}):
+            raise OSError(errno.EROFS, "Read-only file system")
+    sys.addaudithook(refuse)
+
+    from numba.core import event
+    from swipegym.envs.compiling import from_python, rule
+    with event.install_recorder("numba:run_pass") as compiler:
+        total = from_python(rule(lambda: {number}))() + from_python(rule(lambda: 1))()
+    print(total, len(compiler.buffer) > 0)
+"""
+
+
+def add_one(number, read_only, **variables):
+    done = run("-c", textwrap.dedent(READ_ONLY.format(number=number, read_only=str(read_only))), **variables)
+    return done.stdout.strip(), done.stderr
+
+
+def test_a_read_only_install_reads_its_warm_cache(tmp_path):
+    assert add_one(1, tmp_path, NUMBA_CACHE_DIR="")[0].startswith("2")
+    assert add_one(1, "", NUMBA_CACHE_DIR="") == ("2 False", "")
+    assert add_one(1, ROOT, NUMBA_CACHE_DIR=tmp_path) == ("2 False", "")
+
+
+def test_a_cache_folder_of_ones_own_is_read_when_it_is_read_only(tmp_path):
+    assert add_one(2, ROOT, NUMBA_CACHE_DIR=tmp_path)[0] == "3 True"
+    assert add_one(2, tmp_path, NUMBA_CACHE_DIR=tmp_path) == ("3 False", "")
+
+
+def test_where_nothing_can_be_saved_it_says_so_once():
+    code = READ_ONLY + "    print(from_python(rule(lambda: 4))())"
+    done = run("-W", "always", "-c", textwrap.dedent(code.format(number=3, read_only="")))
+    assert done.stdout.split() == ["4", "True", "4"]
+    assert done.stderr.count("(Read-only file system)") == done.stderr.count("Set NUMBA_CACHE_DIR") == 1
 
 
 def test_registering_loads_nothing_heavy():
@@ -210,3 +237,14 @@ def test_every_thread_count_follows_affinity_and_omp_num_threads(prelude, limit,
         print(_thread_count(), default_settings(agent.game)["threads"], max(sizes))
     """
     assert run_python(code, OMP_NUM_THREADS=limit).split() == [str(threads)] * 3
+
+
+def test_a_rule_is_compiled_anew_once_a_constant_has_changed(tmp_path):
+    code = """
+        from swipegym.envs.compiling import from_python, rule
+        inner = rule(lambda: POINTS)
+        outer = rule(lambda: inner())
+        for POINTS in (1, 2, 1):
+            print(from_python(outer)())
+    """
+    assert run_python(code, NUMBA_CACHE_DIR=tmp_path).split() == ["1", "2", "1"]
