@@ -1,7 +1,6 @@
 """Black To White on pymunk. Its rules are plain Python, around compiled geometry."""
 
 import math
-from contextlib import closing
 from functools import cache, partial
 
 import numpy as np
@@ -101,11 +100,12 @@ def _play(
     physics: Physics, state: Record, tables: Record, swipe: int, log: Record | None, drops: bool = True
 ) -> int:
     """The whole move, so that one world serves both of its halves."""
-    with closing(_turn(state, physics, swipe, log)) as world:
-        points = _run_chain(state, tables, world, log)
-        if drops:
-            _drop(state, tables, world, log)
-            points += _run_chain(state, tables, world, log)
+    world = _turn(state, physics, swipe, log)
+    points = _run_chain(state, tables, world, log)
+    if drops:
+        _drop(state, tables, world, log)
+        points += _run_chain(state, tables, world, log)
+    world.close()
     _assign_cells(world.patterns, world.poses, state.cells)
     return points
 

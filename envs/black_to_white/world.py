@@ -104,12 +104,21 @@ def _new_box() -> _Piece:
     )
 
 
-_spares: dict[Any, list[_Piece]] = {_new_tile: [], _new_box: []}
+@cache
+def _spares(make: Any) -> list[_Piece]:
+    """In a cache, since a worker process must have the same globals as its parent."""
+    return []
+
+
+@cache
+def _open_worlds() -> set["World"]:
+    """A world that an exception cut short stays here, since Chipmunk may crash as it frees one."""
+    return set()
 
 
 def _spare(make: Any) -> _Piece:
     try:
-        return _spares[make].pop()
+        return _spares(make).pop()
     except IndexError:
         return make()
 
@@ -130,6 +139,7 @@ class World:
         self._velocities: dict[int, tuple[float, float]] = {}
         self._collided: list[Any] = []
         self._counts = [0] * 256
+        _open_worlds().add(self)
         self._owner = pymunk.Space()
         self._space = space = self._owner._space
         chipmunk.cpSpaceSetGravity(space, (0, physics.gravity))
@@ -159,17 +169,19 @@ class World:
             self._owner.on_collision(pattern, pattern, _note_collision, data=self._collided)
 
     def remove(self, index: int) -> None:
-        (tile := self._tiles.pop(index)).leave(self._space)
-        _spares[_new_tile].append(tile)
+        self._tiles[index].leave(self._space)
+        _spares(_new_tile).append(self._tiles.pop(index))
         self.patterns[index], self.poses[index] = 0, 0
 
     def close(self) -> None:
+        """Not after an exception, which may have left a piece half in the space."""
         for piece in (*self._tiles.values(), self._box):
             piece.leave(self._space)
-        _spares[_new_tile].extend(self._tiles.values())
-        _spares[_new_box].append(self._box)
+        _spares(_new_tile).extend(self._tiles.values())
+        _spares(_new_box).append(self._box)
         for handler in self._owner._handlers.values():  # Or a cycle would hold the space until a collection.
             handler._space = None  # pyright: ignore[reportAttributeAccessIssue]
+        _open_worlds().remove(self)
 
     def wake(self) -> None:
         for tile in self._tiles.values():

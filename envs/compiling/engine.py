@@ -4,11 +4,16 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
+
 from ..game import Game, Rules
 from ..state.records import with_quick_fields
+from ..system.signals import uninterrupted
 from . import compile_kernel, from_python, kernels
 from .intrinsics import copy_bytes
 from .kernels import KernelRules
+
+_KERNELS_THAT_MOVE = frozenset({"step", "trace", "act_every_way", "describe_afterstates"})
 
 
 def _copy_in_python(source: Any, target: Any) -> None:
@@ -20,6 +25,24 @@ def _step_in_python(
 ) -> int:
     states, settings = (each.view(with_quick_fields(each.dtype)) for each in (states, settings))
     return _runnable(kernels.step, False)(rules, states, origins, tables, settings, *more)
+
+
+def atomic(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """For a kernel that plays moves in Python, and takes the states first. If it raises, no env has moved.
+
+    Ctrl-C waits for its end, or it could be lost in a callback from C, or leave a library half way.
+    """
+    whole = uninterrupted(kernel)
+
+    def call(states: np.ndarray, *arguments: Any) -> Any:
+        before = states.tobytes()
+        try:
+            return whole(states, *arguments)
+        except BaseException:
+            states[:] = np.frombuffer(before, states.dtype)
+            raise
+
+    return call
 
 
 def _runnable(kernel: Any, compiled: bool) -> Callable[..., Any]:
@@ -49,7 +72,7 @@ class Engine:
     """`engine.step(...)` is `kernels.step(rules, ...)`, and so on for every kernel."""
 
     def __init__(self, rules: Rules, continuous: bool, compiled: bool, checked: bool) -> None:
-        self._rules = _kernel_rules(rules, continuous, compiled)
+        self.rules = _kernel_rules(rules, continuous, compiled)
         self._compiled, self._checked = compiled, checked
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
@@ -57,9 +80,10 @@ class Engine:
 
         def first_call(*arguments: Any) -> Any:
             if self._compiled:
-                ready = compile_kernel(kernel, self._rules._asdict(), arguments, self._checked)
+                ready = compile_kernel(kernel, self.rules._asdict(), arguments, self._checked)
             else:
-                ready = partial(_step_in_python if name == "step" else kernel, self._rules)
+                ready = partial(_step_in_python if name == "step" else kernel, self.rules)
+                ready = atomic(ready) if name in _KERNELS_THAT_MOVE else ready
             setattr(self, name, ready)
             return ready(*arguments)
 
@@ -68,7 +92,7 @@ class Engine:
     @cache  # noqa: B019  (engines live as long as the process)
     def bind(self, kernel: Callable[..., Any], **more_rules: Any) -> Callable[..., Any]:
         """A kernel from elsewhere, such as an agent's, on the rules of a compiled game."""
-        return from_python(kernel, self._rules._asdict() | more_rules)
+        return from_python(kernel, self.rules._asdict() | more_rules)
 
 
 @cache

@@ -1,8 +1,9 @@
 """Signal handlers that are put back afterwards."""
 
+import _signal  # pyright: ignore[reportMissingImports]
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -32,3 +33,41 @@ def handling(handler: Any, *numbers: int) -> Iterator[None]:
             if before[number] is not signal.SIG_IGN:
                 signal.signal(number, handler)
         yield
+
+
+class _Deferral:
+    """A handler that keeps the first signal for later. A second goes through, so a hang can be stopped."""
+
+    def __init__(self) -> None:
+        self.handlers: dict[int, Callable[..., Any]] = {}
+        self.pending = 0
+
+    def __call__(self, number: int, frame: Any) -> None:
+        if self.pending:
+            self.handlers[number](number, frame)
+        else:
+            self.pending = number
+
+
+def uninterrupted(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes Ctrl-C, and Python's handlers of other stops, wait for the end of a short call to `function`."""
+
+    # The functions of `signal` wrap those of `_signal` in enums, which makes them several times as slow.
+    def call(*arguments: Any) -> Any:
+        if threading.get_ident() != threading.main_thread().ident:
+            return function(*arguments)
+        deferral = _Deferral()
+        try:
+            for number in STOPS:
+                if callable(handler := _signal.getsignal(number)) and type(handler) is not _Deferral:
+                    deferral.handlers[number] = handler
+                    _signal.signal(number, deferral)
+            return function(*arguments)
+        finally:
+            # Ctrl-C's is put back last, since it may raise as soon as it is.
+            for number, handler in reversed(deferral.handlers.items()):
+                _signal.signal(number, handler)
+            if deferral.pending:
+                deferral.handlers[deferral.pending](deferral.pending, None)
+
+    return call
