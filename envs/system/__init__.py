@@ -1,1 +1,1 @@
-"""What every part needs of its surroundings: safe writes, signals, cores and installed extras."""
+"""What every part needs of its surroundings: safe writes, signals, processes, cores and installed extras."""

@@ -3,19 +3,20 @@
 Whatever is finished is a file in one folder, so running it again goes on from where it stopped.
 """
 
-import os
+import io
 import re
-import subprocess
-import sys
+import runpy
 import threading
 from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from ...agents.loading import OURS
 from ...agents.training.runs import CONFIG_FILE, Run
 from ...envs.system.cores import usable_cores
 from ...envs.system.files import replacing
+from ...envs.system.processes import Child, Parent
 from .tracks import TRAINING_SEEDS, Row, Training
 
 
@@ -23,10 +24,23 @@ def seeds_of(row: Row) -> Sequence[int | None]:
     return TRAINING_SEEDS if isinstance(row.agent, Training) else [None]
 
 
+def _run_command(parent: Parent) -> None:
+    """Runs `swipegym` in a child, and sends what it prints. A run saves itself when the parent goes."""
+    parent.terminate_on_hang_up()
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            runpy.run_module("swipegym.scripts", run_name="__main__")
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    parent.send(printed.getvalue())
+
+
 class Runner:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
-        self._processes: list[subprocess.Popen[str]] = []
+        self._children: list[Child] = []
         self._stopped = False
 
     def run_folder(self, training: Training, seed: int | None) -> Path:
@@ -44,21 +58,19 @@ class Runner:
         return self._folder / "results" / f"{'-'.join(re.findall('[a-z0-9]+', ' '.join(words)))}.json"
 
     def _command(self, *arguments: object) -> str:
-        command, pipe = [sys.executable, "-m", "swipegym.scripts", *map(str, arguments)], subprocess.PIPE
+        command = [*map(str, arguments)]
         with self._lock:
             if self._stopped:
                 raise CancelledError
-            one_core = os.environ | {"OMP_NUM_THREADS": "1"}
-            # Apart from the terminal, so that each is stopped once, by us. A second signal would lose work.
-            process = subprocess.Popen(
-                command, stdout=pipe, stderr=pipe, text=True, env=one_core, start_new_session=True
-            )
-            self._processes.append(process)
-        printed, errors = process.communicate()
-        if process.returncode:
-            cause = errors.strip().rpartition("\n")[2].removeprefix("swipegym: ")
-            raise ChildProcessError(f"`swipegym {' '.join(command[3:])}` failed: {cause}")
-        return printed
+            self._children.append(child := Child(_run_command, *command, OMP_NUM_THREADS="1"))
+        try:
+            return child.receive()
+        except ChildProcessError as error:
+            cause = str(error).rpartition("\n")[2].removeprefix("swipegym: ")
+            raise ChildProcessError(f"`swipegym {' '.join(command)}` failed: {cause}") from None
+        finally:
+            child.process.wait()
+            child.stop()
 
     def _train(self, training: Training, seed: int | None) -> Path:
         folder = self.run_folder(training, seed)
@@ -110,6 +122,6 @@ class Runner:
             except BaseException:
                 with self._lock:
                     self._stopped = True
-                    for process in self._processes:
-                        process.terminate()  # A run saves itself first.
+                    for child in self._children:
+                        child.hang_up()  # A run saves itself first.
                 raise
