@@ -1,6 +1,5 @@
 """Writes an agent's games as a Minari dataset. This needs the `data` extra."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import version
@@ -15,8 +14,10 @@ from ..envs.batch import Batch
 from ..envs.registry import find_spec, make_game, players_of
 from ..envs.state.describer import describer_of
 from ..envs.system.extras import needs_extra
+from ..envs.system.files import part_folder
 from ..envs.system.progress import progress_bar
 from .agent import Agent
+from .dataset_writer import episode_writer
 from .evaluation.games import OnProgress, in_parts, play_out
 from .evaluation.protocol import name_of, time_limit
 from .evaluation.references import reference_scores
@@ -114,16 +115,16 @@ def collect(
     with suppress(ValueError):  # `search` cannot play every game.
         metadata["ref_min_score"], metadata["ref_max_score"] = reference_scores(env_id, options, limit)
 
-    with tempfile.TemporaryDirectory(prefix=".", dir=get_dataset_path()) as folder, progress_bar() as bar:
-        (partial := Path(folder, "dataset")).mkdir()
+    with part_folder(get_dataset_path()) as folder, progress_bar() as bar:
+        (partial := folder / "dataset").mkdir()
         storage = MinariStorage.new(partial / "data", env_spec=spec, jpeg_encoding=False)
         storage.update_metadata(metadata)
         task = bar.add_task("collecting", total=episodes, note="")
-        for part in in_parts(agent, seeds, _GAMES_AT_ONCE):
-            games = _played(agent, part, limit, lambda ended, _: ended and bar.advance(task, ended))
-            storage.update_episodes(
-                _episode(observer, own, *game, limit) for own, game in zip(part, games, strict=True)
-            )
+        with episode_writer(storage.data_path, path) as write:
+            for part in in_parts(agent, seeds, _GAMES_AT_ONCE):
+                games = _played(agent, part, limit, lambda ended, _: ended and bar.advance(task, ended))
+                for own, game in zip(part, games, strict=True):
+                    write(_episode(observer, own, *game, limit))
         if (namespace := parse_dataset_id(dataset_id)[0]) and namespace not in list_local_namespaces():
             create_namespace(namespace)
         partial.rename(path)

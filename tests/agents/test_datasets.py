@@ -1,13 +1,20 @@
 """`swipegym collect`."""
 
+import os
 import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
 import tracemalloc
 from pathlib import Path
 
 import minari
 import numpy as np
 import pytest
-from harness import ROOT, run
+from desktop import eventually
+from harness import ROOT, children_of, environment, has_ended, needs_proc, run, started
 
 from swipegym.agents.datasets import collect
 from swipegym.agents.evaluation.seeds import MAX_EPISODES, dataset_seeds, evaluation_seeds, training_seed
@@ -79,6 +86,81 @@ def test_a_failure_leaves_nothing(swipegym, root, arguments, message):
         with pytest.raises(TypeError):
             swipegym(f"collect {arguments}")
     assert not [*root.glob("*")]
+
+
+def collecting(episodes):
+    return f"collect 2048 --agent random --episodes {episodes} --dataset {NAME}"
+
+
+def writer_of(process, root):
+    """Once it has written something."""
+    eventually(lambda: any(path.stat().st_size for path in root.glob(".*/dataset/data/*.hdf5")))
+    (writer,) = children_of(process.pid)
+    return writer
+
+
+@needs_proc
+@pytest.mark.parametrize("delay", [0, *(pytest.param(n / 37, marks=SLOW) for n in range(1, 20))])
+def test_ctrl_c_stops_it_and_leaves_nothing(root, tmp_path, delay):
+    with started(collecting(10**6), tmp_path) as process:
+        writer = writer_of(process, root)
+        time.sleep(delay)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+    assert has_ended(writer) and not [*root.iterdir()]
+
+
+def test_h5py_opens_no_file_in_the_users_process(monkeypatch):
+    """Its finalizers would swallow Ctrl-C."""
+    monkeypatch.setattr("h5py.File", None)
+    assert collect("2048", "random", NAME, 3, 0, {}).total_episodes == 3
+
+
+@needs_proc
+def test_what_a_kill_leaves_is_removed_by_the_next_collect(root, tmp_path):
+    with started(collecting(10**6), tmp_path) as process:
+        writer = writer_of(process, root)
+        collect("2048", "random", "meanwhile-v0", 1, 0, {})
+        assert writer_of(process, root) == writer
+    eventually(lambda: has_ended(writer))
+    assert [*root.glob(".*/dataset")]
+    collect("2048", "random", NAME, 1, 0, {})
+    assert {path.name for path in root.iterdir()} == {"meanwhile-v0", "mine"}
+
+
+@needs_proc
+def test_a_writer_that_dies_is_reported_in_one_line(root, tmp_path):
+    with started(collecting(10**6), tmp_path) as process:
+        os.kill(writer_of(process, root), signal.SIGKILL)
+        assert process.wait(30) == 1
+        assert "could not be written: it was ended by signal 9" in process.stderr.readlines()[-1]
+    assert not [*root.iterdir()]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
+def test_a_limit_on_a_files_size_gives_one_line_and_leaves_nothing(root):
+    code = f"""
+import resource, sys
+resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
+sys.argv[1:] = {collecting(300).split()}
+import swipegym.scripts.__main__
+"""
+    done = run("-c", code, check=False)
+    assert (done.returncode, done.stderr) == (1, f"swipegym: [Errno 27] File too large: '{root / NAME}'\n")
+    assert not [*root.iterdir()]
+
+
+@pytest.mark.parametrize("size", ["8k", "1m"])
+def test_a_full_disk_gives_one_line_and_is_left_empty(root, size):
+    root.mkdir()
+    script = f'mount -t tmpfs -o size={size} none "$0" || exit; "$@"; echo $?; ls -A "$0"'
+    mounted = ["unshare", "-rm", "sh", "-c", script, root]
+    if not shutil.which("unshare") or subprocess.run([*mounted, "true"], capture_output=True).returncode:
+        pytest.skip("it cannot mount a small file system")
+    command = [*mounted, sys.executable, "-m", "swipegym.scripts", *collecting(300).split()]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment())
+    errors = [line for line in done.stderr.splitlines() if "only once" not in line]
+    assert done.stdout == "1\n" and len(errors) == 1 and "No space left on device" in errors[0]
 
 
 def test_a_datasets_games_are_in_no_evaluation_or_training():
