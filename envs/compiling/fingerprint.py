@@ -21,6 +21,11 @@ def fingerprint(value: Any, with_lines: bool) -> str:
     return hashlib.sha256(b"\0".join(_describe(value, set(), with_lines))).hexdigest()[:20]
 
 
+def plain_repr(value: Any) -> str:
+    """Without addresses, which differ from one process to the next."""
+    return re.sub(r" at 0x[0-9a-fA-F]+>", ">", repr(value))
+
+
 def _is_editable(module: str) -> bool:
     return module.partition(".")[0] not in ("numba", "llvmlite", "numpy")
 
@@ -50,7 +55,7 @@ def _describe(value: Any, seen: set[int], with_lines: bool) -> Iterator[bytes]:
             defaults = (function.__defaults__, *(function.__kwdefaults__ or {}).items())
             parts = (function.__code__, defaults, *enclosed, *reached)
     elif not isinstance(value, list | dict | set):  # Numba refuses those, so they only share a name.
-        yield re.sub(r" at 0x[0-9a-fA-F]+>", ">", repr(value)).encode()
+        yield plain_repr(value).encode()
     for part in parts:
         yield from _describe(part, seen, with_lines)
 

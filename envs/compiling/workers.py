@@ -1,64 +1,77 @@
 """Steps a batch whose rules are plain Python on every core, with a process for each further one.
 
-A worker ends when its pipe closes, so none outlives its batch or its program, however that ends.
+A worker makes the game anew from its class and options, so it misses whatever was changed at run time. It is
+used only while its rules are the same as its parent's. The tables and the pool of starts are sent to it.
 """
 
 import multiprocessing
 import os
 import pickle
-import signal
-import subprocess
 import sys
 import threading
-import weakref
+import warnings
 from contextlib import suppress
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..system.cores import usable_cores
-from .engine import engine_for
+from ..system.processes import Child, Parent
+from .dependencies import Dependencies
+from .engine import atomic, engine_for
 
 _FEWEST_ENVS_A_PROCESS = 2
 # A worker takes a second or two to start, so it is worth it only for a batch that stays in use.
 _SECONDS_ALONE, _TRIAL_ENVS = 0.3, 32
+_CHANGED = "{} was changed at run time, and a worker has the game only as it is imported"
 
 
-def _stop(process: "subprocess.Popen[bytes]", owner: int) -> None:
-    if os.getpid() == owner:
-        process.kill()
-        with suppress(OSError):
-            process.communicate()
+class _Share(NamedTuple):
+    """Some of a batch's envs, before a step."""
+
+    states: np.ndarray
+    settings: np.ndarray
+    actions: np.ndarray
+    outputs: list[np.ndarray]
+
+    def of(self, envs: slice) -> "_Share":
+        outputs = [output[envs].copy() for output in self.outputs]
+        return _Share(self.states[envs], self.settings, self.actions[envs], outputs)
+
+    def stepped(self, engine: Any, origins: np.ndarray, tables: np.ndarray) -> list[np.ndarray]:
+        states = self.states.copy()  # An unpickled array can be unaligned.
+        engine.step(states, origins, tables, self.settings, self.actions, self.outputs)
+        return [states, *self.outputs]
 
 
 class _Worker:
     def __init__(self, introduction: bytes) -> None:
-        code = f"import sys; sys.path[:] = {[*map(str, sys.path)]!r}; from {__name__} import serve; serve()"
-        pipes: dict[str, Any] = {
-            "stdin": subprocess.PIPE,
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.DEVNULL,
-        }
-        self._process: Any = subprocess.Popen([sys.executable, "-c", code], **pipes)
-        self.stop = weakref.finalize(self, _stop, self._process, os.getpid())
+        self.child = Child(serve)
         self.ready = False
-        self.origins: np.ndarray | None = None
-        """Those that it was last sent."""
+        self.failure: str | None = None
+        self._origins, self._tables = None, b""
         threading.Thread(target=self._introduce, args=(introduction,), daemon=True).start()
 
     def _introduce(self, introduction: bytes) -> None:
-        """One that cannot start is never ready, and its share of the batch stays here."""
-        with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self.send(introduction)
-            self.ready = self.receive()
+        try:
+            self.child.send(introduction)
+            self.ready = self.child.receive()
+        except (ChildProcessError, ValueError) as error:  # Its pipes may have been closed meanwhile.
+            self.failure = str(error)
 
-    def send(self, message: Any) -> None:
-        pickle.dump(message, self._process.stdin)
-        self._process.stdin.flush()
+    def begin(self, share: _Share, origins: np.ndarray, tables: np.ndarray) -> None:
+        is_news = origins is not self._origins or tables.tobytes() != self._tables
+        self._origins, self._tables = origins, tables.tobytes()
+        with suppress(ChildProcessError):  # `finish` reports it.
+            self.child.send((share, (origins, tables) if is_news else None))
 
-    def receive(self) -> Any:
-        return pickle.load(self._process.stdout)
+    def finish(self) -> list[np.ndarray] | None:
+        try:
+            return self.child.receive()
+        except ChildProcessError as error:  # It was killed, or a rule raised.
+            self.failure = str(error)
+            return None
 
 
 class Workers:
@@ -67,24 +80,58 @@ class Workers:
     def __init__(self, game: Any, engine: Any) -> None:
         self._game, self._engine, self._owner = game, engine, os.getpid()
         self._workers: list[_Worker] | None = None
+        self._dependencies: Any = None
         self._seconds_alone = 0.0
 
     def close(self) -> None:
-        for worker in self._workers or ():
-            worker.stop()
+        self._drop(self._workers or [])
         self._workers, self._seconds_alone = None, 0.0
 
-    def _start(self, envs: int, origins: np.ndarray, trial: Any) -> list[_Worker]:
-        """Not in another program's worker, whose siblings have the other cores."""
-        processes = (
-            1 if multiprocessing.parent_process() else min(usable_cores(), envs // _FEWEST_ENVS_A_PROCESS)
-        )
-        try:
-            return [_Worker(pickle.dumps((self._game, origins, trial))) for _ in range(processes - 1)]
-        except (OSError, pickle.PicklingError, AttributeError):  # The game's class may be a local one.
-            return []
+    def _drop(self, workers: list[_Worker], cause: str | None = None) -> None:
+        self._workers = [each for each in self._workers or () if each not in workers]
+        for worker in workers:
+            worker.child.stop()
+        if cause:
+            warnings.warn(
+                f"{self._game.title} steps without a worker process, so it is slower, with the same results. "
+                f"OMP_NUM_THREADS=1 starts no workers. The cause: {cause}",
+                RuntimeWarning,
+                stacklevel=1,
+            )
 
-    def step(
+    def _drop_failed(self) -> None:
+        if failed := [each for each in self._workers or () if each.failure]:
+            self._drop(failed, failed[0].failure)
+
+    def _start(self, whole: _Share, origins: np.ndarray, tables: np.ndarray) -> None:
+        """Not in another program's worker, whose siblings have the other cores."""
+        self._workers = []
+        processes = min(usable_cores(), len(whole.states) // _FEWEST_ENVS_A_PROCESS)
+        if processes < 2 or multiprocessing.parent_process():
+            return
+        expected = whole.of(slice(_TRIAL_ENVS)).stepped(self._engine, origins, tables)
+        trial = (whole.of(slice(_TRIAL_ENVS)), origins, tables, expected)
+        try:
+            self._dependencies = _dependencies_of(self._game, self._engine)
+            introduction = pickle.dumps((self._game, self._dependencies.digests, trial))
+            self._workers.extend(_Worker(introduction) for _ in range(processes - 1))
+        except Exception as error:  # The game's class may be a local one, and its rules may reach anything.
+            self._drop([], f"{type(error).__name__}: {error}")
+
+    def _ready(self, envs: int) -> list[_Worker]:
+        if not self._workers or os.getpid() != self._owner:
+            return []
+        if not self._dependencies.untouched():
+            before, self._dependencies = self._dependencies, _dependencies_of(self._game, self._engine)
+            if name := self._dependencies.first_difference(before.digests):
+                self._drop(self._workers, _CHANGED.format(name))
+        self._drop_failed()
+        return [each for each in self._workers if each.ready][: max(envs // _FEWEST_ENVS_A_PROCESS - 1, 0)]
+
+    def step(self, *arguments: Any) -> int:
+        return atomic(self._step)(*arguments)
+
+    def _step(
         self,
         states: np.ndarray,
         origins: np.ndarray,
@@ -93,64 +140,48 @@ class Workers:
         actions: np.ndarray,
         outputs: Any,
     ) -> int:
-        def share_of(part: slice) -> tuple[Any, ...]:
-            return states[part], settings, actions[part], [output[part].copy() for output in outputs]
-
-        if self._workers is None and self._seconds_alone > _SECONDS_ALONE:
-            self._workers = self._start(len(states), origins, share_of(slice(_TRIAL_ENVS)))
-        ready = [each for each in self._workers or () if each.ready and os.getpid() == self._owner]
-        if not (ready := ready[: max(len(states) // _FEWEST_ENVS_A_PROCESS - 1, 0)]):
-            began = perf_counter()
-            refused = self._engine.step(states, origins, tables, settings, actions, outputs)
-            self._seconds_alone += perf_counter() - began
-            return refused
         if (refused := self._engine.first_refused(states, settings[0], actions)) >= 0:
             return refused
+        whole = _Share(states, settings, actions, outputs)
+        if self._workers is None and self._seconds_alone > _SECONDS_ALONE:
+            self._start(whole, origins, tables)
+        if not (ready := self._ready(len(states))):
+            began = perf_counter()
+            self._engine.step(states, origins, tables, settings, actions, outputs)
+            self._seconds_alone += perf_counter() - began
+            return -1
         own, *others = (slice(part, None, len(ready) + 1) for part in range(len(ready) + 1))
         try:
             for worker, part in zip(ready, others, strict=True):
-                with suppress(OSError):
-                    worker.send((None if worker.origins is origins else origins, share_of(part)))
-                worker.origins = origins
-            results = [_step_share(self._engine, origins, tables, *share_of(own))]
+                worker.begin(whole.of(part), origins, tables)
+            results = [whole.of(own).stepped(self._engine, origins, tables)]
             for worker, part in zip(ready, others, strict=True):
-                try:
-                    results.append(worker.receive())
-                except (OSError, EOFError, pickle.UnpicklingError):  # It was killed, or a rule raised.
-                    worker.ready = False
-                    results.append(_step_share(self._engine, origins, tables, *share_of(part)))
-        except BaseException:  # After Ctrl-C, an answer would be left in a pipe.
+                results.append(worker.finish() or whole.of(part).stepped(self._engine, origins, tables))
+        except BaseException:  # An answer would be left in a pipe.
             self.close()
             raise
+        self._drop_failed()
         for part, result in zip((own, *others), results, strict=True):
-            for whole, share in zip((states, *outputs), result, strict=True):
-                whole[part] = share
+            for column, share in zip((states, *outputs), result, strict=True):
+                column[part] = share
         return -1
 
 
-def _step_share(
-    engine: Any,
-    origins: np.ndarray,
-    tables: np.ndarray,
-    states: np.ndarray,
-    settings: np.ndarray,
-    actions: np.ndarray,
-    outputs: list[np.ndarray],
-) -> list[np.ndarray]:
-    states = states.copy()  # An unpickled array can be unaligned.
-    engine.step(states, origins, tables, settings, actions, outputs)
-    return [states, *outputs]
+def _dependencies_of(game: Any, engine: Any) -> Dependencies:
+    return Dependencies(engine.rules._asdict(), type(game))
 
 
-def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal sends it to the whole group.
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    game, origins, share = pickle.loads(pickle.load(sys.stdin.buffer))
-    engine, answer = engine_for(game), True
-    _step_share(engine, origins, game.tables, *share)  # Its compiled helpers load before it is called ready.
+def serve(parent: Parent) -> None:
+    game, digests, (share, origins, tables, expected) = pickle.loads(parent.receive())
+    engine, origins, tables = engine_for(game), origins.copy(), tables.copy()
+    results = share.stepped(engine, origins, tables)  # This loads its compiled helpers too.
+    if name := _dependencies_of(game, engine).first_difference(digests):
+        sys.exit(_CHANGED.format(name))
+    if not all(map(np.array_equal, results, expected)):
+        sys.exit("a trial step went another way in the worker, so the rules depend on more than their state")
+    parent.send(True)
     while True:
-        pickle.dump(answer, answers)
-        answers.flush()
-        new_origins, share = pickle.load(sys.stdin.buffer)
-        origins = origins if new_origins is None else new_origins.copy()
-        answer = _step_share(engine, origins, game.tables, *share)
+        share, news = parent.receive()
+        if news:
+            origins, tables = (each.copy() for each in news)
+        parent.send(share.stepped(engine, origins, tables))
