@@ -83,16 +83,17 @@ def fingerprint(env_id):
     return {"total_reward": total, "sha256": digest.hexdigest()[:16]}
 
 
-def test_golden_physics():
-    """Physics is exact only on one platform, so each move is played from where 0.2.0 left the last one."""
-    _, replay = read_replay(ROOT / "tests" / "stored" / "black-to-white-1.replay")
+@pytest.mark.parametrize("name", ["black-to-white-1", "black-to-white-v1-1"])
+def test_golden_physics(name):
+    """Physics is exact only on one platform, so each move is played from where a release left the last."""
+    _, replay = read_replay(ROOT / "tests" / "stored" / f"{name}.replay")
     batch, alike = Batch(replay.game), []
     for before, action, after in zip(
         [replay.start, *replay.rests], replay.actions, replay.rests, strict=False
     ):
         batch.restore(before)
         batch.step([action])
-        same = all((batch.states[name] == after[name]).all() for name in ("cells", "score", "stream"))
+        same = all((batch.states[field] == after[field]).all() for field in ("cells", "score", "stream"))
         alike.append(same and np.abs(batch.states["poses"] - after["poses"]).max() < 0.005)
     assert np.mean(alike) >= 0.9
 
