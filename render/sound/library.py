@@ -42,7 +42,7 @@ def music(tune: Tune) -> np.ndarray:
         return np.load(path)
     samples = to_pcm(tune.synthesise())
     with contextlib.suppress(OSError):  # Without a cache, the next start is only slower.
-        for outdated in path.parent.glob(f"{tune.name}-*.npy"):
+        for outdated in path.parent.glob(f"{tune.name}-{'[0-9a-f]' * 16}.npy"):
             outdated.unlink(missing_ok=True)
         with replacing(path) as partial:
             np.save(partial, samples)
