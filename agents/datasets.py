@@ -1,10 +1,9 @@
-"""Writes an agent's games as a Minari dataset. This needs the `data` extra."""
+"""`collect`: an agent's episodes as a Minari dataset."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
@@ -13,118 +12,116 @@ from ..envs.adapters.observations import make_observer
 from ..envs.batch import Batch
 from ..envs.registry import find_spec, players_of
 from ..envs.state.describer import describer_of
-from ..envs.system.extras import needs_extra
-from ..envs.system.files import part_folder
 from ..envs.system.progress import progress_bar
 from .agent import Agent
-from .dataset_writer import episode_writer
 from .evaluation.episodes import OnProgress, in_parts, play_out
 from .evaluation.references import reference_scores
-from .loading import Request, load_agent, name_of, split_observation
+from .loading import AgentSource, Request, load_agent, name_of, split_observation
 from .players import pop_time_limit
 from .seeds import dataset_seeds
 
-with needs_extra("data", "collect"):
-    import h5py  # noqa: F401  (Minari would ask for it only once it writes.)
-    import minari
-    from minari.data_collector import EpisodeBuffer
-    from minari.dataset.minari_dataset import parse_dataset_id
-    from minari.dataset.minari_storage import MinariStorage
-    from minari.namespace import create_namespace, list_local_namespaces
-    from minari.storage import get_dataset_path
+if TYPE_CHECKING:
+    from minari import MinariDataset
 
-# Their states are held until the last of them ends. Observations are made for one game at a time.
-_GAMES_AT_ONCE = 128
+# Their states are held until the last of them ends. Observations are made for one episode at a time.
+_EPISODES_AT_ONCE = 128
 
 
 def _played(
     agent: Agent, seeds: range, max_steps: int | None, on_progress: OnProgress
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each game's states, from its first, and its actions."""
+    """Play the seeds' episodes, and give each episode's states and actions."""
     moves: list[tuple[np.ndarray, np.ndarray, Any]] = []
     play_out(
         agent, seeds, max_steps, on_progress, lambda *move: moves.append((move[0], move[1].copy(), move[2]))
     )
-    games, states, actions = zip(*moves, strict=True)
-    games, actions = np.concatenate(games), np.concatenate(actions[1:])
+    episodes, states, actions = zip(*moves, strict=True)
+    episodes, actions = np.concatenate(episodes), np.concatenate(actions[1:])
     # As bytes, since numpy would copy records a field at a time.
     states = np.concatenate([each.view(np.uint8) for each in states]).view(agent.game.state_type)
     moves.clear()
-    for rows in np.split(np.argsort(games, kind="stable"), np.cumsum(np.bincount(games))[:-1]):
+    for rows in np.split(np.argsort(episodes, kind="stable"), np.cumsum(np.bincount(episodes))[:-1]):
         yield states.take(rows), actions[rows[1:] - len(seeds)]
 
 
-def _episode(observer: Any, seed: int, states: np.ndarray, actions: Any, max_steps: int | None) -> Any:
+def _episode(
+    observer: Any, seed: int, states: np.ndarray, actions: Any, max_steps: int | None
+) -> dict[str, Any]:
+    """Return the fields of Minari's `EpisodeBuffer` for one episode."""
     game, notes = observer.game, np.zeros(len(states))
     step = Batch(game, len(states), max_episode_steps=max_steps).restore(states)
     if observer.is_text:
         notes[1:], actions = observer.notes_for(actions), [*map(observer.reply_for, actions.tolist())]
     else:
-        observer.encode_games(step.seen[:1], states[:1], notes[:1])
+        observer.encode_episodes(step.obs[:1], states[:1], notes[:1])
         notes[:] = notes[0]
-    observations = observer.encode_games(step.seen, states, notes)
+    observations = observer.encode_episodes(step.obs, states, notes)
     infos = {"action_mask": step.masks, "score": step.scores, "won": step.won, "ending": step.endings}
     if name := describer_of(game).progress_name:
         infos[name] = step.progress
-    columns: dict[str, Any] = {
+    return {
+        "seed": seed,
         "observations": [*observations] if observer.is_text else observations,
+        "actions": actions,
         "rewards": np.diff(step.scores).astype(float),
         "terminations": step.terminated[1:],
         "truncations": step.truncated[1:],
+        "infos": infos,
     }
-    return EpisodeBuffer(seed=seed, actions=actions, infos=infos, **columns)
-
-
-def _new_path(dataset_id: str) -> Path:
-    try:
-        parse_dataset_id(dataset_id)
-    except (ValueError, TypeError):  # It has no version.
-        raise ValueError(f"a dataset is named as in mine/2048/expert-v0, not {dataset_id!r}") from None
-    if (path := get_dataset_path(dataset_id)).exists():
-        raise FileExistsError(f"{path} exists: choose another version, or run `minari delete {dataset_id}`")
-    return path
 
 
 def collect(
-    name: str,
-    policy: Any,
-    dataset_id: str,
-    episodes: int,
-    seed: int,
-    options: dict[str, Any],
+    env_id: str,
+    agent: AgentSource,
+    dataset: str,
+    episodes: int = 1000,
+    seed: int = 0,
+    *,
     depth: int | None = None,
     seconds: float | None = None,
-) -> Any:
-    """Returns the dataset, which appears only once it is whole. An `obs_type` is the dataset's."""
-    env_id, path, seeds = find_spec(name).id, _new_path(dataset_id), dataset_seeds(seed, episodes)
+    **options: Any,
+) -> "MinariDataset":
+    """Play whole episodes with an agent, and write them as a Minari dataset for offline learning.
+
+    It needs the `data` extra. The dataset appears only once it is whole, and never replaces another.
+
+    Args:
+        env_id: A one-player game's id or short name, such as `"swipegym/2048-v0"` or `"2048"`.
+        agent: Whatever `load` takes.
+        dataset: The dataset's id in Minari, such as `"mine/2048/expert-v0"`.
+        episodes: How many episodes to play.
+        seed: Which set of episodes to play. No evaluation has any of them.
+        depth: How many moves a searching agent looks ahead, where 1 is no search.
+        seconds: How long a searching agent may take for a move, in place of a fixed depth.
+        **options: The game's options, `max_episode_steps`, and the dataset's `obs_type` with the options
+            that go with it.
+
+    Returns:
+        The dataset, as `minari.load_dataset` gives it.
+    """
+    from . import dataset_writer  # It imports Minari, which is optional.
+
+    env_id, seeds = find_spec(env_id).id, dataset_seeds(seed, episodes)
+    dataset_writer.new_path(dataset)
     if players_of(env_id) > 1:
         raise ValueError(f"a Minari dataset is of one player, and {env_id} has two")
     options, observation = split_observation(options)
     limit = pop_time_limit(env_id, options)
-    agent = load_agent(policy, Request(env_id, options, observation, depth, seconds))
-    options, observer = agent.game.options, make_observer(agent.game, **observation)
+    player = load_agent(agent, Request(env_id, options, observation, depth, seconds))
+    options, observer = player.game.options, make_observer(player.game, **observation)
     spec = gym.make(env_id, max_episode_steps=limit or -1, **options, **observer.options).spec
-    limits = ", ".join(f"{term} {value}" for term, value in agent.search_limits().items() if value)
+    limits = ", ".join(f"{term} {value}" for term, value in player.search_limits().items() if value)
     metadata: dict[str, Any] = {
-        "dataset_id": dataset_id,
-        "algorithm_name": name_of(policy) + (f" ({limits})" if limits else ""),
-        "description": f"Whole games of {env_id}, from swipegym {version('swipegym')}.",
-        "minari_version": minari.__version__,
+        "algorithm_name": name_of(agent) + (f" ({limits})" if limits else ""),
+        "description": f"Whole episodes of {env_id}, from swipegym {version('swipegym')}.",
     }
     with suppress(ValueError):  # `search` cannot play every game.
         metadata["ref_min_score"], metadata["ref_max_score"] = reference_scores(env_id, options, limit)
 
-    with part_folder(get_dataset_path()) as folder, progress_bar() as bar:
-        (partial := folder / "dataset").mkdir()
-        storage = MinariStorage.new(partial / "data", env_spec=spec, jpeg_encoding=False)
-        storage.update_metadata(metadata)
+    with dataset_writer.new_dataset(dataset, spec, metadata) as write, progress_bar() as bar:
         task = bar.add_task("collecting", total=episodes, note="")
-        with episode_writer(storage.data_path, path) as write:
-            for part in in_parts(seeds, _GAMES_AT_ONCE):
-                games = _played(agent, part, limit, lambda ended, _: ended and bar.advance(task, ended))
-                for own, game in zip(part, games, strict=True):
-                    write(_episode(observer, own, *game, limit))
-        if (namespace := parse_dataset_id(dataset_id)[0]) and namespace not in list_local_namespaces():
-            create_namespace(namespace)
-        partial.rename(path)
-    return minari.load_dataset(dataset_id)
+        for part in in_parts(seeds, _EPISODES_AT_ONCE):
+            played = _played(player, part, limit, lambda ended, _: ended and bar.advance(task, ended))
+            for episode_seed, (states, actions) in zip(part, played, strict=True):
+                write(_episode(observer, episode_seed, states, actions, limit))
+    return dataset_writer.load_dataset(dataset)

@@ -4,23 +4,24 @@ from typing import Annotated
 
 import typer
 
-from ..arguments import AgentName, Depth, GameName, GameOptions, Import, Seconds, parse_pairs
+from ..arguments import AgentName, Depth, GameName, GameOptions, Import, Seconds, parse_options
 
 
 def collect(
     game: GameName,
     agent: AgentName,
     dataset: Annotated[str, typer.Option(metavar="NAMESPACE/GAME/NAME-v0", help="Its id in Minari.")],
-    episodes: Annotated[int, typer.Option(help="How many games to play.")] = 1000,
-    seed: Annotated[int, typer.Option(help="Which set of games. No evaluation has any of them.")] = 0,
+    episodes: Annotated[int, typer.Option(help="How many episodes to play.")] = 1000,
+    seed: Annotated[int, typer.Option(help="Which set of episodes. No evaluation has any of them.")] = 0,
     depth: Depth = None,
     seconds: Seconds = None,
     option: GameOptions = None,
     module: Import = None,
 ) -> None:
-    """Write an agent's games as a Minari dataset."""
+    """Write an agent's episodes as a Minari dataset."""
     from ...agents import datasets
 
-    written = datasets.collect(game, agent, dataset, episodes, seed, parse_pairs(option), depth, seconds)
+    options = parse_options(option, datasets.collect)
+    written = datasets.collect(game, agent, dataset, episodes, seed, depth=depth, seconds=seconds, **options)
     folder = written.storage.data_path.parent
-    print(f"Wrote {written.total_steps:,} moves of {written.total_episodes:,} games in {folder}")
+    print(f"Wrote {written.total_steps:,} moves of {written.total_episodes:,} episodes in {folder}")

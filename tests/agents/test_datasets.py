@@ -16,7 +16,7 @@ import pytest
 from desktop import eventually
 from harness import ROOT, children_of, environment, has_ended, needs_proc, run, started
 
-from swipegym.agents.datasets import collect
+from swipegym import collect
 from swipegym.agents.seeds import MAX_EPISODES, dataset_seeds, evaluation_seeds, training_seed
 
 NAME, SLOW = "mine/game/first-v0", pytest.mark.slow
@@ -44,7 +44,7 @@ def stubborn(observations):
     ],
 )
 def test_each_episode_is_what_the_recovered_env_gives(game, agent, options):
-    dataset = collect(game, agent, NAME, 3, 0, options)
+    dataset = collect(game, agent, NAME, 3, **options)
     env, seeds = (
         dataset.recover_environment(),
         [each["seed"] for each in dataset.storage.get_episode_metadata(range(3))],
@@ -113,18 +113,18 @@ def test_ctrl_c_stops_it_and_leaves_nothing(root, tmp_path, delay):
 def test_h5py_opens_no_file_in_the_users_process(monkeypatch):
     """Its finalizers would swallow Ctrl-C."""
     monkeypatch.setattr("h5py.File", None)
-    assert collect("2048", "random", NAME, 3, 0, {}).total_episodes == 3
+    assert collect("2048", "random", NAME, 3).total_episodes == 3
 
 
 @needs_proc
 def test_what_a_kill_leaves_is_removed_by_the_next_collect(root, tmp_path):
     with started(collecting(10**6), tmp_path) as process:
         writer = writer_of(process, root)
-        collect("2048", "random", "meanwhile-v0", 1, 0, {})
+        collect("2048", "random", "meanwhile-v0", 1)
         assert writer_of(process, root) == writer
     eventually(lambda: has_ended(writer))
     assert [*root.glob(".*/dataset")]
-    collect("2048", "random", NAME, 1, 0, {})
+    collect("2048", "random", NAME, 1)
     assert {path.name for path in root.iterdir()} == {"meanwhile-v0", "mine"}
 
 
@@ -175,7 +175,7 @@ def test_memory_is_level():
     peaks = []
     for version, episodes in enumerate((2, 256, 2560)):
         tracemalloc.start()
-        collect("2048", "random", f"mine/level-v{version}", episodes, 0, {"obs_type": "onehot"})
+        collect("2048", "random", f"mine/level-v{version}", episodes, obs_type="onehot")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.3 * peaks[1]
