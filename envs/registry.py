@@ -12,12 +12,13 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator, parse_env_id
 from . import checks
 from .game import Game
 from .state.game_options import Signature
+from .system.blame import import_users_module
 
 _NAMESPACE = "swipegym"
 _SINGLE_ENV = f"{__package__}.adapters.single:GameEnv"
 _VECTOR_ENV = f"{__package__}.adapters.vector:GameVectorEnv"
 
-# Gymnasium cannot make these. `swipegym.envs.versus` registers them with PettingZoo.
+# Gymnasium cannot make these, so they are registered with PettingZoo.
 MATCHES = {
     env_id: EnvSpec(env_id, kwargs={"rules": f"{__package__}.versus.{rules}"})
     for env_id, rules in (
@@ -26,7 +27,7 @@ MATCHES = {
         ("swipegym/BubbleVersus-v0", "bubbles:BubbleVersus"),
     )
 }
-# What a game becomes with a rival: a duel, unless it has a match of its own.
+# What a game becomes with an opponent: a duel, unless it has a match of its own.
 _DUEL, _OWN_MATCHES = "swipegym/Duel-v0", {"swipegym/BubbleShooter-v0": "swipegym/BubbleVersus-v0"}
 
 
@@ -77,7 +78,7 @@ def short_name(env_id: str) -> str:
 def import_games(module: str) -> None:
     if not all(part.isidentifier() for part in module.split(".")):
         raise ValueError(f"{module!r} is not a module's name, as games is for games.py")
-    __import__(module)
+    import_users_module(module)
 
 
 def _module_of(spec: EnvSpec) -> str:

@@ -1,20 +1,9 @@
-"""The two-player games. Importing this package registers them with PettingZoo."""
+"""The two-player games."""
 
 from typing import Any
 
-import pettingzoo
-
-from ..registry import MATCHES, find_spec, players_of
+from ..registry import find_spec, players_of
 from .vector import MatchVectorEnv
-
-_SIMULTANEOUS = "swipegym/BubbleVersus-v0"
-
-for _id, _spec in MATCHES.items():
-    _entry_point = "shots_in_turn" if _id == _SIMULTANEOUS else "TurnEnv"
-    pettingzoo.register("aec", _id, f"{__name__}.zoo:{_entry_point}", kwargs=_spec.kwargs)
-pettingzoo.register(
-    "parallel", _SIMULTANEOUS, f"{__name__}.zoo:SimultaneousEnv", kwargs=MATCHES[_SIMULTANEOUS].kwargs
-)
 
 
 def make_vec(env_id: str, num_envs: int = 1, **options: Any) -> MatchVectorEnv:
