@@ -126,7 +126,9 @@ class Agent:
             starts = np.reshape(False if episode_start is None else episode_start, (-1, 1))
             recurrent_state[:] = np.where(starts, 0, state)
         if cells is not None and observer is not self.observer:
-            states = self.imagine(cells, keys, self.game).states if self.observer.needs_states else None
+            states = (
+                self.from_observations(cells, keys, self.game).states if self.observer.needs_states else None
+            )
             obs = observe(self, cells, states, np.zeros(len(obs)))
         masks = np.reshape(action_masks, shape).astype(bool)
         answer = self.act(Turn(obs, masks, keys, np.arange(len(masks)), recurrent_state, deterministic))
@@ -145,7 +147,7 @@ class Agent:
         obs, observer, single = self._as_batch(observation)
         if observer.options["obs_type"] == "pixels":
             raise ValueError("with pictures, predict needs action_masks")
-        masks = self.imagine(self._as_cells(obs, observer)).states["legal"] != 0
+        masks = self.from_observations(self._as_cells(obs, observer)).states["legal"] != 0
         return masks[0] if single else masks
 
     def show_themes(self, themes: Iterable[int] | None) -> None:
@@ -160,7 +162,9 @@ class Agent:
     def new_keys(self, rows: int) -> np.ndarray:
         return self.rng.integers(2**64, size=rows, dtype=np.uint64)
 
-    def imagine(self, cells: np.ndarray, keys: np.ndarray | None = None, game: Game | None = None) -> Batch:
+    def from_observations(
+        self, cells: np.ndarray, keys: np.ndarray | None = None, game: Game | None = None
+    ) -> Batch:
         """Make positions to plan in, whose random draws have nothing to do with any env's.
 
         Args:
@@ -174,7 +178,7 @@ class Agent:
         game = game or self.profile.twin
         if self._scratch is None or self._scratch.num_envs != len(cells) or self._scratch.game is not game:
             self._scratch = Batch(game, len(cells), when_over="wait")
-        self._scratch.imagine(cells, self.new_keys(len(cells)) if keys is None else keys)
+        self._scratch.from_observations(cells, self.new_keys(len(cells)) if keys is None else keys)
         return self._scratch
 
     @cached_property
@@ -204,8 +208,8 @@ def observe(agent: Agent, cells: np.ndarray, states: Any, notes: np.ndarray) -> 
     if observer.game.players < match.players:
         if observer.needs_states:
             states = states["boards"][np.arange(len(cells)), cells[:, -1] % states["boards"].shape[1]]
-        cells = cells[:, : len(observer.game.value_counts)].astype(describer_of(observer.game).seen_type)
-    obs = observer.encode_games(cells, states, notes)
+        cells = cells[:, : len(observer.game.value_counts)].astype(describer_of(observer.game).obs_dtype)
+    obs = observer.encode_episodes(cells, states, notes)
     return [*obs] if observer.is_text else obs
 
 

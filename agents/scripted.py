@@ -29,5 +29,5 @@ class GreedyAgent(Agent):
     """The action that scores most before chance acts."""
 
     def act(self, turn: Turn) -> np.ndarray:
-        _, points = self.imagine(turn.obs, turn.keys, self.profile.previewer).act_every_way()
+        _, points = self.from_observations(turn.obs, turn.keys, self.profile.previewer).act_every_way()
         return self.profile.from_twin(best_of(points, turn.masks, turn.keys))

@@ -15,14 +15,14 @@ from .compiling.threads import ThreadTuner
 from .compiling.workers import Workers
 from .events import Event, new_log, read_log
 from .game import NO_MOVE, PLAYING, Game
-from .sliding import spawn_odds
+from .sliding import spawn_probs
 from .state.actions import action_array, action_error, check_action
 from .state.describer import describer_of
 from .state.reader import reader_of
 from .state.records import pack
-from .state.snapshots import Snapshots, stream_fields
+from .state.snapshots import Snapshots, rng_fields
 from .state.starts import Start, read_each, read_pool, read_start, require_playable, running_totals
-from .state.stream import Seeds, seeded_streams, streams_for
+from .state.stream import Seeds, rngs_for, seeded_rngs
 
 MAX_ENVS = 2**24
 _NO_LIMIT = 2**63 - 1
@@ -38,7 +38,7 @@ StartOptions = Mapping[str, Any] | list[dict[str, Any]] | None
 class Step(NamedTuple):
     """New arrays, with a row for each env."""
 
-    seen: np.ndarray
+    obs: np.ndarray
     """The cells in row order, then the game's extras."""
     masks: np.ndarray
     rewards: np.ndarray
@@ -49,6 +49,11 @@ class Step(NamedTuple):
     endings: np.ndarray
     """0 while a game goes on. The describer's `causes` names the others."""
     progress: np.ndarray
+
+    @property
+    def seen(self) -> np.ndarray:
+        """Another name for `obs`."""
+        return self.obs
 
 
 class Afterstates(NamedTuple):
@@ -68,8 +73,10 @@ class Batch:
     """`when_over` says what a step does with a finished game: "restart" it, "wait" or "refuse".
 
     With `checked`, the rules run more slowly, and raise IndexError for an index that is out of bounds.
-    With `lends`, only `seen` and `masks` are new after `reset` or `set_state`, as after `step_one`.
+    With `copy=False`, only `obs` and `masks` are new after `reset` or `set_state`, as after `step_one`.
     """
+
+    copy = True  # For a batch from a run's checkpoint, which may not say.
 
     def __init__(
         self,
@@ -81,10 +88,10 @@ class Batch:
         max_episode_steps: int | None = None,
         when_over: str = "restart",
         checked: bool = False,
-        lends: bool = False,
+        copy: bool = True,
         takes_no_move: bool = False,
     ) -> None:
-        self.game, self.checked, self.lends = game, checked or debugging(), lends
+        self.game, self.checked, self.copy = game, checked or debugging(), copy
         self.num_envs = checks.whole_number("num_envs", num_envs, 1, MAX_ENVS)
         if max_episode_steps is None or max_episode_steps == -1:
             max_episode_steps = _NO_LIMIT
@@ -116,12 +123,12 @@ class Batch:
             self._stepper = (
                 ThreadTuner(self._engine) if self.game.compiled else Workers(self.game, self._engine)
             )
-        self._reader, self._seen_type = reader_of(self.game), describer_of(self.game).seen_type
+        self._reader, self._obs_dtype = reader_of(self.game), describer_of(self.game).obs_dtype
         self._size_outputs()
 
     def _size_outputs(self) -> None:
         self._row_shape = (self.num_envs,)
-        self._seen_shape = (self.num_envs, len(self.game.value_counts))
+        self._obs_shape = (self.num_envs, len(self.game.value_counts))
         self._mask_shape = (self.num_envs, len(self.game.action_names))
         choices = 0 if self.game.continuous or self.num_envs > 1 else len(self.game.action_names)
         self._batched_actions = {action: np.array([action], np.int64) for action in range(choices)}
@@ -142,7 +149,7 @@ class Batch:
     def _new_step(self, rewards: Any = np.zeros) -> Step:
         empty, count = np.empty, self.num_envs
         columns = (
-            empty(self._seen_shape, self._seen_type),
+            empty(self._obs_shape, self._obs_dtype),
             empty(self._mask_shape, _INT8),
             rewards(count, _FLOAT64),
             empty(count, _BOOL),
@@ -154,8 +161,8 @@ class Batch:
         )
         return _new_tuple(Step, columns)
 
-    def _lent_step(self) -> Step:
-        rows = (np.empty(self._seen_shape, self._seen_type), np.empty(self._mask_shape, _INT8))
+    def _reused_step(self) -> Step:
+        rows = (np.empty(self._obs_shape, self._obs_dtype), np.empty(self._mask_shape, _INT8))
         return _new_tuple(Step, rows + self._scalars)
 
     @cached_property
@@ -173,9 +180,9 @@ class Batch:
 
     def reseed(self, rng: np.random.Generator) -> None:
         """Every later draw, in the games under way too, follows from `rng`."""
-        streams = rng.integers(2**63, size=self.num_envs).astype(np.uint64)
-        for field in stream_fields(self.states):
-            field[:] = streams = streams_for(streams)
+        rngs = rng.integers(2**63, size=self.num_envs).astype(np.uint64)
+        for field in rng_fields(self.states):
+            field[:] = rngs = rngs_for(rngs)
         self.seeded = True
 
     def reset(self, seed: Seeds = None, options: StartOptions = None, envs: np.ndarray | None = None) -> Step:
@@ -190,15 +197,15 @@ class Batch:
             chosen = checks.integer_array("envs", envs, (np.size(envs),)).astype(np.int64)
             if len(chosen) and chosen.view(np.uint64).max() >= self.num_envs:
                 checks.within("envs", chosen, 0, self.num_envs - 1)
-        streams = None
+        rngs = None
         if seed is not None or not self.seeded:
-            streams = seeded_streams(seed, self.num_envs, self.states["stream"] if self.seeded else None)
-        laid = self._lay_starts(options, chosen, streams) if options else []
-        if streams is not None:
-            self.states["stream"][chosen] = streams[chosen]
-        del streams  # Of a large batch, the peak of memory is here.
+            rngs = seeded_rngs(seed, self.num_envs, self.states["stream"] if self.seeded else None)
+        laid = self._lay_starts(options, chosen, rngs) if options else []
+        if rngs is not None:
+            self.states["stream"][chosen] = rngs[chosen]
+        del rngs  # Of a large batch, the peak of memory is here.
         self.seeded = self.started = True
-        step = self.look() if envs is not None else self._lent_step() if self.lends else self._new_step()
+        step = self.look() if envs is not None else self._new_step() if self.copy else self._reused_step()
         if not laid or isinstance(options, list):
             self._engine.reset(self.states, self.origins, self.game.tables, self.settings, chosen, True, step)
         for group, states in laid:
@@ -210,29 +217,27 @@ class Batch:
         self._engine.reset(self.states, self.origins, self.game.tables, self.settings, envs, True, step)
 
     def _lay_starts(
-        self, options: StartOptions, envs: np.ndarray, streams: np.ndarray | None
+        self, options: StartOptions, envs: np.ndarray, rngs: np.ndarray | None
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         """Groups of envs with their first states. They are made aside, so that a refusal changes nothing."""
         if isinstance(options, list):
             starts = read_each(self.game, options, envs)
         else:
             starts = [(envs, read_start(self.game, options, self.num_envs, envs))]
-        streams = self.states["stream"] if streams is None else streams
+        rngs = self.states["stream"] if rngs is None else rngs
         return [
-            (group, self._first_states(start, streams[group]))
-            for group, start in starts
-            if start and len(group)
+            (group, self._first_states(start, rngs[group])) for group, start in starts if start and len(group)
         ]
 
-    def _first_states(self, start: Start, streams: np.ndarray) -> np.ndarray:
-        aside = Batch(self.game, len(streams), checked=self.checked)
-        aside._start_from(start, streams)
+    def _first_states(self, start: Start, rngs: np.ndarray) -> np.ndarray:
+        aside = Batch(self.game, len(rngs), checked=self.checked)
+        aside._start_from(start, rngs)
         start.check(self.game, aside.states)
         return aside.states
 
-    def _start_from(self, start: Start, streams: np.ndarray) -> None:
+    def _start_from(self, start: Start, rngs: np.ndarray) -> None:
         states, tables, step = np.zeros(self.num_envs, self.states.dtype), self.game.tables, self._new_step()
-        states["stream"] = streams
+        states["stream"] = rngs
         start.lay(self._reader, states)
         self._engine.reset(states, self.origins, tables, self.settings, np.arange(len(states)), False, step)
         start.lay(self._reader, states)  # The game's own start has set its extras afresh.
@@ -256,15 +261,15 @@ class Batch:
             pool = aside.states
             pool["score"] = pool["steps"] = pool["illegal_streak"] = 0
         else:
-            streams = streams_for(np.arange(len(starts), dtype=np.uint64))
-            pool = self._first_states(Start("each of starts", starts, None), streams)
+            rngs = rngs_for(np.arange(len(starts), dtype=np.uint64))
+            pool = self._first_states(Start("each of starts", starts, None), rngs)
         pool["stream"] = totals
         self.origins = np.concatenate([blank.view(_BYTE), pool.view(_BYTE)]).view(blank.dtype)
 
-    def imagine(self, seen: np.ndarray, streams: np.ndarray) -> None:
+    def from_observations(self, obs: np.ndarray, rngs: np.ndarray) -> None:
         """Become games that look like these observations, finished ones too. This is how agents plan."""
-        checks.within("the observation", seen, 0, self.game.value_counts - 1)
-        self._start_from(Start("observation", seen, None), streams)
+        checks.within("the observation", obs, 0, self.game.value_counts - 1)
+        self._start_from(Start("observation", obs, None), rngs)
         self._reader.checker.check(self.states, "observation")
 
     def step(self, actions: Any) -> Step:
@@ -272,9 +277,9 @@ class Batch:
         return self._step(self._action_array(actions), actions, self._new_step(np.empty))
 
     def step_one(self, action: Any) -> Step:
-        """`step`, for a batch of one. Only `seen` and `masks` are new: the next call rewrites the rest."""
+        """`step`, for a batch of one. Only `obs` and `masks` are new: the next call rewrites the rest."""
         if type(action) in _WHOLE_TYPES and action in self._batched_actions:
-            return self._step(self._batched_actions[action], action, self._lent_step())
+            return self._step(self._batched_actions[action], action, self._reused_step())
         return self.step([check_action(self.game, action)])
 
     def _step(self, actions: np.ndarray, given: Any, step: Step) -> Step:
@@ -342,7 +347,7 @@ class Batch:
 
     def _go_on_from(self, states: np.ndarray) -> Step:
         self._reader.checker.check(states)
-        step = self._lent_step() if self.lends else self._new_step()
+        step = self._new_step() if self.copy else self._reused_step()
         self._engine.review(states, self.game.tables, self.settings, True, step)
         self.states, self.seeded, self.started = states, True, True
         return step
@@ -360,8 +365,8 @@ class Batch:
         return after, points
 
     @cached_property
-    def _spawn_odds(self) -> np.ndarray:
-        return spawn_odds(self.game.tables, self.game.cell_values) if self.game.rules.spawns else np.empty(0)
+    def _spawn_probs(self) -> np.ndarray:
+        return spawn_probs(self.game.tables, self.game.cell_values) if self.game.rules.spawns else np.empty(0)
 
     def afterstates(self) -> Afterstates:
         game, shape, empty = self.game, self._mask_shape, np.empty
@@ -371,14 +376,14 @@ class Batch:
                 "get_state() to the set_state() of another env, and step() that env"
             )
         self._require_choices()
-        odds, cells = self._spawn_odds, game.cell_count
+        probs, cells = self._spawn_probs, game.cell_count
         boards, points, legal = empty((*shape, cells), _INT16), empty(shape), empty(shape, _INT8)
-        by_cell, by_value = empty((*shape, cells if len(odds) else 0)), empty((*shape, len(odds)))
+        by_cell, by_value = empty((*shape, cells if len(probs) else 0)), empty((*shape, len(probs)))
         extras = empty((*shape, len(game.extras)), _INT16)
         outputs, spare = (boards, extras, points, legal, by_cell, by_value), empty(1, self.states.dtype)
-        self._engine.describe_afterstates(self.states, game.tables, spare, odds, outputs)
+        self._engine.describe_afterstates(self.states, game.tables, spare, probs, outputs)
         shape += game.board_shape
-        spawns = (by_cell.reshape(shape), by_value) if len(odds) else (None, None)
+        spawns = (by_cell.reshape(shape), by_value) if len(probs) else (None, None)
         return Afterstates(boards.reshape(shape), points, legal, *spawns, extras)
 
     def events(self, action: Any) -> list[Event]:
@@ -389,7 +394,7 @@ class Batch:
             return []
         if not self._is_action(actions[0]):
             raise action_error(self.game, action)
-        log: Any = new_log(self._seen_shape[1]) if self.game.compiled else [[]]
+        log: Any = new_log(self._obs_shape[1]) if self.game.compiled else [[]]
         state, step = self.states[:1].copy(), self._new_step()
         self._engine.trace(state, self.origins, self.game.tables, self.settings, actions, step, log)
         return read_log(log) if self.game.compiled else log[0]

@@ -61,7 +61,7 @@ def bag(weights: dict[int, int]) -> np.ndarray:
     return np.repeat(list(weights), list(weights.values())).astype(np.uint8)
 
 
-def spawn_odds(tables: np.ndarray, cell_values: int) -> np.ndarray:
+def spawn_probs(tables: np.ndarray, cell_values: int) -> np.ndarray:
     """Of each value of the tile that `spawn` draws from the tables' bag."""
     return np.bincount(tables["bag"][0], minlength=cell_values) / len(tables["bag"][0])
 
@@ -179,16 +179,16 @@ def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
 
 
 @rule
-def spawn_outcome(state: Record, tiles: np.ndarray, odds: np.ndarray, index: int) -> float:
+def spawn_outcome(state: Record, tiles: np.ndarray, probs: np.ndarray, index: int) -> float:
     """Make `spawn`'s outcome number `index` happen, and return its odds, or 0 when there are no more.
 
-    `tiles` are the bag's different tiles, with their `odds`.
+    `tiles` are the bag's different tiles, with their `probs`.
     """
     empty, (nth, kind) = count_empty(state), divmod(index, len(tiles))
     if nth == empty:
         return 0.0
     state.cells[nth_empty(state, nth)] = tiles[kind]
-    return odds[kind] / empty
+    return probs[kind] / empty
 
 
 @rule

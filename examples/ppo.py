@@ -44,16 +44,16 @@ def mean_score():
 def collect(obs, info):
     rows = []
     for _ in range(ROLLOUT):
-        seen, masks = torch.as_tensor(obs), torch.as_tensor(info["action_mask"])
-        policy, values = policy_and_value(seen, masks)
+        inputs, masks = torch.as_tensor(obs), torch.as_tensor(info["action_mask"])
+        policy, values = policy_and_value(inputs, masks)
         actions = policy.sample()
         obs, rewards, terminated, truncated, info = envs.step(actions.numpy())
         rewards = torch.as_tensor(rewards).float().sqrt() * REWARD_SCALE
-        if (cut := truncated & ~terminated).any():  # A game that a limit cut would have gone on scoring.
+        if (cut := truncated & ~terminated).any():  # An episode that a limit cut would have gone on scoring.
             rewards[cut] += GAMMA * network(torch.as_tensor(np.stack(info["final_obs"][cut])))[:, -1]
         rows.append(
             (
-                seen,
+                inputs,
                 masks,
                 actions,
                 policy.log_prob(actions),
@@ -72,8 +72,8 @@ def collect(obs, info):
     return obs, info, [column.flatten(0, 1) for column in (*columns, advantages, advantages + values)]
 
 
-def update(seen, masks, actions, old_log_probs, advantages, returns):
-    policy, values = policy_and_value(seen, masks)
+def update(obs, masks, actions, old_log_probs, advantages, returns):
+    policy, values = policy_and_value(obs, masks)
     ratio = (policy.log_prob(actions) - old_log_probs).exp()
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     gain = torch.min(ratio * advantages, ratio.clamp(1 - CLIP, 1 + CLIP) * advantages)

@@ -79,7 +79,7 @@ def test_a_damaged_state_is_refused_whole_or_plays_by_the_rules(name):
             assert batch.states == good
             return outcomes.add("refused")
         for move in range(6):
-            assert ((step.seen >= 0) & (step.seen < batch.game.value_counts)).all()
+            assert ((step.obs >= 0) & (step.obs < batch.game.value_counts)).all()
             step = batch.step(any_of(step.masks, np.uint64([move * 17])))
         batch.set_state(batch.get_state())
         outcomes.add("played")
@@ -141,7 +141,7 @@ def test_damaged_weights_are_refused_by_name_or_play_legal_moves(game, agent, tm
             save_file(arrays | {key: changed}, path, {"swipegym": json.dumps(header)})
         before = path.read_bytes()
         try:
-            action = load(game, path).predict(step.seen[0])[0]
+            action = load(game, path).predict(step.obs[0])[0]
         except ValueError as error:
             refusals.append(str(error))
         else:
@@ -215,7 +215,7 @@ def test_a_billion_steps_keep_the_invariants_in_level_memory():
             assert (scores == step.scores).all(), "every score is the sum of its game's rewards"
             assert (step.masks.any(axis=1) != step.terminated).all()
             rejudged = Batch(batch.game, envs).restore(batch.states)
-            assert (rejudged.masks == step.masks).all() and (rejudged.seen == step.seen).all()
+            assert (rejudged.masks == step.masks).all() and (rejudged.obs == step.obs).all()
             reader_of(batch.game).check_start(batch.states)  # No bubble floats.
         held.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize())
     assert steps > 10**9

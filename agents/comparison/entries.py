@@ -28,7 +28,7 @@ class Task(NamedTuple):
     options: str
     """As JSON."""
     max_steps: int | None
-    rival: str | None
+    opponent: str | None
 
     @staticmethod
     def of(result: Result) -> "Task":
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
         """For each run, each game's score. In a match, it is the share won of each seed's two games."""
         runs = []
         for result in self.results:
-            values = np.greater(result["outcomes"], 0) if self.task.rival else np.array(result["scores"])
+            values = np.greater(result["outcomes"], 0) if self.task.opponent else np.array(result["scores"])
             seeds, games = np.unique(result["seeds"], return_inverse=True)
             runs.append(
                 dict(zip(seeds.tolist(), np.bincount(games, values) / np.bincount(games), strict=True))
@@ -62,7 +62,7 @@ def task_names(tasks: Sequence[Task]) -> dict[Task, str]:
     names = {}
     for task in terms:
         others = [terms[other] for other in terms if other.env_id == task.env_id]
-        against = [f"against {task.rival}"] if task.rival else []
+        against = [f"against {task.opponent}"] if task.opponent else []
         names[task] = " ".join([short_name(task.env_id), *_differences(terms[task], others), *against])
     return names
 

@@ -39,8 +39,8 @@ def _estimate(mean: float, interval: Interval | None) -> dict[str, Any]:
 
 def mean_of(entry: Entry) -> dict[str, Any]:
     scores, means = np.array([*_over_runs(entry).values()]), run_means(entry)
-    return _estimate(float(scores.mean()), mean_interval(scores, means, bool(entry.task.rival))) | {
-        "games": len(scores) * (2 if entry.task.rival else 1),
+    return _estimate(float(scores.mean()), mean_interval(scores, means, bool(entry.task.opponent))) | {
+        "games": len(scores) * (2 if entry.task.opponent else 1),
         "run_means": means,
     }
 
@@ -51,7 +51,7 @@ def difference(first: Entry, second: Entry) -> dict[str, Any]:
     gaps = np.array([ours[seed] - theirs[seed] for seed in ours if seed in theirs])
     samples = [gaps] if len(gaps) > 1 else [np.array([*each.values()]) for each in (ours, theirs)]
     mean = float(gaps.mean() if len(gaps) > 1 else samples[0].mean() - samples[1].mean())
-    interval = difference_interval(samples, [run_means(first), run_means(second)], bool(first.task.rival))
+    interval = difference_interval(samples, [run_means(first), run_means(second)], bool(first.task.opponent))
     return _estimate(mean, interval) | {"paired_games": len(gaps) if len(gaps) > 1 else 0}
 
 
@@ -76,7 +76,7 @@ def _overall(entries: Sequence[Entry], references: Sequence[tuple[float, float]]
 
 def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str, Any]:
     """Of the agents that played every one-player task."""
-    tasks = [task for task in names if not task.rival]
+    tasks = [task for task in names if not task.opponent]
     played = {(entry.label, entry.task): entry for entry in entries}
     labels = [*dict.fromkeys(entry.label for entry in entries)]
     complete = [label for label in labels if all((label, task) in played for task in tasks)]
@@ -102,7 +102,7 @@ def statistics_of(entries: Sequence[Entry]) -> dict[str, Any]:
     for task, name in names.items():
         own = [entry for entry in entries if entry.task == task]
         tasks[name] = {
-            "measure": "win_rate" if task.rival else "score",
+            "measure": "win_rate" if task.opponent else "score",
             "agents": {entry.label: mean_of(entry) for entry in own},
             "differences": [
                 {"agent": first.label, "less": second.label, **difference(first, second)}

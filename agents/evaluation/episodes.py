@@ -12,7 +12,7 @@ from ...envs.batch import Batch
 from ...envs.compiling import from_python, rule
 from ...envs.game import NO_MOVE, PLAYING, TIME_LIMIT
 from ...envs.replays.replay import Replay
-from ...envs.state.stream import scramble, streams_for
+from ...envs.state.stream import rngs_for, scramble
 from ...envs.system.blame import call_users_code
 from ..actor import Actor, Pair, act_of
 from ..agent import Agent, Turn
@@ -52,7 +52,7 @@ def _ignore(*anything: Any) -> None:
 
 def _first_keys(seeds: range) -> np.ndarray:
     """An agent's keys come from each episode's seed, but have nothing to do with the env's draws."""
-    return streams_for(~(np.arange(len(seeds), dtype=np.uint64) + np.uint64(seeds[0] % 2**64)))
+    return rngs_for(~(np.arange(len(seeds), dtype=np.uint64) + np.uint64(seeds[0] % 2**64)))
 
 
 @from_python
@@ -78,7 +78,7 @@ def play_out(
     """Play an episode for each seed to its end, all in one batch."""
     batch = Batch(agents.game, len(seeds), max_episode_steps=max_steps, when_over="wait", takes_no_move=True)
     step, envs = batch.reset(seeds[0]), np.arange(len(seeds))
-    cells, masks, actor, first_keys = step.seen, step.masks, Actor(agents, len(seeds)), _first_keys(seeds)
+    cells, masks, actor, first_keys = step.obs, step.masks, Actor(agents, len(seeds)), _first_keys(seeds)
     played, moves = Episodes(batch.states.copy(), *np.zeros((2, len(seeds)), int), moves=np.empty(0)), []
     on_move(envs, batch.states, None)
     for move in itertools.count():
@@ -87,7 +87,7 @@ def play_out(
         step = batch.step(actions)
         if keep_moves:
             moves.append(np.column_stack([cells, actions]).astype(np.int16))
-        cells, masks, ended = step.seen, step.masks, step.endings.nonzero()[0]
+        cells, masks, ended = step.obs, step.masks, step.endings.nonzero()[0]
         on_move(envs, batch.states, actions)
         on_progress(len(ended), len(envs))
         if len(refused := batch.states["illegal_streak"].nonzero()[0]):

@@ -154,9 +154,9 @@ class Positions:
             raise ValueError(
                 f"{game.title} cannot be solved: only a MergeGame with no compiled rules of its own can"
             )
-        self.game, odds = game, sliding.spawn_odds(game.tables, game.cell_values)
-        self.spawn_odds = {tile: float(odds[tile]) for tile in np.flatnonzero(odds).tolist()}
-        weights, symmetries = _tile_weights(game, [*self.spawn_odds]), boards.symmetries(game.board_shape)
+        self.game, probs = game, sliding.spawn_probs(game.tables, game.cell_values)
+        self.spawn_probs = {tile: float(probs[tile]) for tile in np.flatnonzero(probs).tolist()}
+        weights, symmetries = _tile_weights(game, [*self.spawn_probs]), boards.symmetries(game.board_shape)
         self.highest_tile, bits = max(weights), max(weights).bit_length()
         self.estimate = (len(weights) + 1) ** game.cell_count / len(symmetries)
         """As if a cell could hold any tile whatever the others hold. That is up to ten times too many."""

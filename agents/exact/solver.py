@@ -29,11 +29,11 @@ class Solver:
 
     def __init__(self, positions: Positions, folder: Path, pool: Executor, threads: int) -> None:
         self._positions, self._folder, self._pool, self._threads = positions, folder, pool, threads
-        self._steps = {tile: int(positions.weights[tile]) for tile in positions.spawn_odds}
+        self._steps = {tile: int(positions.weights[tile]) for tile in positions.spawn_probs}
         self._openings = [
-            (self._steps[first] + self._steps[second], first_odds * second_odds, keys)
-            for first, first_odds in positions.spawn_odds.items()
-            for second, second_odds in positions.spawn_odds.items()
+            (self._steps[first] + self._steps[second], first_probs * second_probs, keys)
+            for first, first_probs in positions.spawn_probs.items()
+            for second, second_probs in positions.spawn_probs.items()
             for keys in positions.spawn(positions.spawn(_EMPTY_BOARD, first)[0], second)[:1]
         ]
         self.sizes: dict[int, int] = {}
@@ -89,10 +89,10 @@ class Solver:
 
         def expected(afters: np.ndarray) -> np.ndarray:
             values = np.zeros(len(afters))
-            for tile, odds in self._positions.spawn_odds.items():
+            for tile, probs in self._positions.spawn_probs.items():
                 outcomes, counts = self._positions.spawn(afters, tile)
                 totals = np.add.reduceat(look_up(*later[tile], outcomes), counts.cumsum() - counts)
-                values += odds * totals / counts
+                values += probs * totals / counts
             return values
 
         return [self._in_parts(expected, self.reached(layer)[1])]
@@ -114,6 +114,6 @@ class Solver:
 
     def optimal_score(self) -> float:
         return sum(
-            odds * float(look_up(self.reached(layer)[0], self._state_values(layer), keys).mean())
-            for layer, odds, keys in self._openings
+            probs * float(look_up(self.reached(layer)[0], self._state_values(layer), keys).mean())
+            for layer, probs, keys in self._openings
         )

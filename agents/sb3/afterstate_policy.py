@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import nn
 
 from ..agent import Agent
-from .policies import SoftmaxPolicy, log_odds_of
+from .policies import SoftmaxPolicy, log_probs_of
 
 
 class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ignore
@@ -34,14 +34,14 @@ class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ig
         self.log_sharpness = nn.Parameter(torch.tensor(math.log(self._sharpness)))
         self._add_optimizer(lr_schedule)
 
-    def weigh(self, obs: torch.Tensor, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
-        games = self._planner.imagine(obs.cpu().numpy())
+    def log_probs_and_values(self, obs: torch.Tensor, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
+        games = self._planner.from_observations(obs.cpu().numpy())
         afterstates, points = games.act_every_way()
         worth = self.appraiser(afterstates.reshape(-1)).view(points.shape)
         worth = worth + torch.from_numpy(points).to(worth) * self._reward_scale
         legal = games.states["legal"] != 0 if masks is None else masks
-        log_odds = log_odds_of(worth * self.log_sharpness.exp(), legal)
-        return log_odds, (log_odds.detach().exp() * worth).sum(1, keepdim=True)
+        log_probs = log_probs_of(worth * self.log_sharpness.exp(), legal)
+        return log_probs, (log_probs.detach().exp() * worth).sum(1, keepdim=True)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         ours = {"reward_scale": self._reward_scale, "sharpness": self._sharpness}

@@ -21,11 +21,11 @@ class Underside(BaseFeaturesExtractor):
     def __init__(self, observation_space: spaces.Space) -> None:
         super().__init__(observation_space, 4 * COLUMNS)
 
-    def forward(self, seen: torch.Tensor) -> torch.Tensor:
-        board = seen[:, :CELLS].view(-1, ROWS, COLUMNS)
-        lowest = ((board > 0) * torch.arange(ROWS, device=seen.device)[:, None]).amax(dim=1, keepdim=True)
-        bubbles = board.gather(1, (lowest - torch.arange(3, device=seen.device)[:, None]).clamp(min=0))
-        alike = bubbles == seen[:, CELLS + LOADED, None, None]
+    def forward(self, obs: torch.Tensor) -> torch.Tensor:
+        board = obs[:, :CELLS].view(-1, ROWS, COLUMNS)
+        lowest = ((board > 0) * torch.arange(ROWS, device=obs.device)[:, None]).amax(dim=1, keepdim=True)
+        bubbles = board.gather(1, (lowest - torch.arange(3, device=obs.device)[:, None]).clamp(min=0))
+        alike = bubbles == obs[:, CELLS + LOADED, None, None]
         return torch.cat([lowest / 3 - 2.5, alike.float()], dim=1).flatten(1)
 
 

@@ -78,14 +78,14 @@ class MatchVecEnv(GameVecEnv):
         batch = self._envs.batch
         self._actor.restart(envs)
         if len(envs := envs[self._seats[envs] == 1]):
-            opened = self._answer(part := batch.part(envs), envs, step.seen[envs], step.masks[envs])
-            batch.states[envs], step.seen[envs], step.masks[envs] = part.states, opened.seen, opened.masks
+            opened = self._answer(part := batch.part(envs), envs, step.obs[envs], step.masks[envs])
+            batch.states[envs], step.obs[envs], step.masks[envs] = part.states, opened.obs, opened.masks
 
     def _advance(self) -> Step:
         batch, step = self._envs.batch, super()._advance()
-        step = self._answer(batch, np.arange(self.num_envs), step.seen, step.masks)
-        cut_short = step.seen[:, -1] != self._seats
-        step.seen[cut_short] = self.game.seen_by_other(step.seen[cut_short])
+        step = self._answer(batch, np.arange(self.num_envs), step.obs, step.masks)
+        cut_short = step.obs[:, -1] != self._seats
+        step.obs[cut_short] = self.game.opponent_obs(step.obs[cut_short])
         return step._replace(
             rewards=self.game.payoffs(batch.states) * self._signs - self._returns,
             scores=batch.states["scores"][np.arange(self.num_envs), self._seats],

@@ -24,7 +24,7 @@ _POSITIONAL = ("observation_space", "action_space", "lr_schedule")
 _BUILT_IN = {"activation_fn": nn.ReLU, "use_sde": False, "share_features_extractor": True}
 
 
-def log_odds_of(scores: torch.Tensor, masks: Any) -> torch.Tensor:
+def log_probs_of(scores: torch.Tensor, masks: Any) -> torch.Tensor:
     if masks is not None:
         illegal = torch.as_tensor(masks, device=scores.device).reshape(scores.shape) == 0
         scores = scores.masked_fill(illegal, ILLEGAL)
@@ -89,7 +89,7 @@ class SoftmaxPolicy(OwnNetworkPolicy):
     _adam_kwargs: ClassVar[dict[str, Any]] = {"eps": 1e-7, "fused": True}
     action_dist: Any
 
-    def weigh(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
+    def log_probs_and_values(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
         """Each action's log-probability, and each state's value as a column."""
         raise NotImplementedError
 
@@ -98,22 +98,22 @@ class SoftmaxPolicy(OwnNetworkPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), **options)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
-        log_odds, values = self.weigh(obs, action_masks)
-        actions = log_odds.argmax(1, keepdim=True) if deterministic else log_odds.exp().multinomial(1)
-        return actions[:, 0], values, log_odds.gather(1, actions)[:, 0]
+        log_probs, values = self.log_probs_and_values(obs, action_masks)
+        actions = log_probs.argmax(1, keepdim=True) if deterministic else log_probs.exp().multinomial(1)
+        return actions[:, 0], values, log_probs.gather(1, actions)[:, 0]
 
     def _predict(self, observation: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
         return self(observation, deterministic, action_masks)[0]
 
     def evaluate_actions(self, obs: Any, actions: torch.Tensor, action_masks: Any = None) -> Any:
-        log_odds, values = self.weigh(obs, action_masks)
-        return values, log_odds.gather(1, actions[:, None])[:, 0], -(log_odds.exp() * log_odds).sum(1)
+        log_probs, values = self.log_probs_and_values(obs, action_masks)
+        return values, log_probs.gather(1, actions[:, None])[:, 0], -(log_probs.exp() * log_probs).sum(1)
 
     def predict_values(self, obs: Any) -> torch.Tensor:
-        return self.weigh(obs, None)[1]
+        return self.log_probs_and_values(obs, None)[1]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
-        return self.action_dist.proba_distribution(self.weigh(obs, action_masks)[0])
+        return self.action_dist.proba_distribution(self.log_probs_and_values(obs, action_masks)[0])
 
 
 class _ActorCritic(SoftmaxPolicy):
@@ -121,9 +121,9 @@ class _ActorCritic(SoftmaxPolicy):
         self.network = self._new_network()
         self._add_optimizer(lr_schedule)
 
-    def weigh(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
+    def log_probs_and_values(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
         scores, values = self.network(obs)
-        return log_odds_of(scores, masks), values[:, None]
+        return log_probs_of(scores, masks), values[:, None]
 
 
 class NetworkPolicy(_ActorCritic, MaskableActorCriticPolicy):  # pyright: ignore
@@ -134,17 +134,19 @@ class BinnedPolicy(_ActorCritic, ActorCriticPolicy):  # pyright: ignore
     """For PPO or A2C, on one continuous action. Its density is a staircase, so it can have many peaks."""
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
-        bins, values, log_odds = super().forward(obs, deterministic)
-        within = 0 if deterministic else 0.999 * (torch.rand_like(log_odds) - 0.5)
-        return (bins + within)[:, None] * _BIN_WIDTH - 1, values, log_odds - math.log(_BIN_WIDTH)
+        bins, values, log_probs = super().forward(obs, deterministic)
+        within = 0 if deterministic else 0.999 * (torch.rand_like(log_probs) - 0.5)
+        return (bins + within)[:, None] * _BIN_WIDTH - 1, values, log_probs - math.log(_BIN_WIDTH)
 
     def evaluate_actions(self, obs: Any, actions: torch.Tensor, action_masks: Any = None) -> Any:
         bins = ((actions[:, 0] + 1) / _BIN_WIDTH).round().long()
-        values, log_odds, entropy = super().evaluate_actions(obs, bins)
-        return values, log_odds - math.log(_BIN_WIDTH), entropy + math.log(_BIN_WIDTH)
+        values, log_probs, entropy = super().evaluate_actions(obs, bins)
+        return values, log_probs - math.log(_BIN_WIDTH), entropy + math.log(_BIN_WIDTH)
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
-        raise NotImplementedError("stable-baselines3 has no class for this distribution: use `weigh`")
+        raise NotImplementedError(
+            "stable-baselines3 has no class for this distribution: use `log_probs_and_values`"
+        )
 
 
 class _Duelling(nn.Module):

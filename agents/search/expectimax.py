@@ -20,7 +20,7 @@ from .searcher import Searcher
 _FRAME = record_type(
     [
         *((name, "i8") for name in ("action", "outcome")),
-        *((name, "f8") for name in ("best", "value", "weight", "odds", "floor", "points")),
+        *((name, "f8") for name in ("best", "value", "weight", "probs", "floor", "points")),
     ]
 )
 _CHOOSING = -1
@@ -63,10 +63,10 @@ def _enter(
     margin: float,
     nodes: np.ndarray,
     frame: Record,
-    odds: float,
+    probs: float,
 ) -> int:
     """Begin on the state `nodes[0]`. Returns 1 if only one action is within the margin, and else more."""
-    frame.action, frame.outcome, frame.best, frame.odds, frame.floor = -1, _CHOOSING, -np.inf, odds, -np.inf
+    frame.action, frame.outcome, frame.best, frame.probs, frame.floor = -1, _CHOOSING, -np.inf, probs, -np.inf
     frame.points = np.nan
     if margin == np.inf:
         return len(nodes[0].legal)
@@ -94,7 +94,7 @@ def _search(
     cursor: Record,
 ) -> bool:
     """`nodes[level]` is a state to move in, and two afterstates. Returns whether the root is finished."""
-    _, least_odds, margin, loss, _ = limits
+    _, min_prob, margin, loss, _ = limits
     level, depth = cursor.level, cursor.depth
     for turns_left in range(cursor.turns_left, 0, -1):
         frame, state, after = frames[level], nodes[level, 0], nodes[level, 1]
@@ -119,7 +119,7 @@ def _search(
                 if points == frame.points and same_bytes(after, nodes[level, 2]):
                     continue
                 nodes[level, 2], frame.points = after, points
-                at_edge = level + 1 == depth or frame.odds < least_odds
+                at_edge = level + 1 == depth or frame.probs < min_prob
                 frame.value = (
                     points + rules.heuristic(rules, after, tables, model)
                     if at_edge or margin < np.inf
@@ -144,9 +144,11 @@ def _search(
             else:
                 frame.weight = weight
                 level += 1
-                odds = frame.odds * weight
-                at_edge = level + 1 == depth or odds < least_odds
-                _enter(rules, tables, model, np.inf if at_edge else margin, nodes[level], frames[level], odds)
+                probs = frame.probs * weight
+                at_edge = level + 1 == depth or probs < min_prob
+                _enter(
+                    rules, tables, model, np.inf if at_edge else margin, nodes[level], frames[level], probs
+                )
     cursor.level = level
     return False
 
@@ -180,7 +182,7 @@ def _search_each(
 
 
 class Expectimax(Searcher):
-    least_odds = 0.0
+    min_prob = 0.0
     """A line that is less likely than this is valued by the heuristic, not searched."""
     margin = np.inf
     """An action whose heuristic value is this far below the best one's is not considered."""
@@ -211,7 +213,7 @@ class Expectimax(Searcher):
         values = np.full(roots["legal"].shape, -np.inf)
         nodes, frames = np.zeros((depth + 1, 3), roots.dtype), np.zeros(depth + 1, _FRAME)
         turns = max(_TURNS_AT_A_TIME // self.cost, 2)
-        limits = (depth, float(self.least_odds), float(self.margin), float(self.loss), turns)
+        limits = (depth, float(self.min_prob), float(self.margin), float(self.loss), turns)
         model, cursors = self.model(), np.array([(0, _NOT_BEGUN, 0, 0)], _CURSOR)
         while not self._kernel(
             roots, self.profile.twin.tables, model, limits, nodes, frames, values, cursors

@@ -58,7 +58,7 @@ class Searcher(Agent):
                 return values
 
     def act(self, turn: Turn) -> np.ndarray:
-        roots = self.imagine(turn.obs, turn.keys).states
+        roots = self.from_observations(turn.obs, turn.keys).states
         threads, self._abandoned = len(roots) // 2, False
         if threads > 1:
             threads = min(threads, self.threads or usable_cores())

@@ -20,7 +20,7 @@ class Observer:
     needs_states = False
     """Whether it reads more of a state than its cells and extras."""
     keeps_notes = False
-    """Whether it needs the `notes` of `encode_games`."""
+    """Whether it needs the `notes` of `encode_episodes`."""
     is_text = False
     options: dict[str, Any]
     """Those of `make_observer` that give the same observer."""
@@ -34,18 +34,18 @@ class Observer:
         return spaces.Discrete(len(self.game.action_names))
 
     def space(self) -> spaces.Space:
-        return spaces.MultiDiscrete(self.game.value_counts, dtype=describer_of(self.game).seen_type.type)
+        return spaces.MultiDiscrete(self.game.value_counts, dtype=describer_of(self.game).obs_dtype.type)
 
-    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        return seen
+    def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
+        return obs
 
-    def encode_some(self, seen: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
+    def encode_some(self, obs: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
         """Those of `envs`, given the whole batch."""
-        return self.encode(seen[envs], states[envs])
+        return self.encode(obs[envs], states[envs])
 
-    def encode_games(self, seen: np.ndarray, states: Any, notes: np.ndarray) -> np.ndarray:
+    def encode_episodes(self, obs: np.ndarray, states: Any, notes: np.ndarray) -> np.ndarray:
         """Of games that need not keep their rows. The caller keeps a number for each, which begins at 0."""
-        return self.encode(seen, states)
+        return self.encode(obs, states)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
         """A batch of observations as `obs_type="cells"` would give them."""
@@ -68,10 +68,10 @@ class MarkingObserver(Observer):
             return options
         if given.dtype.names or given.shape[-len(self.shape) :] != self.shape:
             return options
-        seen = self.decode(given.reshape(-1, *self.shape))
-        if (self.encode(seen, seen).reshape(given.shape) != given).any():
+        obs = self.decode(given.reshape(-1, *self.shape))
+        if (self.encode(obs, obs).reshape(given.shape) != given).any():
             raise ValueError("the observation must mark one value for each cell and each extra")
-        return options | {"observation": seen.reshape(*given.shape[: -len(self.shape)], -1)}
+        return options | {"observation": obs.reshape(*given.shape[: -len(self.shape)], -1)}
 
 
 class OneHotObserver(MarkingObserver):
@@ -85,9 +85,9 @@ class OneHotObserver(MarkingObserver):
     def space(self) -> spaces.Space:
         return spaces.Box(0, 1, self.shape, np.float32)
 
-    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        rows = np.empty((len(seen), *self.shape), np.float32)
-        _mark_places(np.ascontiguousarray(seen, np.int16), self._ends, rows)
+    def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
+        rows = np.empty((len(obs), *self.shape), np.float32)
+        _mark_places(np.ascontiguousarray(obs, np.int16), self._ends, rows)
         return rows
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
@@ -107,10 +107,10 @@ class PlaneObserver(MarkingObserver):
     def space(self) -> spaces.Space:
         return spaces.MultiBinary(self.shape)
 
-    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        planes = np.empty((len(seen), *self.shape), np.int8)
+    def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
+        planes = np.empty((len(obs), *self.shape), np.int8)
         _mark_planes(
-            np.ascontiguousarray(seen, np.int16), self._first_planes, self.game.cell_count, planes.ravel()
+            np.ascontiguousarray(obs, np.int16), self._first_planes, self.game.cell_count, planes.ravel()
         )
         return planes
 
@@ -129,26 +129,26 @@ def _fill(row: np.ndarray, count: int, value: int) -> None:
 
 @from_python
 @rule
-def _mark_planes(seen: np.ndarray, first_planes: np.ndarray, cell_count: int, planes: np.ndarray) -> None:
+def _mark_planes(obs: np.ndarray, first_planes: np.ndarray, cell_count: int, planes: np.ndarray) -> None:
     """Each env's planes are cleared just before they are marked, while they are in the cache."""
     size = first_planes[-1] * cell_count
-    for env in range(len(seen)):
+    for env in range(len(obs)):
         own = planes[env * size :]
         _fill(own, size, 0)
         for cell in range(cell_count):
-            own[np.uint64(seen[env, cell] * cell_count + cell)] = 1
-        for extra in range(seen.shape[1] - cell_count):
-            _fill(own[(first_planes[extra] + seen[env, cell_count + extra]) * cell_count :], cell_count, 1)
+            own[np.uint64(obs[env, cell] * cell_count + cell)] = 1
+        for extra in range(obs.shape[1] - cell_count):
+            _fill(own[(first_planes[extra] + obs[env, cell_count + extra]) * cell_count :], cell_count, 1)
 
 
 @from_python
 @rule
-def _mark_places(seen: np.ndarray, ends: np.ndarray, rows: np.ndarray) -> None:
-    for env in range(len(seen)):
+def _mark_places(obs: np.ndarray, ends: np.ndarray, rows: np.ndarray) -> None:
+    for env in range(len(obs)):
         row, first = rows[env], 0
         _fill(row, len(row), 0)
         for entry in range(len(ends)):
-            row[np.uint64(first + seen[env, entry])] = 1
+            row[np.uint64(first + obs[env, entry])] = 1
             first = ends[entry]
 
 

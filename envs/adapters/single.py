@@ -17,7 +17,7 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
-        self._set_up(rules, {"when_over": "refuse", "lends": True}, **options)
+        self._set_up(rules, {"when_over": "refuse", "copy": False}, **options)
         self.observation_space = self._observer.space()
         self.action_space = self._observer.action_space()
         self._describes_moves = type(self._describer).move_info is not Describer.move_info
@@ -56,7 +56,7 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
             info[describer.progress_name] = step.progress.item()
         if self._describes_moves:
             info.update(describer.move_info(self.batch.states))
-        return self._observer.encode(step.seen, self.batch.states)[0], info
+        return self._observer.encode(step.obs, self.batch.states)[0], info
 
     def wait_for_action(self) -> Any:
         """In "human" mode, the person's next swipe or shot, or None once the window is closed."""

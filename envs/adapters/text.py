@@ -100,17 +100,17 @@ class TextObserver(Observer):
             parts.append(f"Legal moves: {', '.join(name for name, ok in legal if ok)}.\n{HOW_TO_REPLY}")
         return "\n\n".join(parts)
 
-    def encode_games(self, seen: np.ndarray, states: np.ndarray, notes: np.ndarray) -> Any:
+    def encode_episodes(self, obs: np.ndarray, states: np.ndarray, notes: np.ndarray) -> Any:
         return tuple(map(self._prompt, states, notes.tolist()))
 
     def _own_notes(self, count: int) -> np.ndarray:
         return self._notes if len(self._notes) == count else np.zeros(count)
 
-    def encode(self, seen: np.ndarray, states: np.ndarray) -> Any:
-        return self.encode_games(seen, states, self._own_notes(len(states)))
+    def encode(self, obs: np.ndarray, states: np.ndarray) -> Any:
+        return self.encode_episodes(obs, states, self._own_notes(len(states)))
 
-    def encode_some(self, seen: np.ndarray, states: np.ndarray, envs: np.ndarray) -> Any:
-        return self.encode_games(seen[envs], states[envs], self._own_notes(len(states))[envs])
+    def encode_some(self, obs: np.ndarray, states: np.ndarray, envs: np.ndarray) -> Any:
+        return self.encode_episodes(obs[envs], states[envs], self._own_notes(len(states))[envs])
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
         raise ValueError("a prompt cannot be turned back into cells")

@@ -129,8 +129,8 @@ class GameVectorEnv(Reseeding, VectorEnv):
     def observe(self, step: Step, envs: np.ndarray | None = None) -> np.ndarray:
         """The observations of `envs`, or of all, for the batch's latest step."""
         if envs is None:
-            return self._observer.encode(step.seen, self.batch.states)
-        return self._observer.encode_some(step.seen, self.batch.states, envs)
+            return self._observer.encode(step.obs, self.batch.states)
+        return self._observer.encode_some(step.obs, self.batch.states, envs)
 
     def render(self) -> Any:
         """A frame for each env, or for the first `render_envs`. Of many, each is drawn when it is read."""

@@ -120,17 +120,17 @@ class BodyObserver(Observer):
         low = np.append(np.tile([0, *-_HIGHEST_POSE], BODIES), 0).astype(np.float32)
         return spaces.Box(low, high)
 
-    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
+    def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
         tiles = np.concatenate([states["patterns"][..., None], states["poses"]], axis=-1)
         return np.concatenate([tiles.reshape(len(states), -1), states["extras"]], axis=-1, dtype=np.float32)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
-        seen = np.zeros((len(observations), BODIES + 1), np.uint8)
-        for observation, row in zip(observations, seen, strict=True):
+        obs = np.zeros((len(observations), BODIES + 1), np.uint8)
+        for observation, row in zip(observations, obs, strict=True):
             tiles = observation[:-1].reshape(BODIES, 4)
             _assign_cells(tiles[:, 0].astype(np.uint8), tiles[:, 1:].astype(float, order="C"), row[:-1])
             row[-1] = observation[-1]
-        return seen.astype(np.int16)
+        return obs.astype(np.int16)
 
 
 class PhysicsReader(BoxReader):

@@ -44,8 +44,8 @@ class BubbleReader(Reader):
                 f"{[*divmod(cell, COLUMNS)]} does not"
             )
 
-    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
-        super().lay(states, seen)
+    def lay(self, states: np.ndarray, obs: np.ndarray) -> None:
+        super().lay(states, obs)
         states["shots"] = states["extras"][:, SHOTS_GAUGE].astype(int) * SHOTS_PER_NOTCH
 
 

@@ -105,8 +105,8 @@ def show_board(rules: KernelRules, state: Record, row: Array) -> None:
 def report(
     rules: KernelRules, state: Record, tables: Record, settings: Record, row: int, outputs: Outputs
 ) -> None:
-    seen, masks, _, terminated, truncated, scores, won, endings, progress = outputs
-    rules.show(rules, state, seen[row])
+    obs, masks, _, terminated, truncated, scores, won, endings, progress = outputs
+    rules.show(rules, state, obs[row])
     rules.copy_bytes(state.legal, masks[row])
     endings[row] = ending = state.ending
     terminated[row] = (ending > PLAYING) | (ending == ILLEGAL_MOVE)
@@ -289,9 +289,9 @@ def spawns_nothing(state: Record) -> bool:
 
 @rule
 def describe_afterstates(
-    rules: KernelRules, states: Array, tables: Array, spare: Array, odds: Array, outputs: Outputs
+    rules: KernelRules, states: Array, tables: Array, spare: Array, probs: Array, outputs: Outputs
 ) -> None:
-    """`odds` are those of the new tile's values, where the game has them."""
+    """`probs` are those of the new tile's values, where the game has them."""
     boards, extras, points, legal, by_cell, by_value = outputs
     for env in range(len(states)):
         state = states[env]
@@ -301,15 +301,15 @@ def describe_afterstates(
             cells = spare[0].cells
             rules.copy_bytes(cells, boards[env, action])
             rules.copy_bytes(spare[0].extras, extras[env, action])
-            if len(odds):
+            if len(probs):
                 empty = 0
                 for cell in range(len(cells)):
                     empty += cells[cell] == 0
                 share = 1 / empty if state.legal[action] and empty and rules.spawns(spare[0]) else 0.0
                 for cell in range(len(cells)):
                     by_cell[env, action, cell] = share * (cells[cell] == 0)
-                for value in range(np.uint64(len(odds))):
-                    by_value[env, action, value] = odds[value] * (share > 0)
+                for value in range(np.uint64(len(probs))):
+                    by_value[env, action, value] = probs[value] * (share > 0)
 
 
 @rule

@@ -47,7 +47,7 @@ def _shown(batch: Batch, step: Step) -> np.ndarray:
     """A step's results, and each observation that shows more than the cells do."""
     observers = [make_observer(batch.game, obs_type) for obs_type in describer_of(batch.game).observers]
     return _as_bytes(
-        [*step, *(each.encode(step.seen, batch.states) for each in observers if each.needs_states)]
+        [*step, *(each.encode(step.obs, batch.states) for each in observers if each.needs_states)]
     )
 
 
@@ -117,7 +117,7 @@ class _Probe:
         batch = Batch(self.game, self._effort.openings, checked=True)
         step = batch.reset(0)
         if from_board:
-            step = batch.reset(0, board_start(self.game, step.seen[0]))
+            step = batch.reset(0, board_start(self.game, step.obs[0]))
         return self._look_alikes(batch, step, np.zeros(batch.num_envs))
 
     def forks(self, positions: np.ndarray) -> tuple[np.ndarray, int]:

@@ -175,9 +175,9 @@ def states_and_afterstates_leave_out_the_random_stream(env_id: str, options: Opt
     state = env.get_state()
     envs: Any = gym.make_vec(env_id, 8, **options)
     envs.reset(seed=1)
-    streams = envs.batch.states["stream"].copy()
+    rngs = envs.batch.states["stream"].copy()
     envs.set_state(state)
-    assert_same(envs.batch.states["stream"], streams, "the streams")
+    assert_same(envs.batch.states["stream"], rngs, "the streams")
     expect((envs.get_state() == state).all(), "a state changes with its stream")
     if not env.game.continuous:
         alike = all((part == part[0]).all() for part in envs.afterstates()[:3])
@@ -225,9 +225,9 @@ def a_constant_policy_finishes(env_id: str, options: Options) -> None:
 def planes_are_the_cells_one_hot(env_id: str, options: Options) -> None:
     cells, planes = (_make(env_id, options, obs_type=name) for name in ("cells", "planes"))
     game = cells.unwrapped.game
-    for (seen, *_), (observation, *_) in zip(results(cells, 40), results(planes, 40), strict=True):
-        expected = [seen[: game.cell_count] == value for value in range(game.cell_values)]
-        for shown, count in zip(seen[game.cell_count :], game.extras.values(), strict=True):
+    for (obs, *_), (observation, *_) in zip(results(cells, 40), results(planes, 40), strict=True):
+        expected = [obs[: game.cell_count] == value for value in range(game.cell_values)]
+        for shown, count in zip(obs[game.cell_count :], game.extras.values(), strict=True):
             expected += [np.full(game.cell_count, shown == value) for value in range(count)]
         assert_same(observation, np.array(expected, np.int8).reshape(-1, *game.board_shape))
 
@@ -235,8 +235,8 @@ def planes_are_the_cells_one_hot(env_id: str, options: Options) -> None:
 @_check
 def onehot_is_the_cells_flattened(env_id: str, options: Options) -> None:
     cells, onehot = (_make(env_id, options, obs_type=name) for name in ("cells", "onehot"))
-    for (seen, *_), (observation, *_) in zip(results(cells, 40), results(onehot, 40), strict=True):
-        assert_same(observation, np.array(gym.spaces.flatten(cells.observation_space, seen), np.float32))
+    for (obs, *_), (observation, *_) in zip(results(cells, 40), results(onehot, 40), strict=True):
+        assert_same(observation, np.array(gym.spaces.flatten(cells.observation_space, obs), np.float32))
 
 
 @_check
@@ -269,9 +269,9 @@ def a_board_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
 def an_observation_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
     options = options | {"obs_type": "cells"}
     played = [result for result in results(_make(env_id, options), 60) if not result[2]]
-    seen, masks = np.array([result[0] for result in played]), [result[4]["action_mask"] for result in played]
-    observations, infos = gym.make_vec(env_id, len(seen), **options).reset(options={"observation": seen})
-    assert_same((observations, infos["action_mask"]), (seen, np.array(masks)))
+    obs, masks = np.array([result[0] for result in played]), [result[4]["action_mask"] for result in played]
+    observations, infos = gym.make_vec(env_id, len(obs), **options).reset(options={"observation": obs})
+    assert_same((observations, infos["action_mask"]), (obs, np.array(masks)))
 
 
 @_check
@@ -303,12 +303,12 @@ def new_tiles_have_the_odds_that_afterstates_give(env_id: str, options: Options)
     cells = batch.states["cells"]
     new = cells != after.boards[action].ravel()
     by_value = np.bincount(cells[new], minlength=env.game.cell_values) / draws
-    for found, odds in (
+    for found, probs in (
         (new.mean(axis=0), after.spawn_cells[action].ravel()),
         (by_value, after.spawn_values[action]),
     ):
         expect(
-            np.allclose(found, odds, atol=0.02),
+            np.allclose(found, probs, atol=0.02),
             "`chance` is not one tile from the bag, as `spawns` says it is",
         )
 

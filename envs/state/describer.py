@@ -32,7 +32,7 @@ class Describer:
         "text": "swipegym.envs.adapters.text:TextObserver",
     }
     """The same, for those that cannot be turned back into cells."""
-    seen_type = np.dtype(np.int16)
+    obs_dtype = np.dtype(np.int16)
     """Of `obs_type="cells"`. With a narrower one, stable-baselines3 overflows when it sums the counts."""
     progress_name: str | None = None
     """The key in `info` of what the rule `progress` gives."""

@@ -55,11 +55,11 @@ class Reader:
         for name, values in extras.items():
             states["extras"][:, [*self.game.extras].index(name)] = values
 
-    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
+    def lay(self, states: np.ndarray, obs: np.ndarray) -> None:
         """Make states look like these observations. Hidden fields stay as `start` sets them, unless a
         subclass works them out from what is seen."""
         cells = self.game.cell_count
-        states["cells"], states["extras"] = seen[:, :cells], seen[:, cells:]
+        states["cells"], states["extras"] = obs[:, :cells], obs[:, cells:]
 
 
 def reader_of(game: Game) -> Reader:

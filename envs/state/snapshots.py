@@ -17,35 +17,35 @@ from .game_options import all_options
 from .reader import reader_of
 
 _LONGEST_VALUE = 40
-_STREAM_NOTES = {False: ", without its random stream", True: ", with its random stream"}
+_RNG_NOTES = {False: ", without its random stream", True: ", with its random stream"}
 
 
 @rule
-def _copy(source: np.ndarray, target: np.ndarray, streams: np.ndarray) -> None:
-    """`source` holds one state or all. `streams` holds all, or is empty for zeros."""
+def _copy(source: np.ndarray, target: np.ndarray, rngs: np.ndarray) -> None:
+    """`source` holds one state or all. `rngs` holds all, or is empty for zeros."""
     stride = np.uint64(len(source) > 1)
     for env in range(np.uint64(len(target))):
-        if len(streams):
-            splice(target[env], source[env * stride], streams[env])
+        if len(rngs):
+            splice(target[env], source[env * stride], rngs[env])
         else:
             splice(target[env], source[env * stride], None)
 
 
 @cache
-def _copier(words: int, stream_words: tuple[int, ...]) -> Callable[..., None]:
+def _copier(words: int, rng_words: tuple[int, ...]) -> Callable[..., None]:
     """It takes any flat, contiguous arrays of records of this size, as they are. A view would cost more."""
-    names = [f"{'spliced' if word in stream_words else 'copied'}{word}" for word in range(words)]
+    names = [f"{'spliced' if word in rng_words else 'copied'}{word}" for word in range(words)]
     return compile_kernel(_copy, None, (np.zeros(1, [(name, np.uint64) for name in names]),) * 3)
 
 
-def stream_fields(states: np.ndarray) -> Iterator[np.ndarray]:
+def rng_fields(states: np.ndarray) -> Iterator[np.ndarray]:
     """Views of every random stream. A match's boards have their own."""
     for name in states.dtype.names or ():
         if name == "stream":
             yield states[name]
         elif states[name].dtype.names:
             for nth in range(states[name].shape[1]):
-                yield from stream_fields(states[name][:, nth])
+                yield from rng_fields(states[name][:, nth])
 
 
 def _digest(text: str) -> str:
@@ -77,17 +77,17 @@ class Snapshots:
         fields = [(name, self._live[name]) for name in self._live.names or ()]
         self._types = {
             include_rng: np.dtype((np.record, np.dtype([*fields, (self._label + note, "u1", 0)], align=True)))
-            for include_rng, note in _STREAM_NOTES.items()
+            for include_rng, note in _RNG_NOTES.items()
         }
         sample = np.zeros(1, self._live)
         secrets = [sample[name] for name in reader_of(game).secrets]
-        offsets = [field.ctypes.data - sample.ctypes.data for field in (*stream_fields(sample), *secrets)]
+        offsets = [field.ctypes.data - sample.ctypes.data for field in (*rng_fields(sample), *secrets)]
         self._copy = _copier(self._live.itemsize // 8, tuple(offset // 8 for offset in offsets))
-        self._no_streams = np.empty(0, self._live)
+        self._no_rngs = np.empty(0, self._live)
 
     def take(self, states: np.ndarray, include_rng: bool) -> np.ndarray:
         snapshot = np.empty(len(states), self._types[include_rng])
-        self._copy(states, snapshot, states if include_rng else self._no_streams)
+        self._copy(states, snapshot, states if include_rng else self._no_rngs)
         return snapshot
 
     def read(self, snapshot: Any, live: np.ndarray) -> np.ndarray:
@@ -106,7 +106,7 @@ class Snapshots:
     def _recognised(self, snapshot: Any) -> np.ndarray:
         """After pickling, saving or stacking, which make its type anew."""
         names = (array := np.asarray(snapshot)).dtype.names or ("",)
-        for include_rng, note in _STREAM_NOTES.items():
+        for include_rng, note in _RNG_NOTES.items():
             if names == self._types[include_rng].names:
                 return array.astype(self._types[include_rng], order="C").view(self._types[include_rng])
             if names[-1].endswith(note):

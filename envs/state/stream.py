@@ -20,17 +20,17 @@ def scramble(value: np.uint64) -> np.uint64:
     return value ^ value >> np.uint64(31)
 
 
-def streams_for(seeds: np.ndarray) -> np.ndarray:
+def rngs_for(seeds: np.ndarray) -> np.ndarray:
     """Scrambled, so that neighbouring seeds start far apart on the generator's one cycle."""
     return scramble(seeds + _STRIDE)
 
 
-def seeded_streams(seed: Seeds, num_envs: int, own: np.ndarray | None) -> np.ndarray:
+def seeded_rngs(seed: Seeds, num_envs: int, own: np.ndarray | None) -> np.ndarray:
     """Env i takes `seed + i`, or its entry of a list. With none, it keeps its `own` or gets a random one."""
     if seed is not None and not isinstance(seed, Sequence | np.ndarray):
         first = np.uint64(checks.whole_number("seed", seed, 0) % 2**64)
-        return streams_for(first + np.arange(num_envs, dtype=np.uint64))
-    streams = (
+        return rngs_for(first + np.arange(num_envs, dtype=np.uint64))
+    rngs = (
         np.random.default_rng().integers(2**64, size=num_envs, dtype=np.uint64) if own is None else own.copy()
     )
     if seed is not None:
@@ -38,8 +38,8 @@ def seeded_streams(seed: Seeds, num_envs: int, own: np.ndarray | None) -> np.nda
             raise ValueError(f"seed must have one entry for each of {num_envs} envs, not {len(seed)}")
         given = [env for env, each in enumerate(seed) if each is not None]
         seeds = [checks.whole_number("seed", seed[env], 0) % 2**64 for env in given]
-        streams[given] = streams_for(np.array(seeds, np.uint64))
-    return streams
+        rngs[given] = rngs_for(np.array(seeds, np.uint64))
+    return rngs
 
 
 @rule

@@ -142,8 +142,8 @@ class BubbleVersusReader(MatchReader):
         actions = (-1, 1) if self.game.continuous else (0, len(self.game.action_names) - 1)
         return {**super().bounds(), "waiting_action": actions}
 
-    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
-        super().lay(states, seen)
+    def lay(self, states: np.ndarray, obs: np.ndarray) -> None:
+        super().lay(states, obs)
         states["boards"]["shots"] = np.minimum(states["cycles_left"], SHOTS_PER_LEVEL)[:, None]
 
 

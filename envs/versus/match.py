@@ -117,9 +117,9 @@ class Match(Game):
             [boards.reshape(self.board_count, -1)[::-1].ravel(), scores[::-1], queues[::-1], rest]
         )
 
-    def seen_by_other(self, seen: np.ndarray) -> np.ndarray:
+    def opponent_obs(self, obs: np.ndarray) -> np.ndarray:
         """One seat's observation, or a batch of them, as the other seat's."""
-        other = seen.take(self._other_side, axis=-1)
+        other = obs.take(self._other_side, axis=-1)
         other.T[-1] = 1 - other.T[-1]
         return other
 

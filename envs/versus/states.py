@@ -43,16 +43,16 @@ class MatchReader(Reader):
         for boards in states["boards"].T:
             self._board.lay_board(boards, cells, extras)
 
-    def lay(self, states: np.ndarray, seen: np.ndarray) -> None:
+    def lay(self, states: np.ndarray, obs: np.ndarray) -> None:
         """The seat whose observation it is moves next."""
-        states["turn"], states["cycles_left"] = seen[:, -1], seen[:, -2]
-        seen = np.where(seen[:, -1:], self.game.seen_by_other(seen), seen)
+        states["turn"], states["cycles_left"] = obs[:, -1], obs[:, -2]
+        obs = np.where(obs[:, -1:], self.game.opponent_obs(obs), obs)
         width = len(self.game.base.value_counts)
-        tallies = seen[:, self.game.board_count * width : -2]
+        tallies = obs[:, self.game.board_count * width : -2]
         states["scores"], states["queues"] = tallies[:, :2], tallies[:, 2:]
         states["score"] = tallies[:, :2].sum(1)
         for nth, boards in enumerate(states["boards"].T):
-            self._board.lay(boards, seen[:, nth * width : (nth + 1) * width])
+            self._board.lay(boards, obs[:, nth * width : (nth + 1) * width])
 
 
 class MatchObserver(Observer):
@@ -76,13 +76,13 @@ class MatchPlaneObserver(MarkingObserver):
         highest = np.repeat(highest, self.game.base.cell_count).reshape(self.shape)
         return spaces.Box(0, highest.astype(np.float32))
 
-    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        cells, boards = self.game.base.cell_count, seen[:, : self._entries]
-        planes = np.empty((len(seen), self.shape[0], cells), np.float32)
-        marks = self._board.encode(boards.reshape(len(seen) * self.game.board_count, -1), states)
-        planes[:, : self._planes] = marks.reshape(len(seen), -1, cells)
-        planes[:, self._planes :] = np.log2(1 + seen[:, self._entries :, None])
-        return planes.reshape(len(seen), *self.shape)
+    def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
+        cells, boards = self.game.base.cell_count, obs[:, : self._entries]
+        planes = np.empty((len(obs), self.shape[0], cells), np.float32)
+        marks = self._board.encode(boards.reshape(len(obs) * self.game.board_count, -1), states)
+        planes[:, : self._planes] = marks.reshape(len(obs), -1, cells)
+        planes[:, self._planes :] = np.log2(1 + obs[:, self._entries :, None])
+        return planes.reshape(len(obs), *self.shape)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
         boards = self._board.decode(observations[:, : self._planes].reshape(-1, *self._board.shape))
@@ -94,7 +94,7 @@ class MatchPlaneObserver(MarkingObserver):
 class MatchDescriber(Describer):
     observers = {"cells": MatchObserver, "planes": MatchPlaneObserver}  # noqa: RUF012
     renderers = {}  # noqa: RUF012
-    seen_type = np.dtype(np.int64)
+    obs_dtype = np.dtype(np.int64)
 
     def __init__(self, game: Match) -> None:
         super().__init__(game)

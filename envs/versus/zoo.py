@@ -22,7 +22,7 @@ Observation = dict[str, np.ndarray]
 
 class _MatchEnv(OneGameEnv):
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
-        self._set_up(rules, {"when_over": "refuse", "lends": True}, **options)
+        self._set_up(rules, {"when_over": "refuse", "copy": False}, **options)
         self.metadata |= {"name": self.game.title, "is_parallelizable": False}
         self.possible_agents, self.agents = list(self.game.seats), []
         self.state_space = self._observer.space()
@@ -78,13 +78,13 @@ class _MatchEnv(OneGameEnv):
             shared[self._describer.progress_name] = step.progress.item()
         self.infos = {first: {"score": scores[0], **shared}, second: {"score": scores[1], **shared}}
 
-    def _seen_by(self, seat: int) -> np.ndarray:
+    def _obs_of(self, seat: int) -> np.ndarray:
         """As a batch of one."""
-        seen = self._step.seen
-        return seen.copy() if seen[0, -1] == seat else self.game.seen_by_other(seen)
+        obs = self._step.obs
+        return obs.copy() if obs[0, -1] == seat else self.game.opponent_obs(obs)
 
     def _observation(self, seat: int, may_act: bool) -> Observation:
-        observation = {"observation": self._observer.encode(self._seen_by(seat), self.batch.states)[0]}
+        observation = {"observation": self._observer.encode(self._obs_of(seat), self.batch.states)[0]}
         if not self.game.continuous:
             mask = self._step.masks[0] if may_act and not self._over else self._no_actions
             observation["action_mask"] = mask.copy()
@@ -93,9 +93,9 @@ class _MatchEnv(OneGameEnv):
     def state(self) -> np.ndarray:
         """The first seat's observation, but ending with the seat that is to move."""
         self.batch.require_started()
-        seen = self._seen_by(0)
-        seen[0, -1] = self._step.seen[0, -1]
-        return self._observer.encode(seen, self.batch.states)[0]
+        obs = self._obs_of(0)
+        obs[0, -1] = self._step.obs[0, -1]
+        return self._observer.encode(obs, self.batch.states)[0]
 
     def set_state(self, state: np.ndarray) -> None:
         self._begin(self.batch.set_state(state))
@@ -113,7 +113,7 @@ class TurnEnv(_MatchEnv, AECEnv):
         super()._begin(step)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._skip_agent_selection = None
-        self.agent_selection = self.agents[step.seen[0, -1]]
+        self.agent_selection = self.agents[step.obs[0, -1]]
 
     def step(self, action: Any) -> None:
         self._require_agents()
@@ -157,9 +157,9 @@ class SimultaneousEnv(_MatchEnv, ParallelEnv):
 
     def _with_mover(self, start: dict[str, Any]) -> dict[str, Any]:
         """A round begins with the first seat, whichever seat's observation is given."""
-        seen = np.asarray(start.get("observation"))
-        if seen.shape == self.game.value_counts.shape and seen.dtype.kind in "iu" and seen[-1] == 1:
-            return start | {"observation": self.game.seen_by_other(seen)}
+        obs = np.asarray(start.get("observation"))
+        if obs.shape == self.game.value_counts.shape and obs.dtype.kind in "iu" and obs[-1] == 1:
+            return start | {"observation": self.game.opponent_obs(obs)}
         return start
 
     def _observations(self) -> dict[str, Observation]:

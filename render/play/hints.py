@@ -42,12 +42,12 @@ class Hints:
         return self._agent
 
     def _warmed_up_agent(self) -> Predictor:
-        (agent := self._make_agent(self._game)).predict(Batch(self._game).reset(0).seen[0])
+        (agent := self._make_agent(self._game)).predict(Batch(self._game).reset(0).obs[0])
         return agent
 
     def ask(self, state: Record) -> None:
         if not self._asked:
-            agent, obs = self.prepare(False), Batch(self._game).restore(state).seen[0]
+            agent, obs = self.prepare(False), Batch(self._game).restore(state).obs[0]
             if self._daemon and not agent.done():
                 self._say("The first hint takes a moment to get ready.")
             hint = background.begin(lambda: agent.result().predict(obs)[0].item(), self._daemon)

@@ -56,7 +56,7 @@ _COPY_SPRITES = spread(_copy_sprites)
 class PixelObserver(Observer):
     """Makes small pictures of states from sprites, without OpenGL.
 
-    In `encode_games`, an episode's note is the position of its theme in `themes`, counted from 1.
+    In `encode_episodes`, an episode's note is the position of its theme in `themes`, counted from 1.
 
     Args:
         game: The game to observe.
@@ -109,23 +109,23 @@ class PixelObserver(Observer):
             self._sheet_of[new] = self._pick_sheets(states["stream"][new])
         return self._sheet_of
 
-    def encode(self, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
-        return self._frames(seen, states, self._sheets_in_use(states))
+    def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
+        return self._frames(obs, states, self._sheets_in_use(states))
 
-    def encode_some(self, seen: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
-        return self._frames(seen[envs], states[envs], self._sheets_in_use(states)[envs])
+    def encode_some(self, obs: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
+        return self._frames(obs[envs], states[envs], self._sheets_in_use(states)[envs])
 
-    def encode_games(self, seen: np.ndarray, states: np.ndarray, notes: np.ndarray) -> np.ndarray:
+    def encode_episodes(self, obs: np.ndarray, states: np.ndarray, notes: np.ndarray) -> np.ndarray:
         if not self.keeps_notes:
-            return self._frames(seen, states, np.zeros(len(seen), np.int64))
+            return self._frames(obs, states, np.zeros(len(obs), np.int64))
         notes[notes == 0] = 1 + self._pick_sheets(states["stream"][notes == 0])
-        return self._frames(seen, states, notes.astype(np.int64) - 1)
+        return self._frames(obs, states, notes.astype(np.int64) - 1)
 
-    def _frames(self, seen: np.ndarray, states: np.ndarray, sheet_of: np.ndarray) -> np.ndarray:
+    def _frames(self, obs: np.ndarray, states: np.ndarray, sheet_of: np.ndarray) -> np.ndarray:
         sheets = self._sheets
-        frames = np.empty((len(seen), *sheets.frame_shape), np.uint8)
+        frames = np.empty((len(obs), *sheets.frame_shape), np.uint8)
         layout_entry = self._sprites.layout_entry
-        arrays = (np.ascontiguousarray(seen, np.int16), sheet_of, sheets.rows, sheets.slots, layout_entry)
-        self._tuner.step(len(seen), (*arrays, frames.strides[1], frames.reshape(len(seen), -1)))
+        arrays = (np.ascontiguousarray(obs, np.int16), sheet_of, sheets.rows, sheets.slots, layout_entry)
+        self._tuner.step(len(obs), (*arrays, frames.strides[1], frames.reshape(len(obs), -1)))
         self._sprites.finish(frames, sheets, sheet_of, states)
         return frames

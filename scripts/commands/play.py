@@ -20,7 +20,7 @@ def play(
     game: AnyGame = None,
     versus: Versus = None,
     second: Annotated[
-        bool, typer.Option("--second", help="The rival moves first. In adversarial-2048, you place.")
+        bool, typer.Option("--second", help="The opponent moves first. In adversarial-2048, you place.")
     ] = False,
     depth: Depth = None,
     seconds: Seconds = None,
@@ -41,19 +41,19 @@ def play(
     from ..human import window_for
 
     def setup_for(name: str, options: dict[str, Any], second: bool, asked: bool) -> "Setup":
-        """The command's rival holds for the game that it `asked` for."""
+        """The command's opponent holds for the game that it `asked` for."""
         from ...agents.loading import OURS
         from .play_loop import Setup
 
-        rival, limits = (versus, (depth, seconds)) if asked else (None, (None, None))
+        opponent, limits = (versus, (depth, seconds)) if asked else (None, (None, None))
         env_id = find_spec(name).id
-        if rival is not None and players_of(env_id) == 1:
+        if opponent is not None and players_of(env_id) == 1:
             env_id, options = with_opponent(env_id, options)
         make_game(env_id, **options)  # So that no option is taken for an argument of `load`.
         if players_of(env_id) > 1:
-            setup = _match_setup(env_id, options, rival or f"{OURS}search", int(second), *limits)
+            setup = _match_setup(env_id, options, opponent or f"{OURS}search", int(second), *limits)
         elif second or limits != (None, None):
-            raise ValueError("--second, --depth and --seconds need a rival: add --versus AGENT")
+            raise ValueError("--second, --depth and --seconds need an opponent: add --versus AGENT")
         else:
             setup = Setup(env_id, _rules_for_people(env_id, options))
         (setup := setup._replace(timed=timed and asked)).get_ready()
@@ -103,8 +103,8 @@ def _match_setup(
     from ...agents.loading import OURS, load
     from .play_loop import Setup
 
-    rival = load(env_id, name, depth=depth, seconds=seconds, **options)
+    opponent = load(env_id, name, depth=depth, seconds=seconds, **options)
     rules = _rules_for_people(
-        env_id, options | {k: v for k, v in rival.game.options.items() if k != "continuous"}
+        env_id, options | {k: v for k, v in opponent.game.options.items() if k != "continuous"}
     )
-    return Setup(env_id, rules, rival=rival, rival_name=name.removeprefix(OURS), seat=seat)
+    return Setup(env_id, rules, opponent=opponent, opponent_name=name.removeprefix(OURS), seat=seat)

@@ -24,14 +24,14 @@ class Setup(NamedTuple):
     env_id: str
     rules: Game
     timed: bool = False
-    rival: Agent | None = None
-    rival_name: str = ""
+    opponent: Agent | None = None
+    opponent_name: str = ""
     seat: int | None = None
     """The person's."""
 
     @property
     def slot(self) -> str:
-        against = f" in seat {self.seat} against {self.rival_name}" if self.rival else ""
+        against = f" in seat {self.seat} against {self.opponent_name}" if self.opponent else ""
         return slot_for(self.env_id, self.rules) + " timed" * self.timed + against
 
     def get_ready(self) -> None:
@@ -39,14 +39,14 @@ class Setup(NamedTuple):
         if make_view(self.rules).hesitation_action is None and self.timed:
             raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
         warm_up(self.rules)
-        if self.rival:
-            self.rivals_action(Batch(self.rules).reset(0).seen)
+        if self.opponent:
+            self.opponent_action(Batch(self.rules).reset(0).obs)
 
-    def rivals_action(self, seen: Any, memory: Any = None) -> tuple[float, Any]:
-        assert self.rival
-        actions, memory = self.rival.predict(seen, memory)
+    def opponent_action(self, obs: Any, memory: Any = None) -> tuple[float, Any]:
+        assert self.opponent
+        actions, memory = self.opponent.predict(obs, memory)
         return (
-            actions if self.rival.game.continuous else profile_of(self.rules).from_twin(actions)
+            actions if self.opponent.game.continuous else profile_of(self.rules).from_twin(actions)
         ).item(), memory
 
 
@@ -90,10 +90,10 @@ class PlayLoop:
 
     def _next_action(self) -> float | None:
         setup, screen = self._setup, self._screen
-        if setup.rival and self._batch.states["turn"][0] != setup.seat and not screen.closed:
+        if setup.opponent and self._batch.states["turn"][0] != setup.seat and not screen.closed:
             screen.pause_for(screen.stage.view.reply_seconds)
-            thinking = partial(setup.rivals_action, self._batch.look().seen, self._rivals_memory)
-            action, self._rivals_memory = screen.meanwhile(thinking) or (None, None)
+            thinking = partial(setup.opponent_action, self._batch.look().obs, self._opponent_state)
+            action, self._opponent_state = screen.meanwhile(thinking) or (None, None)
             return action
         return screen.wait_for_action()
 
@@ -102,7 +102,7 @@ class PlayLoop:
             self._batch.restore(saved.last)
         else:
             self._batch.reset(seed)
-        self._replay, self._rivals_memory = saved or Replay(self._setup.rules, self._batch.states), None
+        self._replay, self._opponent_state = saved or Replay(self._setup.rules, self._batch.states), None
 
     def _save(self) -> None:
         self._saves.save_episode(self._setup.slot, self._setup.env_id, self._replay, self._seeded)

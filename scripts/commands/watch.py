@@ -35,7 +35,7 @@ def watch(
 
     def act(actor: "Actor", batch: Batch, step: "Step") -> np.ndarray:
         return actor.act(
-            only_env, step.seen, step.masks, rng.integers(2**64, size=1, dtype="u8"), batch.states
+            only_env, step.obs, step.masks, rng.integers(2**64, size=1, dtype="u8"), batch.states
         )
 
     def prepare() -> "tuple[Players, Actor]":

@@ -132,7 +132,7 @@ def _curves(rows: Sequence[Row], entries: Sequence[Entry]) -> Figure | None:
 
 def publish(runner: Runner, track: str, rows: Sequence[Row], docs: Path) -> None:
     entries = [_entry(runner, row) for row in rows]
-    text = (_match_table if entries[0].task.rival else _one_player_table)(entries)
+    text = (_match_table if entries[0].task.opponent else _one_player_table)(entries)
     if figure := _curves(rows, entries):
         write_chart(docs / "images" / f"learning-{track}.png", figure)
         text += f"\n\n![Learning curves](images/learning-{track}.png)"

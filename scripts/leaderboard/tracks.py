@@ -86,7 +86,7 @@ _MATCHES = (
     ("adversarial-2048", ()),
     ("bubble-versus", ()),
 )
-_RIVALRIES = (("greedy", "random"), ("search", "random"), ("search", "greedy"))
+_PAIRINGS = (("greedy", "random"), ("search", "random"), ("search", "greedy"))
 
 TRACKS = {
     "observations": _with_transfer(
@@ -121,12 +121,12 @@ TRACKS = {
     "matches": [
         Row(
             game,
-            f"{agent} against {rival}",
+            f"{agent} against {opponent}",
             agent,
             2 * SLOW_GAMES,
-            (*options, "--versus", f"swipegym:{rival}"),
+            (*options, "--versus", f"swipegym:{opponent}"),
         )
         for game, options in _MATCHES
-        for agent, rival in _RIVALRIES
+        for agent, opponent in _PAIRINGS
     ],
 }

@@ -91,9 +91,9 @@ def ntuple(game: str, threads: int, seconds: float) -> float:
     from ...agents.games.twenty48.ntuple.trainer import default_settings
 
     learner = Learner(rules := make_game(game), default_settings(rules)["tuples"], coherence=False, trace=0.0)
-    learner.start_games(1, 0)
+    learner.start_episodes(1, 0)
     learner.learn(2_000_000, 0.1)
-    learner.start_games(threads, 1)
+    learner.start_episodes(threads, 1)
     moves, began = round(8e6 * seconds / threads) + 1, perf_counter()
     learner.learn(moves, 0.1)
     return moves * threads / (perf_counter() - began)

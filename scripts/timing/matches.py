@@ -50,6 +50,6 @@ def _simultaneous(env: Any) -> Subject:
     return Subject(
         lambda: env.reset(seed=0),
         step,
-        lambda result: [seen["action_mask"] for seen in result[0].values()],
+        lambda result: [obs["action_mask"] for obs in result[0].values()],
         by_agent,
     )

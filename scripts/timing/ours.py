@@ -94,7 +94,7 @@ def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray
     step, states, actions = batch.reset(0), [], []
     for _ in range(moves):
         states.append(batch.get_state(include_rng=True))
-        actions.append(agent.predict(step.seen, action_masks=step.masks)[0])
+        actions.append(agent.predict(step.obs, action_masks=step.masks)[0])
         step = batch.step(actions[-1])
     rng = np.random.default_rng(0)
     starts, chosen = rng.integers(moves - length, size=count), rng.integers(games, size=count)

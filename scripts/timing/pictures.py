@@ -27,7 +27,7 @@ def _full_states(game: Game) -> "itertools.cycle[np.ndarray]":
     step, states = batch.reset(0), []
     for _ in range(300):
         step = batch.step((rng.random(step.masks.shape) * step.masks).argmax(axis=1))
-        fullness = np.count_nonzero(step.seen, axis=1) * ~step.terminated
+        fullness = np.count_nonzero(step.obs, axis=1) * ~step.terminated
         states.append((fullness.max(), batch.get_state(include_rng=True)[[fullness.argmax()]]))
     return itertools.cycle(state for _, state in sorted(states, key=lambda pair: pair[0])[-20:])
 

@@ -26,8 +26,8 @@ ID = "swipegym/2048-v0"
 def test_agents_play_legal_moves_with_or_without_masks(env_id, options, name):
     env = gym.make(env_id, **options)
     agent = load(env_id, name, **env.unwrapped.game.options)
-    seen = [(result[0], result[4]["action_mask"]) for _, result in play(env, 60) if not result[2]]
-    observations, masks = map(np.array, zip(*seen, strict=True))
+    obs = [(result[0], result[4]["action_mask"]) for _, result in play(env, 60) if not result[2]]
+    observations, masks = map(np.array, zip(*obs, strict=True))
     for given in (masks, None):
         actions, _ = agent.predict(observations, action_masks=given)
         assert all(action in env.action_space for action in actions)
@@ -40,7 +40,11 @@ def test_greedy_takes_the_best_afterstate(env_id):
     env, agent = gym.make(env_id).unwrapped, load(env_id, "greedy")
     for _, (observation, _, terminated, _, _) in play(env, 60):
         if not terminated:
-            rewards = agent.imagine(observation[None], None, agent.profile.previewer).afterstates().rewards[0]
+            rewards = (
+                agent.from_observations(observation[None], None, agent.profile.previewer)
+                .afterstates()
+                .rewards[0]
+            )
             assert rewards[agent.predict(observation)[0]] == rewards.max()
             assert not env.game.compiled or (rewards == env.afterstates().rewards).all()
 

@@ -70,13 +70,13 @@ def test_runs_that_differ_in_their_seed_alone_are_pooled_and_scored_on_the_other
 
 
 def test_namesakes_stay_apart_unless_labelled_alike_and_a_label_stays_text(swipegym):
-    saved("a.json", agent=lambda seen, masks: masks.argmax(axis=1))
-    saved("b.json", agent=lambda seen, masks: 3 - masks[:, ::-1].argmax(axis=1))
+    saved("a.json", agent=lambda obs, masks: masks.argmax(axis=1))
+    saved("b.json", agent=lambda obs, masks: 3 - masks[:, ::-1].argmax(axis=1))
     assert [*json.loads(swipegym("compare a.json b.json --json"))["games"]["2048"]["agents"]] == ["a", "b"]
     assert re.search(r"_\[/b\]\$\\x\$ .* 2, from", swipegym(r"compare _[/b]$\x$=a.json _[/b]$\x$=b.json"))
 
 
-def test_scores_of_other_options_or_rivals_are_never_set_against_each_other(swipegym):
+def test_scores_of_other_options_or_opponents_are_never_set_against_each_other(swipegym):
     saved("a.json"), saved("b.json", size=3), saved("c.json", agent="greedy", size=3)
     match = saved("d.json", agent="greedy", versus="random")
     comparison = json.loads(swipegym("compare a.json b.json c.json d.json --json"))

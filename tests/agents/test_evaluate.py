@@ -83,8 +83,8 @@ class KeepsItsState:
 
 
 def remembering():
-    seen = []
-    return lambda observations, masks: seen.append(observations[0].sum()) or by_its_bytes([sum(seen)], masks)
+    sums = []
+    return lambda observations, masks: sums.append(observations[0].sum()) or by_its_bytes([sum(sums)], masks)
 
 
 @pytest.mark.parametrize("agent", [HandsItsStateBack, KeepsItsState])
@@ -108,8 +108,8 @@ def test_own_agents_meet_in_a_match_as_they_do_in_pettingzoo():
         players, _ = (remembering(), planes), [env.reset(seed=seed) for env in envs]
         while not envs[0].last()[2]:
             mover = envs[0].agent_selection != f"player_{seat}"
-            seen = envs[mover].last()[0]
-            action = players[mover](seen["observation"][None], seen["action_mask"][None] == 1)[0]
+            obs = envs[mover].last()[0]
+            action = players[mover](obs["observation"][None], obs["action_mask"][None] == 1)[0]
             envs[0].step(action), envs[1].step(action)
         assert envs[0].infos[f"player_{seat}"]["score"] == score
     assert (result["game"], result["rival"]) == ("swipegym/Duel-v0", "planes")
@@ -120,7 +120,7 @@ def test_illegal_moves_are_counted_and_not_mended():
     assert result["cause_shares"] == {"illegal_streak": 1.0}
     assert result["illegal_share"] == pytest.approx(64 / result["mean_steps"])
     assert evaluate("2048", "random", 20)["illegal_share"] == 0
-    assert evaluate("duel", lambda seen: [0] * len(seen), 20)["cause_shares"]["illegal_move"] > 0.9
+    assert evaluate("duel", lambda obs: [0] * len(obs), 20)["cause_shares"]["illegal_move"] > 0.9
 
 
 def test_an_agent_that_changes_what_it_is_given_changes_no_game():
@@ -135,10 +135,10 @@ def test_an_agent_that_changes_what_it_is_given_changes_no_game():
 @pytest.mark.parametrize(
     ("agent", "options", "message"),
     [
-        (lambda seen, masks: 0, {}, r"batch of 3, .* integer array of shape \(3,\)"),
-        (lambda seen, masks: masks * 0.5, {}, "not float64 of shape"),
-        (lambda seen, masks: [0, 4, 0], {}, "must be one of 0 .* not 4"),
-        (lambda seen, masks: [0, -1, 0], {}, "must be one of 0 .* not -1"),
+        (lambda obs, masks: 0, {}, r"batch of 3, .* integer array of shape \(3,\)"),
+        (lambda obs, masks: masks * 0.5, {}, "not float64 of shape"),
+        (lambda obs, masks: [0, 4, 0], {}, "must be one of 0 .* not 4"),
+        (lambda obs, masks: [0, -1, 0], {}, "must be one of 0 .* not -1"),
         (lambda prompts: [0] * 3, {"obs_type": "text"}, "a reply must be a string"),
         (lambda obs, masks, rng: 0, {}, "its 'rng' needs a default"),
         (7, {}, "an agent is a name, a path, a function"),
@@ -180,7 +180,7 @@ def test_commands_take_a_modules_agent(swipegym, monkeypatch):
     Path("my_agents.py").write_text(MINE)
     result = json.loads(swipegym("evaluate 2048 --agent my_agents:first --episodes 9 --json"))
     assert result == evaluate("2048", "my_agents:first", 9)
-    assert result["scores"] == evaluate("2048", lambda seen, masks: masks.argmax(axis=1), 9)["scores"]
+    assert result["scores"] == evaluate("2048", lambda obs, masks: masks.argmax(axis=1), 9)["scores"]
     assert "unreadable" in swipegym("evaluate 2048 --agent my_agents:Talker --episodes 2")
     assert "win rate" in swipegym("evaluate words --agent greedy --versus my_agents:first --episodes 2")
     for name in ("first", "Talker"):

@@ -67,7 +67,7 @@ class PlainLevels(Merging):
 
 
 @pytest.mark.parametrize(
-    ("env_id", "options", "odds", "last_tile"),
+    ("env_id", "options", "probs", "last_tile"),
     [
         (ID, {"shape": (2, 2)}, {1: 0.9, 2: 0.1}, 99),
         pytest.param(ID, {"shape": (2, 3), "stop_at": 8}, {1: 0.9, 2: 0.1}, 3, marks=pytest.mark.slow),
@@ -75,7 +75,7 @@ class PlainLevels(Merging):
         pytest.param("mine/Mine-v0", {"shape": (2, 2)}, {1: 0.75, 3: 0.25}, 99, marks=pytest.mark.slow),
     ],
 )
-def test_every_value_is_that_of_plain_recursion(env_id, options, odds, last_tile):
+def test_every_value_is_that_of_plain_recursion(env_id, options, probs, last_tile):
     with registered(Levels):
         agent = load(env_id, "optimal", **options)
     reference, known = REFERENCES.get(env_id, PlainLevels)(agent.game), {}
@@ -83,7 +83,7 @@ def test_every_value_is_that_of_plain_recursion(env_id, options, odds, last_tile
     def after_spawn(cells, value):
         empty = [cell for cell, tile in enumerate(cells) if not tile]
         spawned = [
-            (p, (*cells[:cell], tile, *cells[cell + 1 :])) for cell in empty for tile, p in odds.items()
+            (p, (*cells[:cell], tile, *cells[cell + 1 :])) for cell in empty for tile, p in probs.items()
         ]
         return sum(p * value(board) for p, board in spawned) / len(empty)
 

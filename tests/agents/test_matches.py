@@ -64,7 +64,7 @@ def test_the_compiled_search_matches_a_plain_minimax(seat):
         [5, 4, 3, 2, 1, 2, 4, 5, 3, 5, 2, 1, 0, 1, 3, 2],
         [1, 1, 2, 0, 3, 4, 5, 6, 2, 0, 2, 7, 1, 3, 0, 4],
     ):
-        values = agent._values(agent.imagine(np.array([[*board, 0, 0, 99, seat]])).states, 4)
+        values = agent._values(agent.from_observations(np.array([[*board, 0, 0, 99, seat]])).states, 4)
         expected = plain_minimax(Twenty48(agent.game.base), np.reshape(board, (4, 4)), seat == 0, 4)
         assert values.max() == (-expected if seat else expected)
 
@@ -77,9 +77,9 @@ class Staller(GreedyAgent):
         self.when_leading = when_leading
 
     def act(self, turn):
-        seen, masks, keys = turn[:3]
-        games = self.imagine(seen, keys)
-        own, other = (games.states["scores"][np.arange(len(seen)), seen[:, -1] ^ side] for side in (0, 1))
+        obs, masks, keys = turn[:3]
+        games = self.from_observations(obs, keys)
+        own, other = (games.states["scores"][np.arange(len(obs)), obs[:, -1] ^ side] for side in (0, 1))
         stalls = (own > other) | (not self.when_leading)
         return best_of(games.act_every_way()[1] * np.where(stalls, -1, 1)[:, None], masks, keys)
 
@@ -102,10 +102,10 @@ def test_a_win_rate_counts_each_seed_from_both_seats():
         *zip(*(result[key] for key in ("seeds", "seats", "scores", "rival_scores", "outcomes")), strict=True)
     ]
     assert len({game[:2] for game in games}) == 2 * len(set(result["seeds"])) == 40
-    for seed, seat, own, rivals, outcome in games:
+    for seed, seat, own, opponents, outcome in games:
         scores = play_one(Pair(*pair[:: 1 - 2 * seat]), seed, None).last["scores"][0]
-        assert (own, rivals, outcome) == (scores[seat], scores[1 - seat], np.sign(own - rivals))
-        wins += own > rivals
+        assert (own, opponents, outcome) == (scores[seat], scores[1 - seat], np.sign(own - opponents))
+        wins += own > opponents
     assert 0 < result["win_rate"] == wins / 40 < 1
     assert result["win_rate"] + result["draw_rate"] + result["loss_rate"] == pytest.approx(1)
 
@@ -141,14 +141,14 @@ class FirstLegal(GreedyAgent):
 )
 def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
     env_id = f"swipegym/{name}-v0"
-    rival = FirstLegal(load(env_id, "random", **options).game)
-    vec_env, rng = make_vec_env(env_id, 2, seed=5, opponent=rival, **options), np.random.default_rng(0)
+    opponent = FirstLegal(load(env_id, "random", **options).game)
+    vec_env, rng = make_vec_env(env_id, 2, seed=5, opponent=opponent, **options), np.random.default_rng(0)
     envs = [pettingzoo.make("aec", env_id, **options) for _ in range(2)]
 
     def learners_turn(seat):
         env = envs[seat]
         while env.agent_selection != env.possible_agents[seat]:
-            env.step(None if env.last()[2] else rival.predict(env.last()[0])[0])
+            env.step(None if env.last()[2] else opponent.predict(env.last()[0])[0])
         return env.last()
 
     observations, endings = vec_env.reset(), np.zeros(2)
@@ -163,7 +163,7 @@ def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
             env.step(actions[seat])
         observations, rewards, dones, infos = vec_env.step(actions)
         for seat, env in enumerate(envs):
-            seen, reward, over, _, info = learners_turn(seat)
+            obs, reward, over, _, info = learners_turn(seat)
             assert (reward + owed[seat], over, info["score"]) == (
                 rewards[seat],
                 dones[seat],
@@ -171,7 +171,7 @@ def test_the_vec_env_plays_as_pettingzoo_does_in_both_seats(name, options):
             )
             owed[seat] = 0
             if over:
-                assert_same(seen["observation"], infos[seat]["terminal_observation"])
+                assert_same(obs["observation"], infos[seat]["terminal_observation"])
                 assert infos[seat]["won"] == (info["winner"] == seat)
                 env.reset()
                 owed[seat], endings[seat] = learners_turn(seat)[1], endings[seat] + 1

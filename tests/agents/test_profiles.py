@@ -62,7 +62,7 @@ def test_ntuple_learns_and_searches_through_a_variants_own_chance(swipegym):
     with registered(Eights) as env_id:
         swipegym(f"train {env_id} --agent ntuple --steps 20000 {small} --out run --episodes 1 --no-video")
         agent = load(env_id, "run", depth=2)
-    roots = agent.imagine(np.array([[3, 4, 5, 0, 3, 3, 0, 0, 6, 0, 0, 0, 0, 0, 0, 4]])).states
+    roots = agent.from_observations(np.array([[3, 4, 5, 0, 3, 3, 0, 0, 6, 0, 0, 0, 0, 0, 0, 4]])).states
     batch = Batch(agent.game, 4)
     batch.reset(0), batch.restore(roots.repeat(4))
     rewards = batch.step(np.arange(4)).rewards
@@ -70,7 +70,7 @@ def test_ntuple_learns_and_searches_through_a_variants_own_chance(swipegym):
     assert agent._values(roots, 2)[0] == pytest.approx(rewards + agent._values(batch.states, 1).max(axis=1))
 
     learner = Learner(agent.game, [[0]], False, 0.0)
-    learner.start_games(1, 0), learner.learn(10, 0.1)
+    learner.start_episodes(1, 0), learner.learn(10, 0.1)
     board = learner._players[0][2]["cells"][0].astype(int)
     assert (2 ** board[board > 0]).sum() - 10 * 8 in (4, 6, 8)
 

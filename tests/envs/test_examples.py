@@ -35,22 +35,22 @@ def test_threes_follows_its_rules():
         env = gym.make(env_id)
     numbers, rng, entries = np.array(env.unwrapped.game.numbers), np.random.default_rng(0), Counter()
     for seed in range(60):
-        seen, info = env.reset(seed=seed)
-        cards, over = [card for card in seen.tolist() if card], False
+        obs, info = env.reset(seed=seed)
+        cards, over = [card for card in obs.tolist() if card], False
         assert len(cards) == 9 + 1
         while not over:
-            views = [np.rot90(numbers[seen[:16]].reshape(4, 4), turns) for turns in (1, 2, 3, 0)]
+            views = [np.rot90(numbers[obs[:16]].reshape(4, 4), turns) for turns in (1, 2, 3, 0)]
             nudged = [np.array([nudged_left(row) for row in view.tolist()]) for view in views]
             moved = (np.array(views) != nudged).any(axis=2)
             assert info["action_mask"].tolist() == moved.any(axis=1).tolist()
-            swipe, shown = rng.choice(np.flatnonzero(moved.any(axis=1))), seen[16]
-            seen, _, over, _, info = env.step(swipe)
-            board = np.rot90(numbers[seen[:16]].reshape(4, 4), swipe + 1)
+            swipe, shown = rng.choice(np.flatnonzero(moved.any(axis=1))), obs[16]
+            obs, _, over, _, info = env.step(swipe)
+            board = np.rot90(numbers[obs[:16]].reshape(4, 4), swipe + 1)
             ((line, place),) = np.argwhere(board != nudged[swipe])
             assert (moved[swipe, line], place, board[line, place]) == (True, 3, shown)
             assert info["score"] == worth(board)
             entries[line] += moved[swipe].all()
-            cards.append(seen[16])
+            cards.append(obs[16])
         for first in range(0, len(cards) - 11, 12):
             assert Counter(cards[first : first + 12]) == {1: 4, 2: 4, 3: 4}
     assert min(entries.values()) > 0.2 * entries.total()
@@ -61,11 +61,11 @@ def test_collapse_follows_its_rules():
         steps = [*play(gym.make(env_id), 400)]
     pairs = [(before, step) for (_, before), step in pairwise(steps) if not before[2]]
     assert 300 < len(pairs) < 390
-    for (seen, *_, info), (tap, (after, reward, over, _, then)) in pairs:
-        board = seen.reshape(8, 8).copy()
-        groups = [(found := ndimage.label(board == tile)[0]) == found.flat[n] for n, tile in enumerate(seen)]
+    for (obs, *_, info), (tap, (after, reward, over, _, then)) in pairs:
+        board = obs.reshape(8, 8).copy()
+        groups = [(found := ndimage.label(board == tile)[0]) == found.flat[n] for n, tile in enumerate(obs)]
         assert info["action_mask"].tolist() == [
-            tile and group.sum() > 1 for tile, group in zip(seen, groups, strict=True)
+            tile and group.sum() > 1 for tile, group in zip(obs, groups, strict=True)
         ]
         board[groups[tap]], size = 0, groups[tap].sum()
         fallen = np.array([sorted(column, key=bool) for column in board.T]).T

@@ -45,14 +45,14 @@ def test_events_rebuild_the_move():
     batch = Batch(make_game("2048"))
     step, rng = batch.reset(0), np.random.default_rng(0)
     while not step.terminated[0]:
-        before, action = step.seen[0], rng.choice(np.flatnonzero(step.masks[0]))
+        before, action = step.obs[0], rng.choice(np.flatnonzero(step.masks[0]))
         events, step = batch.events(action), batch.step([action])
         slid = {event.source: event.value for event in events if event.kind == Kind.SLID}
         assert slid == {cell: value for cell, value in enumerate(before) if value}
         board = np.zeros(16, int)
         for event in events:
             board[event.target] = event.value
-        assert (board == step.seen[0]).all()
+        assert (board == step.obs[0]).all()
         assert step.rewards[0] == sum(2**event.value for event in events if event.kind == Kind.MERGED)
 
 

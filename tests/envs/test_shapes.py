@@ -87,10 +87,10 @@ def test_the_cube_spawns_a_second_tile_after_two_moves_in_five():
     board, envs = np.zeros((3, 3, 3), int), gym.make_vec(CUBE, 50_000)
     board[1, 1, 1] = 5
     envs.reset(seed=0, options={"board": board})
-    seen = envs.step(np.full(50_000, 5))[0]
-    assert (seen[:, 22] == 5).all()
-    assert np.bincount((seen > 0).sum(axis=1)) == pytest.approx([0, 0, 30_000, 20_000], abs=450)
-    assert [(seen == 1).sum(), (seen == 2).sum()] == pytest.approx([56_000, 14_000], abs=550)
+    obs = envs.step(np.full(50_000, 5))[0]
+    assert (obs[:, 22] == 5).all()
+    assert np.bincount((obs > 0).sum(axis=1)) == pytest.approx([0, 0, 30_000, 20_000], abs=450)
+    assert [(obs == 1).sum(), (obs == 2).sum()] == pytest.approx([56_000, 14_000], abs=550)
 
 
 @rule
@@ -117,7 +117,7 @@ def test_a_rule_sees_empty_cells_past_the_63rd():
     batch, board = Batch(large_variant(spawn_two)), np.arange(81).reshape(3, 3, 3, 3) % 2 * 4 + 5
     board[2, 2, 2, 0] = 0
     batch.reset(0, options={"board": board})
-    assert batch.step([sliding.LEFT]).seen[0, -1] in (1, 2)
+    assert batch.step([sliding.LEFT]).obs[0, -1] in (1, 2)
 
 
 def test_a_rule_cannot_drop_cells_past_the_63rd():

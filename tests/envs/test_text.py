@@ -109,7 +109,7 @@ def test_evaluate_reports_the_shares_of_unreadable_and_illegal_replies():
         return replies
 
     result = evaluate(ID, model, 9, obs_type="text")
-    assert result["scores"] == evaluate(ID, lambda seen, masks: masks.argmax(axis=1), 9)["scores"]
+    assert result["scores"] == evaluate(ID, lambda obs, masks: masks.argmax(axis=1), 9)["scores"]
     shares = [np.mean([why in prompt for prompt in told]) for why in ("named no move", "was not legal")]
     assert [result["unreadable_share"], result["illegal_share"]] == pytest.approx(shares)
     assert (sum(shares), min(shares) > 0.05) == (pytest.approx(0.5), True)

@@ -90,7 +90,8 @@ def test_an_observation_holds_all_that_an_agent_needs_to_plan(env_id, options):
     for _, (observation, _, terminated, *_), _ in turns(env, 12):
         assert not terminated
         assert_same(
-            agent.imagine(observation["observation"][None]).look().seen[0], observation["observation"]
+            agent.from_observations(observation["observation"][None]).look().obs[0],
+            observation["observation"],
         )
 
 
@@ -103,12 +104,12 @@ def test_a_duel_is_the_one_player_game_with_its_points_dealt_in_turn(game, rewar
         duel.reset(seed=seed)
         (board, info), points, rewards = alone.reset(seed=seed), [0, 0], [0, 0]
         for move, (agent, last, action) in enumerate(turns(duel)):
-            seat, (seen, paid, over, _, told) = int(agent[-1]), last
+            seat, (obs, paid, over, _, told) = int(agent[-1]), last
             rewards[seat] += paid
-            assert seen["observation"].tolist()[:-2] == [*board, points[seat], points[1 - seat]]
+            assert obs["observation"].tolist()[:-2] == [*board, points[seat], points[1 - seat]]
             if not over:
-                assert (seat, seen["observation"][-2]) == (move % 2, 40 - move // 2)
-                assert_same(seen["action_mask"], info["action_mask"])
+                assert (seat, obs["observation"][-2]) == (move % 2, 40 - move // 2)
+                assert_same(obs["action_mask"], info["action_mask"])
                 board, earned, _, _, info = alone.step(action)
                 points[seat] += earned
         lead = points[0] - points[1]
@@ -142,12 +143,12 @@ def test_the_placer_picks_the_cell_and_value_and_pays_for_each_merge():
     ],
 )
 def test_an_illegal_action_forfeits_and_pays_no_better_than_the_worst_way_of_playing_on(env_id, options):
-    """The rival searches, and the player who could forfeit plays on at random."""
-    env, rival, forfeits = aec(env_id, **options), load(env_id, "search", depth=2, **options), set()
+    """The opponent searches, and the player who could forfeit plays on at random."""
+    env, opponent, forfeits = aec(env_id, **options), load(env_id, "search", depth=2, **options), set()
     for seed in range(4):
         env.reset(seed=seed)
         player, total, offers = env.possible_agents[seed % 2], 0, []
-        env.action_space(player).seed(seed), rival.seed(seed)
+        env.action_space(player).seed(seed), opponent.seed(seed)
         for agent in env.agent_iter():
             observation, reward, over, _, _ = env.last()
             total += reward * (agent == player)
@@ -159,7 +160,7 @@ def test_an_illegal_action_forfeits_and_pays_no_better_than_the_worst_way_of_pla
                 assert sum(quitter.rewards.values()) == 0
                 offers.append(total + quitter.rewards[player])
                 forfeits.add(player)
-            choice = partial(rival.predict, observation)
+            choice = partial(opponent.predict, observation)
             own = partial(env.action_space(agent).sample, observation["action_mask"])
             env.step(None if over else own() if agent == player else choice()[0])
         assert max(offers, default=-np.inf) <= total
@@ -187,7 +188,7 @@ def test_each_side_shoots_as_it_would_alone_and_sends_what_it_removes_past_three
         assert_same(*env.get_state()["boards"])
         while env.agents:
             before = env.get_state(include_rng=True)
-            actions = [greedy.predict(seen)[0] for seen in observations.values()]
+            actions = [greedy.predict(obs)[0] for obs in observations.values()]
             observations, rewards, *_, infos = bubble_round(env, *actions)
             if not env.agents:
                 break
@@ -198,9 +199,9 @@ def test_each_side_shoots_as_it_would_alone_and_sends_what_it_removes_past_three
                 removed.append(np.count_nonzero(board["cells"]) + 1 - np.count_nonzero(landed))
                 shots.append(alone.step(action))
             assert rewards["player_0"] == shots[0][1] - shots[1][1] == -rewards["player_1"]
-            for seat, (seen, *_) in enumerate(shots):
+            for seat, (obs, *_) in enumerate(shots):
                 queued = before["queues"][seat] + max(removed[1 - seat] - 3, 0)
-                own, old = after["boards"][seat]["cells"].reshape(15, 11), seen[:165].reshape(15, 11)
+                own, old = after["boards"][seat]["cells"].reshape(15, 11), obs[:165].reshape(15, 11)
                 arrived = np.argwhere(own != old)
                 assert (len(arrived), after["queues"][seat]) == (min(queued, 7), max(queued - 7, 0))
                 for row, column in arrived:
@@ -257,11 +258,11 @@ def test_losing_early_does_not_save_points():
 
 def test_the_first_aim_is_hidden_until_the_second_is_made():
     batch = parallel(BUBBLES).batch
-    seen = []
+    obs = []
     for aim in (0, 80):
         batch.reset(0)
-        seen.append(batch.step([aim]).seen)
-    assert_same(*seen)
+        obs.append(batch.step([aim]).obs)
+    assert_same(*obs)
 
 
 @every_match

@@ -71,14 +71,14 @@ def test_it_equals_pettingzoo_move_for_move(env_id, options, mode):
 @pytest.mark.parametrize("options", [{"reward": "margin", "obs_type": "planes"}, {"continuous": True}])
 def test_two_of_its_steps_are_a_round_of_bubble_versus(options):
     envs, single = make_vec(BUBBLES, 2, **options), pettingzoo.make("parallel", BUBBLES, **options)
-    first, seen = envs.reset(seed=0)[0], single.reset(seed=1)[0]
+    first, obs = envs.reset(seed=0)[0], single.reset(seed=1)[0]
     envs.action_space.seed(0)
     while single.agents:
         actions = [envs.action_space.sample() for _ in range(2)]
         second, early, *_ = envs.step(actions[0])
-        assert_same([first[1], second[1]], [each["observation"] for each in seen.values()])
+        assert_same([first[1], second[1]], [each["observation"] for each in obs.values()])
         first, rewards, terminated, _, info = envs.step(actions[1])
-        seen, theirs, over, _, infos = single.step({"player_0": actions[0][1], "player_1": actions[1][1]})
+        obs, theirs, over, _, infos = single.step({"player_0": actions[0][1], "player_1": actions[1][1]})
         assert (early[1].tolist(), rewards[1].tolist(), terminated[1]) == (
             [0, 0],
             [*theirs.values()],
@@ -193,8 +193,8 @@ def test_the_boards_and_the_arrivals_draw_from_streams_that_never_meet(start):
     for _ in range(2):
         envs.step(np.zeros(20, int))
     states = envs.get_state(include_rng=True)
-    streams = [*states["stream"].tolist(), *states["boards"]["stream"].ravel().tolist()]
-    places = sorted(stream * pow(STREAM_STRIDE, -1, 2**64) % 2**64 for stream in streams)
+    rngs = [*states["stream"].tolist(), *states["boards"]["stream"].ravel().tolist()]
+    places = sorted(stream * pow(STREAM_STRIDE, -1, 2**64) % 2**64 for stream in rngs)
     assert min(later - earlier for earlier, later in pairwise(places)) > 10**9
 
 
@@ -222,13 +222,13 @@ def test_planes_start_a_match_and_agents_read_them():
     cells, planes = (make_vec(BUBBLES, 2, obs_type=name) for name in ("cells", "planes"))
     for envs in (cells, planes):
         envs.reset(seed=0)
-    seen, marked = (
+    obs, marked = (
         [envs.step([aim, 80 - aim]) for aim in range(20, 60, 5)][-1][0] for envs in (cells, planes)
     )
-    assert seen[:, -6:-4].any()
+    assert obs[:, -6:-4].any()
     assert_same(planes.reset(options={"observation": marked})[0], marked)
     agent = load(BUBBLES, "greedy")
-    assert_same(*[(agent.seed(0), agent.predict(each)[0]) for each in (seen, marked)])
+    assert_same(*[(agent.seed(0), agent.predict(each)[0]) for each in (obs, marked)])
 
 
 @pytest.mark.parametrize(
@@ -257,16 +257,16 @@ def test_the_vector_env_tells_of_each_ending_with_the_same_keys_at_every_step(en
     info, game, causes = envs.reset(seed=0)[1], envs.game, set()
     form = {key: (value.shape, value.dtype) for key, value in info.items()}
     for _ in range(250 if "3D" in env_id else 115):
-        seen, _, terminated, truncated, info = envs.step(
+        obs, _, terminated, truncated, info = envs.step(
             random_actions(envs.single_action_space, info["action_mask"], rng)
         )
         assert {key: (value.shape, value.dtype) for key, value in info.items()} == form
         assert ((info["ending"] != 0) == terminated | truncated).all()
         causes |= {envs.causes[code] for code in info["ending"][terminated]}
         if "level" in game.extras:
-            assert (info["level"] == seen[:, game.cell_count + [*game.extras].index("level")] + 1).all()
+            assert (info["level"] == obs[:, game.cell_count + [*game.extras].index("level")] + 1).all()
         elif "Words" not in env_id:
-            assert info["highest_tile"].tolist() == [game.numbers[top] for top in seen.max(axis=1)]
+            assert info["highest_tile"].tolist() == [game.numbers[top] for top in obs.max(axis=1)]
     assert causes == {game.endings[0]}
 
 
@@ -277,6 +277,6 @@ def test_an_unknown_option_is_a_type_error_in_pythons_words_too():
 
 def test_the_wrapper_puts_the_mask_in_the_observation():
     env = MaskInObservation(gym.make("swipegym/2048-v0", size=3), keys=("obs", "mask"))
-    for (seen, *_, info), (plain, *_) in zip(results(env, 99), results(env.env, 99), strict=True):
-        assert_same(seen, {"obs": plain, "mask": info["action_mask"].astype(bool)})
-        assert seen in env.observation_space
+    for (obs, *_, info), (plain, *_) in zip(results(env, 99), results(env.env, 99), strict=True):
+        assert_same(obs, {"obs": plain, "mask": info["action_mask"].astype(bool)})
+        assert obs in env.observation_space

@@ -48,8 +48,8 @@ def decode(observer, pictures):
 
 def assert_nothing_is_lost(game, boards=2, **options):
     observer, rng = make_observer(game, "pixels", **options), np.random.default_rng(0)
-    seen = rng.integers(game.value_counts, size=(boards, len(game.value_counts)))
-    assert [*decode(observer, observer.encode(seen, seen))] == seen.tolist()
+    obs = rng.integers(game.value_counts, size=(boards, len(game.value_counts)))
+    assert [*decode(observer, observer.encode(obs, obs))] == obs.tolist()
 
 
 @pytest.mark.parametrize("grayscale", [False, True])
@@ -187,7 +187,7 @@ def test_a_model_is_given_what_it_was_trained_on(options, monkeypatch):
     env = make_vec_env(ID, 8, seed=0, **options)
     model = PPO("CnnPolicy" if "grayscale" in options else "MlpPolicy", env, seed=0)
     given, predict = [], model.policy.obs_to_tensor
-    monkeypatch.setattr(model.policy, "obs_to_tensor", lambda seen: given.append(seen) or predict(seen))
+    monkeypatch.setattr(model.policy, "obs_to_tensor", lambda obs: given.append(obs) or predict(obs))
     load(ID, model).predict(make_vec_env(ID, 8, seed=0).reset())
     assert_same(given, [env.reset()])
 

@@ -193,7 +193,7 @@ def test_the_launcher_is_asked_once_for_an_extra_that_a_command_needs(tmp_path):
 
 
 @pytest.mark.parametrize("match", ["duel -o game=words", "adversarial-2048", "bubble-versus"])
-def test_a_match_trains_by_self_play_and_its_run_meets_a_rival(swipegym, match):
+def test_a_match_trains_by_self_play_and_its_run_meets_an_opponent(swipegym, match):
     name, *option = match.split()
     report = swipegym("train", name, *option, "--steps", 256, "--out", "run", "--no-video", *QUICK)
     assert re.findall(r"run against (\w+)", report) == ["random", "greedy"]
@@ -214,7 +214,7 @@ def test_a_match_is_recorded(swipegym, game, width):
 
 
 def test_check_names_what_a_game_gets_wrong(swipegym, monkeypatch, capsys):
-    monkeypatch.setattr("swipegym.envs.state.reader.Reader.lay", lambda reader, states, seen: 1 / 0)
+    monkeypatch.setattr("swipegym.envs.state.reader.Reader.lay", lambda reader, states, obs: 1 / 0)
     assert "failed 1 of its checks" in swipegym("check", "fibonacci", fails=True)
     assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == [
         "an observation from a game starts a game",
@@ -296,7 +296,7 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train duel -o illegal_reward=-1", "forfeits"),
         ("train 2048 --set layers=[99999]", "each of layers"),
         ("record 2048 --agent random --out game.gif --size 99999x99999", "16 to 4,096"),
-        ("play 2048 --second", "need a rival"),
+        ("play 2048 --second", "need an opponent"),
         ("check duel", "one-player games"),
         ("bench 2048 --docs .", "--docs needs"),
         ("leaderboard", "no folder docs"),

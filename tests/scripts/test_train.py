@@ -165,12 +165,12 @@ def test_runs_with_neighbouring_seeds_share_no_stream(swipegym, monkeypatch, set
         result = original(self, *arguments)
         states = [self.states] if owner is Batch else [player[2] for player in self._players]
         if sum(map(len, states)) in (4, 8):
-            streams.extend(stream for each in states for stream in each["stream"].tolist())
+            rngs.extend(stream for each in states for stream in each["stream"].tolist())
         return result
 
-    streams, original = [], getattr(owner, method)
+    rngs, original = [], getattr(owner, method)
     monkeypatch.setattr(owner, method, noting)
     for seed in (0, 1):
         swipegym(f"train 2048 --steps 128 --seed {seed} {settings}")
     swipegym(f"train 2048 --steps 256 --out {min(Path('runs').iterdir())} --resume --episodes 2 --no-video")
-    assert len(set(streams)) == len(streams) >= 12
+    assert len(set(rngs)) == len(rngs) >= 12

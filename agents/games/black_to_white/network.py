@@ -31,12 +31,12 @@ class LinePairs(Network):
         self.filter = nn.Linear(len(windows) + self.pairs.shape[1], _CHANNELS)
         self.heads = Heads(_CHANNELS * windows.shape[1] + self.encode.width, layers, 1)
 
-    def forward(self, seen: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         # The batch is the last axis throughout, which makes picking cells a matter of copying rows.
-        cells = seen.T.to(torch.int8, memory_format=torch.contiguous_format)[self.windows]
+        cells = obs.T.to(torch.int8, memory_format=torch.contiguous_format)[self.windows]
         first, second = cells[self.pairs]
         marks = torch.cat([(first == second) & (first > 0), cells > 0]).flatten(1).float()
         found = torch.addmm(self.filter.bias[:, None], self.filter.weight, marks).relu_()
-        extras = self.encode(seen[:, self._cells :]).T.repeat(1, self.actions)
+        extras = self.encode(obs[:, self._cells :]).T.repeat(1, self.actions)
         scores, values = self.heads(torch.cat([found.view(-1, extras.shape[1]), extras]).T)
         return scores.view(self.actions, -1).T, values.view(self.actions, -1).mean(0)

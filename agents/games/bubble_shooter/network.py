@@ -48,10 +48,10 @@ class Aims(Network):
         self.encode = OneHot(game.value_counts[CELLS + STAGGER + 1 :])
         self.heads = Heads(2 * ROWS + self.encode.width, layers, 0)
 
-    def forward(self, seen: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         # The batch is the last axis throughout, which makes picking cells a matter of copying rows.
         # Torch's arithmetic is also much faster on floats than on small integers.
-        entries = seen.T.to(torch.float32, memory_format=torch.contiguous_format)
+        entries = obs.T.to(torch.float32, memory_format=torch.contiguous_format)
         staggered, loaded = entries[CELLS + STAGGER], entries[CELLS + LOADED]
         cells = entries[:CELLS].lerp(entries.index_select(0, self.mirrored), staggered)
         filled = cells.clamp(max=1)
@@ -75,5 +75,5 @@ class Aims(Network):
             scores = scores.lerp(worth, stop)
         scores = scores.flatten().view_as(scores)  # So that its gradient comes back with the batch last too.
         rows = [each.view(ROWS, COLUMNS, -1).mean(1).T for each in (for_value, filled)]
-        _, values = self.heads(torch.cat([*rows, self.encode(seen[:, CELLS + STAGGER + 1 :])], dim=1))
+        _, values = self.heads(torch.cat([*rows, self.encode(obs[:, CELLS + STAGGER + 1 :])], dim=1))
         return scores.lerp(scores.flip(0), staggered).T, values

@@ -32,8 +32,8 @@ class Relations(Network):
         self.encode = OneHot(game.value_counts, spare=2 * len(pairs))
         self.heads = Heads(self.encode.width, layers, self.actions)
 
-    def forward(self, seen: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        first, second = seen.T.contiguous()[self.pairs]
-        inputs = self.encode(seen)
+    def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        first, second = obs.T.contiguous()[self.pairs]
+        inputs = self.encode(obs)
         inputs[:, -2 * len(first) :] = torch.cat([(first == second) & (first > 0), first > second]).T
         return self.heads(inputs)

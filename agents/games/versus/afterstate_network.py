@@ -6,7 +6,7 @@ from torch import nn
 
 
 class Seats(nn.Module):
-    """For the player who moved: the one-player network on their board, less that on their rival's."""
+    """For the player who moved: the one-player network on their board, less that on their opponent's."""
 
     def __init__(self, roles: list[nn.Module]) -> None:
         """One network for both seats, or one for each."""

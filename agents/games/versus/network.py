@@ -22,6 +22,6 @@ class OwnBoard(Network):
         self.encode = OneHot(game.value_counts[self._first_tally :])
         self.heads = Heads(self.encode.width, layers, 0)
 
-    def forward(self, seen: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        scores, values = self.board(seen[:, : self._entries])
-        return scores, values + self.heads(self.encode(seen[:, self._first_tally :]))[1]
+    def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        scores, values = self.board(obs[:, : self._entries])
+        return scores, values + self.heads(self.encode(obs[:, self._first_tally :]))[1]

@@ -55,8 +55,8 @@ class Trigrams(Network):
         links = torch.einsum("wais,wbjs->wijab", slots, slots).flatten(3)
         return _look_up(links, filled[:, :-1] * 2**self._size + filled[:, 1:]).permute(0, 3, 4, 1, 2, 5)
 
-    def forward(self, seen: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        rows = seen.long().T.reshape(self._size, self._size, -1)
+    def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        rows = obs.long().T.reshape(self._size, self._size, -1)
         lines = torch.stack([rows, rows.transpose(0, 1)])  # Axis, line, cell, batch.
         filled = ((lines > 0) * self.bits).sum(2)
         along = self._worths(*lines[:, :, self.triples].unbind(2))
@@ -69,9 +69,9 @@ class Trigrams(Network):
         (left, up), (right, down) = (across.sum((2, 3, 4)) + along.sum((1, 2))) * _WORTH_GAIN
         worths = torch.stack([up, right, down, left], dim=1)
 
-        layout = self.lines.index_select(0, filled.flatten(0, 1).T.flatten()).view(len(seen), -1)
-        letters = layout.new_zeros(len(seen), self._letters).scatter_add_(
-            1, seen.long(), layout.new_full(seen.shape, 1 / self._size)
+        layout = self.lines.index_select(0, filled.flatten(0, 1).T.flatten()).view(len(obs), -1)
+        letters = layout.new_zeros(len(obs), self._letters).scatter_add_(
+            1, obs.long(), layout.new_full(obs.shape, 1 / self._size)
         )
         scores, values = self.heads(torch.cat([layout, letters], dim=1))
         return scores + worths, values + self.value_of_worth * worths.logsumexp(1)

@@ -55,9 +55,9 @@ class OneHot(nn.Module):
         self.starts = nn.Buffer(torch.tensor(np.cumsum(widths) - widths), persistent=False)
         self.is_large = nn.Buffer(torch.tensor(is_large), persistent=False)
 
-    def forward(self, seen: torch.Tensor) -> torch.Tensor:
-        rows = torch.zeros(len(seen), self.width, device=seen.device)
+    def forward(self, obs: torch.Tensor) -> torch.Tensor:
+        rows = torch.zeros(len(obs), self.width, device=obs.device)
         if not self._has_large:
-            return rows.scatter_(1, self.starts + seen, 1.0)
-        marks = torch.where(self.is_large, seen.float().log1p() / 4, 1.0)
-        return rows.scatter_(1, self.starts + seen * ~self.is_large, marks)
+            return rows.scatter_(1, self.starts + obs, 1.0)
+        marks = torch.where(self.is_large, obs.float().log1p() / 4, 1.0)
+        return rows.scatter_(1, self.starts + obs * ~self.is_large, marks)

@@ -36,12 +36,12 @@ class Patterns(nn.Module):
         self.weights = nn.Parameter(torch.zeros(size))
 
     def forward(self, afterstates: np.ndarray) -> torch.Tensor:
-        seen = afterstates["cells"]
-        if len(self._highest) > seen.shape[1]:
-            seen = np.concatenate([seen, afterstates["extras"]], axis=1)
+        obs = afterstates["cells"]
+        if len(self._highest) > obs.shape[1]:
+            obs = np.concatenate([obs, afterstates["extras"]], axis=1)
         # On the CPU, since a GPU may round a product of matrices too coarsely for indices.
-        seen = torch.from_numpy(np.minimum(seen, self._highest).astype(np.float32))
-        places = torch.addmm(self._starts, seen, self._matrix).long().to(self.weights.device)
+        obs = torch.from_numpy(np.minimum(obs, self._highest).astype(np.float32))
+        places = torch.addmm(self._starts, obs, self._matrix).long().to(self.weights.device)
         return self.weights.gather(0, places.view(-1)).view(places.shape).sum(1)
 
 

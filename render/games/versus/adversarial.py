@@ -24,7 +24,7 @@ class AdversarialView(MatchView):
     board: MergeView
     cards = ADVERSARIAL_CARDS
     names = ("Slider", "Placer")
-    how_to = "Swipe to merge. Your rival picks each new tile."
+    how_to = "Swipe to merge. Your opponent picks each new tile."
 
     def __init__(self, game: Adversarial) -> None:
         super().__init__(game)

@@ -26,7 +26,7 @@ _ARRIVAL_SECONDS, _ARRIVAL_STAGGER = 0.3, 0.04
 
 class BubbleVersusView(MatchView):
     cards = (BUBBLE_VERSUS_CARD,)
-    how_to = "Clear your board first. Big pops go to your rival."
+    how_to = "Clear your board first. Big pops go to your opponent."
     screens = 2
     events = (Kind.SPAWNED, VersusEvent.SEATED)
     has_symbols = True

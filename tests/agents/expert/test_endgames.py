@@ -62,9 +62,9 @@ def stored_risk(board, risks):
 def over_spawns(board, risk_of):
     outcomes = []
     for cell in np.argwhere(board == 0):
-        for tile, odds in ((1, 0.9), (2, 0.1)):
+        for tile, probs in ((1, 0.9), (2, 0.1)):
             (spawned := board.copy())[tuple(cell)] = tile
-            outcomes.append(odds * risk_of(spawned))
+            outcomes.append(probs * risk_of(spawned))
     return 2 * np.mean(outcomes)
 
 

@@ -37,8 +37,8 @@ def plain_risk(agent, board):
     views = [(cells, np.minimum(board, 10)) for cells in SMALL_TUPLES]
     views += [(cells, np.clip(board - 4, 0, 10)) for cells in SMALL_TUPLES[::2]]
     logit = 2.0
-    for weights, (cells, seen) in zip(agent._model.weights.reshape(6, *[11] * 6), views, strict=True):
-        for image in (np.rot90(side, turns) for side in (seen, seen.T) for turns in range(4)):
+    for weights, (cells, obs) in zip(agent._model.weights.reshape(6, *[11] * 6), views, strict=True):
+        for image in (np.rot90(side, turns) for side in (obs, obs.T) for turns in range(4)):
             logit += weights[tuple(image.ravel()[cells[::-1]])]
     return 1 / (1 + np.exp(-logit))
 
@@ -53,15 +53,15 @@ def plain_risks(agent, board, depth):
             risk = plain_risk(agent, after)
         else:
             for cell in (empty := np.argwhere(after == 0)):
-                for tile, odds in ((1, 0.9), (2, 0.1)):
+                for tile, probs in ((1, 0.9), (2, 0.1)):
                     (spawned := after.copy())[tuple(cell)] = tile
                     least = min(1, *plain_risks(agent, spawned, depth - tile))
-                    risk += network.DISCOUNT * odds / len(empty) * least
+                    risk += network.DISCOUNT * probs / len(empty) * least
         yield risk
 
 
 def values_of(agent, board, depth):
-    return agent._values(agent.imagine(np.reshape(board, (1, 16))).states, depth)[0]
+    return agent._values(agent.from_observations(np.reshape(board, (1, 16))).states, depth)[0]
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])
@@ -88,7 +88,7 @@ def test_tiles_past_its_training_are_played_as_smaller_ones(agent):
         assert (values_of(agent, known + more * (known > 11), 3) == values_of(agent, known, 3)).all()
     fullest = np.array([17, 16, 15, 14, 10, 11, 12, 13, 9, 8, 7, 6, 1, 2, 3, 0])
     action, _ = agent.predict(fullest)
-    assert agent.imagine(fullest[None]).states["legal"][0, action]
+    assert agent.from_observations(fullest[None]).states["legal"][0, action]
 
 
 def test_a_game_goes_the_same_way_in_any_batch_and_after_pickling(agent):

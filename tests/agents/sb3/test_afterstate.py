@@ -24,17 +24,17 @@ def untrained(agent):
 @pytest.mark.parametrize("file", ["black-to-white", "black-to-white-grid"])
 def test_a_black_to_white_network_foretells_its_returns_and_an_untrained_one_does_not(file):
     """An untrained one scores nearly as much in this game, so scores cannot show what was learnt."""
-    agent, seen, rewards = load(file, "afterstate"), [], []
+    agent, obs, rewards = load(file, "afterstate"), [], []
     batch = Batch(make_game("black-to-white-grid"), 300, when_over="wait")
     step, settings = batch.reset(0), json.loads((SHIPPED / f"{file}.afterstate.json").read_text())["settings"]
     for _ in range(160):
-        seen.append(step.seen)
-        rewards.append((step := batch.step(agent.predict(step.seen)[0])).rewards)
+        obs.append(step.obs)
+        rewards.append((step := batch.step(agent.predict(step.obs)[0])).rewards)
     returns = settings["gamma"] ** np.arange(100) @ rewards[60:] * settings["reward_scale"]
 
     def error(agent):
         return np.abs(
-            agent.policy.predict_values(torch.tensor(seen[60])).detach().numpy().ravel() - returns
+            agent.policy.predict_values(torch.tensor(obs[60])).detach().numpy().ravel() - returns
         ).mean()
 
     assert error(agent) < 0.3 * returns.mean() < error(untrained(agent)) / 2
@@ -55,19 +55,19 @@ def test_the_2048_network_is_the_same_in_every_symmetry():
 
 
 def test_the_black_to_white_network_takes_patterns_as_interchangeable():
-    agent, seen = load("black-to-white-grid", "afterstate"), observations("swipegym/BlackToWhiteGrid-v0")
-    renamed = seen.copy()
-    renamed[:, :25] = -seen[:, :25] % 9
-    assert agent.policy.predict_values(torch.tensor(seen)).equal(
+    agent, obs = load("black-to-white-grid", "afterstate"), observations("swipegym/BlackToWhiteGrid-v0")
+    renamed = obs.copy()
+    renamed[:, :25] = -obs[:, :25] % 9
+    assert agent.policy.predict_values(torch.tensor(obs)).equal(
         agent.policy.predict_values(torch.tensor(renamed))
     )
 
 
 def test_sampled_actions_are_legal_and_their_odds_agree_everywhere():
-    agent, seen = load("2048", "afterstate"), observations("swipegym/2048-v0")
-    policy, tensor = agent.policy, torch.tensor(seen)
-    actions, values, log_odds = policy(tensor)
-    assert agent.imagine(seen).states["legal"][np.arange(len(seen)), actions].all()
-    again, same_odds, _ = policy.evaluate_actions(tensor, actions)
-    assert again.equal(values) and same_odds.equal(log_odds)
-    assert torch.allclose(policy.get_distribution(tensor).log_prob(actions), log_odds, atol=1e-5)
+    agent, obs = load("2048", "afterstate"), observations("swipegym/2048-v0")
+    policy, tensor = agent.policy, torch.tensor(obs)
+    actions, values, log_probs = policy(tensor)
+    assert agent.from_observations(obs).states["legal"][np.arange(len(obs)), actions].all()
+    again, same_probs, _ = policy.evaluate_actions(tensor, actions)
+    assert again.equal(values) and same_probs.equal(log_probs)
+    assert torch.allclose(policy.get_distribution(tensor).log_prob(actions), log_probs, atol=1e-5)

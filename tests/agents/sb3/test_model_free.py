@@ -39,7 +39,7 @@ def random_network(name):
     torch.manual_seed(0)
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=0.3)
-    return lambda seen: [part.detach().numpy() for part in network(torch.tensor(np.array(seen)))]
+    return lambda obs: [part.detach().numpy() for part in network(torch.tensor(np.array(obs)))]
 
 
 def met(name):
@@ -78,31 +78,31 @@ def test_a_call_of_a_rule_is_noticed_however_it_is_made():
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.parametrize("policy", [NetworkPolicy, QPolicy])
 def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, policy):
-    seen, game = met(name), make_game(name)
+    obs, game = met(name), make_game(name)
     observer = make_observer(game)
     new_policy = partial(policy, observer.space(), observer.action_space(), lambda _: 0.0, game=game)
     network = random_network(name)  # This imports its module, which defines rules and calls none.
-    assert rules_called_by(lambda: new_policy().predict(seen)) == set()
-    for together, alone in zip(network(seen), network(seen[7:8]), strict=True):
+    assert rules_called_by(lambda: new_policy().predict(obs)) == set()
+    for together, alone in zip(network(obs), network(obs[7:8]), strict=True):
         assert together.std() > 0
         assert alone == pytest.approx(together[7:8], rel=1e-3, abs=1e-3)
 
 
 def test_black_to_whites_network_is_the_same_with_patterns_renamed():
-    network, seen = random_network(GRID), met(GRID)
-    renamed = np.column_stack([-seen[:, :25] % 9, seen[:, 25:]])
-    assert all(map(np.array_equal, network(seen), network(renamed)))
+    network, obs = random_network(GRID), met(GRID)
+    renamed = np.column_stack([-obs[:, :25] % 9, obs[:, 25:]])
+    assert all(map(np.array_equal, network(obs), network(renamed)))
 
 
 def test_bubble_shooters_network_is_the_same_in_a_mirror_and_with_colours_renamed():
-    network, seen = random_network(BUBBLES), met(BUBBLES)
-    other = seen.copy()
+    network, obs = random_network(BUBBLES), met(BUBBLES)
+    other = obs.copy()
     other[:, :165], other[:, 167] = (
-        seen[:, :165].reshape(-1, 15, 11)[..., ::-1].reshape(-1, 165),
-        1 - seen[:, 167],
+        obs[:, :165].reshape(-1, 15, 11)[..., ::-1].reshape(-1, 165),
+        1 - obs[:, 167],
     )
     other[:, :167] = -other[:, :167] % 7
-    (scores, values), (mirrored, same) = network(seen), network(other)
+    (scores, values), (mirrored, same) = network(obs), network(other)
     assert (mirrored[:, ::-1], same) == (pytest.approx(scores, abs=1e-4), pytest.approx(values, abs=1e-4))
 
 
@@ -223,12 +223,12 @@ def test_a_continuous_policy_draws_from_the_density_that_it_states():
     observer = make_observer(game)
     policy = BinnedPolicy(observer.space(), observer.action_space(), lambda _: 0.0, game=game, network="mlp")
     torch.manual_seed(0), torch.nn.init.normal_(policy.network.heads[-1].bias)
-    seen = torch.tensor(met(BUBBLES)[:1]).expand(4000, -1)
+    obs = torch.tensor(met(BUBBLES)[:1]).expand(4000, -1)
     with torch.no_grad():
-        actions, _, log_densities = policy(seen)
-        assert torch.allclose(policy.evaluate_actions(seen, actions)[1], log_densities)
+        actions, _, log_densities = policy(obs)
+        assert torch.allclose(policy.evaluate_actions(obs, actions)[1], log_densities)
         aims = torch.linspace(-1.0124, 1.0124, 4000)[:, None]
-        _, log_density, entropy = policy.evaluate_actions(seen, aims)
+        _, log_density, entropy = policy.evaluate_actions(obs, aims)
     masses, aims, actions = (log_density.exp() * 2.025 / 4000).numpy(), aims.numpy(), actions.numpy()
     assert masses.sum() == pytest.approx(1, abs=0.01)
     assert masses[aims[:, 0] < 0.3].sum() == pytest.approx((actions < 0.3).mean(), abs=0.03)
@@ -244,22 +244,22 @@ def masked_dqn(**settings):
 
 def test_dqn_explores_among_legal_moves_alone():
     buffer = masked_dqn(learning_starts=500, exploration_final_eps=0.5).learn(2000).replay_buffer
-    seen, actions = buffer.observations[: buffer.pos].reshape(-1, 9), buffer.actions[: buffer.pos].ravel()
-    legal = load("2048", "random", size=3).imagine(seen).states["legal"]
-    assert legal[np.arange(len(seen)), actions].all() and legal.mean() < 0.9
+    obs, actions = buffer.observations[: buffer.pos].reshape(-1, 9), buffer.actions[: buffer.pos].ravel()
+    legal = load("2048", "random", size=3).from_observations(obs).states["legal"]
+    assert legal[np.arange(len(obs)), actions].all() and legal.mean() < 0.9
     assert np.bincount(actions).min() > 200
 
 
 def test_dqns_target_is_the_best_legal_move_and_nothing_after_the_end(monkeypatch):
     model = masked_dqn(learning_starts=10**6, gamma=0.5).learn(1500)
-    model.q_net_target.forward = lambda seen: torch.tensor([1000.0, 100, 10, 1]).expand(len(seen), -1)
+    model.q_net_target.forward = lambda obs: torch.tensor([1000.0, 100, 10, 1]).expand(len(obs), -1)
     sample, targets, loss = model.replay_buffer.sample(3000), [], torch.nn.functional.smooth_l1_loss
     model.replay_buffer.sample = lambda *_: sample
     monkeypatch.setattr(
         torch.nn.functional, "smooth_l1_loss", lambda q, to: targets.append(to) or loss(q, to)
     )
     model.train(1)
-    legal = load("2048", "random", size=3).imagine(sample[3].numpy()).states["legal"]
+    legal = load("2048", "random", size=3).from_observations(sample[3].numpy()).states["legal"]
     best = (legal * [1000, 100, 10, 1]).max(axis=1)
     assert targets[0].tolist() == (sample[2].numpy() + 0.5 * best).tolist()
     assert {0, 100, 1000} <= {*best}

@@ -77,12 +77,12 @@ def test_a_discrete_model_plays_through_its_own_predict_and_only_legal_moves(tmp
         load(ID, new_model(algorithm, gym.make(ID, obs_type="planes"), **settings)),
         Batch(make_game(ID), 40),
     )
-    seen, masks = batch.reset(0).seen, np.ones((40, 4), bool)
-    favourites = agent.predict(seen, action_masks=masks)[0]
+    obs, masks = batch.reset(0).obs, np.ones((40, 4), bool)
+    favourites = agent.predict(obs, action_masks=masks)[0]
     masks[np.arange(40), favourites] = False
-    seconds = {tuple(agent.predict(seen, action_masks=masks)[0]) for _ in range(3)}
+    seconds = {tuple(agent.predict(obs, action_masks=masks)[0]) for _ in range(3)}
     assert len(seconds) == 1, "its second choice, not a random one"
-    for actions in (*seconds, agent.predict(seen, action_masks=masks, deterministic=False)[0]):
+    for actions in (*seconds, agent.predict(obs, action_masks=masks, deterministic=False)[0]):
         assert masks[np.arange(40), actions].all()
 
 
@@ -116,13 +116,13 @@ def test_loading_a_model_does_not_reseed_its_caller(tmp_path):
 
 def test_a_recurrent_model_remembers_each_game_alone_and_in_a_match():
     model = new_model(RecurrentPPO, env := gym.make(GRID, obs_type="planes"))
-    agent, seen = load(GRID, model), np.array([result[0] for _, result in play(env, 2)])
-    _, memory = agent.predict(seen)
-    later = agent.predict(seen, memory, np.array([True, False]))[1]
+    agent, obs = load(GRID, model), np.array([result[0] for _, result in play(env, 2)])
+    _, memory = agent.predict(obs)
+    later = agent.predict(obs, memory, np.array([True, False]))[1]
     assert (later == memory).all(axis=1).tolist() == [True, False]
     pair = load_pair("duel", model, model, game=GRID)
     step, actor = (batch := Batch(pair.game, 2)).reset(0), Actor(pair, 2)
-    actor.act(np.arange(2), step.seen, step.masks, agent.new_keys(2), batch.states)
+    actor.act(np.arange(2), step.obs, step.masks, agent.new_keys(2), batch.states)
     assert [seat.any() for seat in actor._recurrent] == [True, False]
 
 
@@ -131,25 +131,25 @@ def test_a_network_draws_from_its_policy_when_asked_and_by_its_seed(env_id):
     agent = load(env_id, "afterstate")
     policy = getattr(agent, "agent", agent).policy
     policy.log_sharpness.data -= 4
-    seen = Batch(agent.game).reset(0).seen.repeat(3000, axis=0)
+    obs = Batch(agent.game).reset(0).obs.repeat(3000, axis=0)
 
     def drawn(seed):
         agent.seed(seed)
-        return agent.predict(seen, deterministic=False)[0]
+        return agent.predict(obs, deterministic=False)[0]
 
-    odds = policy.get_distribution(torch.tensor(seen[:1, :16])).distribution.probs[0].tolist()
-    assert max(odds) < 0.9
-    assert np.bincount(drawn(0), minlength=4) / 3000 == pytest.approx(odds, abs=0.03)
+    probs = policy.get_distribution(torch.tensor(obs[:1, :16])).distribution.probs[0].tolist()
+    assert max(probs) < 0.9
+    assert np.bincount(drawn(0), minlength=4) / 3000 == pytest.approx(probs, abs=0.03)
     assert (drawn(0) == drawn(0)).all() and (drawn(0) != drawn(1)).any()
-    assert set(agent.predict(seen)[0]) == {np.argmax(odds)}
+    assert set(agent.predict(obs)[0]) == {np.argmax(probs)}
 
 
 def test_a_q_network_explores_at_its_rate_when_asked():
     model = new_model(DQN, gym.make(GRID), **BUFFER)
     model.exploration_rate, agent = 0.4, load(GRID, model)
     agent.seed(0)
-    seen = Batch(agent.game).reset(0).seen.repeat(3000, axis=0)
-    changed = agent.predict(seen, deterministic=False)[0] != agent.predict(seen)[0]
+    obs = Batch(agent.game).reset(0).obs.repeat(3000, axis=0)
+    changed = agent.predict(obs, deterministic=False)[0] != agent.predict(obs)[0]
     assert changed.mean() == pytest.approx(0.4 * 3 / 4, abs=0.03)
 
 
@@ -194,10 +194,10 @@ def test_a_policy_follows_its_device(name, agent):
     observer = make_observer(game := make_game(name))
     spaces = (observer.space(), observer.action_space())
     policy_class, options = trainer(agent, game).policy_for(game, spaces[0], settings_for(agent, game, {}))
-    policy, seen = policy_class(*spaces, lambda _: 0.0, **options).to("meta"), Batch(game, 3).reset(0).seen
-    given = torch.tensor(seen).to("meta" if agent == "ppo" else "cpu")  # The rules need real numbers.
+    policy, obs = policy_class(*spaces, lambda _: 0.0, **options).to("meta"), Batch(game, 3).reset(0).obs
+    given = torch.tensor(obs).to("meta" if agent == "ppo" else "cpu")  # The rules need real numbers.
     with OneDevice():
         results = policy.evaluate_actions(given, torch.zeros(3, dtype=int, device="meta"))
         if name == "bubble-shooter":
-            results += (Underside(spaces[0])(torch.tensor(seen).to("meta")),)
+            results += (Underside(spaces[0])(torch.tensor(obs).to("meta")),)
     assert {each.device.type for each in results} == {"meta"}

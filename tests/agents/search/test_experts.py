@@ -53,34 +53,34 @@ def plain_expectimax(agent, board, depth):
             value += plain_value(agent, after)
         else:
             for cell in (empty := np.argwhere(after == 0)):
-                for tile, odds in ((1, 0.9), (2, 0.1)):
+                for tile, probs in ((1, 0.9), (2, 0.1)):
                     spawned = after.copy()
                     spawned[tuple(cell)] = tile
-                    value += odds / len(empty) * max(*plain_expectimax(agent, spawned, depth - 1), 0)
+                    value += probs / len(empty) * max(*plain_expectimax(agent, spawned, depth - 1), 0)
         values.append(value)
     return values
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])
 def test_the_compiled_search_matches_a_plain_expectimax(shipped, depth, monkeypatch):
-    monkeypatch.setattr(shipped, "least_odds", 0)
+    monkeypatch.setattr(shipped, "min_prob", 0)
     monkeypatch.setattr(shipped, "margin", np.inf)
     boards = [
         [[16, 9, 8, 7], [3, 4, 5, 6], [2, 1, 3, 1], [1, 2, 2, 3]],
         [[5, 4, 3, 2], [1, 2, 4, 5], [3, 5, 2, 1], [0, 1, 3, 2]],
     ]
     for board in map(np.array, boards):
-        values = shipped._values(shipped.imagine(board.reshape(1, 16)).states, depth)[0]
+        values = shipped._values(shipped.from_observations(board.reshape(1, 16)).states, depth)[0]
         assert values == pytest.approx(plain_expectimax(shipped, board, depth), rel=1e-5)
 
 
 def test_the_margin_leaves_out_only_what_the_network_thinks_much_worse(shipped):
-    seen = np.array([result[0] for _, result in play(gym.make(ID), 100) if not result[2]])
-    roots = shipped.imagine(seen).states
+    obs = np.array([result[0] for _, result in play(gym.make(ID), 100) if not result[2]])
+    roots = shipped.from_observations(obs).states
     glance, searched = shipped._values(roots, 1), shipped._values(roots, 3)
     close = glance >= glance.max(axis=1, keepdims=True) - shipped.margin
     contested = close.sum(axis=1) > 1
-    assert 0 < contested.sum() < len(seen)
+    assert 0 < contested.sum() < len(obs)
     assert (np.isfinite(searched) == close)[contested].all()
     assert (searched == glance)[~contested].all(), "a clear choice needs no search"
 
@@ -111,7 +111,7 @@ def test_sparse_weights_come_back_whole(entries):
 @pytest.mark.parametrize(("coherence", "rate", "trace"), [(True, 1.0, 0.5), (False, 0.1, 0.0)])
 def test_it_learns_on_two_threads(coherence, rate, trace):
     learner = Learner(make_game(ID), TUPLES, coherence, trace)
-    learner.start_games(2, 0)
+    learner.start_episodes(2, 0)
     learner.learn(700_000, rate)
     games, points = learner.learn(100_000, rate)
     assert points / games > 7000, "random play scores 1,095"
@@ -158,14 +158,17 @@ def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
 
     class Prophet(RandomAgent):
         def act(self, turn):
-            seen, masks, keys = turn[:3]
+            obs, masks, keys = turn[:3]
             actions = masks.argmax(axis=1)
-            boards.append(seen), foreseen.append(self.imagine(seen, self.streams(keys)).step(actions).seen)
+            (
+                boards.append(obs),
+                foreseen.append(self.from_observations(obs, self.rngs(keys)).step(actions).obs),
+            )
             return actions
 
-    def share_foreseen(streams):
+    def share_foreseen(rngs):
         boards.clear(), foreseen.clear()
-        (prophet := Prophet(make_game(ID))).streams = streams
+        (prophet := Prophet(make_game(ID))).rngs = rngs
         play_out(prophet, range(200), 20)
         return (np.array(boards[1:]) == foreseen[:-1]).all(axis=2).mean()
 
@@ -182,8 +185,8 @@ def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
 
 def test_where_a_search_pauses_makes_no_difference():
     agent = load(ID, "search", depth=5)
-    seen = np.array([result[0] for _, result in play(gym.make(ID), 12)])
-    roots = agent.imagine(seen).states
+    obs = np.array([result[0] for _, result in play(gym.make(ID), 12)])
+    roots = agent.from_observations(obs).states
     together = agent._values(roots, 5)
     assert np.isfinite(together[roots["legal"] == 1]).all()
     assert together.tolist() == [agent._values(roots[[row]], 5)[0].tolist() for row in range(12)]

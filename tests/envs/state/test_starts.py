@@ -35,7 +35,7 @@ def test_episodes_begin_from_the_pool_by_its_weights_until_it_is_undone(mode):
 
     before = envs.reset(seed=0)[0]
     envs.set_starts(POOL, weights)
-    assert_same(envs.batch.look().seen, before)
+    assert_same(envs.batch.look().obs, before)
     first, second = next_starts(), next_starts()
     for starts in (first, second, envs.reset()[0]):
         counts = np.bincount(starts[:, 5], minlength=7)[1:]
@@ -79,10 +79,10 @@ def test_a_state_brings_what_an_observation_cannot_show():
 
 @pytest.mark.parametrize("obs_type", ["onehot", "planes"])
 def test_a_pool_may_be_of_the_envs_own_observations_and_pass_through_wrappers(obs_type):
-    seen = met_in_play(GRID, obs_type=obs_type)[0][-1]
+    obs = met_in_play(GRID, obs_type=obs_type)[0][-1]
     envs = VecNormalize(make_vec_env(GRID, 3, obs_type=obs_type), norm_obs=False)
-    envs.set_starts([seen])
-    assert (envs.reset() == seen).all()
+    envs.set_starts([obs])
+    assert (envs.reset() == obs).all()
 
 
 def test_a_million_starts_all_count():
@@ -142,14 +142,14 @@ def test_a_bad_pool_is_named_and_changes_nothing(starts, weights, message):
 def test_a_game_is_as_usual_until_its_last_level_is_cleared(env_id, agent):
     whole, short, agent = gym.make(env_id), gym.make(env_id, last_level=1), load(env_id, agent, last_level=1)
     agent.seed(0)
-    seen, over = short.reset(seed=0)[0], False
-    assert_same(whole.reset(seed=0)[0], seen)
+    obs, over = short.reset(seed=0)[0], False
+    assert_same(whole.reset(seed=0)[0], obs)
     level = short.unwrapped.game.cell_count + [*short.unwrapped.game.extras].index("level")
     while not over:
-        action = agent.predict(seen)[0]
-        (usual, *_), (seen, _, over, _, info) = whole.step(action), short.step(action)
+        action = agent.predict(obs)[0]
+        (usual, *_), (obs, _, over, _, info) = whole.step(action), short.step(action)
         assert over == (usual[level] == 1)
-        assert over or (usual == seen).all()
+        assert over or (usual == obs).all()
     assert (info["cause"], info["won"]) == ("cleared", True)
 
 
@@ -172,7 +172,7 @@ def test_the_last_level_must_follow_the_first(env_id):
 
 def test_afterstates_have_the_extras_as_each_action_leaves_them():
     env = gym.make(BUBBLES).unwrapped
-    seen = env.reset(seed=0)[0]
+    obs = env.reset(seed=0)[0]
     after = env.afterstates()
     assert 0 < (fouls := after.rewards == 0).sum() < 81
-    assert after.extras.tolist() == (seen[-6:] + np.outer(fouls, [0, 0, 0, 1, 0, 0])).tolist()
+    assert after.extras.tolist() == (obs[-6:] + np.outer(fouls, [0, 0, 0, 1, 0, 0])).tolist()

@@ -36,8 +36,8 @@ _CHECKSUM_BYTES = 4
 _numbering = cache(numbering)
 
 
-def odds_of_four(game: Game) -> float:
-    return float(sliding.spawn_odds(game.tables, game.cell_values)[2])
+def prob_of_four(game: Game) -> float:
+    return float(sliding.spawn_probs(game.tables, game.cell_values)[2])
 
 
 def _layout(goals: range, numbering: Numbering) -> tuple[np.ndarray, int]:
@@ -54,7 +54,7 @@ def _write(path: Path, game: Game, goals: range, size: int, bar: Progress) -> No
     task, threads = bar.add_task("solving endgames", total=size, note=""), usable_cores()
     slides, checksum, digits = row_slides(game), 0, len(PLACE_VALUES)
     with replacing(path) as partial, partial.open("wb") as file, ThreadPoolExecutor(threads) as pool:
-        for goal, _, advice in solve(goals, _numbering(), slides, odds_of_four(game), pool, threads):
+        for goal, _, advice in solve(goals, _numbering(), slides, prob_of_four(game), pool, threads):
             advice = np.pad(advice, (0, -len(advice) % digits))
             stored = advice.reshape(-1, digits) @ PLACE_VALUES
             file.write(stored.data)
@@ -76,7 +76,7 @@ def solved_endgames(game: Game, largest_goal: int) -> Endgames:
     """From the cache, or else worked out now."""
     goals = range(SMALLEST_GOAL, GOALS[largest_goal] + 1)
     starts, size = _layout(goals, _numbering())
-    facts = hashlib.sha256(repr((FORMAT, SLACK, MOST_RISK, odds_of_four(game))).encode()).hexdigest()[:16]
+    facts = hashlib.sha256(repr((FORMAT, SLACK, MOST_RISK, prob_of_four(game))).encode()).hexdigest()[:16]
     path = platformdirs.user_cache_path("swipegym") / "endgames" / f"{largest_goal}-{facts}" / "advice"
     advice = made_once(
         path.parent, lambda: _read(path, size), lambda bar: _write(path, game, goals, size, bar)

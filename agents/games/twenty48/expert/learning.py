@@ -13,7 +13,7 @@ from .....envs.compiling import from_python, rule
 from .....envs.compiling.intrinsics import count_bits, nth_bit, prefetch
 from .....envs.game import Game
 from .....envs.state.records import Record, record_type
-from .....envs.state.stream import draw, draw_two, seeded_streams
+from .....envs.state.stream import draw, draw_two, seeded_rngs
 from ..ntuple.learning import apart, update
 from .bitboards import empty_cells, layer_of, row_slides, swiped, tile_at
 from .endgame_file import solved_endgames
@@ -180,10 +180,10 @@ class Learner:
         self._endgames = solved_endgames(game, largest_goal)
         self._players: list[tuple[np.ndarray, np.ndarray]] = []
 
-    def start_games(self, threads: int, seed: int) -> None:
+    def start_episodes(self, threads: int, seed: int) -> None:
         rows = _SWIPES + _MOVES_BETWEEN_UPDATES
         self._players = [(apart(1, _PLAYER), apart(rows, (np.uint32, FEATURES))) for _ in range(threads)]
-        for (player, _), stream in zip(self._players, seeded_streams(seed, threads, None), strict=True):
+        for (player, _), stream in zip(self._players, seeded_rngs(seed, threads, None), strict=True):
             player["stream"] = stream
         self._play(self._players[0], 0, 0.0)  # Compiles before any thread needs it.
 

@@ -14,7 +14,7 @@ from ..ntuple.network import stored_weights
 from ..ntuple.player import downgrade
 from . import network
 from .bitboards import BLOCK, packed, row_slides
-from .endgame_file import GOALS, odds_of_four, solved_endgames
+from .endgame_file import GOALS, prob_of_four, solved_endgames
 from .endgames import Endgames
 from .search import Model, Tree, new_tree, value_some
 
@@ -44,7 +44,7 @@ class ExpertAgent(Searcher):
     @cached_property
     def _model(self) -> Model:
         weights = stored_weights(self._arrays, network.SIZE)
-        return Model(weights, row_slides(self.game), np.float32(odds_of_four(self.game)))
+        return Model(weights, row_slides(self.game), np.float32(prob_of_four(self.game)))
 
     @cached_property
     def _endgames(self) -> Endgames:

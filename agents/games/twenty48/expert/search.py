@@ -38,7 +38,7 @@ _NODES_AT_A_TIME = 500_000
 class Model(NamedTuple):
     weights: np.ndarray
     slides: np.ndarray
-    odds_of_four: np.float32
+    prob_of_four: np.float32
 
 
 class Tree(NamedTuple):
@@ -128,8 +128,8 @@ def _plausibility(excess: Any, spread: Any) -> Any:
 
 
 @rule
-def _odds(index: int, empties: int, model: Model) -> Any:
-    return (model.odds_of_four if index & 1 else np.float32(1) - model.odds_of_four) / np.float32(empties)
+def _probs(index: int, empties: int, model: Model) -> Any:
+    return (model.prob_of_four if index & 1 else np.float32(1) - model.prob_of_four) / np.float32(empties)
 
 
 @rule
@@ -150,7 +150,7 @@ def _expand(index: int, layer: int, tree: Tree, model: Model) -> None:
         logits, whole = _logits(outcome, tree), np.float32(0)
         for logit in logits:
             whole += _plausibility(logit - min(logits), _SPREAD)
-        share = node.reach * _odds(outcome - expansion.first_outcome, expansion.empties, model) / whole
+        share = node.reach * _probs(outcome - expansion.first_outcome, expansion.empties, model) / whole
         for swipe in range(len(logits)):
             reach = share * _plausibility(logits[swipe] - min(logits), _SPREAD)
             tree.nodes[tree.outcomes[outcome, swipe]].reach += reach
@@ -180,7 +180,7 @@ def _back_up(tree: Tree, model: Model) -> None:
             least = np.float32(1)
             for node in tree.outcomes[expansion.first_outcome + index]:
                 least = min(least, tree.nodes[node].risk)
-            risk += least * _odds(index, expansion.empties, model)
+            risk += least * _probs(index, expansion.empties, model)
         tree.nodes[expansion.node].risk = DISCOUNT * risk
 
 

@@ -32,7 +32,7 @@ _LAST_OPENING = SLACK // 2 + 2
 class _Layer(NamedTuple):
     goal: int
     number: int
-    odds_of_four: float
+    prob_of_four: float
     after_swipe: np.ndarray
     before_swipe: np.ndarray
     after_two: np.ndarray
@@ -52,7 +52,7 @@ def _average_spawns(board: int, place: int, layer: _Layer, numbering: Numbering,
         twos += layer.after_two[place_of(board | cell, layer.goal, layer.number + 1, numbering)]
         fours += layer.after_four[place_of(board | 2 * cell, layer.goal, layer.number + 2, numbering)]
         empty, count = empty ^ cell, count + 1
-    layer.after_swipe[place] = (twos + layer.odds_of_four * (fours - twos)) / max(count, 1)
+    layer.after_swipe[place] = (twos + layer.prob_of_four * (fours - twos)) / max(count, 1)
 
 
 @rule
@@ -75,8 +75,8 @@ def _risk_beyond_goal(board: int, layer: _Layer, numbering: Numbering, slides: n
         cell = empty & -empty
         for tile in range(1, 3):
             number = layer.number + tile - (1 << layer.goal - 1)
-            odds = layer.odds_of_four if tile == 2 else 1 - layer.odds_of_four
-            risk += odds * _risk_of_merging(board | tile * cell, number, layer, numbering, slides)
+            probs = layer.prob_of_four if tile == 2 else 1 - layer.prob_of_four
+            risk += probs * _risk_of_merging(board | tile * cell, number, layer, numbering, slides)
         empty, count = empty ^ cell, count + 1
     return np.float32(risk / count)
 
@@ -118,7 +118,7 @@ _PASSES = [from_python(_visit_each, {"visit": visit}) for visit in (_average_spa
 
 
 def solve(
-    goals: range, numbering: Numbering, slides: np.ndarray, odds_of_four: float, pool: Executor, threads: int
+    goals: range, numbering: Numbering, slides: np.ndarray, prob_of_four: float, pool: Executor, threads: int
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """The goal, risks and advice of each layer, from the last goal's last. The arrays are used again."""
     openings: list[np.ndarray] = [np.empty(0, np.float32)]
@@ -131,7 +131,7 @@ def solve(
         for number in reversed(range(layer_count(goal))):
             risks, after_two, after_four = after_four, risks, after_two
             layer = _Layer(
-                goal, number, odds_of_four, after_swipe, risks, after_two, after_four, advice, *next_goal
+                goal, number, prob_of_four, after_swipe, risks, after_two, after_four, advice, *next_goal
             )
             for visit_each in _PASSES:
                 visit_each(0, 1, layer._replace(number=-1), numbering, slides)  # Compiles for the threads.

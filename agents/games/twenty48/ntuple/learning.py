@@ -114,7 +114,7 @@ class Learner:
         self._game, self._kernel = game, engine_for(game).bind(_learn)
         self._players: list[tuple[np.ndarray, ...]] = []
 
-    def start_games(self, threads: int, seed: int) -> None:
+    def start_episodes(self, threads: int, seed: int) -> None:
         self._players = [self._new_player(seed + thread) for thread in range(threads)]
         self._play(self._players[0], 0, 0.0)  # Compiles before any thread needs it.
 

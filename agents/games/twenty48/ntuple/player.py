@@ -30,7 +30,7 @@ class _Model(NamedTuple):
     weights: np.ndarray
     places: np.ndarray
     tiles: np.ndarray
-    odds: np.ndarray
+    probs: np.ndarray
     samples: np.ndarray
 
 
@@ -41,7 +41,7 @@ def _every_spawn(
     """A `branch` for a game whose rules say that chance is one tile from the bag."""
     if not rules.spawns(state):
         return (0.0 if index else 1.0), 0
-    return sliding.spawn_outcome(state, model.tiles, model.odds, index), 0
+    return sliding.spawn_outcome(state, model.tiles, model.probs, index), 0
 
 
 @rule
@@ -90,14 +90,14 @@ class NTupleAgent(Expectimax):
         super().__init__(game, depth, seconds)
         check_game(game)
         self._downgrades = doubles(self.game) and all_options(game)["stop_at"] is None
-        self.least_odds = 0.02 / 2 ** max(self.depth - 4, 0)
+        self.min_prob = 0.02 / 2 ** max(self.depth - 4, 0)
         self._codes, self._matrix, self._size = layout(
             saved.settings["tuples"], saved.settings.get("tile_values", 16)
         )
         self._arrays = saved.arrays
         _ = self._weights  # So that a fault is found now.
-        odds = sliding.spawn_odds(game.tables, game.cell_values) if game.rules.spawns else np.empty(0)
-        self._chance = np.flatnonzero(odds), odds[odds > 0], np.full(MAX_DEPTH, _SAMPLES)
+        probs = sliding.spawn_probs(game.tables, game.cell_values) if game.rules.spawns else np.empty(0)
+        self._chance = np.flatnonzero(probs), probs[probs > 0], np.full(MAX_DEPTH, _SAMPLES)
 
     @cached_property
     def _weights(self) -> np.ndarray:

@@ -23,7 +23,7 @@ class Learner(Protocol):
     weights: np.ndarray
     coherence: np.ndarray
 
-    def start_games(self, threads: int, seed: int) -> None: ...
+    def start_episodes(self, threads: int, seed: int) -> None: ...
 
     def learn(self, moves_each: int, rate: float) -> tuple[int, int]: ...
 
@@ -52,7 +52,7 @@ def run_learner(
             raise ValueError(f"{checkpoint} cannot be resumed: {error!r}") from error
     run.rewind(progress.steps)
     threads = settings["threads"]
-    learner.start_games(threads, training_seed(config.seed, progress.steps))
+    learner.start_episodes(threads, training_seed(config.seed, progress.steps))
     began, latest = time.monotonic() - progress.seconds, deque(maxlen=8)
     while keep_going(progress) and (left := 1 - config.share_done(progress.steps, progress.seconds)):
         if run.checkpoint_is_due:
