@@ -16,7 +16,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from .envs import register
+# Not relative, since pytest also runs this file, under the name of the checkout's folder.
+from swipegym.envs import register  # pyright: ignore[reportMissingImports]
 
 if TYPE_CHECKING:
     from .agents import make_vec_env

@@ -63,7 +63,7 @@ def test_each_episode_is_what_the_recovered_env_gives(game, agent, options):
 
 def test_the_command_writes_a_dataset_that_minari_lists_and_never_replaces_it(swipegym):
     command = f"collect 2048 --agent search --depth 1 --episodes 130 --dataset {NAME}"
-    assert "moves of 130 games" in swipegym(command)
+    assert "moves of 130 episodes" in swipegym(command)
     assert "minari delete" in swipegym(command, fails=True)
     assert minari.list_local_datasets()[NAME]["algorithm_name"] == "search (depth 1)"
     assert minari.get_normalized_score(minari.load_dataset(NAME), np.array([1100, 26000])).tolist() == [0, 1]
