@@ -11,7 +11,7 @@ from .scripted import any_of
 
 def playable_as(game: Any) -> list[Any]:
     """List the games whose agents can play a game: the game itself and, for a match, that of its boards."""
-    return [game, game.base] if game.players > 1 else [game]
+    return [game, game.base] if game.players > 1 and game.base_id else [game]
 
 
 class OwnBoardAgent(Agent):

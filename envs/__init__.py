@@ -1,8 +1,6 @@
-"""Importing this package registers the games. It loads no numba, pyglet, pymunk or torch."""
+"""The list of built-in games, which an import registers. It loads no numba, pyglet, pymunk or torch."""
 
-import pettingzoo
-
-from .registry import MATCHES, register
+from .registry import ANY_GAME, register
 
 __all__ = ["register"]
 
@@ -24,11 +22,12 @@ register(
 register("swipegym/BubbleShooter-v0", f"{__name__}.bubble_shooter:BubbleShooter", max_episode_steps=10_000)
 register("swipegym/2048-3D-v0", f"{__name__}.twenty48.cube:Twenty48In3D", max_episode_steps=10_000)
 register("swipegym/2048-4D-v0", f"{__name__}.twenty48:Twenty48In4D", max_episode_steps=10_000)
-
-_SIMULTANEOUS = "swipegym/BubbleVersus-v0"
-for _id, _spec in MATCHES.items():
-    _entry_point = "shots_in_turn" if _id == _SIMULTANEOUS else "TurnEnv"
-    pettingzoo.register("aec", _id, f"{__name__}.versus.zoo:{_entry_point}", kwargs=_spec.kwargs)
-pettingzoo.register(
-    "parallel", _SIMULTANEOUS, f"{__name__}.versus.zoo:SimultaneousEnv", kwargs=MATCHES[_SIMULTANEOUS].kwargs
+register("swipegym/Duel-v0", f"{__name__}.versus.duel:Duel", players=2, match_for=ANY_GAME)
+register("swipegym/Adversarial2048-v0", f"{__name__}.versus.adversarial:Adversarial", players=2)
+register(
+    "swipegym/BubbleVersus-v0",
+    f"{__name__}.versus.bubbles:BubbleVersus",
+    players=2,
+    simultaneous=True,
+    match_for="swipegym/BubbleShooter-v0",
 )

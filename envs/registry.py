@@ -1,4 +1,4 @@
-"""Registers games with Gymnasium, and finds them, and the two-player matches, by id or by short name."""
+"""Registers games with Gymnasium and PettingZoo, and finds and makes them by id or short name."""
 
 import re
 import sys
@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+import pettingzoo
 from gymnasium.envs.registration import EnvSpec, load_env_creator, parse_env_id
 
 from . import checks
@@ -17,65 +18,110 @@ from .system.blame import import_users_module
 _NAMESPACE = "swipegym"
 _SINGLE_ENV = f"{__package__}.adapters.single:GameEnv"
 _VECTOR_ENV = f"{__package__}.adapters.vector:GameVectorEnv"
+_PETTINGZOO_ENVS = f"{__package__}.versus.zoo"
 
-# Gymnasium cannot make these, so they are registered with PettingZoo.
-MATCHES = {
-    env_id: EnvSpec(env_id, kwargs={"rules": f"{__package__}.versus.{rules}"})
-    for env_id, rules in (
-        ("swipegym/Duel-v0", "duel:Duel"),
-        ("swipegym/Adversarial2048-v0", "adversarial:Adversarial"),
-        ("swipegym/BubbleVersus-v0", "bubbles:BubbleVersus"),
-    )
-}
-# What a game becomes with an opponent: a duel, unless it has a match of its own.
-_DUEL, _OWN_MATCHES = "swipegym/Duel-v0", {"swipegym/BubbleShooter-v0": "swipegym/BubbleVersus-v0"}
+ANY_GAME = "*"
+MATCHES: dict[str, EnvSpec] = {}
+"""The registered two-player games, by id. Gymnasium cannot make them, so its registry does not hold them."""
+_MATCH_FOR: dict[str, str] = {}
 
 
-def register(env_id: str, rules: str | type[Game], max_episode_steps: int | None = None) -> None:
-    """Give a game, as a `Game` class or its "module:Class" path, an id in every interface."""
+def register(
+    env_id: str,
+    rules: str | type[Game],
+    max_episode_steps: int | None = None,
+    *,
+    players: int | None = None,
+    simultaneous: bool = False,
+    match_for: str | None = None,
+) -> None:
+    """Give a game an id, by which every env, function and command can then find it.
+
+    A one-player game is registered with Gymnasium, and a two-player game with PettingZoo.
+
+    Args:
+        env_id: The new id, such as `"mine/Threes-v0"`.
+        rules: The game's class, or its `"module:Class"` path, which is not imported until it is needed.
+        max_episode_steps: A one-player game's time limit. A two-player game has `max_cycles` instead.
+        players: 1 or 2. A class states this itself, and a path is taken to be for one player.
+        simultaneous: Whether a two-player game gets PettingZoo's Parallel API too. Its rules must then hide
+            the first seat's action until the second seat has acted.
+        match_for: The id of the one-player game that becomes this game when it is given an opponent. With
+            `"*"`, every game that has no match of its own does, and its id is passed as the option `game`.
+
+    Raises:
+        ValueError: If an argument does not suit the game's number of players.
+    """
+    known = (rules.players,) if isinstance(rules, type) and issubclass(rules, Game) else (1, 2)
+    players = checks.one_of("players", known[0] if players is None else players, known)
     module, name = rules.__module__ if isinstance(rules, type) else "", getattr(rules, "__qualname__", "")
     if not module.startswith("__") and getattr(sys.modules.get(module), name, None) is rules:
         rules = f"{module}:{name}"  # A spec with a path can be saved as JSON, as Minari does.
-    gym.register(
-        env_id,
-        entry_point=_SINGLE_ENV,
-        vector_entry_point=_VECTOR_ENV,
-        max_episode_steps=max_episode_steps,
-        kwargs={"rules": rules},
-    )
+    kwargs = {"rules": rules}
+    if players == 1:
+        if simultaneous or match_for:
+            raise ValueError(f"simultaneous and match_for are for two-player games, and {env_id} is for one")
+        gym.register(
+            env_id,
+            entry_point=_SINGLE_ENV,
+            vector_entry_point=_VECTOR_ENV,
+            max_episode_steps=max_episode_steps,
+            kwargs=kwargs,
+        )
+        return
+    if max_episode_steps is not None:
+        raise ValueError(f"{env_id} is for two players: set its class's max_cycles, not max_episode_steps")
+    MATCHES[env_id] = EnvSpec(env_id, kwargs=kwargs)
+    envs = {"aec": "shots_in_turn", "parallel": "SimultaneousEnv"} if simultaneous else {"aec": "TurnEnv"}
+    for api, env in envs.items():
+        pettingzoo.register(api, env_id, f"{_PETTINGZOO_ENVS}:{env}", kwargs=kwargs)  # pyright: ignore
+    if match_for:
+        _MATCH_FOR[match_for] = env_id
 
 
 def registered_ids() -> list[str]:
-    """The one-player games."""
+    """Return the ids of the one-player games."""
     return [env_id for env_id, spec in gym.registry.items() if spec.entry_point == _SINGLE_ENV]
 
 
 def all_ids() -> list[str]:
+    """Return the ids of the one-player games, and then those of the two-player games."""
     return [*registered_ids(), *MATCHES]
 
 
 def with_opponent(env_id: str, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The id and options of a one-player game's match."""
-    return (_OWN_MATCHES[env_id], options) if env_id in _OWN_MATCHES else (_DUEL, {**options, "game": env_id})
+    """Find the two-player game that a one-player game becomes when it is given an opponent.
+
+    Args:
+        env_id: The one-player game's id.
+        options: The one-player game's options.
+
+    Returns:
+        The two-player game's id and options.
+    """
+    if env_id in _MATCH_FOR:
+        return _MATCH_FOR[env_id], options
+    return _MATCH_FOR[ANY_GAME], {**options, "game": env_id}
 
 
 def family_name(env_id: str) -> str:
-    """`swipegym/BubbleShooter-v0` is `bubble-shooter`, in every version."""
+    """Return the name that all versions of a game share, such as `my-game` for `mine/MyGame-v0`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z0-9])", "-", parse_env_id(env_id)[1]).lower()
 
 
 def versions_of(env_id: str) -> list[str]:
-    """The ids of the same game, itself included, with the latest first."""
-    others = [each for each in registered_ids() if parse_env_id(each)[:2] == parse_env_id(env_id)[:2]]
+    """Return the ids of all versions of a game, with the latest first."""
+    others = [each for each in all_ids() if parse_env_id(each)[:2] == parse_env_id(env_id)[:2]]
     return sorted({env_id, *others}, key=lambda each: -(parse_env_id(each)[2] or 0))
 
 
 def short_name(env_id: str) -> str:
-    """Its family's name, with its version unless that is the latest: `black-to-white-v0`."""
+    """Return a game's name on the command line. It ends in the version, unless that is the latest."""
     return family_name(env_id) + ("" if versions_of(env_id)[0] == env_id else f"-v{parse_env_id(env_id)[2]}")
 
 
 def import_games(module: str) -> None:
+    """Import a user's module, installed or in the current folder, so that it registers its games."""
     if not all(part.isidentifier() for part in module.split(".")):
         raise ValueError(f"{module!r} is not a module's name, as games is for games.py")
     import_users_module(module)
@@ -91,9 +137,17 @@ def _within(module: str, package: str) -> bool:
 
 
 def find_spec(name: str) -> EnvSpec:
-    """The registration for an id, or the latest version of the one game that has a short name.
+    """Find a game's registration.
 
-    A "module:" prefix is imported first, as in Gymnasium, and a short name must then be of its own games.
+    Args:
+        name: An id, or a short name, which means the game's latest version. After a `"module:"` prefix,
+            that module is imported first, as in Gymnasium, and a short name means one of its own games.
+
+    Returns:
+        The registration, whose `kwargs["rules"]` names the game's class.
+
+    Raises:
+        ValueError: If no game has that name, or more than one has.
     """
     if not isinstance(name, str):
         raise ValueError(f"a game is named by a string, such as '2048', not {checks.show(name)}")
@@ -122,17 +176,17 @@ def find_spec(name: str) -> EnvSpec:
 
 
 def resolve(target: Any) -> Any:
-    """A class that is given as itself, or by its "module:Class" path."""
+    """Import what a `"module:name"` path names. Anything but a string is returned as it is."""
     return load_env_creator(target) if isinstance(target, str) else target
 
 
 def players_of(name: str) -> int:
-    """Its `players`, without making the game."""
+    """Return a game's number of players, given its id or short name, without making the game."""
     return resolve(find_spec(name).kwargs["rules"]).players
 
 
 def plug_in(game: Game, name: str) -> Any:
-    """The game's one `reader`, `describer` or `profile`."""
+    """Return a game's `reader`, `describer` or `profile`, which is made the first time it is needed."""
     made = vars(game).setdefault("_plug_ins", {})
     if name not in made:
         made[name] = resolve(getattr(game, name))(game)
@@ -140,7 +194,7 @@ def plug_in(game: Game, name: str) -> Any:
 
 
 def _game_class(rules: Any) -> type[Game]:
-    """`rules` is a keyword of every env, so users can mistake it for an option, and pass anything."""
+    """Resolve and check `rules`. It is a keyword of every env, so a user can mistake it for an option."""
     problem = (
         f'`rules` names the class of a game, as a Game subclass or "module:Class", not {checks.show(rules)}'
     )
@@ -154,9 +208,21 @@ def _game_class(rules: Any) -> type[Game]:
 
 
 def create_game(rules: str | type[Game], options: Mapping[str, Any], also_known: Sequence[str] = ()) -> Game:
+    """Make a game from its class, and check its options and its attributes.
+
+    Args:
+        rules: The game's class, or its `"module:Class"` path.
+        options: The game's options.
+        also_known: The caller's own options, which the error for an unknown option lists too.
+
+    Returns:
+        The game. For a `TwoPlayerGame`, that is the match which is played on its board.
+    """
     game_class = _game_class(rules)
-    Signature(game_class.__init__).check(game_class, options, also_known)
-    game = game_class(**options)
+    match_options = getattr(game_class, "match_options", ())
+    own = {name: value for name, value in options.items() if name not in match_options}
+    Signature(game_class.__init__).check(game_class, own, (*match_options, *also_known))
+    game: Any = game_class(**own)
     for name in ("title", "rules", "board_shape", "cell_values", "action_names"):
         if not hasattr(game, name):
             raise ValueError(f"{game_class.__name__} must set `{name}`")
@@ -167,11 +233,19 @@ def create_game(rules: str | type[Game], options: Mapping[str, Any], also_known:
             raise ValueError(
                 f'numba has no array of booleans in a record: make the hidden field {name!r} "u1"'
             )
-    return game
+    return game.as_match(**{name: options[name] for name in options.keys() - own}) if match_options else game
 
 
 def from_saved(env_id: Any, options: Any) -> Game:
-    """From a file, maybe a stranger's. Only an exact id will do, or it could choose what is imported."""
+    """Make the game that a replay or a weights file names. The file may be a stranger's.
+
+    Args:
+        env_id: The id in the file. It must be registered already, so that no file chooses what is imported.
+        options: The options in the file.
+
+    Returns:
+        The game.
+    """
     known = all_ids()
     if env_id not in known:
         advice = "if it is your own, import its module first, or pass --import MODULE"
@@ -182,5 +256,13 @@ def from_saved(env_id: Any, options: Any) -> Game:
 
 
 def make_game(name: str, /, **options: Any) -> Game:
-    """A game's rules by short name or id, for use without Gymnasium."""
+    """Make a game without an env around it.
+
+    Args:
+        name: The game's id or short name.
+        **options: The game's options.
+
+    Returns:
+        The game.
+    """
     return create_game(find_spec(name).kwargs["rules"], options)

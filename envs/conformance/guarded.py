@@ -47,7 +47,7 @@ def _play(batch: Batch, moves: int, rng: np.random.Generator) -> None:
         if move % _MOVES_BETWEEN_CLOSE_LOOKS == 0 and not game.continuous:
             with _watching(batch, "in `act`"):
                 after = batch.act_every_way()[0]["cells"]
-            if after.max() >= game.cell_values:
+            if after.max(initial=0) >= game.cell_values:
                 raise RuleError(
                     f"`act` puts {after.max()} in a cell, which holds from 0 to {game.cell_values - 1}"
                 )

@@ -79,10 +79,11 @@ class Match(Game):
     scoring_seats: ClassVar[tuple[int, ...]] = (0, 1)
     more_fields: ClassVar[tuple[Field, ...]] = ()
 
-    def _set_up(self, base_id: str, base: Game, max_cycles: int, reward: str, **tables: Any) -> None:
-        if base.players > 1:
+    def _set_up(self, base_id: str | None, base: Game, max_cycles: int, reward: str, **tables: Any) -> None:
+        """`base_id` names the one-player game that `base` is. The board of a `TwoPlayerGame` has no id."""
+        if base_id and base.players > 1:
             raise ValueError(f"game must be a one-player game, not {base.title}")
-        self.base, self.base_id = base, find_spec(base_id).id
+        self.base, self.base_id = base, base_id and find_spec(base_id).id
         self.board_shape, self.cell_values = base.board_shape, base.cell_values
         self.compiled, self.continuous, self.action_names = base.compiled, base.continuous, base.action_names
         self.endings = ("move_cap", *base.endings)

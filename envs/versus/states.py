@@ -21,7 +21,7 @@ class MatchReader(Reader):
     def __init__(self, game: Match) -> None:
         super().__init__(game)
         self._board = reader_of(game.base)
-        self.board_extras = self._board.board_extras
+        self.board_extras, self.exclusive_options = self._board.board_extras, self._board.exclusive_options
         self.start_options = (*self._board.start_options, "max_cycles")
 
     @staticmethod
@@ -29,6 +29,9 @@ class MatchReader(Reader):
         if "game" in options:  # The one-player game vets its own part.
             own = ("game", "max_cycles", "reward")
             from_saved(options["game"], {name: value for name, value in options.items() if name not in own})
+
+    def check_design(self) -> None:
+        self._board.check_design()
 
     def bounds(self) -> Bounds:
         own = {"turn": (0, 1), "outcome": (-1, 1), "cycles_left": (0, MAX_CYCLES)}
