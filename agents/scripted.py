@@ -6,7 +6,7 @@ from .agent import Agent, Turn
 
 
 def best_of(values: np.ndarray, legal: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """For each row, a legal action of the highest value. Ties fall at random."""
+    """For each row, choose a legal action of the highest value. Ties are broken at random."""
     values = np.where(legal, values, -np.inf)
     return any_of((values == values.max(axis=1, keepdims=True)) & legal, keys)
 
@@ -17,7 +17,7 @@ def any_of(allowed: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 class RandomAgent(Agent):
-    """Any legal action, uniformly."""
+    """Plays a uniformly random legal action."""
 
     def act(self, turn: Turn) -> np.ndarray:
         if self.game.continuous:
@@ -26,7 +26,7 @@ class RandomAgent(Agent):
 
 
 class GreedyAgent(Agent):
-    """The action that scores most before chance acts."""
+    """Plays the action that scores most before chance acts."""
 
     def act(self, turn: Turn) -> np.ndarray:
         _, points = self.from_observations(turn.obs, turn.keys, self.profile.previewer).act_every_way()

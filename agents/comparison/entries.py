@@ -22,11 +22,11 @@ Source = Result | str | os.PathLike[str]
 
 
 class Task(NamedTuple):
-    """Scores can be compared only within one."""
+    """A game with its options, time limit and opponent. Scores can be compared only within one task."""
 
     env_id: str
     options: str
-    """As JSON."""
+    """The game's options, as JSON."""
     max_steps: int | None
     opponent: str | None
 
@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     curves: list[list[Progress]]
 
     def by_seed(self) -> list[dict[int, float]]:
-        """For each run, each game's score. In a match, it is the share won of each seed's two games."""
+        """Return each run's scores by seed. In a match, a seed's score is the share of its two episodes won."""
         runs = []
         for result in self.results:
             values = np.greater(result["outcomes"], 0) if self.task.opponent else np.array(result["scores"])
@@ -57,7 +57,7 @@ class Entry(NamedTuple):
 
 
 def task_names(tasks: Sequence[Task]) -> dict[Task, str]:
-    """A game's name, with whatever tells its tasks apart."""
+    """Name each task by its game, and by whatever tells it from that game's other tasks."""
     terms = {task: json.loads(task.options) | {"max_episode_steps": task.max_steps} for task in tasks}
     names = {}
     for task in terms:
@@ -94,7 +94,7 @@ def _checked_result(given: bytes | Mapping[str, Any], name: Path | str) -> Resul
 
 
 def _terms(result: Result) -> dict[str, Any]:
-    """What tells one agent from another of the same name."""
+    """Return the facts of a result that tell its agent from another agent of the same name."""
     terms = {name: result[name] for name in ("depth", "seconds", "wrappers") if name in result}
     shown = {f"shown_{name}": value for name, value in result.get("observation", {}).items()}
     return terms | result.get("training", {}).get("settings", {}) | shown
@@ -106,7 +106,7 @@ def _name(result: Result) -> str:
 
 
 def _score_run(run: Run, others: Sequence[Result]) -> Result:
-    """On the games of another result, where one is of its game, and else on the protocol's."""
+    """Evaluate a run on the episodes of another result of its game, or else on the protocol's."""
     config = run.config
     config.make_game()  # This refuses a stranger's run that names a module to import.
     alike = [each for each in others if (each["game"], each["options"]) == (config.env_id, config.options)]
@@ -123,13 +123,13 @@ def _score_run(run: Run, others: Sequence[Result]) -> Result:
 class _Scored(NamedTuple):
     label: str | None
     name: str
-    """What tells it from a namesake: its path, or its place among the sources."""
+    """The source's path, or its place among the sources. It tells apart agents of the same name."""
     result: Result
     curve: list[Progress] | None
 
 
 def _label(source: _Scored, sources: Sequence[_Scored]) -> str:
-    """Runs that differ in their seed alone share one. Other results never do, unless the user says so."""
+    """Choose a label. Runs that differ only in their seed share a label, and other results never do."""
     if source.label is not None:
         return source.label
     result, name = source.result, _name(source.result)

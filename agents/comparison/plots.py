@@ -34,7 +34,7 @@ def _spans(rows: dict[str, dict[str, Any]]) -> dict[str, tuple[float, float, flo
 
 
 def draw_curves(axes: Any, entries: Sequence[Entry], colours: dict[str, str], title: str) -> None:
-    """A line for each run."""
+    """Draw a learning curve for each run."""
     lines = {}
     for entry in entries:
         for history in filter(None, entry.curves):
@@ -50,7 +50,7 @@ def colours_of(entries: Sequence[Entry]) -> dict[str, str]:
 
 @rc_context({"text.parse_math": False})
 def plot(entries: Sequence[Entry], comparison: dict[str, Any]) -> Figure:
-    """A row for each game: scores, differences and learning curves. Then the scores across games."""
+    """Draw each game's scores, differences and learning curves in a row, and then the overall scores."""
     colours, overall = colours_of(entries), comparison["across_games"].get("agents")
     games, names = comparison["games"], task_names([entry.task for entry in entries])
     has_differences = any(game["differences"] for game in games.values())

@@ -75,7 +75,7 @@ def _overall(entries: Sequence[Entry], references: Sequence[tuple[float, float]]
 
 
 def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str, Any]:
-    """Of the agents that played every one-player task."""
+    """Aggregate the normalised scores of the agents that played every one-player task."""
     tasks = [task for task in names if not task.opponent]
     played = {(entry.label, entry.task): entry for entry in entries}
     labels = [*dict.fromkeys(entry.label for entry in entries)]

@@ -1,1 +1,1 @@
-"""Whole games, here or on a cluster, and their statistics."""
+"""Plays whole episodes, here or on a cluster, and summarises them."""

@@ -1,4 +1,4 @@
-"""Spreads an evaluation's games over a Ray cluster. This needs the `ray` extra."""
+"""Spreads an evaluation's episodes over a Ray cluster. This needs the `ray` extra."""
 
 import socket
 import sys
@@ -28,7 +28,7 @@ def _play_part(play: Play, agents: Agent | Pair, seeds: range) -> Episodes:
 
 
 def _knock(address: str) -> None:
-    """Ray itself would go on trying a wrong address for minutes."""
+    """Check that something listens at the address. Ray would go on trying a wrong one for minutes."""
     place = urlsplit(address if "://" in address else f"//{address}")
     if not (place.hostname and place.port):
         raise ValueError(f"--ray needs a cluster's address, such as auto or 127.0.0.1:6379, not {address!r}")
@@ -40,7 +40,7 @@ def _knock(address: str) -> None:
 
 @contextmanager
 def _sending_own_code(pickler: Any, agents: Agent | Pair) -> Iterator[None]:
-    """The module of a user's agent travels with it, unless it is an installed one."""
+    """Send the module of a user's agent to the workers with the agent, unless it is an installed module."""
     policies = [each.policy for each in by_seat(agents) if isinstance(each, CustomAgent)]
     modules = {sys.modules.get(getattr(policy, "__module__", "")) for policy in policies}
     files = {module: getattr(module, "__file__", None) for module in modules}

@@ -1,4 +1,4 @@
-"""Plays whole games with an agent."""
+"""Plays whole episodes with an agent."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -19,21 +19,21 @@ from ..agent import Agent, Turn
 from ..wrapping import EpisodeEnv, Wrappers, wrap
 
 OnMove = Callable[[np.ndarray, np.ndarray, Any], Any]
-"""Is told which games are in play, their states and, but for the first time, their last actions."""
+"""Is given the indices of the episodes in play, their states, and their last actions (None at first)."""
 OnProgress = Callable[[int, int], Any]
-"""Is told how many more games have ended, and how many more moves have been made."""
+"""Is given how many more episodes have ended, and how many more moves have been made."""
 
 
 class Episodes(NamedTuple):
-    """A row for each, but in `moves`."""
+    """Finished episodes. Each array but `moves` has a row for each episode."""
 
     finals: np.ndarray
     illegal: np.ndarray
-    """How many of its moves were."""
+    """The number of illegal moves in each episode."""
     unreadable: np.ndarray
-    """How many of those were replies that named no move."""
+    """The number of replies in each episode in which no move was found. They count as illegal too."""
     moves: np.ndarray
-    """If they were to be kept: a row for each move of any game, with what was seen and then the action."""
+    """If moves were kept, a row for each move of any episode: the observation, and then the action."""
 
     @staticmethod
     def joined(parts: Iterable["Episodes"]) -> "Episodes":
@@ -51,7 +51,7 @@ def _ignore(*anything: Any) -> None:
 
 
 def _first_keys(seeds: range) -> np.ndarray:
-    """An agent's keys come from each episode's seed, but have nothing to do with the env's draws."""
+    """Derive the agent's random keys from each episode's seed, independently of the env's own draws."""
     return rngs_for(~(np.arange(len(seeds), dtype=np.uint64) + np.uint64(seeds[0] % 2**64)))
 
 
@@ -164,7 +164,7 @@ def play_here(
 
 
 def play_one(agent: Agent | Pair, seed: int, max_steps: int | None) -> Replay:
-    """A reply that names no move changes nothing, so it is left out."""
+    """Play one episode and return its replay, which leaves out any reply that names no move."""
     seed, replays = checks.whole_number("seed", seed, 0), []
 
     def note(games: np.ndarray, states: np.ndarray, actions: Any) -> None:

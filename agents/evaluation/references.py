@@ -1,4 +1,4 @@
-"""The two scores between which a game's are normalised: about those of `random` and of `search`."""
+"""The two scores between which a game's scores are normalised: about those of `random` and `search`."""
 
 import json
 from typing import Any
@@ -11,7 +11,7 @@ _GAMES = 100
 
 
 def reference_scores(env_id: str, options: dict[str, Any], max_steps: int | None) -> tuple[float, float]:
-    """For our games as they are registered, they are constants of the protocol. Any other's are measured."""
+    """Return the protocol's constants for a built-in game with its default options, or else measure them."""
     fixed = json.loads((SHIPPED / "reference_scores.json").read_text())
     options = from_saved(env_id, options).options
     is_usual = options == make_game(env_id).options and max_steps == find_spec(env_id).max_episode_steps

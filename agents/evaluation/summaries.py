@@ -1,4 +1,4 @@
-"""What a set of finished games comes to."""
+"""Summary statistics of finished episodes."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _Z_95 = 1.96
 
 
 def margin_95(scores: np.ndarray) -> float | None:
-    """Half the width of Student's interval for their mean."""
+    """Return half the width of Student's 95% interval for the mean score."""
     count = len(scores)
     return float(stdtrit(count - 1, 0.975) * np.std(scores, ddof=1) / count**0.5) if count > 1 else None
 
@@ -30,7 +30,7 @@ def summarise_match(match: Any, first: np.ndarray, second: np.ndarray) -> dict[s
     win_rate = float((results > 0).mean())
     return {
         "win_rate": win_rate,
-        # The two games of a seed are not independent, so they count as one.
+        # The two episodes of a seed are not independent, so they count as one.
         "win_rate_95": wilson_interval(win_rate, len(first)),
         "draw_rate": float((results == 0).mean()),
         "loss_rate": float((results < 0).mean()),
@@ -62,7 +62,7 @@ def summarise(game: Game, finals: np.ndarray) -> dict[str, Any]:
 
 
 def illegal_shares(games: Episodes, of_replies: bool) -> dict[str, float]:
-    """Of all moves. A reply that names none is counted as unreadable, and not as illegal too."""
+    """Return the fractions of moves that were illegal and unreadable. No move counts as both."""
     moves, unreadable = games.finals["steps"].sum(), games.unreadable.sum()
     shares = {"illegal_share": float((games.illegal.sum() - unreadable) / moves)}
     return shares | ({"unreadable_share": float(unreadable / moves)} if of_replies else {})

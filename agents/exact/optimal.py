@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...envs.game import PLAYING, Game
 from ...envs.registry import find_spec, make_game
@@ -17,7 +18,13 @@ _TIE = 1e-9
 
 
 class OptimalAgent(Agent):
-    """It has the highest mean score that any agent can. Making one solves the game, if that is not cached."""
+    """Plays perfectly, for the highest mean score that any agent can have.
+
+    Making the agent solves the game, unless the solution is in the user's cache.
+
+    Args:
+        game: A merging game on a board that is small enough to solve.
+    """
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -27,9 +34,15 @@ class OptimalAgent(Agent):
     def table(self) -> Table:
         return Table.solved(self.game)
 
-    def action_values(self, observation: Any) -> np.ndarray:
-        """For one observation or a batch: the mean of the points still to come, after each action and then
-        perfect play. An illegal action has minus infinity."""
+    def action_values(self, observation: ArrayLike) -> np.ndarray:
+        """Look up each action's value: the expected points from playing it, and then playing perfectly.
+
+        Args:
+            observation: One observation, or a batch of them.
+
+        Returns:
+            The values, with the actions on the last axis. An illegal action has minus infinity.
+        """
         batch, observer, single = self._as_batch(observation)
         values = self.table.action_values(self._as_cells(batch, observer))
         return values[0] if single else values
@@ -71,7 +84,7 @@ class Regrets:
         self._table, self._moves, self._optimal_moves, self._total = table, 0, 0, 0.0
 
     def add(self, moves: np.ndarray) -> None:
-        """Each row has a board's cells, and then the action that was taken."""
+        """Count some moves. Each row has a board's cells, and then the action that was taken."""
         values, actions = self._table.action_values(moves[:, :-1]), moves[:, -1]
         best, taken = values.max(axis=1), values[np.arange(len(moves)), actions]
         legal = (actions >= 0) & (taken > -np.inf)

@@ -18,7 +18,7 @@ from ...envs.merging import MergeGame
 from ...envs.state.records import Record, pack
 
 MOST_POSITIONS = 2 * 10**9
-"""Of `Positions.estimate`. Within it, a board's cells always fit the bits of a key."""
+"""The limit on `Positions.estimate`. Within it, a board's cells always fit the bits of a key."""
 ILLEGAL = -1
 """The key after an illegal move."""
 _KEYS = 2**62
@@ -54,7 +54,7 @@ def _move_each(
     afters: np.ndarray,
     points: np.ndarray,
 ) -> None:
-    """It works on `keys`, with two spare `states`. With no keys, it works on all `states` but the first."""
+    """Try every action in each position of `keys`, or with no keys, in each of `states` but the first."""
     for row in range(len(afters)):
         state = states[1 if len(keys) else 1 + row]
         if len(keys):
@@ -114,9 +114,10 @@ _look_up = from_python(_look_up_each)
 
 
 def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, spans: Any = None) -> np.ndarray:
-    """The value of each wanted key: minus infinity for `ILLEGAL`, and NaN for one that is not there.
+    """Return each wanted key's value: minus infinity for `ILLEGAL`, and NaN for a key that is missing.
 
-    `keys` are sorted, or else `spans` has, for each row of `wanted`, the start and stop of a sorted stretch.
+    `keys` must be sorted, or else `spans` gives the start and stop of a sorted stretch for each row of
+    `wanted`.
     """
     spans = np.array([[0, len(keys)]]) if spans is None else spans
     found = np.empty(wanted.shape)
@@ -126,7 +127,7 @@ def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, spans: Any
 
 
 def _tile_weights(game: MergeGame, spawned: list[int]) -> dict[int, int]:
-    """Of each tile that the board has room to make."""
+    """Return the weight of each tile that the board has room to make."""
     merged, last_tile = game.tables["merged"][0], game.tables["last_tile"][0]
     weights, cells_needed = {tile: game.numbers[tile] for tile in spawned}, dict.fromkeys(spawned, 1)
     made: dict[int, int] = {}
@@ -159,7 +160,7 @@ class Positions:
         weights, symmetries = _tile_weights(game, [*self.spawn_probs]), boards.symmetries(game.board_shape)
         self.highest_tile, bits = max(weights), max(weights).bit_length()
         self.estimate = (len(weights) + 1) ** game.cell_count / len(symmetries)
-        """As if a cell could hold any tile whatever the others hold. That is up to ten times too many."""
+        """The number of positions if any cell could hold any tile. It is up to ten times too many."""
         if self.estimate > MOST_POSITIONS or 2 ** (bits * game.cell_count) > _KEYS:
             raise ValueError(
                 f"{game.title} on {boards.spelt(game.board_shape)} is too large to solve: it has an "
@@ -178,22 +179,22 @@ class Positions:
         return afters, points
 
     def move(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each position and action, the key before the new tile comes, and the points."""
+        """Return the afterstate's key and the points, for each position and action."""
         return self._moved(self._spare_states(2), keys, len(keys))
 
     def move_boards(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """As `move`, but with the actions of these very boards, and not of their mirror images."""
+        """Do as `move` does, but with the actions of these very boards, and not of their mirror images."""
         states = self._spare_states(1 + len(cells))
         states["cells"][1 : 1 + len(cells)] = cells
         return self._moved(states, np.empty(0, np.int64), len(cells))
 
     def spawn(self, keys: np.ndarray, tile: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each position with the tile in each of its empty cells, and how many each has."""
+        """Put the tile in each empty cell of each position. Return the keys, and each position's count."""
         outcomes, counts = np.empty(len(keys) * self.game.cell_count, np.int64), np.empty(len(keys), np.int64)
         return outcomes[
             : self._spawn(self._codings, self._spare_states(1), keys, tile, outcomes, counts)
         ], counts
 
     def _spare_states(self, count: int) -> np.ndarray:
-        """With room after them, so that no two threads write to one cache line."""
+        """Make scratch states, padded so that no two threads write to one cache line."""
         return np.zeros(count + 8, self.game.state_type)

@@ -19,13 +19,13 @@ _EMPTY_BOARD = np.zeros(1, np.int64)
 
 
 def _distinct(keys: np.ndarray) -> np.ndarray:
-    """`np.unique` hashes, which is several times slower."""
+    """Return the distinct keys. `np.unique` hashes, which is several times slower."""
     keys = np.sort(keys, axis=None)
     return keys[np.diff(keys, prepend=ILLEGAL) != 0]
 
 
 class Solver:
-    """It keeps each layer's results in `folder` as it goes, and uses any that it finds there."""
+    """Solves a game layer by layer. It saves each layer in `folder`, and reuses any that it finds there."""
 
     def __init__(self, positions: Positions, folder: Path, pool: Executor, threads: int) -> None:
         self._positions, self._folder, self._pool, self._threads = positions, folder, pool, threads
@@ -37,14 +37,14 @@ class Solver:
             for keys in positions.spawn(positions.spawn(_EMPTY_BOARD, first)[0], second)[:1]
         ]
         self.sizes: dict[int, int] = {}
-        """How many afterstates each layer has that was found so far."""
+        """The number of afterstates in each layer that has been found so far."""
         self.reached = lru_cache(_LAYERS_HELD)(partial(self._kept, "reached", self._reach))
         """A layer's sorted keys: of states to move in, and of afterstates."""
         self._valued = lru_cache(_LAYERS_HELD)(partial(self._kept, "valued", self._value))
         self._state_values = lru_cache(_LAYERS_HELD)(self._value_states)
 
     def _kept(self, stage: str, compute: Callable[[int], Any], layer: int) -> list[np.ndarray]:
-        """A zip has checksums, so a file that a kill or a crash left unfinished is known by them."""
+        """Load a layer's saved results, or compute and save them. A zip's checksums expose unfinished files."""
         path = self._folder / f"{stage}-{layer}.npz"
         with suppress(FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile), path.open("rb") as file:
             if arrays := [*np.load(file).values()]:
@@ -98,11 +98,11 @@ class Solver:
         return [self._in_parts(expected, self.reached(layer)[1])]
 
     def values(self, layer: int) -> np.ndarray:
-        """The points still to come after each afterstate. Ask for the last layer's first."""
+        """Return the optimal value of each afterstate of a layer. Later layers must be valued first."""
         return self._valued(layer)[0]
 
     def explore(self) -> Iterator[tuple[int, int]]:
-        """Each layer in rising order, with its count of states."""
+        """Find the positions, and yield each layer in rising order with its number of states."""
         waiting = sorted({layer for layer, _, _ in self._openings})
         while waiting:
             if (layer := heapq.heappop(waiting)) not in self.sizes:

@@ -26,7 +26,7 @@ _COLUMNS = {"keys": "<i8", "values": "<f8"}
 
 
 def _folder_of(game: Game) -> Path:
-    """Named for all that the values depend on, so a game whose rules are edited is solved again."""
+    """Name the folder for all that the values depend on, so that a game with edited rules is solved again."""
     facts = [game.tables[name].tolist() for name in ("merged", "points", "bag", "last_tile")]
     name = f"{'x'.join(map(str, game.board_shape))}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
     return platformdirs.user_cache_path("swipegym") / "solved" / name
@@ -77,7 +77,7 @@ class Table:
 
     @classmethod
     def cached(cls, game: Game, positions: Positions | None = None) -> Self | None:
-        """None if the game has not been solved here, or its table cannot be used."""
+        """Open the cached table, or return None if there is none that can be used."""
         try:
             return cls(positions or Positions(game), _folder_of(game))
         except (OSError, ValueError, KeyError, TypeError):
@@ -85,11 +85,12 @@ class Table:
 
     @classmethod
     def solved(cls, game: Game) -> Self:
-        """From the cache, or else worked out now, from wherever an earlier try stopped."""
+        """Open the cached table, or else solve the game, from wherever an earlier try stopped."""
         positions, folder, threads = Positions(game), _folder_of(game), usable_cores()
 
         def solve(bar: Progress) -> None:
-            for name in (_INDEX, *_COLUMNS):  # Writing over them would pull them from under a reader.
+            # Writing over these files would corrupt them for another process that has them mapped.
+            for name in (_INDEX, *_COLUMNS):
                 (folder / name).unlink(missing_ok=True)
             (work := folder / f"layers-{FORMAT}").mkdir(exist_ok=True)
             with ThreadPoolExecutor(threads) as pool:
@@ -99,7 +100,7 @@ class Table:
         return made_once(folder, lambda: cls.cached(game, positions), solve)
 
     def action_values(self, cells: np.ndarray) -> np.ndarray:
-        """For each board and action, the points still to come. An illegal one has minus infinity."""
+        """Return the optimal value of each action on each board, with minus infinity for illegal actions."""
         positions = self._positions
         layers = positions.weights[cells].sum(axis=1)
         places = self._layers.searchsorted(layers).clip(max=len(self._layers) - 1)
@@ -109,6 +110,6 @@ class Table:
         if unknown.any():
             board = cells[unknown.argmax()].reshape(positions.game.board_shape).tolist()
             raise ValueError(
-                f"no game reaches the board {checks.show(board)}, so the table has no value for it"
+                f"no episode reaches the board {checks.show(board)}, so the table has no value for it"
             )
         return values

@@ -15,10 +15,10 @@ from .policies import SoftmaxPolicy, log_probs_of
 
 
 class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ignore
-    """An action is worth its points plus the network's value of its afterstate.
+    """Values each action as its points plus the network's value of its afterstate.
 
-    The policy is a softmax over those, with a learnt sharpness, and a state's value is their mean under it.
-    Afterstates come from the game's rules and the observation alone.
+    The policy is a softmax over those values, with a learnt sharpness, and a state's value is their mean
+    under the policy. Afterstates come from the game's rules and the observation alone.
     """
 
     def __init__(self, *args: Any, reward_scale: float, sharpness: float, **kwargs: Any) -> None:

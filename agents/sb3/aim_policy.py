@@ -16,7 +16,7 @@ from ...envs.bubble_shooter.rules import LOADED
 
 
 class Underside(BaseFeaturesExtractor):
-    """For each column: how low it hangs, and which of its lowest three bubbles have the loaded colour."""
+    """Reads how low each column hangs, and which of its lowest three bubbles have the loaded colour."""
 
     def __init__(self, observation_space: spaces.Space) -> None:
         super().__init__(observation_space, 4 * COLUMNS)
@@ -30,7 +30,7 @@ class Underside(BaseFeaturesExtractor):
 
 
 class _RawCells(BasePolicy):
-    """Skips the library's one-hot encoding."""
+    """A policy that skips stable-baselines3's one-hot encoding."""
 
     def extract_features(self, obs: Any, features_extractor: BaseFeaturesExtractor) -> torch.Tensor:
         return features_extractor(obs)

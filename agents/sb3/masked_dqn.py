@@ -22,7 +22,7 @@ from .training_wrappers import wrappers_of
 
 
 class MaskedReplayBuffer(ReplayBuffer):
-    """It also keeps the mask of each next observation, from `info["action_mask"]`."""
+    """A replay buffer that also keeps the mask of each next observation, from `info["action_mask"]`."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -67,7 +67,7 @@ class MaskedDQN(DQN):
 
     @cached_property
     def _rules(self) -> Agent:
-        """What works out the legal moves, for callers such as `EvalCallback` that pass no masks."""
+        """Make what works out the legal moves, for callers such as `EvalCallback` that pass no masks."""
         game, normaliser = self.game or self.policy_kwargs.get("game"), self.get_vec_normalize_env()
         spaces = [make_observer(game, name).space() for name in obs_types(game)] if game else []
         changed = any(effect for _, effect in wrappers_of(self.env)) or (normaliser and normaliser.norm_obs)
@@ -84,18 +84,30 @@ class MaskedDQN(DQN):
         return np.where(masks, values, -np.inf).argmax(axis=1)
 
     def _explore(self, actions: np.ndarray, masks: np.ndarray, rate: float) -> np.ndarray:
-        """Each env by itself, from the generator that the library seeds."""
+        """Explore in each env independently, with the generator that stable-baselines3 seeds."""
         coins, keys = np.random.random((2, len(masks)))  # noqa: NPY002
         return np.where(coins < rate, any_of(masks, (keys * 2**53).astype(np.uint64)), actions)
 
-    def predict(
+    def predict(  # pyright: ignore[reportIncompatibleMethodOverride]
         self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
+        observation: np.ndarray,
+        state: tuple[np.ndarray, ...] | None = None,
+        episode_start: np.ndarray | None = None,
         deterministic: bool = False,
-        action_masks: Any = None,
-    ) -> tuple[np.ndarray, Any]:
+        action_masks: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, tuple[np.ndarray, ...] | None]:
+        """Choose legal actions.
+
+        Args:
+            observation: One observation, or a batch of them.
+            state: Unused, as in DQN.
+            episode_start: Unused, as in DQN.
+            deterministic: Whether to take the best action always, or to explore at the current rate.
+            action_masks: Which actions are legal. By default, the game's rules work that out.
+
+        Returns:
+            The actions, and `state`.
+        """
         if action_masks is None:
             action_masks = self._rules.action_masks(observation)
         masks = np.atleast_2d(action_masks) != 0

@@ -13,12 +13,20 @@ from ...envs.registry import players_of
 from ...envs.versus.match import Match
 from ..actor import Actor
 from ..agent import Agent
-from ..loading import OURS, load
+from ..loading import OURS, AgentSource, load
 from .vec_env import GameVecEnv
 
 
 class MatchVecEnv(GameVecEnv):
-    """A step is the learner's move and the answer to it. Unless `seat` is given, env i has seat i % 2."""
+    """A VecEnv of matches, in which a step is the learner's move and the opponent's answer.
+
+    Args:
+        env_id: A two-player game's id or short name.
+        n_envs: How many matches to step at once.
+        opponent: Whatever `swipegym.load` takes.
+        seat: The learner's seat, 0 or 1. By default, env `i` has seat `i % 2`.
+        **options: The match's options.
+    """
 
     game: Match
 
@@ -26,7 +34,7 @@ class MatchVecEnv(GameVecEnv):
         self,
         env_id: str,
         n_envs: int,
-        opponent: Any = f"{OURS}random",
+        opponent: AgentSource = f"{OURS}random",
         seat: int | None = None,
         **options: Any,
     ) -> None:
@@ -41,21 +49,21 @@ class MatchVecEnv(GameVecEnv):
 
     @property
     def opponent(self) -> Agent:
-        """Assign whatever `load` takes. A live model plays with its latest weights."""
+        """The opponent. Assign whatever `load` takes; a live model plays with its latest weights."""
         return self._opponent
 
     @opponent.setter
-    def opponent(self, opponent: Any) -> None:
+    def opponent(self, opponent: AgentSource) -> None:
         agent = load(self._env_id, opponent, **self.game.options)
         if getattr(getattr(agent, "agent", agent), "keeps_rows", False):
             raise ValueError(
-                "an opponent's games do not begin together, so its predict can take no state or "
+                "an opponent's episodes do not begin together, so its predict can take no state or "
                 "episode_start: pass a function, or a stable-baselines3 model"
             )
         self._opponent, self._actor = agent, Actor(agent, self.num_envs)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """The opponent can be set this way too, which reaches it through wrappers."""
+        """Set the `opponent`, which is the one attribute that can be set. This reaches it through wrappers."""
         if attr_name != "opponent" or indices is not None:
             super().set_attr(attr_name, value, indices)
         self.opponent = value
@@ -66,7 +74,9 @@ class MatchVecEnv(GameVecEnv):
         return seeds
 
     def _answer(self, batch: Batch, envs: np.ndarray, cells: np.ndarray, masks: np.ndarray) -> Step:
-        """Step a batch that holds `envs` by the opponent's moves. It is not asked about finished matches."""
+        """Step a batch that holds `envs` by the opponent's moves. Finished matches are not shown to the
+        opponent.
+        """
         keys = self._rng.integers(2**64, size=len(envs), dtype=np.uint64)
         actions = np.zeros((len(envs), 1), np.float32) if self.game.continuous else np.zeros(len(envs), int)
         if len(rows := np.flatnonzero(batch.states["ending"] == PLAYING)):

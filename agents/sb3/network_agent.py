@@ -39,7 +39,7 @@ _ILLEGAL = -1e30
 
 
 def _normaliser_of(model: Any) -> Any:
-    """The VecNormalize that it learns behind. A saved model has lost that, and would score falsely low."""
+    """Find the model's VecNormalize. A saved model has lost its own, and would score falsely low."""
     if not isinstance(model, BaseAlgorithm):
         return None
     normaliser, last = model.get_vec_normalize_env(), model._last_obs

@@ -84,13 +84,13 @@ class OwnNetworkPolicy(BasePolicy):
 
 
 class SoftmaxPolicy(OwnNetworkPolicy):
-    """An actor and critic in one function, which skips the library's encoding and its distributions."""
+    """An actor and critic in one function, which skips stable-baselines3's encoding and distributions."""
 
     _adam_kwargs: ClassVar[dict[str, Any]] = {"eps": 1e-7, "fused": True}
     action_dist: Any
 
     def log_probs_and_values(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each action's log-probability, and each state's value as a column."""
+        """Return each action's log-probability, and each state's value as a column."""
         raise NotImplementedError
 
     def _add_optimizer(self, lr_schedule: Any) -> None:
@@ -127,11 +127,14 @@ class _ActorCritic(SoftmaxPolicy):
 
 
 class NetworkPolicy(_ActorCritic, MaskableActorCriticPolicy):  # pyright: ignore
-    """For MaskablePPO."""
+    """The policy for `MaskablePPO`, around the game's own network. See `OwnNetworkPolicy` for its options."""
 
 
 class BinnedPolicy(_ActorCritic, ActorCriticPolicy):  # pyright: ignore
-    """For PPO or A2C, on one continuous action. Its density is a staircase, so it can have many peaks."""
+    """The policy for `PPO` or `A2C` on one continuous action. See `OwnNetworkPolicy` for its options.
+
+    Its density is a staircase, so it can have many peaks.
+    """
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
         bins, values, log_probs = super().forward(obs, deterministic)
@@ -150,7 +153,7 @@ class BinnedPolicy(_ActorCritic, ActorCriticPolicy):  # pyright: ignore
 
 
 class _Duelling(nn.Module):
-    """An action is worth the state's value, plus how far its score is above the mean."""
+    """A duelling head: an action is worth the state's value, plus how far its logit is above the mean."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -168,7 +171,7 @@ class _Duelling(nn.Module):
 
 
 class QPolicy(OwnNetworkPolicy, DQNPolicy):  # pyright: ignore
-    """For DQN, or for our `MaskedDQN`."""
+    """The policy for `DQN` or `MaskedDQN`, around the game's network. See `OwnNetworkPolicy` for its options."""
 
     def make_q_net(self) -> Any:
         return _Duelling(self._new_network())

@@ -13,7 +13,7 @@ from ...envs.game import Game
 from ..profiles import profile_of
 
 STOCK = "stock"
-"""As a `network`, it is the library's own MlpPolicy or CnnPolicy."""
+"""As a `network`, this name means stable-baselines3's own MlpPolicy or CnnPolicy."""
 Policy = tuple[Any, dict[str, Any]]
 """A policy's class, and its `policy_kwargs`."""
 PolicyChooser = Callable[[Game, Space, dict[str, Any]], Policy]
@@ -21,7 +21,7 @@ PolicyChooser = Callable[[Game, Space, dict[str, Any]], Policy]
 
 
 def policy_space(space: Any, settings: dict[str, Any]) -> Space:
-    """The library wants pictures channels first. Our networks take them as they come, which saves a copy."""
+    """Put a picture's channels first for stock policies. Our networks take them last, which saves a copy."""
     transposes = is_image_space(space) and settings.get("network") == STOCK
     return VecTransposeImage.transpose_space(space) if transposes else space
 

@@ -52,7 +52,7 @@ _SHARES = (
 
 
 def library_settings(algorithm: type[BaseAlgorithm]) -> dict[str, Any]:
-    """Each of its hyperparameters, at the library's default."""
+    """Return each of an algorithm's hyperparameters, at stable-baselines3's default."""
     return {
         name: float(each.default) if "float" in str(each.annotation) and each.default else each.default
         for name, each in inspect.signature(algorithm).parameters.items()
@@ -120,7 +120,7 @@ def new_model(
 
 def check_shared(config: Config, policy_for: PolicyChooser, device: str) -> None:
     try:
-        # The library would fall back unasked.
+        # Stable-baselines3 would fall back to the CPU in silence.
         torch.zeros(1, device="cpu" if device == "auto" else device).cpu()
     except Exception as error:  # Each kind of device is missing in its own way.
         raise ValueError(f"torch cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
@@ -134,7 +134,7 @@ def check_shared(config: Config, policy_for: PolicyChooser, device: str) -> None
 
 
 class _RunKeeper(BaseCallback):
-    """Between updates, when the model is whole: notes progress, moves the schedules, saves and stops."""
+    """Notes progress, moves the schedules, saves and stops, between updates, when the model is consistent."""
 
     def __init__(
         self, run: Run, keep_going: Callable[[Progress], bool], on_share: Callable[[Any, float], None]
@@ -174,7 +174,7 @@ class _RunKeeper(BaseCallback):
 
 
 def _restore(model: BaseAlgorithm, checkpoint: Path) -> None:
-    """From its tensors and plain JSON values. The library's own `load` would unpickle the rest."""
+    """Restore a model from its tensors and JSON values. Stable-baselines3's `load` would unpickle the rest."""
     try:
         with zipfile.ZipFile(checkpoint) as archive:
             if sum(each.file_size for each in archive.infolist()) > MAX_WEIGHTS_BYTES:
@@ -204,7 +204,7 @@ def train_model(
     on_share: Callable[[Any, float], None] = lambda model, share: None,
     log_interval: int = 1,
 ) -> None:
-    """Until the run's budget is spent or `keep_going` says no. A run with a checkpoint goes on from it."""
+    """Train until the budget is spent or `keep_going` says no. A run with a checkpoint goes on from it."""
     checkpoint, env = run.checkpoint(CHECKPOINT_FILE), make_env(run.config)
     model = new_model(algorithm, policy_for, run.config, env, device)
     if isinstance(match := env.unwrapped, MatchVecEnv):

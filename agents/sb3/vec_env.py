@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
@@ -22,6 +23,14 @@ _RENDERED_ENVS = 16
 
 
 class GameVecEnv(VecEnv):
+    """A stable-baselines3 VecEnv that steps all its envs in one call. `make_vec_env` makes it.
+
+    Args:
+        env_id: A one-player game's id or short name.
+        n_envs: How many envs to step at once.
+        **options: The options of `gymnasium.make_vec`.
+    """
+
     def __init__(self, env_id: str, n_envs: int, **options: Any) -> None:
         spec = find_spec(env_id)
         # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
@@ -67,7 +76,7 @@ class GameVecEnv(VecEnv):
         return self._envs.observe(step)
 
     def _open(self, step: Step, envs: np.ndarray) -> None:
-        """Bring new games to the learner's first move, and rewrite their rows of `step`."""
+        """Bring new episodes to the learner's first move, and rewrite their rows of `step`."""
 
     def _advance(self) -> Step:
         return self._envs.batch.step(self._actions)
@@ -105,19 +114,24 @@ class GameVecEnv(VecEnv):
         for env, info in zip(envs.tolist(), _infos(Step(*(column[envs] for column in step))), strict=True):
             self.reset_infos[env] = info
 
-    def set_starts(self, starts: Any, weights: Any = None) -> None:
-        """Every later episode begins from one of these observations or states, drawn by their weights."""
+    def set_starts(self, starts: ArrayLike | None, weights: ArrayLike | None = None) -> None:
+        """Begin every later episode from a position that is drawn from a pool.
+
+        Args:
+            starts: A batch of observations or states, or None to begin episodes as usual again.
+            weights: How likely each start is, in proportion. By default, all are as likely.
+        """
         self._envs.set_starts(starts, weights)
 
     def close(self) -> None:
         self._envs.close()
 
     def get_images(self) -> Sequence[np.ndarray | None]:
-        """Frames of the first `render_envs` envs."""
+        """Return the frames of the first `render_envs` envs."""
         return self._envs.render() or ()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        """The envs are one object, so they share their attributes."""
+        """Get an attribute for each env. The envs are one object, so they share their attributes."""
         value = getattr(self._envs, _SINGLE_NAMES.get(attr_name, attr_name))
         return [value for _ in self._get_indices(indices)]
 
@@ -136,7 +150,7 @@ class GameVecEnv(VecEnv):
         return list(results) if indices is None else [results[env] for env in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
-        """It does `Monitor`'s work, and `evaluate_policy` asks."""
+        """Claim `Monitor` alone, since this env does `Monitor`'s work and `evaluate_policy` asks."""
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
 

@@ -24,7 +24,7 @@ _FRAME = record_type(
     ]
 )
 _CHOOSING = -1
-# Python cannot interrupt compiled code, so a search returns after this many turns, to go on later.
+# Python cannot interrupt compiled code, so a search returns after this many loops, and is resumed.
 _TURNS_AT_A_TIME = 200_000
 _CURSOR = record_type([(name, "i8") for name in ("root", "level", "depth", "turns_left")])
 _NOT_BEGUN = -1
@@ -41,7 +41,7 @@ class SearchRules(Protocol):
     heuristic: Callable[..., float]
     """(rules, state, tables, model): the value of an afterstate at the search's edge."""
     verdict: Callable[..., int]
-    """(state): of a finished game, 1, 0 or -1 for the player who made the last move."""
+    """(state): a finished match's outcome, as 1, 0 or -1 for the player who made the last move."""
     next_sign: int
 
 
@@ -93,7 +93,7 @@ def _search(
     values: np.ndarray,
     cursor: Record,
 ) -> bool:
-    """`nodes[level]` is a state to move in, and two afterstates. Returns whether the root is finished."""
+    """Search one root, and return whether it is finished. `nodes[level]` is a state and two afterstates."""
     _, min_prob, margin, loss, _ = limits
     level, depth = cursor.level, cursor.depth
     for turns_left in range(cursor.turns_left, 0, -1):
@@ -165,7 +165,7 @@ def _search_each(
     values: np.ndarray,
     cursors: np.ndarray,
 ) -> bool:
-    """Returns whether every root is finished. If not, `cursors[0]` says where to go on."""
+    """Search the roots, and return whether all are finished. If not, `cursors[0]` says where to resume."""
     cursor, depth, margin = cursors[0], limits[0], limits[2]
     cursor.turns_left = limits[4]
     while cursor.root < len(roots):
@@ -191,7 +191,7 @@ class Expectimax(Searcher):
     zero_sum = False
 
     def own_rules(self) -> tuple[Any, Any]:
-        """`branch` and `heuristic`."""
+        """Return the rules `branch` and `heuristic`."""
         raise NotImplementedError
 
     @cached_property
@@ -206,7 +206,7 @@ class Expectimax(Searcher):
         )
 
     def model(self) -> Any:
-        """What `branch` and `heuristic` read. Each thread gets its own."""
+        """Make what `branch` and `heuristic` read. Each thread gets its own."""
         raise NotImplementedError
 
     def _values(self, roots: np.ndarray, depth: int) -> np.ndarray:

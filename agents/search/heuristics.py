@@ -18,7 +18,7 @@ class SearchModel(NamedTuple):
     samples: np.ndarray
     weight: float
     spare: np.ndarray
-    """One state to work in."""
+    """A scratch state."""
 
 
 @rule
@@ -49,7 +49,8 @@ def _random_action(state: Record, key: np.uint64) -> int:
 
 @rule
 def rollouts(rules: Any, state: Record, tables: Record, model: SearchModel) -> float:
-    """The mean points of `weight` stretches of random play. It needs to know nothing of the game.
+    """Value an afterstate by the mean points of `weight` random rollouts, which needs no knowledge of the
+    game.
 
     Sibling actions meet the same draws, so that chance does not decide between them.
     """

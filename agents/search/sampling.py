@@ -32,7 +32,7 @@ def sample_chance(
 
 
 class SearchAgent(Expectimax):
-    """Samples chance from streams of its own."""
+    """Expectimax that samples chance from RNGs of its own."""
 
     def __init__(self, game: Game, depth: int | None = None, seconds: float | None = None) -> None:
         plan = profile_of(game).search_plan()

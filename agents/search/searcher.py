@@ -24,7 +24,7 @@ class Searcher(Agent):
     cost = 1
     """About how many moves' work the heuristic is."""
     threads: int | None = None
-    """By default, as many as there are cores to use."""
+    """How many threads search. By default, there is one for each usable core."""
     _abandoned = False
 
     def __init__(self, game: Game, depth: int | None, seconds: float | None) -> None:
@@ -39,11 +39,13 @@ class Searcher(Agent):
         return {"depth": self.depth, "seconds": self.seconds}
 
     def _values(self, roots: np.ndarray, depth: int) -> np.ndarray:
-        """Of each root's actions. Once it is `_abandoned`, it must soon raise CancelledError."""
+        """Value each root's actions. Once the search is `_abandoned`, this must soon raise CancelledError."""
         raise NotImplementedError
 
     def _deepened(self, roots: np.ndarray) -> np.ndarray:
-        """Half a search is worth nothing, so each is begun only if it looks as if it will fit."""
+        """Deepen iteratively. Half a search is worth nothing, so a depth is begun only if it looks set to
+        fit.
+        """
         if self.seconds is None:
             return self._values(roots, self.depth)
         deadline, took = time.perf_counter() + self.seconds * len(roots), 0.0

@@ -14,7 +14,7 @@ class NewerFormatError(ValueError):
 
 
 def migrated(saved: dict[str, Any]) -> dict[str, Any]:
-    """`saved` has a "format_version", which is left out of the result, an "agent" and its "settings"."""
+    """Migrate a dict with a "format_version", an "agent" and "settings". The result has no version."""
     saved = {**saved}
     if (version := saved.pop("format_version")) not in range(1, FORMAT_VERSION + 1):
         raise NewerFormatError(f"format version {version}, and this swipegym reads {FORMAT_VERSION}")

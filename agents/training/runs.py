@@ -36,7 +36,7 @@ class Config:
     minutes: float | None
     steps: int | None
     env_options: dict[str, Any] = field(default_factory=dict)
-    """Those that shape training but not the game, such as `illegal_reward` and `obs_type`."""
+    """The options that shape training but not the game, such as `illegal_reward` and `obs_type`."""
 
     def __post_init__(self) -> None:
         checks.whole_number("seed", self.seed, 0, 2**32 - 1)
@@ -58,7 +58,7 @@ class Config:
         return self.env_options.get("obs_type", "cells")
 
     def make_game(self) -> Game:
-        """A config may be a stranger's, so it cannot choose what is imported."""
+        """Make the run's game. A config may be a stranger's, so it cannot choose what is imported."""
         return from_saved(self.env_id, self.options)
 
     def share_done(self, steps: int, seconds: float) -> float:
@@ -69,12 +69,12 @@ class Progress(NamedTuple):
     steps: int = 0
     seconds: float = 0.0
     mean_score: float = float("nan")
-    """Of the latest training games."""
+    """The mean score of the latest training episodes."""
 
 
 @contextmanager
 def _held(folder: Path) -> Iterator[None]:
-    """By this process alone. The system releases the lock if the process dies."""
+    """Lock a folder for this process alone. The system releases the lock if the process dies."""
     try:
         lock = FileLock(folder / _LOCK_FILE).acquire(timeout=0)
     except Timeout:
@@ -86,7 +86,7 @@ def _held(folder: Path) -> Iterator[None]:
 
 
 def _is_leftover(path: Path) -> bool:
-    """Of a run that could not begin."""
+    """Return whether a file was left by a run that could not begin."""
     return (
         path.name == _LOCK_FILE
         or is_part_file(path)
@@ -132,7 +132,7 @@ class Run:
     @classmethod
     @contextmanager
     def create(cls, folder: Path | None, config: Config) -> Iterator[Self]:
-        """In `folder`, which must hold nothing, or in the next free folder under `runs`."""
+        """Create a run in `folder`, which must be empty, or else in the next free folder under `runs`."""
         folder = folder or _new_folder(config)
 
         def refuse_if_used() -> None:
@@ -155,7 +155,7 @@ class Run:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        """To read."""
+        """Open a run to read it."""
         path = folder / CONFIG_FILE
         if not path.is_file():
             raise ValueError(f"{folder} is not a run's folder: it has no {path.name}")
@@ -171,14 +171,14 @@ class Run:
         return cls(folder, config, history)
 
     def summary(self) -> dict[str, Any]:
-        """How it was trained, for a result to state."""
+        """Say how the run was trained, for a result to state."""
         config, last = self.config, self.history[-1] if self.history else Progress()
         done = {"seed": config.seed, "steps": last.steps, "minutes": round(last.seconds / 60, 2)}
         budget = {"steps": config.steps} if config.steps else {"minutes": config.minutes}
         return {"agent": config.agent, **done, "settings": config.settings | config.env_options | budget}
 
     def checkpoint(self, name: str) -> Path | None:
-        """The file to go on from, or None for a run that has saved nothing yet."""
+        """Return the file to resume from, or None for a run that has saved nothing yet."""
         if (path := self.folder / name).exists():
             return path
         if trained := sorted(self.folder.glob("*.safetensors")):
@@ -205,7 +205,7 @@ class Run:
 
     @contextmanager
     def saving(self) -> Iterator[None]:
-        """Around the writing of a checkpoint and weights. One that is slow to write comes less often."""
+        """Time the writing of a checkpoint and weights, so that slow checkpoints come less often."""
         began = time.monotonic()
         yield
         self._save_config()
@@ -224,7 +224,7 @@ class Run:
             csv.writer(file).writerows([Progress._fields, *self.history])
 
     def save_report(self, name: str, write: Callable[[Path], Any]) -> None:
-        """A file that people look at. Windows does not let it be replaced while a program has it open."""
+        """Write a file that people look at. Windows does not let it be replaced while a program has it open."""
         path = self.folder / name
         try:
             write(path)

@@ -12,14 +12,17 @@ from .runs import Config, Progress, Run
 
 
 class Trainer(Protocol):
-    """A module, loaded only for the agent that is trained, since most need torch."""
+    """The functions of a module that trains an agent. It is imported only when needed, as most need torch."""
 
-    def default_settings(self, game: Game, obs_type: str) -> dict[str, Any]: ...
+    def default_settings(self, game: Game, obs_type: str) -> dict[str, Any]:
+        """Return every hyperparameter that a user may set, at its default for this game."""
+        ...
 
     def check(self, config: Config, device: str) -> None:
-        """Raise ValueError if it cannot be trained, before the run has a folder."""
+        """Raise ValueError if the config cannot be trained. This is called before the run has a folder."""
 
-    def train(self, run: Run, keep_going: Callable[[Progress], bool], device: str) -> None: ...
+    def train(self, run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
+        """Train, save the run's weights, and report progress to `keep_going` until it returns False."""
 
 
 def trainer(agent: str, game: Game) -> Trainer:
@@ -53,7 +56,7 @@ def settings_for(agent: str, game: Game, changes: dict[str, Any], obs_type: str 
 
 
 def check_saved(config: Config, device: str) -> None:
-    """A run's config may be a stranger's, so it can set only what the command line can."""
+    """Check a saved config. It may be a stranger's, so it can set only what the command line can."""
     try:
         game = config.make_game()
         settings_for(config.agent, game, config.settings, config.obs_type)

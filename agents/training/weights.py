@@ -23,7 +23,7 @@ class Weights(NamedTuple):
     """What the agent needs to rebuild itself around the arrays."""
     arrays: Mapping[str, np.ndarray]
     observation: dict[str, Any] = {}  # noqa: RUF012
-    """Its `obs_type` and what goes with that, unless it sees "cells"."""
+    """The agent's `obs_type` and the options that go with it, unless that is "cells"."""
 
 
 def write_weights(path: Path, weights: Weights) -> None:

@@ -1,4 +1,4 @@
-"""Black To White's network."""
+"""Black To White's network for `afterstate`."""
 
 import itertools
 
@@ -11,7 +11,7 @@ from ...sb3.networks.value_layers import dense_layers, run_layers
 
 
 class Likeness(nn.Module):
-    """Black To White's patterns are interchangeable, so this sees only which nearby tiles are alike."""
+    """Values a board by which nearby tiles are alike, since the patterns are interchangeable."""
 
     def __init__(self, game: Game, layers: list[int]) -> None:
         super().__init__()

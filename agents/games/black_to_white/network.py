@@ -1,4 +1,4 @@
-"""Black To White's network."""
+"""Black To White's model-free network."""
 
 from typing import Any
 
@@ -14,10 +14,10 @@ _CHANNELS = 32
 
 
 class LinePairs(Network):
-    """One filter runs over each two neighbouring lines, as seen from the wall that a swipe points at.
+    """Runs one filter over each two neighbouring lines, as seen from the wall that a swipe points at.
 
-    Patterns can be renamed, so it sees only which cells are filled and which are alike. The four swipes
-    share all their weights.
+    The patterns are interchangeable, so the network sees only which cells are filled and which are alike. The
+    four swipes share all their weights.
     """
 
     default_layers = [32]  # noqa: RUF012

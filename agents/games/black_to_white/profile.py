@@ -35,7 +35,7 @@ class PhysicsProfile(BoxProfile):
 
     @property
     def previewer(self) -> Game:
-        """The grid knows nothing of collisions on the way down."""
+        """Preview moves in the physics itself, since the grid knows nothing of collisions on the way down."""
         return self.game if self.game.match == "contact" else self.twin
 
     def variants(self) -> list[str]:

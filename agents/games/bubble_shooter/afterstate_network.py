@@ -1,4 +1,4 @@
-"""Bubble Shooter's network."""
+"""Bubble Shooter's network for `afterstate`."""
 
 import numpy as np
 import torch
@@ -44,7 +44,7 @@ def _count_pile(afterstates: np.ndarray, facts: np.ndarray) -> None:
 
 
 class Pile(nn.Module):
-    """Counts of Bubble Shooter's bubbles: lone, paired, clumped, exposed, low, and of the next colour."""
+    """Values a board by counts of its bubbles: lone, paired, clumped, exposed, low, and of the next colour."""
 
     def __init__(self, game: Game, layers: list[int]) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Bubble Shooter's network."""
+"""Bubble Shooter's model-free network."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _GAIN = 3.0
 
 
 def _cells_along(aims: int) -> np.ndarray:
-    """For each row and aim, the nearest cell to the aim's line over an empty field, with a stagger of 0."""
+    """For each row and aim, find the cell nearest to the aim's line on an empty field with a stagger of 0."""
     rows, span = np.arange(ROWS)[:, None], field.WIDTH - 1
     slopes = np.tan(np.linspace(-1, 1, aims) * field.WIDEST_AIM)
     x = field.CANNON_X - 0.5 + slopes * (field.CANNON_Y - 0.5 - rows * field.ROW_HEIGHT)
@@ -27,10 +27,11 @@ def _cells_along(aims: int) -> np.ndarray:
 
 
 class Aims(Network):
-    """One filter on each cell with its six neighbours, then one gated filter along every aim.
+    """Runs one filter on each cell with its six neighbours, and then one gated filter along every aim.
 
-    It is given which cells lie along an aim. It must learn what stops a shot, and what is worth hitting.
-    Colours can be renamed, and a board of one stagger is the mirror image of one of the other.
+    The network is given which cells lie along an aim. It must learn what stops a shot, and what is worth
+    hitting. Colours are interchangeable, and a board of one stagger is the mirror image of a board of the
+    other.
     """
 
     default_layers = [32]  # noqa: RUF012
@@ -65,7 +66,7 @@ class Aims(Network):
         for neighbours in self.neighbours:
             worths = worths + for_neighbours.index_select(0, neighbours)
 
-        # From the ceiling down, so that the lowest row has the last word.
+        # From the ceiling down, so that the lowest row, which a shot meets first, decides.
         worths, stops = (
             each.index_select(0, self.along.flatten()).view(ROWS, self.actions, -1).unbind()
             for each in (worths, stops)

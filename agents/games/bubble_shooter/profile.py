@@ -18,7 +18,7 @@ from ...profiles import Profile, SearchPlan
 
 @rule
 def _bubbles_left(rules: Any, state: Record, tables: Record, model: Any) -> float:
-    """Each bubble is work to do, and less so beside one of its colour. A foul is a share of a new row."""
+    """Charge for each bubble left, less beside one of its colour, and for each foul as part of a new row."""
     cells, neighbours = state.cells, tables.neighbours[state.extras[STAGGER]]
     work = state.extras[FOULS] * COLUMNS / FOULS_PER_ROW
     for cell in range(min(state.depth + 1, ROWS) * COLUMNS):

@@ -15,7 +15,7 @@ _LARGEST_SHARED_TABLE = 400_000
 
 
 def _square_orbits(size: int) -> list[list[np.ndarray]]:
-    """As `_orbits`, in the order and with the repeats that stored weights for square boards have."""
+    """Do as `_orbits` does, in the order and with the repeats that stored weights for square boards have."""
     cells, half = boards.cell_numbers((size, size)), (size + 1) // 2
     images = [np.rot90(side, turns) for side in (cells, cells.T) for turns in range(4)]
     runs = [np.s_[row, start : start + 4] for row in range(half) for start in range(max(size // 2 - 1, 1))]
@@ -26,7 +26,7 @@ def _square_orbits(size: int) -> list[list[np.ndarray]]:
 
 
 def _orbits(shape: boards.Shape) -> list[list[np.ndarray]]:
-    """Each run of up to four cells and each square of four, sorted by which are images of one another."""
+    """Group the runs of up to four cells and the squares of four by the board's symmetries."""
     cells, symmetries = boards.cell_numbers(shape), boards.symmetries(shape)
     windows = [((min(length, 4),), (axis,)) for axis, length in enumerate(shape)]
     windows += [((2, 2), axes) for axes in itertools.combinations(range(len(shape)), 2)]
@@ -39,7 +39,7 @@ def _orbits(shape: boards.Shape) -> list[list[np.ndarray]]:
 
 
 def symmetric_patterns(game: Game, layers: list[int], values: int | None = None) -> Patterns:
-    """Runs and squares of four cells, in all the board's symmetries. With many tiles, three cells of each."""
+    """Make a network of runs and squares of four cells, or of three where there are many kinds of tile."""
     shape, values = game.board_shape, values or game.cell_values
     orbits = _square_orbits(shape[0]) if shape == (shape[0], shape[0]) else _orbits(shape)
     longest = 4 if values**4 <= _LARGEST_SHARED_TABLE else 3
@@ -49,5 +49,5 @@ def symmetric_patterns(game: Game, layers: list[int], values: int | None = None)
 
 
 def symmetric_patterns_16(game: Game, layers: list[int]) -> Patterns:
-    """Every tile past the 15th looks like it."""
+    """Make `symmetric_patterns` with every tile past the 15th treated as the 15th."""
     return symmetric_patterns(game, layers, 16)

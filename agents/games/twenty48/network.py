@@ -11,9 +11,9 @@ from ...sb3.networks.network import Heads, Network, OneHot
 
 
 class Relations(Network):
-    """Each cell's value, and how it compares with each other cell in its lines.
+    """Reads each cell's value, and how it compares with each other cell in its lines.
 
-    A board plays much the same with all its tiles doubled, so what is learnt of small ones carries over.
+    A board plays much the same with all its tiles doubled, so what is learnt of small tiles carries over.
     """
 
     default_layers = [128, 64]  # noqa: RUF012

@@ -17,7 +17,7 @@ _SYMMETRIC = {
 
 
 class OwnRulesProfile(Profile):
-    """For a merging game with rules or extras of its own, which need not be the same in every direction."""
+    """The profile of a merging game with rules or extras of its own, which need not be symmetric."""
 
     game: MergeGame
     agents = {  # noqa: RUF012
@@ -44,7 +44,7 @@ class OwnRulesProfile(Profile):
 
 
 class MergeProfile(OwnRulesProfile):
-    """For a game with 2048's rules, on any board and with any tiles."""
+    """The profile of a game with 2048's rules, on any board and with any tiles."""
 
     afterstate_networks = {**_SYMMETRIC, **Profile.afterstate_networks}  # noqa: RUF012
     tiles = "any_tiles"
@@ -58,7 +58,7 @@ class MergeProfile(OwnRulesProfile):
 
 
 class SixteenValuesProfile(MergeProfile):
-    """For 2048 on a board where learners all but never pass 32,768."""
+    """The profile of 2048 on a board where learners all but never pass 32,768."""
 
     tiles = "sixteen_values"
 

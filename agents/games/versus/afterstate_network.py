@@ -1,4 +1,4 @@
-"""A match's network, made from the one-player game's."""
+"""A match's network for `afterstate`, made from the one-player game's."""
 
 import numpy as np
 import torch
@@ -6,10 +6,10 @@ from torch import nn
 
 
 class Seats(nn.Module):
-    """For the player who moved: the one-player network on their board, less that on their opponent's."""
+    """Values a match for the player who moved: the value of their board, less that of their opponent's."""
 
     def __init__(self, roles: list[nn.Module]) -> None:
-        """One network for both seats, or one for each."""
+        """Take one network for both seats, or one for each."""
         super().__init__()
         self.roles = nn.ModuleList(roles)
 

@@ -1,4 +1,4 @@
-"""A match's network, made from the one-player game's."""
+"""A match's model-free network, made from the one-player game's."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from ...sb3.networks.network import Heads, Network, OneHot
 
 
 class OwnBoard(Network):
-    """It chooses by the mover's board. Its value also reads the scores, the queues and the cycles left."""
+    """Chooses by the mover's board. The value also reads the scores, the queues and the cycles left."""
 
     default_layers = [64]  # noqa: RUF012
 

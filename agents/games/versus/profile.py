@@ -47,7 +47,7 @@ class MatchProfile(Profile):
         return self._board.from_twin(actions)
 
     def afterstate_network(self, name: str, layers: list[int]) -> Any:
-        """Seats that play by different rules have a network each."""
+        """Make a network for both seats, or one for each if the seats play by different rules."""
         roles = [
             self._board.afterstate_network(name, layers) for _ in range(3 - len(self.game.scoring_seats))
         ]
@@ -56,7 +56,7 @@ class MatchProfile(Profile):
 
 class DuelProfile(MatchProfile):
     def search_plan(self) -> SearchPlan:
-        """The board is worth as much to either player, so only points count."""
+        """Count only points, since a shared board is worth as much to either player."""
         depth, samples = (3, (16, 4)) if len(self.twin.action_names) <= _FEW_ACTIONS else (2, (2,))
         return SearchPlan(depth, samples, nothing, loss=200.0, zero_sum=True)
 

@@ -1,4 +1,4 @@
-"""Words' network."""
+"""The model-free network for Words."""
 
 import itertools
 from typing import Any
@@ -16,16 +16,16 @@ _WORTH_GAIN, _ATTENTION_GAIN = 2.0, 3.0
 
 
 def _look_up(table: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
-    """Along its last axis."""
+    """Index a table along its last axis."""
     found = table.gather(-1, places.flatten().expand(*table.shape[:-1], -1))
     return found.view(*table.shape[:-1], *places.shape)
 
 
 class Trigrams(Network):
-    """One learnt worth for each three letters, wherever they are, along a line or across three lines.
+    """Learns one value for each three letters, wherever they are, along a line or across three lines.
 
-    Which three count toward a swipe is learnt too, as attention that depends on where the lines have gaps. It
-    is given no word, and not where a swipe takes a letter.
+    Which three letters count toward a swipe is learnt too, as attention that depends on where the lines have
+    gaps. The network is given no word, and is not told where a swipe takes a letter.
     """
 
     default_layers = [32]  # noqa: RUF012
@@ -49,7 +49,7 @@ class Trigrams(Network):
         return _look_up(worth.flatten(), (first * self._letters + second) * self._letters + third)
 
     def _links(self, filled: torch.Tensor) -> torch.Tensor:
-        """For each way along each axis: how much each cell of a line goes with each of the next line."""
+        """Work out the attention from each cell of a line to each cell of the next line, in every direction."""
         slots = (self.across * _ATTENTION_GAIN).softmax(2)
         slots = torch.stack([slots, slots[self.mirrored].flip(1)])
         links = torch.einsum("wais,wbjs->wijab", slots, slots).flatten(3)

@@ -1,4 +1,4 @@
-"""The network for any game, and any array of observations."""
+"""The network that suits any game, and any array of observations."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from .network import Heads, Network, OneHot
 
 
 class Dense(Network):
-    """Cells are one-hot encoded, and anything else is taken as it is."""
+    """Dense layers, on one-hot encoded cells or on any other observation as it is."""
 
     default_layers = [128, 64]  # noqa: RUF012
 

@@ -1,21 +1,30 @@
 """What the model-free networks share."""
 
 import itertools
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
 from gymnasium import Space
+from numpy.typing import ArrayLike
 from torch import nn
 
 from ....envs.game import Game
 
 BINS = 81
-"""A continuous action is drawn from one of so many equal stretches, each with its own score."""
+"""A continuous action's range is cut into this many equal bins, each with its own logit."""
 
 
 class Network(nn.Module):
-    """`forward(observations)` gives scores of shape (batch, actions), and values of shape (batch,)."""
+    """The base class of the model-free networks. Pass a subclass as `network` in `policy_kwargs`.
+
+    `forward(obs)` returns logits of shape (batch, actions), and values of shape (batch,).
+
+    Args:
+        game: The game, with its options.
+        space: The observation space.
+        layers: The widths of the dense layers. The class attribute `default_layers` gives their default.
+    """
 
     default_layers: ClassVar[list[int]]
 
@@ -23,13 +32,20 @@ class Network(nn.Module):
         super().__init__()
         self.actions = BINS if game.continuous else len(game.action_names)
 
-    def constant(self, array: Any) -> Any:
-        """Call it for each table that must follow the network's device, but is no part of its weights."""
+    def constant(self, array: ArrayLike) -> torch.Tensor:
+        """Wrap a table that must follow the network's device, but is no part of its weights.
+
+        Args:
+            array: The table.
+
+        Returns:
+            A buffer, to assign to an attribute of the network.
+        """
         return nn.Buffer(torch.from_numpy(np.array(array)), persistent=False)
 
 
 class Heads(nn.Sequential):
-    """Dense layers, then a value and so many scores. All begin at zero, so the policy begins as `random`."""
+    """Dense layers, then a value and the logits. The outputs begin at zero, so the policy begins as `random`."""
 
     def __init__(self, inputs: int, layers: list[int], scores: int) -> None:
         hidden = [nn.Linear(*pair) for pair in itertools.pairwise([inputs, *layers])]
@@ -44,10 +60,10 @@ class Heads(nn.Sequential):
 
 
 class OneHot(nn.Module):
-    """Ten times faster than stable-baselines3's. A number with too many values becomes its logarithm."""
+    """One-hot encodes ten times faster than stable-baselines3. A large count becomes its logarithm instead."""
 
     def __init__(self, counts: np.ndarray, spare: int = 0) -> None:
-        """`spare` places at the end are left at zero."""
+        """Take each entry's number of values, and how many `spare` outputs at the end to leave at zero."""
         super().__init__()
         is_large = counts > 256
         widths = np.where(is_large, 1, counts)

@@ -14,7 +14,7 @@ _PATCH_CHANNELS, _BLOCK_CHANNELS = 16, 32
 
 
 def _in_squares(pictures: torch.Tensor, across: int) -> torch.Tensor:
-    """Channels-last pictures as so many squares across and down, each of them flattened."""
+    """Cut channels-last pictures into `across` × `across` squares, and flatten each square."""
     batch, side = len(pictures), pictures.shape[1] // across
     squares = pictures.reshape(batch, across, side, across, -1).transpose(2, 3)
     return squares.reshape(batch, across, across, -1)

@@ -17,7 +17,7 @@ _MOST_WEIGHTS = 2**24
 
 class Patterns(nn.Module):
     def __init__(self, counts: np.ndarray, tables: list[list[Any]]) -> None:
-        """A group lists entries of the observation, each with so many `counts` of values to tell apart.
+        """Take groups of the observation's entries, each entry with `counts` values to tell apart.
 
         The groups of one table share their weights.
         """
@@ -46,14 +46,14 @@ class Patterns(nn.Module):
 
 
 def _runs(game: Game, length: int) -> list[np.ndarray]:
-    """Of so many cells, along each row, down each column, and so on."""
+    """List the runs of `length` cells along each row, down each column, and so on."""
     axes = reversed(range(len(game.board_shape)))
     lines = [line for axis in axes for line in boards.lines_along(game.board_shape, axis)]
     return [line[at : at + length] for line in lines for at in range(len(line) - length + 1)]
 
 
 def local_patterns(game: Game, layers: list[int]) -> Patterns:
-    """For any game: each short run of cells in its own place, and each extra with every other entry."""
+    """Make a network for any game, of each short run of cells, and of each extra with every other entry."""
     longest = 3 if game.cell_values**3 <= _LARGEST_OWN_TABLE else 2
     extras = range(game.cell_count, len(game.value_counts))
     groups = [*_runs(game, min(longest, *game.board_shape)), *itertools.combinations(extras, 2)]
@@ -63,5 +63,5 @@ def local_patterns(game: Game, layers: list[int]) -> Patterns:
 
 
 def reading_patterns(game: Game, layers: list[int]) -> Patterns:
-    """Each cell, and each two and three cells in reading order, wherever they are."""
+    """Make a network of each cell, and each two and three cells in reading order, wherever they are."""
     return Patterns(np.full(game.cell_count, game.cell_values), [_runs(game, length) for length in (1, 2, 3)])

@@ -1,4 +1,4 @@
-"""A small dense network, for those that work from facts about a board."""
+"""A small dense network, for the `afterstate` networks that work from counted features."""
 
 import itertools
 
@@ -8,7 +8,7 @@ from torch import nn
 
 
 def dense_layers(*widths: int) -> nn.Sequential:
-    """They begin by valuing every board at zero, so the policy begins as `greedy`."""
+    """Make layers that begin by valuing every board at zero, so that the policy begins as `greedy`."""
     hidden = [part for pair in itertools.pairwise(widths) for part in (nn.Linear(*pair), nn.ReLU())]
     last = nn.Linear(widths[-1], 1)
     nn.init.zeros_(last.weight)

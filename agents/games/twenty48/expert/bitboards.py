@@ -1,6 +1,6 @@
 """A 4 × 4 board as one integer, with a tile's exponent in each four bits and the first cell lowest.
 
-A set of cells has the lowest bit of each one's four.
+A set of cells is a mask with the lowest of each cell's four bits set.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from .....envs.merging.row_tables import tabulate
 from .....envs.state.records import pack
 
 BLOCK = 15
-"""The highest exponent. It merges with nothing."""
+"""The highest exponent. A tile with this exponent merges with nothing."""
 EVERY_CELL = 0x1111111111111111
 ROW = 0xFFFF
 
@@ -22,7 +22,7 @@ def packed(cells: np.ndarray) -> np.ndarray:
 
 
 def row_slides(game: Game) -> np.ndarray:
-    """Each row after a swipe left and after a swipe right, by the game's own rules."""
+    """Tabulate each row after a swipe left and after a swipe right, by the game's own rules."""
     merged, points = game.tables["merged"][0, : BLOCK + 1, : BLOCK + 1], game.tables["points"][0, : BLOCK + 1]
     merges = pack(**sliding.merge_tables(np.where(merged <= BLOCK, merged, 0), points))
     slid_rows = tabulate(game.board_shape, merges)["slid_rows"]
@@ -42,7 +42,7 @@ def empty_cells(board: int) -> int:
 
 @rule
 def layer_of(board: int) -> int:
-    """Half the sum of its tiles. A swipe leaves that as it is, and a spawn adds its exponent."""
+    """Return half the sum of the board's tiles. A swipe does not change it, and a new tile adds its exponent."""
     layer = 0
     for cell in range(16):
         layer += 1 << tile_at(board, cell) >> 1
@@ -51,7 +51,7 @@ def layer_of(board: int) -> int:
 
 @rule
 def _swapped(board: int, lower: int, distance: int) -> int:
-    """The bits of `lower` change places with those so far above them."""
+    """Swap the bits of `lower` with the bits that are `distance` above them."""
     differing = (board ^ board >> distance) & lower
     return board ^ differing ^ differing << distance
 
@@ -83,6 +83,6 @@ def _left_and_right(board: int, slides: np.ndarray) -> tuple[int, int]:
 
 @rule
 def swiped(board: int, slides: np.ndarray) -> tuple[int, int, int, int]:
-    """After each of the game's actions, in their order. An illegal one leaves the board as it was."""
+    """Return the board after each action. An illegal action leaves the board as it was."""
     (left, right), (up, down) = _left_and_right(board, slides), _left_and_right(transposed(board), slides)
     return transposed(up), right, transposed(down), left

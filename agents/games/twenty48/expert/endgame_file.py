@@ -41,7 +41,7 @@ def prob_of_four(game: Game) -> float:
 
 
 def _layout(goals: range, numbering: Numbering) -> tuple[np.ndarray, int]:
-    """`Endgames.layer_starts`, and the count of bytes."""
+    """Return `Endgames.layer_starts`, and the number of bytes of advice."""
     starts, size = np.full((LARGEST_GOAL + 1, layer_count(LARGEST_GOAL)), -1), 0
     for goal in reversed(goals):
         for layer in reversed(range(layer_count(goal))):
@@ -65,7 +65,7 @@ def _write(path: Path, game: Game, goals: range, size: int, bar: Progress) -> No
 
 
 def _read(path: Path, size: int) -> np.ndarray | None:
-    """None if it is missing or damaged."""
+    """Read the file, or return None if it is missing or damaged."""
     if not path.is_file() or path.stat().st_size != size + _CHECKSUM_BYTES:
         return None
     stored = np.asarray(np.memmap(path, np.uint8, "r"))
@@ -73,7 +73,7 @@ def _read(path: Path, size: int) -> np.ndarray | None:
 
 
 def solved_endgames(game: Game, largest_goal: int) -> Endgames:
-    """From the cache, or else worked out now."""
+    """Read the endgames from the cache, or else solve them now."""
     goals = range(SMALLEST_GOAL, GOALS[largest_goal] + 1)
     starts, size = _layout(goals, _numbering())
     facts = hashlib.sha256(repr((FORMAT, SLACK, MOST_RISK, prob_of_four(game))).encode()).hexdigest()[:16]

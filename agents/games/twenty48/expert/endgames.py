@@ -42,7 +42,7 @@ class Halves(NamedTuple):
     firsts: np.ndarray
     counts: np.ndarray
     ranks: np.ndarray
-    """By the cells as digits: a half's place in its layer, above the bits of that layer."""
+    """Indexed by a half's cells as digits: the half's place in its layer, above the bits of that layer."""
 
 
 class Numbering(NamedTuple):
@@ -52,13 +52,13 @@ class Numbering(NamedTuple):
     lower: Halves
     row_numbers: np.ndarray
     starts: np.ndarray
-    """By goal, layer and the upper half's layer. The last of each row is the layer's size."""
+    """Indexed by goal, layer and the upper half's layer. The last of each row is the layer's size."""
 
 
 class Endgames(NamedTuple):
     numbering: Numbering
     layer_starts: np.ndarray
-    """In `advice`, by goal and layer, or -1 where there is none."""
+    """Where each goal's layers begin in `advice`, or -1 for a layer with no advice."""
     advice: np.ndarray
 
 
@@ -105,7 +105,7 @@ def place_of(board: int, goal: int, layer: int, numbering: Numbering) -> np.uint
 
 @rule
 def _is_endgame(board: int, goal: int) -> bool:
-    """Blocks that are alike could merge, so they must all differ."""
+    """Return whether a board is an endgame of the goal. Its blocks must all differ, or they could merge."""
     present = 1 << goal
     for cell in _OTHER_BLOCKS:
         if tile_at(board, cell) < goal or present >> tile_at(board, cell) & 1:
@@ -131,7 +131,7 @@ def _look_up(board: int, endgames: Endgames) -> int:
 
 @rule
 def advised_swipe(board: int, endgames: Endgames) -> int:
-    """For a board with its blocks in any corner, or NO_ADVICE."""
+    """Return the best swipe for an endgame with its blocks in any corner, or NO_ADVICE for any other board."""
     up, right, down, left = UP, RIGHT, DOWN, LEFT
     if max(board & BLOCK, tile_at(board, 12)) < max(tile_at(board, 3), tile_at(board, 15)):
         board, left, right = mirrored(board), right, left

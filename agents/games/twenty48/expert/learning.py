@@ -32,14 +32,14 @@ _PLAYER = record_type([("stream", "u8"), ("moves", "i8"), ("fours", "i8"), ("boa
 
 
 class _Shared(NamedTuple):
-    """By all threads, with no locks."""
+    """What all threads share, with no locks."""
 
     weights: np.ndarray
     coherence: np.ndarray
     slides: np.ndarray
     bag: np.ndarray
     stages: np.ndarray
-    """Each as many times as it should be practised, to draw from uniformly."""
+    """Each stage, repeated in proportion to how often it should be practised."""
     starts: np.ndarray
     """For each stage, a ring of the latest boards that play brought to it."""
     arrivals: np.ndarray
@@ -57,7 +57,7 @@ def _spawn(player: Record, bag: np.ndarray) -> int:
 
 @rule
 def _make_up_start(player: Record, stage: int, bag: np.ndarray) -> None:
-    """The large tiles fall away from a corner, inside the endgames' blocks. Small ones lie around them."""
+    """Invent a board for a stage: large tiles in falling order from a corner, and small tiles around them."""
     player.board = upper = lower = 0
     for tile in range(_SMALLEST_LARGE + 5, _SMALLEST_LARGE - 1, -1):
         if stage >> tile - _SMALLEST_LARGE & 1:
@@ -81,7 +81,7 @@ def _large_tiles_differ(board: int) -> bool:
 
 @rule
 def _best_swipe(board: int, afters: Any, shared: _Shared, endgames: Endgames, places: np.ndarray) -> Any:
-    """With its logit. It is -1 in a lost game."""
+    """Return the best swipe and its logit. The swipe is -1 if the episode is lost."""
     advised, best, least = advised_swipe(board, endgames), -1, np.float32(np.inf)
     for swipe in range(_SWIPES):
         if afters[swipe] != board and advised in (swipe, NO_ADVICE):
@@ -97,7 +97,7 @@ def _best_swipe(board: int, afters: Any, shared: _Shared, endgames: Endgames, pl
 
 @rule
 def _update_backwards(path: np.ndarray, target: Any, rate: Any, shared: _Shared) -> None:
-    """An error is in units of its outcome's spread, so that small risks are learnt as well as large ones."""
+    """Update the weights along a path. Errors are scaled by the outcome's spread, so small risks count too."""
     one = np.float32(1)
     for index in range(len(path) - 1, -1, -1):
         risk = risk_of(logit_at(shared.weights, path[index]))
@@ -137,7 +137,7 @@ def _lasts_through(
 
 @rule
 def _score(player: Record) -> int:
-    """Each tile was merged from 2s, but for the 4s that spawned."""
+    """Work out the score from the board: each tile was merged from 2s, except for the 4s that spawned."""
     score = -4 * player.fours
     for cell in range(16):
         score += max(tile_at(player.board, cell) - 1, 0) << tile_at(player.board, cell)
@@ -149,7 +149,7 @@ def _score(player: Record) -> int:
 def _learn(
     moves: int, rate: Any, shared: _Shared, endgames: Endgames, players: Any, places: np.ndarray
 ) -> int:
-    """It begins with a whole game, up to the last stage, and returns that game's score."""
+    """Play and learn. It begins with a whole episode, up to the last stage, and returns that episode's score."""
     player, stage, score = players[0], _STAGES - 1, -1
     player.board = player.moves = player.fours = 0
     player.board = np.int64(shared.bag[draw(player, len(shared.bag))]) << 4 * draw(player, 16)
@@ -158,7 +158,7 @@ def _learn(
     while score < 0 or player.moves < moves:
         lasted = _lasts_through(stage, player, rate, shared, endgames, places)
         score = _score(player) if score < 0 else score
-        # Only some messes are kept, or the late stages would inherit little else.
+        # Only some untidy boards are kept, or the late stages would inherit little else.
         if lasted and stage + 1 < _STAGES and (_large_tiles_differ(player.board) or not draw(player, 4)):
             shared.starts[stage + 1, shared.arrivals[stage + 1] % _STARTS_KEPT] = player.board
             shared.arrivals[stage + 1] += 1
@@ -192,7 +192,7 @@ class Learner:
         return _learn(moves, np.float32(rate), shared, self._endgames, *player)
 
     def learn(self, moves_each: int, rate: float) -> tuple[int, int]:
-        """Each thread makes about this many moves. Returns the count and total score of the whole games."""
+        """Make about this many moves in each thread. Return the number and total score of whole episodes."""
         with ThreadPoolExecutor(len(self._players)) as pool:
             scores = [*pool.map(lambda player: self._play(player, moves_each, rate), self._players)]
         return len(scores), sum(scores)

@@ -27,7 +27,7 @@ def check_game(game: Game) -> None:
 
 
 class ExpertAgent(Searcher):
-    """It plays to survive. Making one solves its endgames, if they are not cached."""
+    """Plays 2048 to survive. Making the agent solves its endgames, unless they are cached."""
 
     default_depth = 7
     least_growth = 2.0
@@ -39,7 +39,7 @@ class ExpertAgent(Searcher):
         check_game(game)
         self.largest_goal = checks.one_of("largest_goal", saved.settings["largest_goal"], GOALS)
         self._arrays = saved.arrays
-        _ = self._model, self._endgames  # So that neither a fault nor a wait comes in play.
+        _ = self._model, self._endgames  # Loaded now, so that neither an error nor a wait comes during play.
 
     @cached_property
     def _model(self) -> Model:

@@ -1,7 +1,7 @@
 """Expectimax that values each afterstate once, however many lines lead to it, and follows the likely ones.
 
-Every spawn raises the sum of the tiles. So the afterstates are expanded in order of that sum, when all the
-odds of reaching each are known, and then valued in the opposite order.
+Every new tile raises the sum of the tiles. So the afterstates are expanded in order of that sum, when the
+whole probability of reaching each is known, and then valued in the opposite order.
 """
 
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ class Model(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """One thread's room to search in."""
+    """One thread's memory for a search."""
 
     nodes: Any
     slots: np.ndarray
@@ -51,13 +51,13 @@ class Tree(NamedTuple):
     """For each spawn, the node of each swipe."""
     expansions: Any
     layers: np.ndarray
-    """The latest node of each."""
+    """The latest node of each layer."""
     places: np.ndarray
     sizes: Any
 
 
 def least_stake(depth: int) -> float:
-    """An afterstate is expanded if the odds of reaching it, times the root's risk, are above this."""
+    """Return the threshold above which an afterstate's probability, times the root's risk, expands it."""
     return 0.2 / 2**depth
 
 
@@ -105,7 +105,7 @@ def _add_outcome(board: int, layer: int, tree: Tree, model: Model) -> None:
 
 @rule
 def _judge_nodes(first: int, tree: Tree, model: Model) -> None:
-    """In separate loops, so that the waits for memory overlap."""
+    """Value the new nodes by the network, in separate loops so that the waits for memory overlap."""
     nodes = tree.nodes[first : tree.sizes[0].nodes]
     for index in range(len(nodes)):
         locate(nodes[index].board, tree.places[index])
@@ -233,6 +233,6 @@ def _value_some(
 def value_some(
     boards: np.ndarray, depth: int, tree: Tree, model: Model, endgames: Endgames, values: np.ndarray
 ) -> int:
-    """Give each legal swipe minus its risk, or else an endgame's swipe 0. Returns how many boards it did."""
+    """Value legal swipes at minus their risk, or an endgame's swipe at 0. Return how many boards were done."""
     tree.sizes["slots"] = _slots_for(depth)
     return _value_some(boards, depth, least_stake(depth), tree, model, endgames, values)

@@ -1,7 +1,7 @@
 """Works out each endgame position's risk of failure, from the last layer back to the first.
 
-Making a goal leads into the endgame of the next, and takes on its risk. If it counted as success, the advice
-would often reach it on a board that is lost a move later.
+Making a goal leads into the next goal's endgame, and takes on that endgame's risk. If making a goal counted
+as success, the advice would often reach it on a board that is lost a move later.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ from .endgames import (
 )
 
 MOST_RISK = 0.5
-"""A position that is worse gets no advice, and is left to the search, which may move the blocks."""
+"""A position with a higher risk gets no advice, and is left to the search, which may move the blocks."""
 # The last layer that an endgame can be entered at, from the one before.
 _LAST_OPENING = SLACK // 2 + 2
 
@@ -39,7 +39,7 @@ class _Layer(NamedTuple):
     after_four: np.ndarray
     advice: np.ndarray
     next_risks: np.ndarray
-    """After a swipe, in the next goal's first layers. The last goal has none."""
+    """The risks after a swipe, in the next goal's first layers. The last goal has none."""
     next_starts: np.ndarray
 
 
@@ -57,7 +57,7 @@ def _average_spawns(board: int, place: int, layer: _Layer, numbering: Numbering,
 
 @rule
 def _risk_of_merging(board: int, number: int, layer: _Layer, numbering: Numbering, slides: np.ndarray) -> Any:
-    """The goal joins the smallest block in one swipe, which leads to layer `number` of the next goal."""
+    """Return the risk after the goal merges with the smallest block, in layer `number` of the next goal."""
     least, shift = np.float32(1), 4 * SMALLEST_BLOCK
     for after in swiped(board - (BLOCK - layer.goal << shift), slides):
         if after & BLOCKS == BLOCKS - (BLOCK - layer.goal - 1 << shift):
@@ -120,7 +120,7 @@ _PASSES = [from_python(_visit_each, {"visit": visit}) for visit in (_average_spa
 def solve(
     goals: range, numbering: Numbering, slides: np.ndarray, prob_of_four: float, pool: Executor, threads: int
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """The goal, risks and advice of each layer, from the last goal's last. The arrays are used again."""
+    """Yield the goal, risks and advice of each layer, from the last back. The arrays are reused."""
     openings: list[np.ndarray] = [np.empty(0, np.float32)]
     for goal in reversed(goals):
         sizes = numbering.starts[goal, :, -1]

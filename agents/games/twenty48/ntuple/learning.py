@@ -1,6 +1,6 @@
 """Delayed TD(λ) on afterstates, with temporal coherence (Jaśkowski, 2018).
 
-Every thread plays its own games and updates the same weights, with no locks.
+Every thread plays its own episodes and updates the same weights, with no locks.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +23,7 @@ _LONGEST_RING, _FAINTEST_TRACE = 32, 0.1
 
 @rule
 def update(weights: np.ndarray, coherence: np.ndarray, places: np.ndarray, error: Any, rate: Any) -> None:
-    """With coherence, a weight learns as fast as its errors agree in sign."""
+    """Update one afterstate's weights. With coherence, a weight learns as fast as its errors agree in sign."""
     step = error * rate / np.float32(len(places))
     if not len(coherence):
         for place in places:
@@ -37,7 +37,7 @@ def update(weights: np.ndarray, coherence: np.ndarray, places: np.ndarray, error
 
 @rule
 def _credit(owed: np.ndarray, newest: int, steps: int, error: Any, trace: Any) -> None:
-    """Share the error of the newest afterstate with those before it in the same game."""
+    """Share the error of the newest afterstate with those before it in the same episode."""
     slot = newest
     for _ in range(min(steps, len(owed))):
         owed[slot] += error
@@ -60,10 +60,11 @@ def _learn(
     owed: np.ndarray,
     tally: np.ndarray,
 ) -> None:
-    """`places[_SWIPES:]` is a ring of the latest afterstates. Each gets what it is `owed` as it leaves.
+    """Play and learn for a number of moves.
 
-    `tally` counts finished games and their points. Then it has the ring's newest slot, and
-    the points that chance last paid.
+    `places[_SWIPES:]` is a ring of the latest afterstates. Each gets the error that it is `owed` as it
+    leaves. `tally` holds the number of finished episodes, their points, the ring's newest slot, and the
+    points that chance last paid.
     """
     codes, matrix, weights, coherence = network
     state, ring, newest = states[0], places[_SWIPES:], tally[2]
@@ -135,7 +136,7 @@ class Learner:
         return tally
 
     def learn(self, moves_each: int, rate: float) -> tuple[int, int]:
-        """Each thread makes this many moves. Returns how many games ended, and their total score."""
+        """Make this many moves in each thread. Return how many episodes ended, and their total score."""
         with ThreadPoolExecutor(len(self._players)) as pool:
             tallies = [*pool.map(lambda player: self._play(player, moves_each, rate), self._players)]
         games, points = np.sum(tallies, axis=0).tolist()
@@ -143,5 +144,5 @@ class Learner:
 
 
 def apart(rows: int, row_type: Any) -> np.ndarray:
-    """Zeros that share no cache line with another thread's."""
+    """Make an array of zeros that shares no cache line with another thread's."""
     return np.zeros(rows + 2 * _SPARE_ROWS, row_type)[_SPARE_ROWS:-_SPARE_ROWS]

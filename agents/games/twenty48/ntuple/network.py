@@ -38,7 +38,7 @@ def check_game(game: Game) -> None:
 
 
 def layout(tuples: Any, tile_values: int = _PACKED_VALUES) -> tuple[np.ndarray, np.ndarray, int]:
-    """A code for each tile, a matrix from a coded board and a 1 to its weights' places, and their count.
+    """Return a code for each tile, a matrix from a coded board to its weights' indices, and their number.
 
     The network tells `tile_values` values of a cell apart. Any higher tile looks like the last of them.
     """
@@ -82,7 +82,7 @@ def _tiles(state: Record, codes: np.ndarray, first: int) -> Any:
 
 @rule
 def locate(state: Record, codes: np.ndarray, matrix: np.ndarray, places: np.ndarray) -> None:
-    """The board is held in registers, so that the loop over features is vectorised."""
+    """Find the board's weight indices. The board is held in registers, so that the loop is vectorised."""
     top, upper = _tiles(state, codes, 0), _tiles(state, codes, 4)
     lower, bottom = _tiles(state, codes, 8), _tiles(state, codes, 12)
     for feature in range(np.uint64(len(places))):
@@ -101,7 +101,7 @@ def total(weights: np.ndarray, places: np.ndarray) -> Any:
 
 
 def squeeze(places: np.ndarray, **columns: np.ndarray) -> dict[str, np.ndarray]:
-    """The entries at some rising places, each with the gap to it in one byte. Zeros bridge longer gaps."""
+    """Encode rising indices as one-byte gaps. Entries of zero bridge the longer gaps."""
     gaps = np.diff(places, prepend=-1)
     ends = np.cumsum((gaps + _LONGEST_GAP - 1) // _LONGEST_GAP) - 1
     count = int(ends[-1]) + 1 if len(ends) else 0
@@ -123,7 +123,7 @@ def spread(gaps: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
 
 
 def stored_weights(arrays: Mapping[str, np.ndarray], size: int) -> np.ndarray:
-    """From the arrays of a weights file."""
+    """Rebuild the weights from the arrays of a weights file."""
     if not np.isfinite(arrays["weights"]).all() or arrays["weights"].ndim != 1:
         raise ValueError("its weights are not a list of finite numbers")
     return spread(arrays["gaps"], arrays["weights"].astype(np.float32) * WEIGHT_SCALE, size)

@@ -46,7 +46,7 @@ def _every_spawn(
 
 @rule
 def _value(rules: Any, state: Record, tables: Record, model: _Model) -> float:
-    """No future is worth less than the none that a lost game has."""
+    """Value an afterstate by the network, but never below the zero that a lost episode is worth."""
     locate(state, model.codes, model.matrix, model.places)
     return max(float(total(model.weights, model.places)), 0.0)
 
@@ -78,7 +78,7 @@ def downgrade(boards: np.ndarray, best_known: int, smallest_gap: int) -> None:
 
 
 class NTupleAgent(Expectimax):
-    """At depth 1 it plays what it learnt, with no search."""
+    """Plays 2048 by an n-tuple network. At depth 1 it plays what it learnt, with no search."""
 
     game: MergeGame
     default_depth = 2
@@ -95,7 +95,7 @@ class NTupleAgent(Expectimax):
             saved.settings["tuples"], saved.settings.get("tile_values", 16)
         )
         self._arrays = saved.arrays
-        _ = self._weights  # So that a fault is found now.
+        _ = self._weights  # Loaded now, so that a damaged file is found before play.
         probs = sliding.spawn_probs(game.tables, game.cell_values) if game.rules.spawns else np.empty(0)
         self._chance = np.flatnonzero(probs), probs[probs > 0], np.full(MAX_DEPTH, _SAMPLES)
 

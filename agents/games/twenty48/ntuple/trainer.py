@@ -14,7 +14,7 @@ from .training_loop import check_shared, run_learner
 
 
 def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
-    """The more kinds of tile a tuple tells apart, the fewer cells it can cover."""
+    """Choose the tuples too: the more kinds of tile a tuple tells apart, the fewer cells it can cover."""
     check_game(game)
     settings = {"tile_values": max(game.cell_values, 16), **profile_of(game).hyperparameters("ntuple")}
     cells = 6 if settings["tile_values"] <= 16 else 5 if settings["tile_values"] <= 28 else 4

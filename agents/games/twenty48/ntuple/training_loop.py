@@ -41,7 +41,7 @@ def check_shared(config: Config, device: str, most_rate: int) -> None:
 def run_learner(
     run: Run, learner: Learner, shape: dict[str, Any], keep_going: Callable[[Progress], bool]
 ) -> None:
-    """`shape` is what an agent needs to know besides the weights."""
+    """Train and save until the run's budget is spent. `shape` is what an agent needs besides the weights."""
     config, settings = run.config, run.config.settings
     progress = Progress()
     if checkpoint := run.checkpoint(CHECKPOINT_FILE):
@@ -99,7 +99,7 @@ def _restore(learner: Learner, saved: Weights) -> Progress:
 
 
 def _save_compact(run: Run, learner: Learner, shape: dict[str, Any]) -> None:
-    """Only the most used weights, as told by the sum of their errors' sizes, or else the largest."""
+    """Save only the most used weights, as told by the sum of their errors' sizes, or else the largest."""
     places = np.flatnonzero(learner.weights)
     use = learner.coherence[places, 1] if len(learner.coherence) else np.abs(learner.weights[places])
     places, count = places[np.argsort(-use)], _COMPACT_BYTES // 3
