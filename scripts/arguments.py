@@ -15,7 +15,7 @@ from ..envs.registry import import_games
 
 
 def find_users_module(name: str | None) -> str | None:
-    """As with `python -m`, a module that the user names may be in the current folder."""
+    """Let a module that the user names be in the current folder, as `python -m` does."""
     if name and ":" in name:
         sys.path.append(str(Path.cwd()))
     return name
@@ -74,9 +74,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
-    """A value is read as JSON where it is JSON, in any letter case for the constants, and else as text.
+    """Read NAME=VALUE pairs.
 
-    `0..199` is those 200 whole numbers.
+    A value is JSON where it can be, with the constants in any letter case, and else it is text. `0..199`
+    means those 200 whole numbers.
     """
     parsed = {}
     for pair in pairs or ():
@@ -115,5 +116,5 @@ def parse_size(text: str | None) -> tuple[int, int] | None:
 
 
 def output() -> Console:
-    """Paths and names from users print as they are, never as markup."""
+    """Make a console on which paths and names from users print as they are, never as markup."""
     return Console(markup=False, highlight=False, emoji=False)

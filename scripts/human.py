@@ -33,7 +33,7 @@ def _open_screen(game: Game, symbols: bool, **options: Any) -> Screen | OffScree
 
 @contextmanager
 def window_for(prepare: Callable[[], Result]) -> Iterator[tuple[Frontend, Result | None]]:
-    """A command's window, which opens at once, and what `prepare` gave, or None if it was closed first."""
+    """Open a command's window at once. Give it with what `prepare` returned, or None if it closed first."""
     if not has_display():
         prepare()  # A mistake in the command is named before the lack of a display is.
     try:
@@ -49,5 +49,5 @@ def window_for(prepare: Callable[[], Result]) -> Iterator[tuple[Frontend, Result
 
 
 def in_a_window(batch: Batch, symbols: bool = False, **options: Any) -> LiveBatch:
-    """`options` are the `Screen`'s."""
+    """Put a batch in a window, for `render_mode="human"`."""
     return LiveBatch(batch, partial(_open_screen, symbols=symbols, **options))

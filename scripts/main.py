@@ -54,7 +54,7 @@ for command in (
 
 
 def _exit(number: int, frame: Any) -> None:
-    """By an exception, so that part-files are removed and games are saved."""
+    """Exit by an exception, so that part-files are removed and episodes are saved."""
     raise SystemExit(128 + number)
 
 
@@ -80,7 +80,7 @@ def main() -> None:
 
 
 def _install_and_run_again(error: MissingExtraError) -> None:
-    """Only under scripts/run, which names itself, and only once for each extra."""
+    """Install a missing extra and rerun the command. This happens only under scripts/run, once an extra."""
     extras = os.environ.get("EXTRAS", "").split(",")
     if (launcher := os.environ.get("SWIPEGYM_LAUNCHER")) and error.extra not in extras:
         print(f'swipegym: {error.feature} needs the "{error.extra}" extra', file=sys.stderr, flush=True)

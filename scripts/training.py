@@ -139,7 +139,7 @@ def _resumed_config(name: str, agent: str | None, folder: Path) -> Config:
 
 
 def _train_until_stopped(run: Run, device: str) -> bool:
-    """A Ctrl-C, kill or hang-up stops at the next whole checkpoint. A second Ctrl-C or kill stops at once."""
+    """Train until Ctrl-C, a kill or a hang-up, and save. A second Ctrl-C or kill stops at once."""
     stopped, next_line = False, 0.0
 
     def stop(number: int, frame: FrameType | None) -> None:

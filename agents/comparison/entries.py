@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     curves: list[list[Progress]]
 
     def by_seed(self) -> list[dict[int, float]]:
-        """Return each run's scores by seed. In a match, a seed's score is the share of its two episodes won."""
+        """Return each run's scores by seed. In a match, that is the share of its two episodes won."""
         runs = []
         for result in self.results:
             values = np.greater(result["outcomes"], 0) if self.task.opponent else np.array(result["scores"])

@@ -41,7 +41,7 @@ def draw_curves(axes: Any, entries: Sequence[Entry], colours: dict[str, str], ti
             steps, _, scores = np.transpose(history)
             (lines[entry.label],) = axes.plot(steps / 1e6, scores, color=colours[entry.label], linewidth=1)
     axes.legend([*lines.values()], [*lines], frameon=False, fontsize=9)
-    _tidy(axes, title, xlabel="steps (millions)", ylabel="mean score of training games", xlim=0, ylim=0)
+    _tidy(axes, title, xlabel="steps (millions)", ylabel="mean score of training episodes", xlim=0, ylim=0)
 
 
 def colours_of(entries: Sequence[Entry]) -> dict[str, str]:

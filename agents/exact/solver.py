@@ -44,7 +44,7 @@ class Solver:
         self._state_values = lru_cache(_LAYERS_HELD)(self._value_states)
 
     def _kept(self, stage: str, compute: Callable[[int], Any], layer: int) -> list[np.ndarray]:
-        """Load a layer's saved results, or compute and save them. A zip's checksums expose unfinished files."""
+        """Load a layer's results, or compute and save them. A zip's checksums expose unfinished files."""
         path = self._folder / f"{stage}-{layer}.npz"
         with suppress(FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile), path.open("rb") as file:
             if arrays := [*np.load(file).values()]:

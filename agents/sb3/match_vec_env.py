@@ -63,7 +63,7 @@ class MatchVecEnv(GameVecEnv):
         self._opponent, self._actor = agent, Actor(agent, self.num_envs)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Set the `opponent`, which is the one attribute that can be set. This reaches it through wrappers."""
+        """Set the `opponent`, the one attribute that can be set. This reaches it through wrappers."""
         if attr_name != "opponent" or indices is not None:
             super().set_attr(attr_name, value, indices)
         self.opponent = value

@@ -174,7 +174,7 @@ class _RunKeeper(BaseCallback):
 
 
 def _restore(model: BaseAlgorithm, checkpoint: Path) -> None:
-    """Restore a model from its tensors and JSON values. Stable-baselines3's `load` would unpickle the rest."""
+    """Restore a model from tensors and JSON values. Stable-baselines3's `load` would unpickle the rest."""
     try:
         with zipfile.ZipFile(checkpoint) as archive:
             if sum(each.file_size for each in archive.infolist()) > MAX_WEIGHTS_BYTES:

@@ -224,7 +224,7 @@ class Run:
             csv.writer(file).writerows([Progress._fields, *self.history])
 
     def save_report(self, name: str, write: Callable[[Path], Any]) -> None:
-        """Write a file that people look at. Windows does not let it be replaced while a program has it open."""
+        """Write a file that people look at. Windows does not let it be replaced while it is open."""
         path = self.folder / name
         try:
             write(path)
@@ -263,7 +263,7 @@ def plot_curve(axes: Any, history: list[Progress], title: str) -> None:
         color="#f65e3b",
         linewidth=2,
     )
-    axes.set(xlabel="steps (millions)", ylabel="mean score of training games", xlim=0, ylim=0)
+    axes.set(xlabel="steps (millions)", ylabel="mean score of training episodes", xlim=0, ylim=0)
     axes.set_title(title, loc="left")
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

@@ -19,9 +19,9 @@ def leaderboard(
         "runs/leaderboard"
     ),
     docs: Annotated[Path, typer.Option(help="The folder to write its page in.")] = Path("docs"),
-    most: Annotated[int, typer.Option(min=2, help="At most this many games for each row.")] = GAMES,
+    most: Annotated[int, typer.Option(min=2, help="At most this many episodes for each row.")] = GAMES,
 ) -> None:
-    """Train and score a track's agents, and write its table. Run it again to go on after a stop."""
+    """Train and score a track's agents, and write its table. Run it again to resume after a stop."""
     from ...agents.training.trainers import trainer
     from ..leaderboard.page import PAGE, publish
     from ..leaderboard.runner import Runner

@@ -41,7 +41,7 @@ def play(
     from ..human import window_for
 
     def setup_for(name: str, options: dict[str, Any], second: bool, asked: bool) -> "Setup":
-        """The command's opponent holds for the game that it `asked` for."""
+        """Set a game up. The command's opponent applies only to the game that the command `asked` for."""
         from ...agents.loading import OURS
         from .play_loop import Setup
 
@@ -84,7 +84,7 @@ def play(
 
 
 def _slots(pages: "list[Page]") -> dict[str, str]:
-    """Where the best score of each one-player game is saved."""
+    """Find where each one-player game's best score is saved."""
     from ...render.play.saves import slot_for
 
     names = [card.env_id for page in pages for card in page.cards if players_of(card.env_id) == 1]
@@ -92,7 +92,7 @@ def _slots(pages: "list[Page]") -> dict[str, str]:
 
 
 def _rules_for_people(env_id: str, options: dict[str, Any]) -> "Game":
-    """People aim continuously."""
+    """Make a game for people to play, with continuous aim where it has that."""
     rules = make_game(env_id, **options)
     return make_game(env_id, **{"continuous": True, **options}) if "continuous" in rules.options else rules
 

@@ -1,4 +1,4 @@
-"""One game in the window of `swipegym play`, over any number of rounds, with saves around it."""
+"""One game in the window of `swipegym play`, over any number of episodes, with saves around it."""
 
 import time
 from functools import partial
@@ -27,7 +27,7 @@ class Setup(NamedTuple):
     opponent: Agent | None = None
     opponent_name: str = ""
     seat: int | None = None
-    """The person's."""
+    """The person's seat."""
 
     @property
     def slot(self) -> str:
@@ -35,7 +35,7 @@ class Setup(NamedTuple):
         return slot_for(self.env_id, self.rules) + " timed" * self.timed + against
 
     def get_ready(self) -> None:
-        """Check it, and do all its compiling, before its board shows."""
+        """Check the setup, and do all its compiling, before the board shows."""
         if make_view(self.rules).hesitation_action is None and self.timed:
             raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
         warm_up(self.rules)

@@ -1,6 +1,6 @@
-"""Trains and scores rows with the commands that a user would run, one process to a core.
+"""Trains and scores rows with the commands that a user would run, in one process for each core.
 
-Whatever is finished is a file in one folder, so running it again goes on from where it stopped.
+Each finished step leaves a file in one folder, so running it again resumes from where it stopped.
 """
 
 import io
@@ -95,7 +95,7 @@ class Runner:
         return folder
 
     def _finish(self, rows: list[Row], seed: int | None) -> None:
-        """Rows of one agent."""
+        """Train one agent with one seed, and score it for each of its rows."""
         agent = rows[0].agent
         agent = self._train(agent, seed) if isinstance(agent, Training) else OURS + agent
         for row in rows:

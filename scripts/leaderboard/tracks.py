@@ -10,7 +10,7 @@ _COMPILED = ("2048", "words", _GRID, "bubble-shooter")
 
 class Training(NamedTuple):
     name: str
-    """Its runs' folders have it, with their seeds."""
+    """The name of the row's run folders, which add their seeds to it."""
     game: str
     agent: str
     steps: int
@@ -21,10 +21,10 @@ class Row(NamedTuple):
     game: str
     label: str
     agent: str | Training
-    """One of ours by name, or one that is trained once for each seed."""
+    """The name of one of swipegym's agents, or an agent that is trained once for each seed."""
     games: int = GAMES
     arguments: tuple[str, ...] = ()
-    """For `swipegym evaluate`."""
+    """More arguments for `swipegym evaluate`."""
     solved: bool = False
     """Whether to solve the game first, so that the result says how far it is from perfect."""
 
@@ -35,7 +35,7 @@ def _learner(game: str, agent: str, steps: int) -> Row:
 
 
 def _with_transfer(rows: list[Row]) -> list[Row]:
-    """What is trained on the grid is also scored on physics."""
+    """Add rows that score on physics the agents that are trained on the grid."""
     on_grid = [row for row in rows if row.game == _GRID and isinstance(row.agent, Training)]
     return rows + [
         row._replace(game=_PHYSICS, label=f"{row.label}-grid", games=SLOW_GAMES) for row in on_grid

@@ -75,7 +75,7 @@ class _Rows(list[Case]):
 
 
 def cases_for(env_id: str, game: str) -> list[Case]:
-    """`game` is how the user named it, which may say what module to import."""
+    """List a game's measurements. `game` is how the user named it, which may say what module to import."""
     rules: Any = make_game(game)
     rows = _Rows(env_id, game)
     if rules.players > 1:

@@ -18,7 +18,7 @@ def vec_env(game: str, num_envs: int, seconds: float, **options: Any) -> float:
 
 
 def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float:
-    """The part of training's wall time that is spent inside the VecEnv, masks included.
+    """Measure the fraction of training's wall time that is spent inside the VecEnv, masks included.
 
     The learner is `swipegym train`'s, or else a stock one with large batches, which leave little else to do.
     """
@@ -48,7 +48,7 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
 
 
 def ppo_steps(game: str, seconds: float) -> float:
-    """`swipegym train`'s whole loop: playing, and learning from it."""
+    """Measure the steps a second of `swipegym train`'s whole loop: playing, and learning from it."""
     from sb3_contrib import MaskablePPO
 
     from ...agents.sb3 import ppo, trainer
@@ -65,7 +65,7 @@ def ppo_steps(game: str, seconds: float) -> float:
 
 
 def cost_of_evaluate(game: str, seconds: float) -> float:
-    """All that `evaluate` takes but its agent's own time, over that time. The agent is a small torch MLP."""
+    """Measure `evaluate`'s overhead, as a fraction of the time of its agent, which is a small torch MLP."""
     import torch
 
     from ...agents import evaluate
@@ -86,7 +86,7 @@ def cost_of_evaluate(game: str, seconds: float) -> float:
 
 
 def ntuple(game: str, threads: int, seconds: float) -> float:
-    """TD(0) on the default tuples, over the same stretch of learning on any number of threads."""
+    """Time TD(0) on the default tuples, over the same stretch of learning on any number of threads."""
     from ...agents.games.twenty48.ntuple.learning import Learner
     from ...agents.games.twenty48.ntuple.trainer import default_settings
 

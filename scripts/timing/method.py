@@ -18,7 +18,7 @@ class Subject(NamedTuple):
     """An env behind the least that the method needs. `step` must go on past endings."""
 
     reset: Callable[[], Any]
-    """Starts the same games each time, and returns what `step` does."""
+    """Starts the same episodes each time, and returns what `step` does."""
     step: Callable[[Any], Any]
     masks: Callable[[Any], Any]
     prepare: Callable[[np.ndarray], Any] = lambda actions: actions
@@ -34,7 +34,7 @@ def _random_actions(subject: Subject, rng: np.random.Generator, result: Any) -> 
 
 
 def _rate_under_way(subject: Subject, draw: Callable[[Any], Any], seconds: float) -> float:
-    """A batch in plain Python is so slow that a pass would be all openings, and end before a worker began."""
+    """Time a batch in plain Python. It is so slow that a pass would be all openings, with no worker begun."""
     watch, result = Stopwatch(), subject.reset()
     step = watch.timed(subject.step)
 
@@ -49,7 +49,7 @@ def _rate_under_way(subject: Subject, draw: Callable[[Any], Any], seconds: float
 
 
 def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
-    """A first pass draws random legal actions, and timed ones play them again, so only `step` counts."""
+    """Draw random legal actions in a first pass, and time passes that replay them, so only `step` counts."""
     draw = partial(_random_actions, subject, np.random.default_rng(0))
     if not subject.compiled:
         return num_envs * _rate_under_way(subject, draw, seconds)
@@ -62,7 +62,7 @@ def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
 
 
 def replay_rate(subject: Subject, actions: Sequence[Any], seconds: float) -> float:
-    """Steps a second, in the median pass through these actions."""
+    """Return the steps a second of the median pass through these actions."""
     step, passes, deadline = subject.step, [], perf_counter() + seconds
     while len(passes) < _MIN_PASSES or perf_counter() < deadline:
         subject.reset()
@@ -110,7 +110,7 @@ class Stopwatch:
 
 
 def repeat_for(seconds: float, work: Callable[[], Any], watch: Stopwatch, warm_up: float = 0) -> float:
-    """After a warm-up, which the watch forgets. Returns how long it really took."""
+    """Repeat some work after a warm-up, which the watch forgets. Return how long it really took."""
     elapsed = 0.0
     work()
     for duration in (warm_up or seconds / 3, seconds):

@@ -76,7 +76,7 @@ def vector(game: str, num_envs: int, seconds: float, **options: Any) -> float:
 
 
 def from_starts(game: str, num_envs: int, seconds: float) -> float:
-    """Each episode begins from a weighted pool of a million early positions."""
+    """Time steps where each episode begins from a weighted pool of a million early positions."""
     envs: Any = gym.make_vec(find_spec(game), num_envs)
     rng, info = np.random.default_rng(0), envs.reset(seed=0)[1]
     for _ in range(3):
@@ -87,7 +87,7 @@ def from_starts(game: str, num_envs: int, seconds: float) -> float:
 
 
 def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """States from all over the best agent's games, and the moves that it went on to make from each."""
+    """Collect states from all over the best agent's episodes, and the moves that it made from each."""
     games, moves = (8, 4000) if rules.compiled else (2, 200)
     agent, batch = hint_agent(rules), Batch(rules, games)
     agent.seed(0)
@@ -112,7 +112,7 @@ def skilled(game: str, num_envs: int, seconds: float) -> float:
 
 
 def calls(game: str, method: str, num_envs: int | None, seconds: float) -> float:
-    """In mid-game, on a vector env or, with no `num_envs`, a single one."""
+    """Time a method in mid-episode, on a vector env or, with no `num_envs`, on a single env."""
     spec, rng = find_spec(game), np.random.default_rng(0)
     env: Any = gym.make_vec(spec, num_envs) if num_envs else gym.make(spec).unwrapped
     env.reset(seed=0)
@@ -123,7 +123,7 @@ def calls(game: str, method: str, num_envs: int | None, seconds: float) -> float
 
 
 def memory(game: str, num_envs: int, seconds: float, **options: Any) -> float:
-    """The most that making, resetting and stepping the envs holds at once, results included."""
+    """Measure the peak memory of making, resetting and stepping the envs, results included."""
     for count in (2, num_envs):  # The first loads the game.
         tracemalloc.start()
         envs = gym.make_vec(find_spec(game), count, **options)
@@ -135,12 +135,12 @@ def memory(game: str, num_envs: int, seconds: float, **options: Any) -> float:
 
 
 def workers(game: str, count: int, seconds: float) -> float:
-    """`AsyncVectorEnv`, with one env in each worker."""
+    """Time `AsyncVectorEnv`, with one env in each worker."""
     return vector(game, count, 2 * seconds, vectorization_mode="async")
 
 
 def first_step(game: str, seconds: float) -> float:
-    """From starting a new process to the end of its first step, with numba's cache warm."""
+    """Time a new process from its start to the end of its first step, with numba's cache warm."""
 
     def start() -> float:
         began = perf_counter()
@@ -152,7 +152,7 @@ def first_step(game: str, seconds: float) -> float:
 
 
 def share_of_pymunk(game: str, seconds: float) -> float:
-    """The part of a single env's `step` that is spent in pymunk's compiled stepping."""
+    """Measure the fraction of a single env's `step` that is spent in pymunk's compiled stepping."""
     from ...envs.black_to_white import world
 
     subject, rng, watch = (

@@ -59,7 +59,7 @@ def envpool(num_envs: int, seconds: float) -> float:
 
 
 def procgen(num_envs: int, seconds: float) -> float:
-    """BigFish, which is among its fastest games, on as many threads as ours may use."""
+    """Time BigFish, which is among Procgen's fastest games, on as many threads as ours may use."""
     options = {"num_envs": num_envs, "num_threads": usable_cores(), "seed": 0}
     env = import_module("envpool").make("BigfishEasy-v0", "gymnasium", **options)
     masks = np.ones((num_envs, env.action_space.n))
@@ -84,6 +84,6 @@ def open_spiel(seconds: float) -> float:
 
 
 def gymnasium_2048(seconds: float) -> float:
-    """It has no masks, so some of its actions are cheap illegal ones."""
+    """Time gymnasium-2048. It has no masks, so some of its actions are cheap illegal ones."""
     env = import_module("gymnasium").make("gymnasium_2048:gymnasium_2048/TwentyFortyEight-v0")
     return steps_per_second(single_env(env, lambda result: np.ones(4)), 1, seconds)

@@ -42,7 +42,7 @@ def frames(game: str, size: list[int], seconds: float) -> float:
 
 
 def video(game: str, seconds: float) -> float:
-    """Random play, at `swipegym record`'s default size and rate, drawn, mixed and encoded."""
+    """Time a video of random play at `swipegym record`'s default size and rate: drawn, mixed and encoded."""
     agent = RandomAgent(make_game(game))
     with tempfile.TemporaryDirectory() as folder:
         writer, watch = (
@@ -57,7 +57,7 @@ def video(game: str, seconds: float) -> float:
 
 
 def window(game: str, seconds: float) -> float:
-    """In a real window at its default size, while moves play. It aims at 60."""
+    """Measure the frame rate of a real window at its default size, while moves play. It aims at 60."""
     batch = in_a_window(Batch(make_game(game)))
     states, rng, watch = _full_states(batch.game), np.random.default_rng(0), Stopwatch()
     watch.time(Window, "show")

@@ -40,7 +40,7 @@ def _learn(name: str, envs: VecEnv) -> None:
 
 
 def _peers_mask(env: Any) -> np.ndarray:
-    """It has no masks, but can say whether a move is legal."""
+    """Make a mask for gymnasium-2048, which has none, but can say whether a move is legal."""
     return np.array([env.unwrapped.apply_action(env.unwrapped.board, action)[2] for action in range(4)])
 
 

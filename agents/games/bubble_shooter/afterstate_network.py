@@ -44,7 +44,7 @@ def _count_pile(afterstates: np.ndarray, facts: np.ndarray) -> None:
 
 
 class Pile(nn.Module):
-    """Values a board by counts of its bubbles: lone, paired, clumped, exposed, low, and of the next colour."""
+    """Values a board by counts of bubbles: lone, paired, clumped, exposed, low, and of the next colour."""
 
     def __init__(self, game: Game, layers: list[int]) -> None:
         super().__init__()

@@ -49,7 +49,7 @@ class Trigrams(Network):
         return _look_up(worth.flatten(), (first * self._letters + second) * self._letters + third)
 
     def _links(self, filled: torch.Tensor) -> torch.Tensor:
-        """Work out the attention from each cell of a line to each cell of the next line, in every direction."""
+        """Find the attention from each cell of a line to each cell of the next line, in all directions."""
         slots = (self.across * _ATTENTION_GAIN).softmax(2)
         slots = torch.stack([slots, slots[self.mirrored].flip(1)])
         links = torch.einsum("wais,wbjs->wijab", slots, slots).flatten(3)

@@ -45,7 +45,7 @@ class Network(nn.Module):
 
 
 class Heads(nn.Sequential):
-    """Dense layers, then a value and the logits. The outputs begin at zero, so the policy begins as `random`."""
+    """Dense layers, then a value and the logits. They begin at zero, so the policy begins as `random`."""
 
     def __init__(self, inputs: int, layers: list[int], scores: int) -> None:
         hidden = [nn.Linear(*pair) for pair in itertools.pairwise([inputs, *layers])]
@@ -60,7 +60,7 @@ class Heads(nn.Sequential):
 
 
 class OneHot(nn.Module):
-    """One-hot encodes ten times faster than stable-baselines3. A large count becomes its logarithm instead."""
+    """One-hot encodes ten times faster than stable-baselines3. A large count becomes its logarithm."""
 
     def __init__(self, counts: np.ndarray, spare: int = 0) -> None:
         """Take each entry's number of values, and how many `spare` outputs at the end to leave at zero."""

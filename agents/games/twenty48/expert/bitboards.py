@@ -42,7 +42,7 @@ def empty_cells(board: int) -> int:
 
 @rule
 def layer_of(board: int) -> int:
-    """Return half the sum of the board's tiles. A swipe does not change it, and a new tile adds its exponent."""
+    """Return half the sum of the board's tiles. A swipe keeps it, and a new tile adds its exponent."""
     layer = 0
     for cell in range(16):
         layer += 1 << tile_at(board, cell) >> 1

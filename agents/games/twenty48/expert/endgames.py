@@ -131,7 +131,7 @@ def _look_up(board: int, endgames: Endgames) -> int:
 
 @rule
 def advised_swipe(board: int, endgames: Endgames) -> int:
-    """Return the best swipe for an endgame with its blocks in any corner, or NO_ADVICE for any other board."""
+    """Return the best swipe for an endgame with its blocks in any corner, or NO_ADVICE for other boards."""
     up, right, down, left = UP, RIGHT, DOWN, LEFT
     if max(board & BLOCK, tile_at(board, 12)) < max(tile_at(board, 3), tile_at(board, 15)):
         board, left, right = mirrored(board), right, left

@@ -97,7 +97,7 @@ def _best_swipe(board: int, afters: Any, shared: _Shared, endgames: Endgames, pl
 
 @rule
 def _update_backwards(path: np.ndarray, target: Any, rate: Any, shared: _Shared) -> None:
-    """Update the weights along a path. Errors are scaled by the outcome's spread, so small risks count too."""
+    """Update weights along a path. Errors are scaled by the outcome's spread, so small risks count too."""
     one = np.float32(1)
     for index in range(len(path) - 1, -1, -1):
         risk = risk_of(logit_at(shared.weights, path[index]))
@@ -149,7 +149,7 @@ def _score(player: Record) -> int:
 def _learn(
     moves: int, rate: Any, shared: _Shared, endgames: Endgames, players: Any, places: np.ndarray
 ) -> int:
-    """Play and learn. It begins with a whole episode, up to the last stage, and returns that episode's score."""
+    """Play and learn. It begins with a whole episode, up to the last stage, and returns its score."""
     player, stage, score = players[0], _STAGES - 1, -1
     player.board = player.moves = player.fours = 0
     player.board = np.int64(shared.bag[draw(player, len(shared.bag))]) << 4 * draw(player, 16)

@@ -233,6 +233,6 @@ def _value_some(
 def value_some(
     boards: np.ndarray, depth: int, tree: Tree, model: Model, endgames: Endgames, values: np.ndarray
 ) -> int:
-    """Value legal swipes at minus their risk, or an endgame's swipe at 0. Return how many boards were done."""
+    """Value legal swipes at minus their risk, or an endgame's swipe at 0. Return how many boards it did."""
     tree.sizes["slots"] = _slots_for(depth)
     return _value_some(boards, depth, least_stake(depth), tree, model, endgames, values)

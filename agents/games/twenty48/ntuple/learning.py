@@ -23,7 +23,7 @@ _LONGEST_RING, _FAINTEST_TRACE = 32, 0.1
 
 @rule
 def update(weights: np.ndarray, coherence: np.ndarray, places: np.ndarray, error: Any, rate: Any) -> None:
-    """Update one afterstate's weights. With coherence, a weight learns as fast as its errors agree in sign."""
+    """Update a board's weights. With coherence, a weight learns as fast as its errors agree in sign."""
     step = error * rate / np.float32(len(places))
     if not len(coherence):
         for place in places:
