@@ -160,6 +160,14 @@ class Agent:
             self.observer = make_observer(self.game, **{**self.observer.options, "themes": themes})
 
     def new_keys(self, rows: int) -> np.ndarray:
+        """Draw random keys for a `Turn` from the agent's own generator, which `seed` sets.
+
+        Args:
+            rows: How many keys to draw.
+
+        Returns:
+            An array of `uint64`.
+        """
         return self.rng.integers(2**64, size=rows, dtype=np.uint64)
 
     def from_observations(

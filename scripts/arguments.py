@@ -64,7 +64,12 @@ Seconds = Annotated[
 ]
 Size = Annotated[
     str | None,
-    typer.Option(metavar="WxH", help="The video's size. The default is 450x800, or 270x480 in a GIF."),
+    typer.Option(
+        "--render-size",
+        "--size",
+        metavar="WxH",
+        help="The video's size. The default is 450x800, or 270x480 in a GIF.",
+    ),
 ]
 Fps = Annotated[int | None, typer.Option(help="The video's frames a second: 60, or 25 in a GIF.")]
 Symbols = Annotated[bool, typer.Option("--symbols", help="Mark each colour with a shape too.")]
@@ -100,7 +105,9 @@ def parse_options(pairs: list[str] | None, function: Callable[..., Any] | None =
     options = parse_pairs(pairs)
     for name, parameter in inspect.signature(function).parameters.items() if function else ():
         if name in options and parameter.kind is not parameter.VAR_KEYWORD:
-            raise ValueError(f"a game has no option {name!r}; see --help")
+            raise ValueError(
+                f"{name!r} is the command's own option, so -o cannot give it to a game; see --help"
+            )
     if "game" in options:  # As JSON, 2048 is a number.
         options["game"] = find_users_module(str(options["game"]))
     return options

@@ -24,7 +24,7 @@ def record(
     versus: AgentSource | None = None,
     seed: int = 0,
     steps: int | None = None,
-    size: tuple[int, int] | None = None,
+    render_size: tuple[int, int] | None = None,
     fps: int | None = None,
     speed: float = 1.0,
     symbols: bool = False,
@@ -42,7 +42,8 @@ def record(
         versus: The opponent. It turns a one-player game into its two-player game.
         seed: The episode's own seed, such as one of a result's `seeds`.
         steps: The most moves to record.
-        size: The video's width and height. The default is 450 × 800 for each board, or 270 × 480 in a GIF.
+        render_size: The video's width and height. The default is 450 × 800 for each board, or 270 × 480 in
+            a GIF.
         fps: The video's frames a second. The default is 60, or 25 in a GIF.
         speed: How many times faster than life the video plays.
         symbols: Whether to mark each colour with a shape too.
@@ -61,7 +62,7 @@ def record(
     env_id, agents, max_steps = load_players(env_id, agent, versus, options, depth, seconds)
     writer = None
     if path and suffix != ".replay":  # It checks its arguments before the episode is played.
-        writer = VideoWriter(path, size, fps, speed, symbols, make_view(agents.game).screens)
+        writer = VideoWriter(path, render_size, fps, speed, symbols, make_view(agents.game).screens)
     replay = play_one(agents, seed, max_steps if steps is None else checks.whole_number("steps", steps, 1))
     if writer:
         write_video(writer, replay)

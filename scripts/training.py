@@ -178,7 +178,7 @@ def _evaluate_and_record(run: Run, episodes: int | None, video: bool) -> None:
 
     def film(path: Path) -> None:
         seed, size = evaluation_seeds(TUNING_SEED, 1)[0], (360 * make_view(game).screens, 640)
-        shape = {"steps": _VIDEO_MOVES, "size": size, "fps": 30, "speed": 2.0, "force": True}
+        shape = {"steps": _VIDEO_MOVES, "render_size": size, "fps": 30, "speed": 2.0, "force": True}
         replay = record(
             env_id, folder, path, versus=[*opponents.values()][-1], seed=seed, depth=depth, **shape
         )

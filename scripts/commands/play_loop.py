@@ -37,7 +37,7 @@ class Setup(NamedTuple):
     def get_ready(self) -> None:
         """Check the setup, and do all its compiling, before the board shows."""
         if make_view(self.rules).hesitation_action is None and self.timed:
-            raise ValueError(f"{self.rules.title} has no timed play: --timed is for Black To White")
+            raise ValueError(f"{self.rules.title} has no timed play, so it takes no --timed")
         warm_up(self.rules)
         if self.opponent:
             self.opponent_action(Batch(self.rules).reset(0).obs)

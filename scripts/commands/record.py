@@ -42,7 +42,7 @@ def record(
     """Record an agent playing one episode."""
     from .. import recording
 
-    video: dict[str, Any] = {"size": parse_size(size), "fps": fps, "speed": speed, "symbols": symbols}
+    video: dict[str, Any] = {"render_size": parse_size(size), "fps": fps, "speed": speed, "symbols": symbols}
     play: dict[str, Any] = {
         "versus": versus,
         "seed": seed,

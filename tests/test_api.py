@@ -1,0 +1,102 @@
+"""What `import swipegym` offers."""
+
+import inspect
+import json
+import re
+import typing
+from importlib.metadata import version
+
+import pytest
+import typer
+from harness import run
+
+import swipegym as api
+from swipegym.agents.profiles import Profile
+from swipegym.envs.registry import all_ids, find_spec, resolve
+from swipegym.scripts.main import app
+
+COMMANDS = ("train", "evaluate", "compare", "record", "collect", "solve")
+PUBLIC = [
+    (f"{name}.{part}".rstrip("."), member)
+    for name, whole in [*((name, getattr(api, name)) for name in api.__all__), ("Profile", Profile)]
+    for part, member in [("", whole), *(vars(whole).items() if inspect.isclass(whole) else ())]
+    if not part.startswith("_") and (inspect.isfunction(member) or inspect.isclass(member))
+]
+
+
+def test_the_import_registers_every_id_and_loads_nothing_heavy():
+    code = """
+import sys, swipegym
+assert not {"numba", "torch", "pyglet", "pymunk", "minari", "IPython"} & sys.modules.keys()
+import gymnasium, pettingzoo
+print(swipegym.__version__, gymnasium.spec("swipegym/Words-v0").name)
+print(pettingzoo.spec("aec", "swipegym/Duel-v0").id)
+for name in swipegym.__all__:
+    getattr(swipegym, name)
+assert not {"torch", "minari"} & sys.modules.keys(), "they are in extras"
+"""
+    assert run("-c", code).stdout.split() == [version("swipegym"), "Words", "swipegym/Duel-v0"]
+
+
+@pytest.mark.parametrize(("name", "member"), PUBLIC, ids=[name for name, _ in PUBLIC])
+def test_a_docstring_describes_each_argument_and_the_result(name, member):
+    doc = inspect.getdoc(member) or ""
+    assert re.match(r"[A-Z`][^\n]*\.(\n|$)", doc), "it begins with a whole sentence"
+    described = set(re.findall(r"^    \*{0,2}(\w+): ", doc, re.MULTILINE))
+    if typing.is_typeddict(member):
+        assert described == member.__annotations__.keys()
+        return
+    signature = inspect.signature(member)
+    assert signature.parameters.keys() - {"self"} <= described
+    if inspect.isfunction(member) and signature.return_annotation is not None:
+        assert "\nReturns:" in doc or doc.startswith("Return ")
+        assert signature.return_annotation is not inspect.Signature.empty
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_options_have_the_names_and_defaults_of_its_functions(name):
+    parameters = inspect.signature(getattr(api, name)).parameters
+    for option in typer.main.get_command(app).commands[name].params:
+        flag = option.opts[0].removeprefix("--").replace("-", "_")
+        flag = {"game": "env_id", "option": "options", "set": "settings"}.get(flag, flag)
+        if flag not in ("json", "import"):
+            assert flag in parameters
+            assert option.required or parameters[flag].default in (option.default, inspect.Parameter.empty)
+
+
+@pytest.mark.parametrize("name", ["load", "make_vec_env", *COMMANDS])
+def test_no_parameter_hides_an_option_of_a_game(name):
+    rules = [resolve(find_spec(env_id).kwargs["rules"]) for env_id in all_ids()]
+    options = {option for each in rules for option in inspect.signature(each).parameters} - {"options"}
+    assert "size" in options and not options & inspect.signature(getattr(api, name)).parameters.keys()
+
+
+def test_results_are_plain_json_with_their_types_keys_and_print_briefly(tmp_path):
+    results = [api.evaluate("2048", agent, 300) for agent in ("greedy", "random")]
+    typed = [
+        (api.Result, results[0]),
+        (api.Result, api.evaluate("2048", "greedy", 300, versus="random")),
+        (api.Solution, api.solve("2048", size=2)),
+        (api.Result, api.evaluate("2048", "random", 300, size=2)),
+        (api.Comparison, api.compare(results, out=tmp_path / "plot.png")),
+    ]
+    for kind, result in typed:
+        assert isinstance(result, dict) and json.loads(json.dumps(result)).keys() == result.keys()
+        assert kind.__required_keys__ <= result.keys() <= kind.__annotations__.keys()
+        assert repr(result) == str(result) and len(repr(result).splitlines()) < 15
+        assert len(repr(result)) < 1000
+    assert (tmp_path / "plot.png").exists()
+
+
+def test_record_returns_the_episode_that_evaluate_played_with_the_games_own_options():
+    result = api.evaluate("2048", "greedy", 2, size=5)
+    replay = api.record("2048", "greedy", seed=result["seeds"][1], size=5)
+    assert (replay.game.board_shape, replay.last["score"][0]) == ((5, 5), result["scores"][1])
+
+
+def test_train_returns_a_run_that_the_other_functions_take(tmp_path):
+    folder = api.train("2048", "ntuple", steps=200_000, out=tmp_path / "run", episodes=2, video=False)
+    comparison = api.compare({"mine": folder, "random": api.evaluate("2048", "random", 50)})
+    (difference,) = comparison["games"]["2048"]["differences"]
+    assert (difference["agent"], difference["paired_games"]) == ("mine", 50)
+    assert difference["interval_95"][0] > 0
