@@ -31,6 +31,7 @@ class SearchPlan(NamedTuple):
         loss: What losing costs, and what winning a match is worth.
         zero_sum: Whether two players take turns, so that a value changes sign from level to level.
         cost: About how many moves' work the heuristic is.
+        discount: The weight of each later move. Below 1, the search wins sooner and loses later.
     """
 
     depth: int
@@ -40,6 +41,7 @@ class SearchPlan(NamedTuple):
     loss: float = 0.0
     zero_sum: bool = False
     cost: int = 1
+    discount: float = 1
 
 
 class Profile:

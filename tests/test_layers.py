@@ -15,7 +15,8 @@ MAY_IMPORT = {"envs": {"envs"}, "render": {"envs", "render"}, "agents": {"envs",
 ORDER = {
     "agents": """registry profiles seeds results wrapping training agent actor scripted custom matches search
         exact loading players sb3 games evaluation comparison dataset_writer datasets ship""",
-    "render": "drawing sound gl layouts controls view stage camera video sprites tabletop games play",
+    "render": """drawing sound gl layouts controls view stage camera video notebook sprites tabletop games
+        play""",
     "scripts": "arguments pages human recording training timing leaderboard commands main __main__",
 }
 OWN_CODE = {
@@ -107,6 +108,7 @@ def test_shared_code_names_no_game():
 
     # Stored checkpoints name `aim_policy` by its path, and the benchmarks are of particular games.
     exempt = ("swipegym.agents.sb3.aim_policy", "swipegym.scripts.timing.")
+    exempt += ("swipegym.envs.versus.one_board",)  # It names its own view and profile, as a game does.
     shared = [module for module in PATHS if not of_a_game(module) and not module.startswith(exempt)]
     naming = {module for module in shared if any(map(of_a_game, IMPORTS[module] | paths_in(module)))}
     assert len(shared) > 150 and naming - {"swipegym.envs"} == {"swipegym.envs.merging"}, "it has 2048's view"

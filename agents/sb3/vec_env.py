@@ -50,6 +50,9 @@ class GameVecEnv(VecEnv):
         self._returns = np.zeros(n_envs)
         self._began = time.time()
 
+    def _repr_html_(self) -> str:
+        return self._envs._repr_html_()
+
     def seed(self, seed: int | None = None, steps_done: int = 0) -> Sequence[int | None]:
         """Choose the episodes from the next reset on. No other seed, and no evaluation, has any of them.
 

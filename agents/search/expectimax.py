@@ -42,7 +42,7 @@ class SearchRules(Protocol):
     """(rules, state, tables, model): the value of an afterstate at the search's edge."""
     verdict: Callable[..., int]
     """(state): a finished match's outcome, as 1, 0 or -1 for the player who made the last move."""
-    next_sign: int
+    next_sign: float
 
 
 @rule
@@ -189,6 +189,7 @@ class Expectimax(Searcher):
     loss = 0.0
     """What losing costs, and what winning a match is worth."""
     zero_sum = False
+    discount: float = 1
 
     def own_rules(self) -> tuple[Any, Any]:
         """Return the rules `branch` and `heuristic`."""
@@ -202,7 +203,7 @@ class Expectimax(Searcher):
             branch=branch,
             heuristic=heuristic,
             verdict=verdict,
-            next_sign=-1 if self.zero_sum else 1,
+            next_sign=-self.discount if self.zero_sum else self.discount,
         )
 
     def model(self) -> Any:

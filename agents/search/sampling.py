@@ -38,7 +38,7 @@ class SearchAgent(Expectimax):
         plan = profile_of(game).search_plan()
         assert plan
         self.default_depth, self.cost = plan.depth, plan.cost
-        self.loss, self.zero_sum = plan.loss, plan.zero_sum
+        self.loss, self.zero_sum, self.discount = plan.loss, plan.zero_sum, plan.discount
         self._samples, self._weight = np.pad(plan.samples, (0, MAX_DEPTH), "edge"), float(plan.weight)
         super().__init__(game, depth, seconds)
 

@@ -9,11 +9,12 @@ import numpy as np
 from .. import checks
 from ..batch import Batch
 from ..game import Game
-from ..registry import create_game
+from ..registry import create_game, resolve
 from ..state.describer import describer_of
 from ..state.starts import check_options, start_keys
 from .array_conversion import extend_array_conversion
 from .display import Display
+from .notebook import show_through_wrappers
 from .observations import make_observer
 
 # Here, since it is imported before any env is made or unpickled, but not when the games are registered.
@@ -50,6 +51,10 @@ class BatchEnv:
         self.batch = self._display.attach(batch)
         self.metadata: dict[str, Any] = dict(self._display.metadata)
         self.render_mode = self._display.mode
+
+    def _repr_html_(self) -> str:
+        """Show the current position in a notebook, whatever the render mode."""
+        return resolve("swipegym.render.notebook:env_html")(self.batch, self._display.symbols)
 
     @property
     def causes(self) -> dict[int, str]:
@@ -107,4 +112,5 @@ class Reseeding(BatchEnv):
             self.batch.reseed(self.np_random)
 
 
+show_through_wrappers(BatchEnv)
 _SHARED_OPTIONS = inspect.getfullargspec(BatchEnv._set_up).kwonlyargs

@@ -18,6 +18,10 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
 
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
         self._set_up(rules, {"when_over": "refuse", "copy": False}, **options)
+        if self.game.players > 1:
+            raise ValueError(
+                f"{self.game.title} is for two players: register it with players=2, for PettingZoo"
+            )
         self.observation_space = self._observer.space()
         self.action_space = self._observer.action_space()
         self._describes_moves = type(self._describer).move_info is not Describer.move_info

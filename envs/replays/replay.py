@@ -9,6 +9,7 @@ import numpy as np
 from ..batch import Batch
 from ..events import Event
 from ..game import Game
+from ..registry import resolve
 from ..state.records import Record
 
 
@@ -39,6 +40,10 @@ class Replay:
         self.last = after.copy()
         if not self.game.compiled:
             self.rests.append(self.last)
+
+    def _repr_html_(self) -> str:
+        """Show the episode in a notebook, as a video."""
+        return resolve("swipegym.render.notebook:replay_html")(self)
 
     def snapshot(self) -> "Replay":
         """A copy that later moves leave alone."""

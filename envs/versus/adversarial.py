@@ -15,8 +15,8 @@ from ..merging import MergeGame
 from ..merging.rules import NO_MOVES
 from ..registry import make_game
 from ..state.records import Record
-from .duel import turn_rules
 from .match import Match, conclude, pass_turn, show
+from .turns import turn_rules
 
 SLIDER, PLACER = 0, 1
 

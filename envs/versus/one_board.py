@@ -13,9 +13,9 @@ from ..registry import create_game
 from ..state.bounds import Bounds
 from ..state.game_options import IMPLIED
 from ..state.records import Record, record_type
-from .duel import turn_rules
 from .match import NO_WINNER, Match, conclude, credit, show
 from .states import MatchReader
+from .turns import turn_rules
 
 WIN_POINTS = 1
 """The winner's extra points. They give `greedy` and `reward="margin"` a goal in a game with no others."""

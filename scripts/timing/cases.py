@@ -145,8 +145,12 @@ def _add_pixels(rows: _Rows, compiled: bool) -> None:
         rows.add("peak memory, pixels", "ours:memory", "bytes an env", **batch)
 
 
-def _add_matches(rows: _Rows, interface: str, board: str, **more: Any) -> None:
-    alone = _Rows(find_spec(board).id, board).add(f"make_vec, {_envs(4096)}", "ours:vector", num_envs=4096)
+def _add_matches(rows: _Rows, interface: str, board: str | None, **more: Any) -> None:
+    alone = None
+    if board:
+        alone = _Rows(find_spec(board).id, board).add(
+            f"make_vec, {_envs(4096)}", "ours:vector", num_envs=4096
+        )
     rows.add(interface, "matches:vector", "agent steps/s", against=alone, num_envs=4096, **more)
 
 

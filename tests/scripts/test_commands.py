@@ -297,7 +297,6 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train 2048 --set layers=[99999]", "each of layers"),
         ("record 2048 --agent random --out game.gif --size 99999x99999", "16 to 4,096"),
         ("play 2048 --second", "need an opponent"),
-        ("check duel", "one-player games"),
         ("bench 2048 --docs .", "--docs needs"),
         ("leaderboard", "no folder docs"),
         ("replay nowhere.replay", "No such file"),

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import fibonacci  # noqa: F401  (the tutorial's game, from outside the package)
 import gymnasium as gym
+import pettingzoo
 import pytest
 
-from swipegym.envs.registry import register, registered_ids, short_name
+from swipegym.envs.registry import MATCHES, register, registered_ids, short_name
 from swipegym.envs.system.notices import COMPILING, notice
 
 ROOT = Path(__file__).parents[2]
@@ -46,12 +47,17 @@ every_case = over_games(CASES)
 @contextmanager
 def registered(game_class, env_id="mine/Mine-v0"):
     """For a while, so that the tests which list every game do not meet it."""
-    before = gym.registry.pop(env_id, None)
-    register(env_id, game_class)
+    registries = (gym.registry, MATCHES, pettingzoo.aec_registry)
+    before = gym.registry.get(env_id)
+    for registry in registries:
+        registry.pop(env_id, None)
+    if game_class:  # Without one, the block may import a module that registers the id itself.
+        register(env_id, game_class)
     try:
         yield env_id
     finally:
-        del gym.registry[env_id]
+        for registry in registries:
+            registry.pop(env_id, None)
         gym.registry.update({env_id: before} if env_id in IDS else {})
 
 

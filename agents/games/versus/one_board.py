@@ -18,7 +18,8 @@ class OneBoardProfile(MatchProfile):
         """Minimax on points and wins, as deep as a fixed number of positions allows."""
         outcomes = 1 if self.game.base.rules.preview else _SAMPLES
         depth = int(math.log(_POSITIONS_PER_MOVE, max(len(self.game.action_names) * outcomes, 2)))
-        return SearchPlan(min(max(depth, 2), _DEEPEST), (_SAMPLES,), nothing, loss=10_000.0, zero_sum=True)
+        depth = min(max(depth, 2), _DEEPEST)
+        return SearchPlan(depth, (_SAMPLES,), nothing, loss=10_000.0, zero_sum=True, discount=0.99)
 
     def afterstate_network(self, name: str, layers: list[int]) -> Any:
         """Each seat has a network of its own, since a board that is good for one is bad for the other."""
