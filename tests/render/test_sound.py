@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from swipegym.agents import load
-from swipegym.agents.evaluation.games import play_one
+from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.registry import make_game
 from swipegym.render.camera import Camera
 from swipegym.render.sound import effects, library
