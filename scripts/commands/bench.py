@@ -16,7 +16,7 @@ from ...envs.system.progress import progress_bar
 from .. import timing
 from ..arguments import AnyGame, AsJson, output
 from ..timing.cases import Case, cases_for
-from ..timing.report import PAGE, console_table, publish
+from ..timing.report import PAGES, console_table, publish
 
 
 def bench(
@@ -24,12 +24,13 @@ def bench(
     only: Annotated[str, typer.Option(help="Only the rows with this text, and their yardsticks.")] = "",
     rounds: Annotated[int, typer.Option(min=1, help="Fresh processes for each row; the median counts.")] = 3,
     seconds: Annotated[float, typer.Option(min=0.01, max=600, help="How long each one is timed for.")] = 1.0,
-    docs: Annotated[Path | None, typer.Option(help="Rewrite the table and chart in this folder.")] = None,
+    docs: Annotated[Path | None, typer.Option(help="Rewrite the tables and chart in this folder.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Time one game, or all, through each interface, beside other libraries."""
-    if docs and (game or only or not (docs / PAGE).is_file()):
-        raise ValueError(f"--docs needs a folder with {PAGE}, and every row: leave out GAME and --only")
+    if docs and (game or only or not all((docs / page).is_file() for page in PAGES)):
+        pages = " and ".join(PAGES)
+        raise ValueError(f"--docs needs a folder with {pages}, and every row: leave out GAME and --only")
     games = [game] if game else all_ids()
     every = [case for name in games for case in cases_for(find_spec(name).id, name)]
     wanted = [case for case in every if only.lower() in case.name.lower()]

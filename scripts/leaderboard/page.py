@@ -38,13 +38,12 @@ def _remarks(results: Sequence[Result]) -> str:
 
     tiles = sorted({int(tile) for each in results for tile in each.get("highest_tile_shares", ())})
     reached = {tile: share("highest_tile_shares", lambda key, tile=tile: int(key) >= tile) for tile in tiles}
-    remarks = [f"{tile:,} in {part:.0%}" for tile, part in reached.items() if part >= _RAREST_TILE][
-        -_TILES_SHOWN:
-    ]
-    for cause, word in (("cleared", "won"), ("time_limit", "cut")):
+    common = [(tile, part) for tile, part in reached.items() if part >= _RAREST_TILE]
+    remarks = [f"{part:.0%} reach {tile:,}" for tile, part in common[-_TILES_SHOWN:]]
+    for cause, word in (("cleared", "won"), ("time_limit", "truncated")):
         if part := share("cause_shares", cause.__eq__):
             remarks.append(f"{part:.1%} {word}")
-    return ", ".join(remarks)
+    return "; ".join(remarks)
 
 
 def _scores(entry: Entry) -> dict[str, str]:
@@ -54,8 +53,8 @@ def _scores(entry: Entry) -> dict[str, str]:
         if "," not in entry.label
         else "`{}`,{}".format(*entry.label.split(",", 1)),
         "score": f"{mean['mean']:,.0f} ± {mean['margin_95']:,.0f}",
-        "moves": f"{np.mean([each['mean_steps'] for each in entry.results]):,.0f}",
-        "games": f"{mean['games']:,}",
+        "mean moves": f"{np.mean([each['mean_steps'] for each in entry.results]):,.0f}",
+        "episodes": f"{mean['games']:,}",
     }
 
 
@@ -63,9 +62,9 @@ def _against_optimal(entry: Entry) -> dict[str, str]:
     if "optimal_score" not in entry.results[0]:
         return {}
     columns = {
-        "of the optimal score": ("optimal_score_share", ".1%"),
+        "share of optimal score": ("optimal_score_share", ".1%"),
         "optimal moves": ("optimal_move_share", ".1%"),
-        "regret a move": ("mean_regret", ".2f"),
+        "regret per move": ("mean_regret", ".2f"),
     }
     return {
         name: format(np.mean([each[key] for each in entry.results]), form)
@@ -75,12 +74,12 @@ def _against_optimal(entry: Entry) -> dict[str, str]:
 
 def _training(entry: Entry) -> dict[str, str]:
     if not entry.curves:
-        return dict.fromkeys(("each training seed", "steps", "minutes"), "")
+        return dict.fromkeys(("score of each run", "training steps", "training minutes"), "")
     steps, seconds, _ = np.mean([history[-1] for history in entry.curves], axis=0)
     return {
-        "each training seed": " / ".join(f"{mean:,.0f}" for mean in statistics.run_means(entry)),
-        "steps": f"{float(f'{steps / 1e6:.3g}'):,g} M",
-        "minutes": f"{seconds / 60:.1f}",
+        "score of each run": " / ".join(f"{mean:,.0f}" for mean in statistics.run_means(entry)),
+        "training steps": f"{float(f'{steps / 1e6:.3g}'):,g} M",
+        "training minutes": f"{seconds / 60:.1f}",
     }
 
 
@@ -94,7 +93,7 @@ def _one_player_table(entries: Sequence[Entry]) -> str:
                 **_scores(each),
                 **_against_optimal(each),
                 **_training(each),
-                "": _remarks(each.results),
+                "notes": _remarks(each.results),
             }
             for each in ranked
         ]

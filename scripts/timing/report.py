@@ -7,7 +7,23 @@ from rich.table import Column, Table
 
 from ..pages import fill_blocks, table, write_chart
 
-PAGE = "benchmarks.md"
+SUMMARY_PAGE, FULL_PAGE = PAGES = ("benchmarks.md", "benchmarks-all.md")
+_SUMMARY_GAMES = ("2048", "words", "bubble-shooter", "black-to-white-grid", "black-to-white")
+# The summary's rows: the names that `--only` takes, and the same in plain words.
+_SUMMARY_ROWS = {
+    "gym.make": "single env",
+    "make_vec, 64 envs": "vector env of 64",
+    "make_vec, 4,096 envs": "vector env of 4,096",
+    "batch, onehot": "vector env, one-hot observations",
+    "pixels, 256 envs": "vector env, 64 × 64 pixels",
+    "gym.make, text": "single env, text observations",
+    "batch, SB3 VecEnv": "stable-baselines3 VecEnv",
+    "`train`'s ppo": "PPO training, including learning",
+    "PettingZoo, as a duel": "PettingZoo duel",
+    "rgb_array, 360 × 640": "3D view at 360 × 640",
+    "peak memory, 4,096 envs": "peak memory of a vector env",
+    "first step": "time from launch to the first step",
+}
 
 Row = dict[str, Any]
 
@@ -33,21 +49,43 @@ def console_table(rows: list[Row], machine: str) -> Table:
 
 
 def publish(rows: list[Row], docs: Path) -> None:
-    """One line for each interface, and a column for each one-player game. The rest get lines of their own."""
-    games = {row["subject"] for row in rows if row["interface"] == "first step"}
-    lines: dict[str, dict[str, str]] = {}
-    for row in rows:
-        column = row["subject"] if row["subject"] in games else _home(row)
-        name = row["interface"] if row["subject"] in games else f"{row['subject']}: {row['interface']}"
-        line = lines.setdefault(name, {"interface": name, "unit": row["unit"]})
-        line[column] = f"{_figure(row)} ({_ratio(row)})".removesuffix(" ()")
-    fill_blocks(docs / PAGE, "bench", {"all": table([*lines.values()])})
+    """Write a summary and a chart on one page of the manual, and every figure on another."""
+    write_tables(rows, docs)
     write_chart(docs / "images" / "speed.png", _chart(rows))
 
 
-def _home(row: Row) -> str:
-    """The column of the game that a peer or a match plays."""
-    return "bubble-shooter" if row["subject"].startswith("bubble") else "2048"
+def write_tables(rows: list[Row], docs: Path) -> None:
+    one_player = {row["subject"] for row in rows if row["interface"] == "first step"}
+    by_game = _by_interface([row for row in rows if row["subject"] in one_player])
+    summary = [
+        {"interface": label, **{key: by_game[name].get(key, "") for key in ("unit", *_SUMMARY_GAMES)}}
+        for name, label in _SUMMARY_ROWS.items()
+        if name in by_game  # Some rows need the train extra.
+    ]
+    matches = _by_interface([row for row in rows if row["subject"] not in one_player and not row["is_peer"]])
+    peers = [
+        {"library": row["subject"], "interface": row["interface"], "unit": row["unit"], "result": _cell(row)}
+        for row in sorted(
+            rows, key=lambda row: (row["subject"], row["unit"] != "steps/s", row["num_envs"] or 0)
+        )
+        if row["is_peer"]
+    ]
+    tables = {"one-player": [*by_game.values()], "two-player": [*matches.values()], "peers": peers}
+    fill_blocks(docs / SUMMARY_PAGE, "bench", {"summary": table(summary)})
+    fill_blocks(docs / FULL_PAGE, "bench", {name: table(lines) for name, lines in tables.items() if lines})
+
+
+def _cell(row: Row) -> str:
+    return f"{_figure(row)} ({_ratio(row)})".removesuffix(" ()")
+
+
+def _by_interface(rows: list[Row]) -> dict[str, dict[str, str]]:
+    """Arrange figures in a line for each interface, with a column for each game."""
+    lines: dict[str, dict[str, str]] = {}
+    for row in rows:
+        line = lines.setdefault(row["interface"], {"interface": row["interface"], "unit": row["unit"]})
+        line[row["subject"]] = _cell(row)
+    return lines
 
 
 def _chart(rows: list[Row]) -> Any:

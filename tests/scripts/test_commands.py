@@ -329,11 +329,16 @@ def test_bench_times_a_row_and_accounts_for_its_peer(swipegym):
     assert [f"{row['subject']}, {row['interface']}" for row in peers] + result["skipped"] == ["Pgx, 64 envs"]
 
 
-def test_bench_publishes_one_table_and_one_chart(swipegym, monkeypatch):
+def test_bench_publishes_a_summary_every_figure_and_a_chart(swipegym, monkeypatch):
     monkeypatch.setattr("swipegym.scripts.commands.bench._measure", lambda case, seconds: 12_345.0)
-    Path("benchmarks.md").write_text("Before\n<!-- bench: all -->\nstale\n<!-- end -->\n")
+    shutil.copy(ROOT / "docs" / "benchmarks.md", ".")
+    assert "benchmarks-all.md" in swipegym("bench --docs .", fails=True)
+    shutil.copy(ROOT / "docs" / "benchmarks-all.md", ".")
     swipegym("bench", "--docs", ".")
-    assert "| make_vec, 65,536 envs | steps/s | 12.3 k" in Path("benchmarks.md").read_text()
+    summary, full = (Path(page).read_text("utf-8") for page in ("benchmarks.md", "benchmarks-all.md"))
+    assert len(re.findall(r"^\| [^|]+ \| [^|]+ \| 12\.3 k", summary, re.MULTILINE)) == 12
+    assert "| make_vec, 65,536 envs | steps/s | 12.3 k" in full
+    assert "| PettingZoo | agent steps/s | 12.3 k | 12.3 k | 12.3 k |" in full
     assert Path("images/speed.png").exists()
 
 
