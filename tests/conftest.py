@@ -32,6 +32,15 @@ def display():
 
 
 @pytest.fixture
+def four():
+    """The id of the Connect Four example, which is registered for this test only."""
+    from harness import example
+
+    with example("connect_four") as env_id:
+        yield env_id
+
+
+@pytest.fixture
 def swipegym(monkeypatch, capsys, tmp_path):
     """Runs the command in this process, and gives its output, or its error when `fails`.
 

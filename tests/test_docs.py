@@ -24,7 +24,7 @@ def blocks(page, language):
 
 
 @pages_with("```python\n")
-def test_examples_run(page):
+def test_examples_run(page, four):
     registered = dict(gym.registry)
     for code in blocks(page, "python"):
         program = compile(code, str(page), "exec")

@@ -1,19 +1,23 @@
 """A stranger's install, in a new virtual environment outside the checkout."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+import zipfile
+from pathlib import Path
 
 import av
 import pytest
-from desktop import App, eventually
-from harness import ROOT, environment
+from desktop import App, eventually, linux_only
+from harness import ROOT, embedded, environment
 from PIL import Image
 
 from swipegym.envs.system.notices import COMPILING, notice
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, linux_only]
 
 
 class Install:
@@ -71,11 +75,67 @@ def repository(tmp_path_factory):
     return folder
 
 
-def test_from_a_wheel_without_the_train_extra(repository, tmp_path, display):
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
     subprocess.run(
-        [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, repository], check=True
+        [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, repository], check=True
     )
-    install = Install(tmp_path, *tmp_path.glob("*.whl"))
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_holds_every_source_and_data_file_and_nothing_else(repository, wheel):
+    listing = ["git", "ls-files", "__init__.py", "py.typed", "agents", "envs", "render", "scripts"]
+    sources = set(subprocess.check_output(listing, cwd=repository, text=True).splitlines())
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert packed == {f"swipegym/{name}" for name in sources - {"scripts/run", "scripts/setup.sh"}}
+
+
+_LIST_IMPORTED_FILES = """
+import sys
+for name, module in [*sys.modules.items()]:
+    if name.partition(".")[0] == "swipegym":
+        print(module.__file__)
+"""
+
+
+def test_the_notebook_runs_on_the_installed_wheel(wheel, tmp_path):
+    import nbformat
+
+    venv, path = tmp_path / "venv", tmp_path / "quickstart.ipynb"
+    python = venv / "bin" / "python"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-deps", "--no-compile"]
+    subprocess.run([*pip, wheel], check=True)
+    # This lends the dependencies. Python does not follow the .pth files there, such as the checkout's.
+    (packages,) = venv.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    notebook = nbformat.read(ROOT / "examples" / path.name, as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(_LIST_IMPORTED_FILES))
+    notebook.cells.append(nbformat.v4.new_code_cell('print(untrained["mean_score"], trained["mean_score"])'))
+    nbformat.write(notebook, path)
+    execute = [python, "-c", "from nbclient.cli import main; main()", "--inplace", path]
+    subprocess.run(execute, cwd=tmp_path, env=environment(PYTHONPATH="", IPYTHONDIR=tmp_path), check=True)
+
+    *cells, imported, scores = (cell.get("outputs", []) for cell in nbformat.read(path, as_version=4).cells)
+    files = "".join(output.text for output in imported).splitlines()
+    assert len(files) > 50 and all(Path(file).is_relative_to(packages) for file in files)
+    untrained, trained = map(float, "".join(output.text for output in scores).split())
+    assert trained > 2 * untrained
+    outputs = [output for cell in cells for output in cell]
+    assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
+    html = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
+    assert re.search("<table.*trained PPO.*greedy.*</table>", html, re.DOTALL)
+    picture, *_, video = embedded(html)
+    assert len(Image.open(picture).getcolors(2**24)) > 50
+    with av.open(video) as container:
+        assert container.streams.video[0].frames > 100 and container.streams.audio
+
+
+def test_from_a_wheel_without_the_train_extra(wheel, tmp_path, display):
+    install = Install(tmp_path, wheel)
     install.plays_and_records(display)
     assert "mean score" in install.swipegym(
         "train 2048 --agent ntuple --steps 100000 --episodes 5 --no-video"

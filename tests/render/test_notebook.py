@@ -1,15 +1,13 @@
 """What a notebook shows for envs and replays."""
 
-import base64
-import io
-import re
+import json
 
 import av
 import gymnasium as gym
 import numpy as np
 import pettingzoo
 import pytest
-from harness import run_python
+from harness import ROOT, embedded, run_python
 from PIL import Image
 
 import swipegym
@@ -17,10 +15,6 @@ from swipegym.render import camera
 from swipegym.render.gl.context import RenderError
 
 GAME = "swipegym/2048-v0"
-
-
-def embedded(html):
-    return [io.BytesIO(base64.b64decode(data)) for data in re.findall(r';base64,([^"]*)', html)]
 
 
 @pytest.mark.parametrize("render_mode", [None, "ansi", "rgb_array"])
@@ -76,7 +70,8 @@ def test_ipython_looks_through_wrappers_and_leaves_other_envs_alone():
 
 
 @pytest.mark.parametrize(
-    ("game", "steps"), [("2048", 1), ("2048", 500), pytest.param("black-to-white", 300, marks=pytest.mark.slow)]
+    ("game", "steps"),
+    [("2048", 1), ("2048", 500), pytest.param("black-to-white", 300, marks=pytest.mark.slow)],
 )
 def test_a_replay_is_a_short_video_that_ends_where_the_episode_does(game, steps, monkeypatch):
     monkeypatch.setattr("swipegym.render.notebook._LONGEST_SECONDS", 0.5)
@@ -100,3 +95,8 @@ def test_without_opengl_the_board_is_shown_as_text(monkeypatch):
     replay = swipegym.record(GAME, "random", steps=20)
     html = replay._repr_html_()
     assert f"score {replay.last['score'][0]}" in html and "cannot start &lt;OpenGL&gt;" in html
+
+
+def test_the_quickstart_is_stored_without_outputs():
+    cells = json.loads((ROOT / "examples" / "quickstart.ipynb").read_bytes())["cells"]
+    assert cells and not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)

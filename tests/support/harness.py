@@ -1,7 +1,10 @@
 """Ways of playing and of running programs that many tests share."""
 
+import base64
 import importlib
+import io
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -68,7 +71,13 @@ def load_pair(env_id, first, second, **options):
 
 
 def example(name):
-    return registered(getattr(importlib.import_module(name), name.title()), f"examples/{name.title()}-v0")
+    title = name.title().replace("_", "")
+    return registered(getattr(importlib.import_module(name), title), f"examples/{title}-v0")
+
+
+def embedded(html):
+    """The pictures and videos in a notebook's HTML, as files."""
+    return [io.BytesIO(base64.b64decode(data)) for data in re.findall(r';base64,([^"]*)', html)]
 
 
 def environment(**changes):
