@@ -1,7 +1,4 @@
-"""One player slides, and the other picks each new tile's cell and value.
-
-Both have one action space, so that one policy can serve both: the swipes, then each value for each cell.
-"""
+"""Adversarial 2048, in which one player slides the tiles and the other places each new tile."""
 
 from functools import cache
 from typing import Any
@@ -56,6 +53,31 @@ def _rules(base: Rules) -> Rules:
 
 
 class Adversarial(Match):
+    """The slider swipes as in 2048, and the placer then chooses the new tile's cell and value.
+
+    Observation:
+        The one-player observation of the board, the agent's own score, the opponent's score, the cycles left,
+        and the agent's seat. Seat 0 is the slider, and only the slider scores. A cycle is one move by each
+        player.
+
+    Actions:
+        Both seats have the same action space, so that one policy can play both. The swipes come first, and
+        then an action for each cell and each tile that can be placed. In 2048, `4 + 2 * cell` places a 2, and
+        the next action places a 4. The action mask allows only the mover's own kind of action.
+
+    Reward:
+        The points of each merge are paid to the slider and taken from the placer.
+
+    Endings:
+        The placer wins if the slider has no move left. The slider wins at any other ending, such as
+        `move_cap`, which comes after `max_cycles` cycles.
+
+    Args:
+        game: The id or short name of a one-player game in which tiles merge.
+        max_cycles: The most moves that each player makes, up to 1,000,000.
+        **options: The options of the one-player game.
+    """
+
     title = "Adversarial 2048"
     view = "swipegym.render.games.versus.adversarial:AdversarialView"
     profile = "swipegym.agents.games.versus.profile:AdversarialProfile"
@@ -74,12 +96,28 @@ class Adversarial(Match):
         self.action_names = (*base.action_names, *(f"a {label} in cell {cell}" for label, cell in placings))
 
     def placing(self, cell: int, kind: int) -> int:
-        """The action that puts `placeable[kind]` in a cell."""
+        """Find the action that places a tile.
+
+        Args:
+            cell: The cell's index, in row order.
+            kind: The tile's index in `placeable`.
+
+        Returns:
+            The placer's action.
+        """
         return self.first_placing + cell * len(self.placeable) + kind
 
     def placing_of(self, action: float) -> tuple[int, int]:
+        """Decode a placer's action. This is the inverse of `placing`.
+
+        Args:
+            action: An action that places a tile.
+
+        Returns:
+            The cell's index, and the tile's index in `placeable`.
+        """
         return divmod(int(action) - self.first_placing, len(self.placeable))
 
     def results(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The seats are unlike, so the agent that slid to the higher score takes both games of a pair."""
+        """The seats have different roles, so the agent with the higher score as slider wins both episodes."""
         return np.tile(np.sign(self.payoffs(first) - self.payoffs(second)), (2, 1))

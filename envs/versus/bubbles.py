@@ -1,6 +1,6 @@
-"""Bubble Shooter on two boards. What one player clears comes to the other.
+"""Bubble Shooter on two boards, in which the bubbles that one player clears are sent to the opponent.
 
-The shots are simultaneous: the first seat's aim waits, unseen, until the second seat has aimed too.
+The shots are simultaneous: the first seat's action is stored, unobserved, until the second seat has acted.
 """
 
 from enum import IntEnum
@@ -33,7 +33,7 @@ class VersusEvent(IntEnum):
 
 @rule
 def _bubbles(board: Record) -> int:
-    count = np.uint8(0)  # So that sixteen cells are counted at once.
+    count = np.uint8(0)  # A one-byte sum lets the compiler count sixteen cells at once.
     for cell in range(CELLS):
         count = np.uint8(count + (board.cells[cell] != 0))
     return np.int64(count)  # pyright: ignore[reportReturnType]
@@ -41,8 +41,10 @@ def _bubbles(board: Record) -> int:
 
 @rule
 def _start(state: Record, tables: Record, deal: bool) -> None:
-    """One board is dealt, and copied. Arrivals then draw from the match's stream, and each board from a
-    stream of its own, or the board that has drawn more would show the other its coming bubbles."""
+    """Deal one board and copy it. Arriving bubbles then use the match's RNG, and each board gets its own.
+
+    If the boards had the same RNG state, the board that had drawn more would reveal the other's next bubbles.
+    """
     state.boards[0].stream, state.cycles_left = state.stream, tables.max_cycles
     _start_board(state.boards[0], tables.board[0], deal)
     state.boards[0].shots = tables.max_cycles
@@ -80,7 +82,7 @@ def _preview(state: Record, tables: Record, action: float, log: Record | None) -
 
 @rule
 def _receive(state: Record, tables: Record, seat: int, log: Record | None) -> None:
-    """Each hangs under the lowest bubble of a random column, or from the ceiling where that is bare."""
+    """Hang each queued bubble under the lowest bubble of a random column, or from an empty column's top."""
     board = state.boards[seat]
     for _ in range(min(state.queues[seat], MOST_ARRIVALS)):
         column, colour = draw_two(state, COLUMNS, tables.board[0].colours[board.extras[LEVEL]])
@@ -95,6 +97,7 @@ def _receive(state: Record, tables: Record, seat: int, log: Record | None) -> No
 
 @rule
 def _standing(board: Record) -> int:
+    """Return 1 for a cleared board, -1 for one that has crossed the danger line, and otherwise 0."""
     return 1 if board.ending == CLEARED else -1 if board.ending == DANGER_LINE else 0
 
 
@@ -109,7 +112,7 @@ def _judge(state: Record, tables: Record) -> int:
         ending = CLEARED if max(_standing(first), _standing(second)) > 0 else DANGER_LINE
         return conclude(state, tables, ending, leader(_standing(first), _standing(second)))
     state.cycles_left = min(state.cycles_left, first.shots, second.shots)
-    # Were the cap settled on points, it would pay to farm a board and not clear it.
+    # At the cap, fewer bubbles win. If points decided, it would pay to farm a board instead of clearing it.
     return conclude(
         state, tables, 0, leader(_bubbles(second) + state.queues[1], _bubbles(first) + state.queues[0])
     )
@@ -130,12 +133,14 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
             _receive(state, tables, seat, log)
     if cleared or not _judge(state, tables) or _standing(state.boards[0]) == _standing(state.boards[1]):
         return 0
-    # Outlasting pays as clearing does, or a player who is behind would gain by losing early.
+    # Outlasting the opponent earns the same bonus as clearing. Otherwise, losing early would save points.
     winner = 0 if state.outcome > 0 else 1
     return credit(state, winner, state.boards[winner], state.boards[winner].shots * UNUSED_SHOT_POINTS)
 
 
 class BubbleVersusReader(MatchReader):
+    """Checks the states of Bubble Versus, and keeps the first seat's stored action out of `get_state`."""
+
     secrets = ("waiting_action",)
 
     def bounds(self) -> Bounds:
@@ -148,6 +153,8 @@ class BubbleVersusReader(MatchReader):
 
 
 class BubbleVersusDescriber(MatchDescriber):
+    """Shows both boards side by side as text, with the number of bubbles queued for each."""
+
     def status(self, state: Record) -> dict[str, Any]:
         queued = "{} and {}".format(*state.queues)
         return {"score": "{} to {}".format(*state.scores), "queued": queued, "shots": state.cycles_left}
@@ -161,6 +168,36 @@ class BubbleVersusDescriber(MatchDescriber):
 
 
 class BubbleVersus(Match):
+    """Two players shoot at the same time, on two Bubble Shooter boards that start alike.
+
+    A shot that removes n bubbles queues n − 3 bubbles for the opponent. After both shots, up to 7 queued
+    bubbles arrive on each board. Each hangs under the lowest bubble of a random column, and pops nothing.
+
+    Observation:
+        The one-player observations of the agent's own board and the opponent's board, the two scores and the
+        two queues with the agent's own first, the shots left, and the agent's seat.
+
+    Actions:
+        Both seats aim as in Bubble Shooter. In the AEC API and the vector env, a round is two steps, and no
+        observation shows the first seat's aim until the second seat has aimed.
+
+    Reward:
+        With `reward="win"`, the last step pays +1 to the winner and −1 to the loser, or 0 in a draw. With
+        `"margin"`, all points are paid to the player who scores them and taken from the opponent. Unless the
+        match reaches `move_cap`, the winner also scores 80 points for each unused shot.
+
+    Endings:
+        Clearing the board wins, and crossing the danger line loses. If both players do the same in one round,
+        the match is a draw. At `move_cap`, after `max_cycles` rounds, the player with fewer bubbles wins,
+        counting queued bubbles.
+
+    Args:
+        continuous: Whether an action is one number from -1 to 1, instead of one of the discrete angles.
+        start_level: The level of Bubble Shooter that both boards play.
+        max_cycles: The most shots that each player takes, up to 400.
+        reward: `"win"` or `"margin"`.
+    """
+
     title = "Bubble Versus"
     rules = Rules(_start, _act, _chance, _judge, _preview, show=show)
     board_count = 2

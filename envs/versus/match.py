@@ -1,8 +1,4 @@
-"""What the two-player games share.
-
-A match is a `Game` whose state holds whole one-player states, its `boards`, and whose rules call theirs.
-So it gets batches, replays and agents as any game does. The two seats always move in turn.
-"""
+"""The base class and the shared rules of the two-player games."""
 
 from functools import cached_property
 from typing import Any, ClassVar
@@ -17,16 +13,17 @@ from ..state.records import Field, Record, pack
 
 MAX_CYCLES = 10**6
 MOVE_CAP = 1
-"""The first of a match's endings. Its board's follow."""
+"""The code of a match's first ending. The codes of the board's own endings come after it."""
 TALLY_VALUES = 2**62
 NO_WINNER = -1
 WINNERS = (NO_WINNER, 0, 1)
-"""The winning seat, by outcome: 0, 1 or -1."""
+"""The winning seat, indexed by the first seat's outcome: 0 for a draw, 1 for a win and -1 for a loss."""
 _FORFEIT_WITH_NO_BOUND = 10**9
 
 
 @shared_rule
 def credit(state: Record, seat: int, board: Record, points: int) -> int:
+    """Add points to the scores of a seat and a board, and return the points."""
     board.score += points
     state.scores[seat] += points
     return points
@@ -34,6 +31,7 @@ def credit(state: Record, seat: int, board: Record, points: int) -> int:
 
 @shared_rule
 def pass_turn(state: Record) -> None:
+    """Give the move to the other seat. The second seat's move completes a cycle."""
     if state.turn:
         state.cycles_left -= 1
     state.turn = 1 - state.turn
@@ -41,12 +39,23 @@ def pass_turn(state: Record) -> None:
 
 @shared_rule
 def leader(first: int, second: int) -> int:
+    """Return 1 if `first` is greater, -1 if `second` is greater, and 0 if they are equal."""
     return 1 if first > second else -1 if first < second else 0
 
 
 @shared_rule
 def conclude(state: Record, tables: Record, board_ending: int, outcome: int) -> int:
-    """The end of a match's `judge`. `outcome` is how it would stand for the first seat if it ended now."""
+    """Finish a match's `judge`, by setting the state's outcome and payoff.
+
+    Args:
+        state: The match's state.
+        tables: The match's tables.
+        board_ending: The code of the board's ending, or 0 if play on the board goes on.
+        outcome: The first seat's outcome if the match ended now: 1 for a win, -1 for a loss, or 0.
+
+    Returns:
+        The code of the match's ending, or 0 if the match goes on.
+    """
     ending = MOVE_CAP + board_ending if board_ending else MOVE_CAP if state.cycles_left == 0 else PLAYING
     state.outcome = outcome if ending else 0
     state.payoff = state.scores[0] - state.scores[1] if tables.pays_margin else state.outcome
@@ -55,7 +64,10 @@ def conclude(state: Record, tables: Record, board_ending: int, outcome: int) -> 
 
 @shared_rule
 def show(rules: Any, state: Record, row: np.ndarray) -> None:
-    """Of each pair, the mover's comes first: boards, scores and queues. Then the cycles left and the seat."""
+    """Write the mover's observation into `row`: the boards, scores, queues, cycles left and seat.
+
+    In each pair of boards, scores or queues, the mover's comes first.
+    """
     seat, place = np.int64(state.turn), 0
     for nth in range(len(state.boards)):
         board = state.boards[(seat + nth) % len(state.boards)]
@@ -68,6 +80,18 @@ def show(rules: Any, state: Record, row: np.ndarray) -> None:
 
 
 class Match(Game):
+    """The base class of the two-player games, in which two seats always move in turn.
+
+    A match's state holds whole one-player states in its field `boards`, and its rules call the one-player
+    rules. Since a match is a `Game`, batches, replays and agents work on it as on any other game.
+
+    Attributes:
+        base: The game that is played on each board.
+        base_id: The id of that game, or None for the board of a `TwoPlayerGame`.
+        max_cycles: The most moves that each player makes.
+        pays_margin: Whether the rewards are points, and not just the final outcome.
+    """
+
     players = 2
     cell_count = 0  # pyright: ignore[reportAssignmentType]
     reader: Any = "swipegym.envs.versus.states:MatchReader"
@@ -75,12 +99,14 @@ class Match(Game):
 
     board_count: ClassVar[int] = 1
     seats: ClassVar[tuple[str, str]] = ("player_0", "player_1")
-    """PettingZoo's names for them."""
+    """The seats' agent names in PettingZoo."""
     scoring_seats: ClassVar[tuple[int, ...]] = (0, 1)
+    """The seats that can score points."""
     more_fields: ClassVar[tuple[Field, ...]] = ()
+    """The hidden fields that a subclass adds to the state."""
 
     def _set_up(self, base_id: str | None, base: Game, max_cycles: int, reward: str, **tables: Any) -> None:
-        """`base_id` names the one-player game that `base` is. The board of a `TwoPlayerGame` has no id."""
+        """Check the options, and build the match's schema and tables around the board's game, `base`."""
         if base_id and base.players > 1:
             raise ValueError(f"game must be a one-player game, not {base.title}")
         self.base, self.base_id = base, base_id and find_spec(base_id).id
@@ -119,28 +145,57 @@ class Match(Game):
         )
 
     def opponent_obs(self, obs: np.ndarray) -> np.ndarray:
-        """One seat's observation, or a batch of them, as the other seat's."""
+        """Convert one seat's observation to the other seat's observation of the same position.
+
+        Args:
+            obs: A "cells" observation, or a batch of them.
+
+        Returns:
+            A new array of the same shape.
+        """
         other = obs.take(self._other_side, axis=-1)
         other.T[-1] = 1 - other.T[-1]
         return other
 
     def outcomes(self, states: np.ndarray) -> np.ndarray:
-        """1 where the first seat has won, and -1 where the second has."""
+        """Find who has won each match. A seat that played an illegal action has lost.
+
+        Args:
+            states: A batch of states.
+
+        Returns:
+            1 where the first seat has won, -1 where the second seat has won, and otherwise 0.
+        """
         return np.where(states["ending"] == ILLEGAL_MOVE, np.where(states["turn"], 1, -1), states["outcome"])
 
     def results(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """One agent's outcomes, from the final states of games in which it had the first and second seats."""
+        """Find one agent's outcomes in pairs of episodes that were played with the seats swapped.
+
+        Args:
+            first: The final states of the episodes in which the agent had the first seat.
+            second: The final states of the episodes in which the agent had the second seat.
+
+        Returns:
+            A row for each seat, with 1 for the agent's wins, -1 for its losses and 0 for draws.
+        """
         return np.array([self.outcomes(first), -self.outcomes(second)])
 
     def payoffs(self, states: np.ndarray) -> np.ndarray:
-        """The sum of the first seat's rewards so far. The second seat's is its negative."""
+        """Sum the first seat's rewards so far, including any forfeit.
+
+        Args:
+            states: A batch of states.
+
+        Returns:
+            The first seat's return in each match. The second seat's return is its negative.
+        """
         payoffs = states["payoff"].astype(float)
         for env in np.flatnonzero(states["ending"] == ILLEGAL_MOVE):
             payoffs[env] += self._forfeit(states[env]) * (1 if states[env].turn else -1)
         return payoffs
 
     def _forfeit(self, state: Record) -> int:
-        """It costs no less than playing on could lose."""
+        """Return the penalty for an illegal action, which is at least as much as playing on could lose."""
         if not self.pays_margin:
             return 1
         if most_points := self.base.rules.most_points:

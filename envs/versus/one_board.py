@@ -18,7 +18,7 @@ from .states import MatchReader
 from .turns import turn_rules
 
 WIN_POINTS = 1
-"""The winner's extra points. They give `greedy` and `reward="margin"` a goal in a game with no others."""
+"""The winner's bonus, which gives `greedy` and `reward="margin"` a goal in a game with no other points."""
 
 
 @shared_rule
@@ -101,7 +101,7 @@ class TwoPlayerGame(Game):
 
     @cached_property
     def state_type(self) -> np.dtype:
-        """The record of any game, with the fields `turn` and `winner` too."""
+        """The dtype of the board's state, which adds the fields `turn` and `winner` to those of any game."""
         shared = super().state_type
         fields = [(name, shared[name].base, shared[name].shape) for name in shared.names or ()]
         return record_type([*fields, ("turn", "u1"), ("winner", "i1")])

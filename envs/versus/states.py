@@ -1,4 +1,4 @@
-"""How a match's states are read and described: through the one-player game, for each of its boards."""
+"""A match's reader, describer and observers, which apply the one-player game's to each board."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,6 +16,8 @@ from .match import MAX_CYCLES, TALLY_VALUES, Match
 
 
 class MatchReader(Reader):
+    """Checks a match's states, and builds states from boards and observations."""
+
     game: Match
 
     def __init__(self, game: Match) -> None:
@@ -26,7 +28,7 @@ class MatchReader(Reader):
 
     @staticmethod
     def check_saved(options: Mapping[str, Any]) -> None:
-        if "game" in options:  # The one-player game vets its own part.
+        if "game" in options:  # The one-player game checks its own options.
             own = ("game", "max_cycles", "reward")
             from_saved(options["game"], {name: value for name, value in options.items() if name not in own})
 
@@ -47,7 +49,7 @@ class MatchReader(Reader):
             self._board.lay_board(boards, cells, extras)
 
     def lay(self, states: np.ndarray, obs: np.ndarray) -> None:
-        """The seat whose observation it is moves next."""
+        """Set states from observations. The seat that an observation belongs to moves next."""
         states["turn"], states["cycles_left"] = obs[:, -1], obs[:, -2]
         obs = np.where(obs[:, -1:], self.game.opponent_obs(obs), obs)
         width = len(self.game.base.value_counts)
@@ -59,12 +61,18 @@ class MatchReader(Reader):
 
 
 class MatchObserver(Observer):
+    """The "cells" observation of a match. Its space is a `Box`, since scores have no small bound."""
+
     def space(self) -> spaces.Space:
         return spaces.Box(0, self.game.value_counts - 1, dtype=np.int64)
 
 
 class MatchPlaneObserver(MarkingObserver):
-    """Each board's planes, then a filled plane for each count n that follows them, of log₂(1 + n)."""
+    """The "planes" observation of a match.
+
+    Each board's one-player planes come first. Then each remaining entry n of the "cells" observation, such as
+    a score, has a plane that is filled with log₂(1 + n).
+    """
 
     game: Match
 
@@ -95,6 +103,8 @@ class MatchPlaneObserver(MarkingObserver):
 
 
 class MatchDescriber(Describer):
+    """Makes a match's observations, `info` and text. A match has no pixel or text observations."""
+
     observers = {"cells": MatchObserver, "planes": MatchPlaneObserver}  # noqa: RUF012
     renderers = {}  # noqa: RUF012
     obs_dtype = np.dtype(np.int64)

@@ -13,8 +13,8 @@ def turn_rules(base: Rules) -> Rules:
     """Make a match's rules from those of its board.
 
     Args:
-        base: The board's rules. They draw from the match's random number generator, so a seed and its moves
-            give the same episode as they do for one player.
+        base: The board's rules. They draw from the match's random number generator, so the same seed and
+            actions give the same boards as in the one-player game.
 
     Returns:
         Rules in which each player keeps the points of their own moves, and the higher total wins.

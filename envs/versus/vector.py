@@ -1,21 +1,25 @@
-"""Many matches in one vector env, with both seats in the caller's hands."""
+"""The vector env for two-player games, in which the caller plays both seats."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..adapters.vector import GameVectorEnv, Results
 from ..batch import Step
 from ..compiling import from_python, rule
-from ..game import ILLEGAL_MOVE
+from ..game import ILLEGAL_MOVE, Game
 from .match import WINNERS, Match
 
 
 @rule
 def _read(states: np.ndarray, paid: np.ndarray, columns: tuple[np.ndarray, ...]) -> int:
-    """`paid` is each match's payoff when it was last read. Returns how many have been forfeited."""
+    """Fill in each match's rewards, scores, turn and winner, and return the number of forfeited matches.
+
+    `paid` holds each match's payoff at the previous call, and is updated.
+    """
     (rewards, scores, turns, winners), forfeits = columns, 0
     for env in range(np.uint64(len(states))):
         state = states[env]
@@ -33,18 +37,37 @@ def _reader(state_type: np.dtype) -> Callable[..., int]:
 
 
 class MatchVectorEnv(GameVectorEnv):
-    """An observation is that of the seat which is to move, and a row of rewards has both seats'."""
+    """A Gymnasium vector environment of two-player matches. Make one with `versus.make_vec`.
+
+    The caller plays both seats. Each observation, action mask and action belongs to the seat in
+    `info["turn"]`. The rewards and `info["score"]` have a column for each seat. `info["winner"]` is the
+    winning seat, or -1 in a draw and until the match ends.
+
+    Args:
+        rules: The game's class, or its "module:Class" path. The env's id sets this argument.
+        num_envs: The number of matches.
+        **options: The game's own options, and those of the one-player vector env, such as `autoreset_mode`.
+    """
 
     game: Match
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+    def __init__(self, rules: str | type[Game], num_envs: int = 1, **options: Any) -> None:
+        super().__init__(rules, num_envs, **options)
         self._paid = np.zeros(self.num_envs, np.int64)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _paid=state["_paid"].copy())  # An unpickled array can be read-only.
 
-    def step(self, actions: Any) -> Results:
+    def step(self, actions: ArrayLike) -> Results:
+        """Play one move in every match.
+
+        Args:
+            actions: For each match, the action of the seat that is to move. An illegal action forfeits.
+
+        Returns:
+            The next movers' observations, rewards of shape (num_envs, 2), `terminated`, `truncated` and
+            `info`.
+        """
         step = self.batch.step(actions)
         rewards, info = self._settle(step)
         if self._restarts_at_once:

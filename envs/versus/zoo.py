@@ -1,4 +1,4 @@
-"""The PettingZoo envs: thin layers over a batch of one match."""
+"""The PettingZoo environments for two-player games."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
@@ -18,9 +19,12 @@ from ..state.starts import start_keys
 from .match import NO_WINNER, WINNERS
 
 Observation = dict[str, np.ndarray]
+Infos = dict[str, dict[str, Any]]
 
 
 class _MatchEnv(OneGameEnv):
+    """The parts that the AEC env and the Parallel env share. The match's state is a `Batch` of size one."""
+
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
         self._set_up(rules, {"when_over": "refuse", "copy": False}, **options)
         self.metadata |= {"name": self.game.title, "is_parallelizable": False}
@@ -34,17 +38,33 @@ class _MatchEnv(OneGameEnv):
         }
 
     def _mask_space(self) -> dict[str, Any]:
-        """A Box cannot be sampled with a mask, so continuous aim has none."""
+        """A Box cannot be sampled with a mask, so a game with continuous actions has no action mask."""
         return {} if self.game.continuous else {"action_mask": spaces.MultiBinary(len(self._no_actions))}
 
     def observation_space(self, agent: str) -> spaces.Space:
+        """Look up an agent's observation space.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            A `Dict` space with "observation" and, unless the actions are continuous, "action_mask".
+        """
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space:
+        """Look up an agent's action space.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            A `Discrete` space, or a `Box` if the actions are continuous.
+        """
         return self.action_spaces[agent]
 
     def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> Step:
-        """Other keys of `options` are passed over, since PettingZoo's own tests send some."""
+        """Reset the batch. Unknown keys of `options` are ignored, because PettingZoo's tests pass some."""
         seed = None if seed is None else checks.whole_number("seed", seed, 0)
         start = {name: value for name, value in (options or {}).items() if name in start_keys(self.game)}
         if isinstance(observation := start.get("observation"), Mapping):
@@ -52,7 +72,7 @@ class _MatchEnv(OneGameEnv):
         return self.batch.reset(seed, self._with_mover(self._observer.as_cells(start)))
 
     def _with_mover(self, start: dict[str, Any]) -> dict[str, Any]:
-        """The seat whose observation it is moves next."""
+        """Choose who moves first from a given observation. By default, the seat that it belongs to does."""
         return start
 
     def _begin(self, step: Step) -> None:
@@ -79,7 +99,7 @@ class _MatchEnv(OneGameEnv):
         self.infos = {first: {"score": scores[0], **shared}, second: {"score": scores[1], **shared}}
 
     def _obs_of(self, seat: int) -> np.ndarray:
-        """As a batch of one."""
+        """Return a seat's "cells" observation, with a leading batch axis of length one."""
         obs = self._step.obs
         return obs.copy() if obs[0, -1] == seat else self.game.opponent_obs(obs)
 
@@ -91,13 +111,22 @@ class _MatchEnv(OneGameEnv):
         return observation
 
     def state(self) -> np.ndarray:
-        """The first seat's observation, but ending with the seat that is to move."""
+        """Observe the whole match, as a centralised critic would.
+
+        Returns:
+            The first seat's observation, except that its last entry is the seat that is to move.
+        """
         self.batch.require_started()
         obs = self._obs_of(0)
         obs[0, -1] = self._step.obs[0, -1]
         return self._observer.encode(obs, self.batch.states)[0]
 
     def set_state(self, state: np.ndarray) -> None:
+        """Continue the match from a copied state.
+
+        Args:
+            state: A state from `get_state`, of the same game with the same options.
+        """
         self._begin(self.batch.set_state(state))
 
     def _require_agents(self) -> None:
@@ -106,7 +135,22 @@ class _MatchEnv(OneGameEnv):
 
 
 class TurnEnv(_MatchEnv, AECEnv):
+    """A PettingZoo AEC environment, in which two agents move in turn. Make one with `pettingzoo.make`.
+
+    `help(env)` describes the game's observation, actions, reward, endings and options.
+
+    Args:
+        rules: The game's class, or its "module:Class" path. The env's id sets this argument.
+        **options: The game's own options, and the shared options, such as `obs_type` and `render_mode`.
+    """
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a new match.
+
+        Args:
+            seed: The seed of the match's random number generator. With None, the generator continues.
+            options: "observation" or "board" gives the starting position. Unknown keys are ignored.
+        """
         self._begin(self._start(seed, options))
 
     def _begin(self, step: Step) -> None:
@@ -115,7 +159,12 @@ class TurnEnv(_MatchEnv, AECEnv):
         self._skip_agent_selection = None
         self.agent_selection = self.agents[step.obs[0, -1]]
 
-    def step(self, action: Any) -> None:
+    def step(self, action: ArrayLike | None) -> None:
+        """Play the move of `agent_selection`.
+
+        Args:
+            action: That agent's action, or None once the match is over. An illegal action forfeits.
+        """
         self._require_agents()
         if self._over:
             return self._was_dead_step(action)
@@ -126,6 +175,15 @@ class TurnEnv(_MatchEnv, AECEnv):
         self._cumulative_rewards[other] += self.rewards[other]
 
     def observe(self, agent: str) -> Observation:
+        """Observe the match from one agent's seat.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            The "observation" and, unless the actions are continuous, the "action_mask". The mask is all zeros
+            when it is not that agent's turn.
+        """
         self.batch.require_started()
         if agent not in self.possible_agents:
             checks.one_of("the agent", agent, self.possible_agents)
@@ -133,22 +191,50 @@ class TurnEnv(_MatchEnv, AECEnv):
 
 
 class SimultaneousEnv(_MatchEnv, ParallelEnv):
-    """For a match in which the first seat's action shows nothing until the second has acted."""
+    """A PettingZoo Parallel environment, in which two agents act at once. Make one with `pettingzoo.make`.
+
+    The game's rules must hide the first seat's action until the second seat has acted.
+
+    `help(env)` describes the game's observation, actions, reward, endings and options.
+
+    Args:
+        rules: The game's class, or its "module:Class" path. The env's id sets this argument.
+        **options: The game's own options, and the shared options, such as `obs_type` and `render_mode`.
+    """
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
+    ) -> tuple[dict[str, Observation], Infos]:
+        """Start a new match.
+
+        Args:
+            seed: The seed of the match's random number generator. With None, the generator continues.
+            options: "observation" or "board" gives the starting position. Unknown keys are ignored.
+
+        Returns:
+            Each agent's observation, and each agent's `info`.
+        """
         self._begin(self._start(seed, options))
         return self._observations(), self.infos
 
-    def step(self, actions: dict[str, Any]) -> Any:
+    def step(
+        self, actions: Mapping[str, ArrayLike]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Play one round.
+
+        Args:
+            actions: Both agents' actions, by agent name.
+
+        Returns:
+            The observations, rewards, terminations, truncations and infos, each by agent name.
+        """
         self._require_agents()
         if not isinstance(actions, Mapping) or actions.keys() != self.action_spaces.keys():
             raise ValueError(
                 f"actions must be a dict with the keys {self.agents}, not {checks.show(actions)}"
             )
         first, second = self.agents
-        later = check_action(self.game, actions[second])  # Before anything moves.
+        later = check_action(self.game, actions[second])  # Refuse it before the first seat moves.
         step = self.batch.step_one(actions[first])
         self._settle(step if step.truncated.item() else self.batch.step_one(later))
         if self._over:
@@ -168,4 +254,12 @@ class SimultaneousEnv(_MatchEnv, ParallelEnv):
 
 
 def shots_in_turn(**options: Any) -> AECEnv:
+    """Make the AEC form of a game whose players act at once.
+
+    Args:
+        **options: The arguments of `SimultaneousEnv`.
+
+    Returns:
+        The Parallel env, inside PettingZoo's wrapper that collects one action at a time.
+    """
     return parallel_to_aec_wrapper(SimultaneousEnv(**options))
