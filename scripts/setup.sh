@@ -1,10 +1,10 @@
-# Sourced by scripts/run and tests/run. Sets $root and $venv.
+# Sourced by scripts/run and tests/run. Sets $root and $venv, and install_project sets $bin.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
 find_python() {
-  for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
+  for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
     if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
       echo "$python"
       return
@@ -12,6 +12,12 @@ find_python() {
   done
   echo "swipegym needs Python 3.11 to 3.14: install it, or set PYTHON to it" >&2
   return 1
+}
+
+# Sets $bin to the folder of $venv's programs, which Python on Windows calls Scripts.
+find_bin() {
+  bin=$venv/bin
+  [[ ! -d $venv/Scripts ]] || bin=$venv/Scripts
 }
 
 # The oldest version that pyproject.toml allows of each dependency, with the tested versions of the test tools.
@@ -25,6 +31,7 @@ install_project() {
   local extras=$1 pins stamp wanted python extra missing=
   # Ray is large, and the tests also run without it, so it gets an environment of its own.
   [[ ,$extras, == *,ray,* ]] && venv=$root/.venv-ray extras+=,train
+  find_bin
   wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum; echo "$root")
   for extra in swipegym ${extras//,/ }; do
     stamp=$venv/installed-$extra
@@ -32,13 +39,14 @@ install_project() {
   done
   [[ $missing ]] || return 0
   echo "Installing swipegym${extras:+[$extras]} in $venv ..." >&2
-  if [[ ! -x $venv/bin/pip ]]; then
+  if [[ ! -x $bin/pip ]]; then
     python=$(find_python)
     "$python" -m venv "$venv" >&2
+    find_bin
   fi
-  if [[ $missing == *train* && $OSTYPE == linux* ]] && ! "$venv/bin/python" -m pip show --quiet torch 2>/dev/null; then
+  if [[ $missing == *train* && $OSTYPE == linux* ]] && ! "$bin/python" -m pip show --quiet torch 2>/dev/null; then
     echo "The train extra brings torch, and PyPI's build of it is about 3 GB with CUDA. For the CPU-only build," \
-      "press Ctrl-C and first run: $venv/bin/pip install $(grep ^torch "$root/constraints.txt")" \
+      "press Ctrl-C and first run: $bin/pip install $(grep ^torch "$root/constraints.txt")" \
       "--index-url https://download.pytorch.org/whl/cpu" >&2
   fi
   pins=$venv/constraints.txt
@@ -46,7 +54,8 @@ install_project() {
     *-lowest) lowest_versions ;;
     *) cat "$root/constraints.txt" ;;
   esac >"$pins"
-  "$venv/bin/python" -m pip install --constraint "$pins" --editable "$root${extras:+[$extras]}" >&2
+  # The project's path is relative, so that a shell on Windows need not convert a path with extras after it.
+  (cd "$root" && "$bin/python" -m pip install --constraint "$pins" --editable ".${extras:+[$extras]}" >&2)
   for extra in $missing; do
     echo "$wanted" >"$venv/installed-$extra"
   done

@@ -2,6 +2,7 @@ import os
 import sys
 
 import hypothesis
+import platformdirs
 import pytest
 
 # Tests draw through EGL unless they start a display of their own, and share two cores among their workers.
@@ -15,11 +16,26 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+# platformdirs reads the first two on Linux and macOS. On Windows, both folders are inside the third.
+_DATA, _CACHE, _WINDOWS = "XDG_DATA_HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
-    """No test reads or writes the user's own saves."""
-    for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
+    """No test reads or writes the user's own saves or cache."""
+    for name in (_DATA, _CACHE, _WINDOWS):
         os.environ[name] = str(tmp_path_factory.mktemp(name))
+    for folder in (platformdirs.user_data_path(), platformdirs.user_cache_path()):
+        if not folder.is_relative_to(tmp_path_factory.getbasetemp()):
+            pytest.exit(f"The tests would write to {folder}. Install constraints.txt's platformdirs.", 1)
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """A new folder that serves as the user's cache, in this process and in those that it starts."""
+    for name in (_CACHE, _WINDOWS):
+        monkeypatch.setenv(name, str(tmp_path))
+    return tmp_path
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 import copy
 import gzip
 import json
-import resource
+import mmap
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, load_pair
+from harness import ROOT, load_pair, needs_posix, needs_proc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors import safe_open
@@ -153,6 +153,7 @@ def test_damaged_weights_are_refused_by_name_or_play_legal_moves(game, agent, tm
     assert all(message.startswith(str(path)) for message in refusals), refusals
 
 
+@needs_posix
 def test_damaged_saves_are_read_or_set_aside_and_never_lost(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
     with closing(Saves()) as saves:
@@ -193,6 +194,7 @@ def test_a_huge_weights_file_is_refused_unread(tmp_path, suffix):
 
 
 @pytest.mark.slow
+@needs_proc
 def test_a_billion_steps_keep_the_invariants_in_level_memory():
     names, envs, rounds = ("2048", "words", "black-to-white-grid", "bubble-shooter"), 4096, 61
     batches, rng = (
@@ -217,7 +219,7 @@ def test_a_billion_steps_keep_the_invariants_in_level_memory():
             rejudged = Batch(batch.game, envs).restore(batch.states)
             assert (rejudged.masks == step.masks).all() and (rejudged.obs == step.obs).all()
             reader_of(batch.game).check_start(batch.states)  # No bubble floats.
-        held.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize())
+        held.append(int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE)
     assert steps > 10**9
     assert endings.min() > 10**6
     assert max(held[-20:]) - max(held[:20]) < 10**7

@@ -97,7 +97,9 @@ class TwoPlayerGame(Game):
         Returns:
             The match, which is the `game` of an env.
         """
-        return OneBoardMatch(self, self.max_cycles if max_cycles is None else max_cycles, reward)
+        match = OneBoardMatch(self, self.max_cycles if max_cycles is None else max_cycles, reward)
+        match.options = self.options | match.options  # A game records only the options of its own __init__.
+        return match
 
     @cached_property
     def state_type(self) -> np.dtype:

@@ -1,7 +1,6 @@
 """`swipegym solve`, the `optimal` agent, and regret."""
 
 import json
-import signal
 import time
 from functools import cache
 
@@ -20,12 +19,6 @@ from swipegym.envs.registry import make_game
 ID = "swipegym/2048-v0"
 
 
-@pytest.fixture
-def empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    return tmp_path
-
-
 @pytest.mark.parametrize(("shape", "score", "states"), [("2x2", 66.9641, 110), ("2x3", 480.2583, 21_752)])
 def test_the_known_values(swipegym, shape, score, states):
     result = json.loads(swipegym(f"solve 2048 -o shape={shape} --json"))
@@ -40,7 +33,7 @@ def test_3_by_3_survives_kills_in_both_stages(empty_cache):
             while not [*empty_cache.rglob(stage)]:
                 assert process.poll() is None
                 time.sleep(0.05)
-            process.send_signal(signal.SIGKILL)
+            process.kill()
     result = json.loads(run("-m", "swipegym.scripts", "solve", "2048", "-o", "size=3", "--json").stdout)
     assert (round(result["optimal_score"], 4), result["states"]) == (5468.4868, 48_713_519)
     assert not [*empty_cache.rglob("*.npz")]

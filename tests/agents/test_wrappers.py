@@ -5,6 +5,7 @@ from functools import partial
 import gymnasium as gym
 import numpy as np
 import pytest
+from desktop import linux_only
 from gymnasium import wrappers as stock
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
@@ -140,6 +141,7 @@ def test_wrappers_that_change_neither_are_let_through_and_one_that_cannot_be_tol
     assert evaluate(ID, model, 3, wrappers=[])["scores"] == expected
 
 
+@linux_only
 def test_wrappers_of_a_vec_env_and_in_subprocesses_are_found_too():
     with pytest.raises(ValueError, match="VecChange, which changes observations"):
         evaluate(ID, new_model(VecChange(make_vec_env(ID, 2), place=0)), 1)

@@ -1,6 +1,10 @@
 """Two-player games from outside the package: Connect Four, and small games with what it lacks."""
 
 import json
+import pickle
+import re
+import shlex
+import shutil
 from collections import Counter
 from itertools import product
 from pathlib import Path
@@ -9,7 +13,7 @@ import gymnasium as gym
 import numpy as np
 import pettingzoo
 import pytest
-from harness import registered
+from harness import ROOT, registered, run
 
 import swipegym as sg
 from swipegym.envs import versus
@@ -73,7 +77,7 @@ def test_either_seats_observation_starts_the_same_position(four):
     other.reset(options={"observation": env.observe("player_1")})
     assert (other.agent_selection, other.state().tolist()) == ("player_1", env.state().tolist())
     with pytest.raises(ValueError, match="above an empty cell"):
-        other.reset(options={"board": np.eye(6, 7, dtype=int)})
+        other.reset(options={"board": np.eye(6, 7, 6, dtype=int)})
 
 
 def test_search_and_greedy_beat_random_and_search_beats_greedy(four):
@@ -98,6 +102,15 @@ def test_the_commands_take_it(four, swipegym):
     assert "FAILED" not in swipegym("check connect-four")
     swipegym("record connect-four --agent greedy --versus random --out four.replay")
     assert "moves in" in swipegym("replay four.replay --size 90x160 --fps 2 --out four.gif")
+
+
+@pytest.mark.slow
+def test_the_guides_commands_run_beside_its_file(tmp_path):
+    shutil.copy(ROOT / "examples" / "connect_four.py", tmp_path)
+    guide = (ROOT / "docs" / "own-two-player-game.md").read_text("utf-8")
+    for line in re.findall("^swipegym (.* connect_four.*)", guide, re.MULTILINE):
+        run("-P", "-m", "swipegym.scripts", *shlex.split(line), cwd=tmp_path, PYTHONPATH="")
+    assert (tmp_path / "game.gif").exists() and (tmp_path / "run" / "evaluation_greedy.json").exists()
 
 
 @pytest.mark.slow
@@ -139,13 +152,14 @@ class Grab(versus.TwoPlayerGame):
     rules, max_cycles = versus.two_player_rules(take, any_cell, chance=refill), 5
 
     def __init__(self, flavour="plain"):
-        pass
+        self.flavour = flavour
 
 
 def test_with_no_winner_named_the_higher_score_wins_at_the_cap():
     with registered(Grab) as env_id:
         envs = versus.make_vec(env_id, 200, reward="margin", flavour="mint")
         assert envs.game.options == {"flavour": "mint", "max_cycles": 5, "reward": "margin"}
+        assert pickle.loads(pickle.dumps(envs.game)).base.flavour == "mint"
         with pytest.raises(ValueError, match="it has flavour, max_cycles, reward"):
             make_game(env_id, flavor="mint")
     (obs, _), scores, paid = envs.reset(seed=0), np.zeros((200, 2)), 0

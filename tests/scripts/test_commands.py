@@ -12,7 +12,7 @@ import av
 import gymnasium as gym
 import pytest
 from desktop import eventually
-from harness import CASES, ROOT, every_id, over_games, run, started
+from harness import CASES, ROOT, every_id, needs_posix, over_games, run, started
 from PIL import Image
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
@@ -145,8 +145,10 @@ def test_an_existing_file_is_replaced_only_by_force(swipegym, command):
         assert Path("mine.gif").read_bytes().startswith(b"GIF")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
-def test_a_killed_recording_leaves_nothing(tmp_path, stop):
+@needs_posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_killed_recording_leaves_nothing(tmp_path, name):
+    stop = signal.Signals[name]
     with started("record 2048 --agent greedy --speed 0.05 --out game.mp4", tmp_path) as process:
         eventually(lambda: [*tmp_path.iterdir()])
         process.send_signal(stop)
@@ -154,6 +156,7 @@ def test_a_killed_recording_leaves_nothing(tmp_path, stop):
     assert not [*tmp_path.iterdir()]
 
 
+@needs_posix
 @pytest.mark.parametrize("episodes", [1, 8])
 def test_ctrl_c_stops_a_deep_search(tmp_path, episodes):
     prelude = """
@@ -172,6 +175,7 @@ Expectimax._values = lambda *arguments: print(file=sys.stderr, flush=True) or se
         assert (process.wait(60), process.stderr.read().strip()) == (130, "")
 
 
+@needs_posix
 def test_the_launcher_is_asked_once_for_an_extra_that_a_command_needs(tmp_path):
     (launcher := tmp_path / "run").write_text('#!/bin/sh\necho "$EXTRAS: $*" >&2')
     launcher.chmod(0o755)

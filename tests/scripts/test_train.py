@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import torch
 from desktop import eventually
-from harness import ROOT, started
+from harness import ROOT, needs_posix, started
 from sb3_contrib import MaskablePPO
 
 from swipegym.agents.games.twenty48.ntuple.learning import Learner
@@ -35,8 +35,10 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_stopped_run_resumes_and_no_second_process_joins_it(swipegym, tmp_path, stop):
+@needs_posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_stopped_run_resumes_and_no_second_process_joins_it(swipegym, tmp_path, name):
+    stop = signal.Signals[name]
     with started(f"train 2048 --out run {QUICK}", tmp_path) as process:
         assert "0 steps" in process.stderr.readline()
         assert "another process is training in run" in swipegym(f"train 2048 {RESUME}", fails=True)

@@ -24,7 +24,8 @@ _IMPORTABLE = (ROOT / "tests" / "support", ROOT / "examples")
 # Tests that run in the background, or under nohup, pass these on as ignored.
 _HEEDING_SIGNALS = """
 import signal
-signal.signal(signal.SIGINT, signal.default_int_handler), signal.signal(signal.SIGHUP, signal.SIG_DFL)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+hasattr(signal, "SIGHUP") and signal.signal(signal.SIGHUP, signal.SIG_DFL)
 """
 IDS = registered_ids()
 # Options that change the spaces, so that the adapters take other paths.
@@ -122,6 +123,9 @@ def started(command, cwd, prelude="", **variables):
             process.kill()
 
 
+needs_posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs POSIX signals, fork, sh or XDG folders"
+)
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 

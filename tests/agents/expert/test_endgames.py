@@ -1,6 +1,5 @@
 """The bitboards, the solver and its file."""
 
-import signal
 import subprocess
 import sys
 import time
@@ -148,15 +147,13 @@ def test_there_is_no_advice_outside_the_solved_endgames(cell, tile):
 
 
 @pytest.mark.parametrize("damage", [lambda whole: whole[:-9], lambda whole: b"\x7f" + whole[1:]])
-def test_a_damaged_file_is_solved_again(damage, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def test_a_damaged_file_is_solved_again(damage, empty_cache):
     whole = endgame_file.solved_endgames(GAME, 2**GOAL).advice.tobytes()
-    next(tmp_path.rglob("advice")).write_bytes(damage(whole))
+    next(empty_cache.rglob("advice")).write_bytes(damage(whole))
     assert endgame_file.solved_endgames(GAME, 2**GOAL).advice.tobytes() == whole
 
 
-def test_solving_tells_how_far_it_has_got(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def test_solving_tells_how_far_it_has_got(empty_cache):
     shares = []
     with on_first_use(lambda work, share: shares.extend([share] * ("endgames" in work))):
         endgame_file.solved_endgames(GAME, 2**GOAL)
@@ -165,7 +162,7 @@ def test_solving_tells_how_far_it_has_got(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_after_a_kill_one_of_two_processes_solves_it_and_nothing_is_left(tmp_path):
+def test_after_a_kill_one_of_two_processes_solves_it_and_nothing_is_left(empty_cache):
     code = """if True:
         from swipegym.agents.games.twenty48.expert.endgame_file import solved_endgames
         from swipegym.envs.registry import make_game
@@ -177,18 +174,17 @@ def test_after_a_kill_one_of_two_processes_solves_it_and_nothing_is_left(tmp_pat
     """
 
     def start():
-        variables = environment(XDG_CACHE_HOME=str(tmp_path))
         return subprocess.Popen(
-            [sys.executable, "-c", code], env=variables, stdout=subprocess.PIPE, text=True
+            [sys.executable, "-c", code], env=environment(), stdout=subprocess.PIPE, text=True
         )
 
     with start() as killed:
-        while not any(path.stat().st_size for path in tmp_path.rglob(".advice-*")):
+        while not any(path.stat().st_size for path in empty_cache.rglob(".advice-*")):
             assert killed.poll() is None
             time.sleep(0.05)
-        killed.send_signal(signal.SIGKILL)
+        killed.kill()
     with start() as first, start() as second:
         solved, sums = zip(*(each.communicate()[0].split() for each in (first, second)), strict=True)
     assert sorted(solved) == ["False", "True"]
     assert sums[0] == sums[1]
-    assert {path.name for path in tmp_path.rglob("*") if path.is_file()} <= {"advice", ".lock"}
+    assert {path.name for path in empty_cache.rglob("*") if path.is_file()} <= {"advice", ".lock"}

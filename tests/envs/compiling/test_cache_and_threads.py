@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import gymnasium as gym
 import numpy as np
 import pytest
+from desktop import linux_only
 from harness import IDS, ROOT, run, run_python
 from hypothesis import given
 from hypothesis import strategies as st
@@ -147,6 +148,7 @@ def test_threads_do_not_change_the_games(env_id):
         assert_same(threaded.step(actions), serial.step(actions))
 
 
+@linux_only
 @pytest.mark.parametrize("layer", ["omp", "workqueue"])
 def test_stepping_in_two_threads_and_after_fork_with_torch_loaded(layer):
     code = """
