@@ -12,15 +12,17 @@ from harness import ROOT, run
 from swipegym.scripts.main import app
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLES = {path.read_text() for path in ROOT.glob("examples/*.py")}
+EXAMPLES = {path.read_text("utf-8") for path in ROOT.glob("examples/*.py")}
 
 
 def pages_with(text):
-    return pytest.mark.parametrize("page", [p for p in PAGES if text in p.read_text()], ids=lambda p: p.name)
+    return pytest.mark.parametrize(
+        "page", [p for p in PAGES if text in p.read_text("utf-8")], ids=lambda p: p.name
+    )
 
 
 def blocks(page, language):
-    return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    return re.findall(f"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 @pages_with("```python\n")
@@ -47,18 +49,18 @@ def test_the_tutorials_commands_run_beside_its_file(tmp_path):
 def test_commands_are_ones_that_the_program_takes(page):
     """Those that take minutes or need a person are parsed, and not run."""
     commands = typer.main.get_command(app).commands
-    for line in re.findall(r"^    swipegym ([^>\n]*)", page.read_text(), re.MULTILINE):
+    for line in re.findall(r"^    swipegym ([^>\n]*)", page.read_text("utf-8"), re.MULTILINE):
         name, *arguments = shlex.split(line, comments=True)
         assert commands[name].make_context(name, arguments).params
 
 
 @pages_with("](")
 def test_links_lead_somewhere(page):
-    for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         path = page.parent / target if target else page
         assert path.exists(), target
         if heading:
-            titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert heading in [title.lower().replace(" ", "-") for title in titles]
 
 

@@ -49,7 +49,9 @@ def imports(node, package):
 
 IMPORTS = {
     module: {
-        *imports(ast.parse(path.read_text()), ".".join(["swipegym", *path.relative_to(ROOT).parts[:-1]]))
+        *imports(
+            ast.parse(path.read_text("utf-8")), ".".join(["swipegym", *path.relative_to(ROOT).parts[:-1]])
+        )
     }
     for module, path in PATHS.items()
 }

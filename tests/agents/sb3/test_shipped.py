@@ -10,7 +10,7 @@ from swipegym.agents import evaluate, load
 from swipegym.agents.loading import SHIPPED, agent_names
 from swipegym.envs.registry import find_spec
 
-LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text()
+LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text("utf-8")
 # How many games to play, and the share of its listed score that a network must reach in so few.
 GAMES = {
     "2048": (100, 0.85),
