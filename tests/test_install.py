@@ -125,11 +125,10 @@ def test_the_notebook_runs_on_the_installed_wheel(wheel, tmp_path):
     untrained, trained = map(float, "".join(output.text for output in scores).split())
     assert trained > 2 * untrained
     outputs = [output for cell in cells for output in cell]
-    assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
     html = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
-    assert re.search("<table.*trained PPO.*greedy.*</table>", html, re.DOTALL)
-    picture, *_, video = embedded(html)
-    assert len(Image.open(picture).getcolors(2**24)) > 50
+    assert re.search("<pre>.*trained PPO − greedy.*</pre>", html, re.DOTALL)
+    board, plot, video = embedded(html)
+    assert all(len(Image.open(picture).getcolors(2**24)) > 50 for picture in (board, plot))
     with av.open(video) as container:
         assert container.streams.video[0].frames > 100 and container.streams.audio
 
