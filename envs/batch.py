@@ -169,6 +169,12 @@ class Batch:
     def _scalars(self) -> tuple[np.ndarray, ...]:
         return self._new_step()[2:]
 
+    @property
+    def max_episode_steps(self) -> int | None:
+        """The number of steps after which an episode is truncated, or None if there is no limit."""
+        limit = self.settings["max_steps"].item()
+        return None if limit == _NO_LIMIT else limit
+
     def release_workers(self) -> None:
         """Any that it has are also stopped when it is collected, or when the program ends."""
         if isinstance(self._stepper, Workers):

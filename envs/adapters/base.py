@@ -1,10 +1,13 @@
-"""What every env does alike, whichever library's it is: its options, its states and its pictures."""
+"""The parts that the Gymnasium and PettingZoo envs share: options, states, rendering and `help(env)`."""
 
 import inspect
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
+from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from .. import checks
 from ..batch import Batch
@@ -14,13 +17,58 @@ from ..state.describer import describer_of
 from ..state.starts import check_options, start_keys
 from .array_conversion import extend_array_conversion
 from .display import Display
-from .observations import make_observer
+from .help_text import InstanceDoc, help_text, option_defaults
+from .observations import PIXEL_OPTIONS, make_observer
 
-# Here, since it is imported before any env is made or unpickled, but not when the games are registered.
+# This module is imported before any env is made or unpickled, but not when the games are registered.
 extend_array_conversion()
 
 
+def _help_for(env: Any) -> str | None:
+    """Return the text of `help(env)`, or None if `env` is, or wraps, another library's env."""
+    if not isinstance(base := getattr(env, "unwrapped", None), BatchEnv):
+        return None
+    unused = ["rules", *("illegal_reward", "illegal_move") * (base.game.players > 1)]
+    if "pixels" not in base._describer.renderers:
+        unused += PIXEL_OPTIONS
+    options = option_defaults(type(base)) | _SHARED_OPTIONS
+    options = {name: default for name, default in options.items() if name not in unused}
+    spec = env.spec if isinstance(env, gym.Wrapper) else None
+    time_limit = spec.max_episode_steps if spec else base.batch.max_episode_steps
+    return help_text(type(base), base.game, base._observer, time_limit, options)
+
+
 class BatchEnv:
+    """The base class of every env. It takes the options that all games share.
+
+    `help(env)` describes the game that an env plays.
+
+    Args:
+        obs_type: The form of an observation. "cells" is a flat integer array of the cells in row order, then
+            the game's extras. "onehot" is a flat one-hot encoding of "cells". "planes" has a channel for each
+            value of a cell and of each extra. "pixels" is a small image. "text" is a prompt for a language
+            model, and `step` then takes the model's reply.
+        pixel_size: The width and height of a "pixels" observation, from 8 to 512. None means 64.
+        grayscale: Whether a "pixels" observation has one channel instead of three.
+        themes: The numbers of the visual themes of "pixels" observations. Each episode uses one of them,
+            chosen uniformly. None means theme 0, the game's own.
+        illegal_reward: The reward for an illegal move. It is not added to the score.
+        illegal_move: What an illegal move does. "ignore" leaves the board unchanged, and "terminate" ends the
+            episode. None means "ignore".
+        render_mode: "rgb_array", "ansi", "human" or None.
+        render_size: The width and height of a rendered frame, each from 16 to 4,096. None means the game's
+            own size, which is (360, 640) for one board.
+        render_symbols: Whether to mark each colour with a shape too.
+
+    Attributes:
+        game: The game, with its options.
+        batch: The `Batch` that holds the env's states.
+    """
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        InstanceDoc.install(cls, _help_for)
+
     def _set_up(
         self,
         rules: str | type[Game],
@@ -38,7 +86,7 @@ class BatchEnv:
         render_symbols: bool = False,
         **game_options: Any,
     ) -> None:
-        self.game: Any = create_game(rules, game_options, also_known=_SHARED_OPTIONS)
+        self.game: Any = create_game(rules, game_options, also_known=[*_SHARED_OPTIONS])
         self._describer = describer_of(self.game)
         self._observer: Any = make_observer(
             self.game, obs_type, pixel_size=pixel_size, grayscale=grayscale, themes=themes
@@ -56,43 +104,74 @@ class BatchEnv:
         """The name of each value of `info["ending"]`."""
         return dict(self._describer.causes)
 
-    def start_options(self, options: Any, *more_keys: str) -> dict[str, Any]:
-        """The batch's, with an observation of the env's own type turned into cells."""
+    def start_options(self, options: Mapping[str, Any] | None, *more_keys: str) -> dict[str, Any]:
+        """Check the `options` of `reset`, and convert them for `Batch.reset`.
+
+        Args:
+            options: The options that were passed to `reset`.
+            *more_keys: Other keys that are allowed. They are left out of the result.
+
+        Returns:
+            The options, with a "onehot" or "planes" observation converted to "cells".
+        """
         known = check_options(options, *start_keys(self.game), *more_keys)
         return self._observer.as_cells({name: known[name] for name in known if name not in more_keys})
 
-    def set_starts(self, starts: Any, weights: Any = None) -> None:
-        """Every later episode begins from one of these observations or states, drawn by their weights.
+    def set_starts(self, starts: ArrayLike | None, weights: ArrayLike | None = None) -> None:
+        """Start every later episode, including autoresets, from a pool of positions.
 
-        None undoes it. Games under way go on.
+        Episodes in progress continue. A position passed to `reset` overrides the pool.
+
+        Args:
+            starts: Up to 1,048,576 observations, or states from `get_state`. None restores the game's usual
+                start.
+            weights: The relative probability of each start. By default, all are equally likely.
         """
         self.batch.set_starts(self._observer.as_cells({"observation": starts})["observation"], weights)
 
 
 class OneGameEnv(BatchEnv):
-    """Over a batch of one."""
+    """The base class of the envs that play one episode at a time."""
 
     def get_state(self, include_rng: bool = False) -> np.ndarray:
-        """The game as a structured array of no dimensions: without its coming draws, unless `include_rng`."""
+        """Copy the env's state, for `set_state`.
+
+        Args:
+            include_rng: Whether to include the random number generator. Restoring such a state repeats the
+                episode exactly, so a planner should leave the generator out.
+
+        Returns:
+            A structured array with no dimensions.
+        """
         return self.batch.get_state(include_rng).reshape(())
 
-    def render(self) -> Any:
+    def render(self) -> np.ndarray | str | None:
+        """Render the current position.
+
+        Returns:
+            An RGB array of shape (height, width, 3) for `render_mode="rgb_array"`, a string for "ansi", and
+            otherwise None.
+        """
         self.batch.require_started()
         return self._display.render(self.batch.states[0])
 
     def close(self) -> None:
+        """Close the env's window, if it has one. Closing twice is safe."""
         self._display.close()
 
 
 class Reseeding(BatchEnv):
-    """Ties the games' streams to Gymnasium's `np_random`."""
+    """A base class that seeds the episodes' RNGs from Gymnasium's `np_random`."""
 
     _np_random: np.random.Generator | None
     _np_random_seed: int | None
 
     @property
     def np_random(self) -> np.random.Generator:
-        """The games' own streams are drawn from it when it is assigned, or at a first unseeded reset."""
+        """Gymnasium's random number generator.
+
+        It seeds the RNG of every episode when it is assigned, and at a first `reset` that has no seed.
+        """
         return super().np_random  # pyright: ignore[reportAttributeAccessIssue]
 
     @np_random.setter
@@ -107,4 +186,14 @@ class Reseeding(BatchEnv):
             self.batch.reseed(self.np_random)
 
 
-_SHARED_OPTIONS = inspect.getfullargspec(BatchEnv._set_up).kwonlyargs
+_SHARED_OPTIONS = inspect.getfullargspec(BatchEnv._set_up).kwonlydefaults or {}
+
+# `make` returns an env inside these wrappers, and has no hook that runs after it adds them.
+for _wrapper in (
+    gym.wrappers.PassiveEnvChecker,
+    gym.wrappers.OrderEnforcing,
+    gym.wrappers.TimeLimit,
+    gym.wrappers.RenderCollection,
+    parallel_to_aec_wrapper,
+):
+    InstanceDoc.install(_wrapper, _help_for)

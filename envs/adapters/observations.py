@@ -11,7 +11,8 @@ from ..game import Game
 from ..registry import resolve
 from ..state.describer import describer_of
 
-OBSERVATION_OPTIONS = ("obs_type", "pixel_size", "grayscale", "themes")
+PIXEL_OPTIONS = ("pixel_size", "grayscale", "themes")
+OBSERVATION_OPTIONS = ("obs_type", *PIXEL_OPTIONS)
 
 
 class Observer:

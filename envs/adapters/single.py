@@ -1,9 +1,10 @@
-"""The Gymnasium env: a batch of one."""
+"""The Gymnasium environment for one game."""
 
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..batch import Afterstates, Step
@@ -14,6 +15,15 @@ from .display import RENDER_FPS, RENDER_MODES
 
 
 class GameEnv(OneGameEnv, Reseeding, gym.Env):
+    """A Gymnasium environment for one game. Make one with `gymnasium.make`.
+
+    `help(env)` describes the game's observation, actions, reward, endings and options.
+
+    Args:
+        rules: The game's class, or its "module:Class" path. The env's id sets this argument.
+        **options: The game's own options, and the shared options that `BatchEnv` lists.
+    """
+
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, rules: str | type[Game], **options: Any) -> None:
@@ -25,6 +35,16 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Start a new episode.
+
+        Args:
+            seed: The seed of the env's RNG. With None, the RNG continues from the last episode.
+            options: A position to start from. The key "observation" takes an observation, and the key "board"
+                takes an integer array of the board's shape.
+
+        Returns:
+            The first observation and its `info`.
+        """
         if options is not None:
             options = self.start_options(options)
         if seed is None:
@@ -35,7 +55,20 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
         super().reset(seed=seed)
         return self._observe(step)
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """Play one move.
+
+        Args:
+            action: An action in the action space, or a reply if `obs_type="text"`.
+
+        Returns:
+            The observation, the reward, `terminated`, `truncated` and `info`. The keys of `info` are
+            "action_mask", "score", "won", "ending", "cause" and any that the game adds.
+
+        Raises:
+            ValueError: The action is outside the action space.
+            gymnasium.error.ResetNeeded: The episode has not started, or is over.
+        """
         if self._is_text:
             step = self.batch.step(self._observer.read_replies([action], 1))
         else:
@@ -58,21 +91,41 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
             info.update(describer.move_info(self.batch.states))
         return self._observer.encode(step.obs, self.batch.states)[0], info
 
-    def wait_for_action(self) -> Any:
-        """In "human" mode, the person's next swipe or shot, or None once the window is closed."""
+    def wait_for_action(self) -> float | np.ndarray | str | None:
+        """Wait for a person to make a move in the window of `render_mode="human"`.
+
+        Returns:
+            The action to pass to `step`, or None if the window has been closed.
+        """
         action = self._display.wait_for_action()
         if action is not None and self._is_text:
             return self._observer.reply_for(action)
         return np.array([action], np.float32) if self.game.continuous and action is not None else action
 
     def action_masks(self) -> np.ndarray:
-        """Which actions are legal, for MaskablePPO."""
+        """Find the legal actions. MaskablePPO calls this method.
+
+        Returns:
+            A boolean array that is true for each legal action.
+        """
         self.batch.require_started()
         return self.batch.states["legal"][0].astype(bool)
 
     def set_state(self, state: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
-        """Go on from a state that `get_state` gave. Returns the observation and info, as `reset` does."""
+        """Continue from a saved state.
+
+        Args:
+            state: A state from `get_state`, of the same game. If the state has no RNG, the env keeps its own.
+
+        Returns:
+            The observation and `info`, as from `reset`.
+        """
         return self._observe(self.batch.set_state(state))
 
     def afterstates(self) -> Afterstates:
+        """Find the result of each discrete action before chance acts. The episode does not advance.
+
+        Returns:
+            The afterstates, in arrays that have a row for each action.
+        """
         return Afterstates._make([None if part is None else part[0] for part in self.batch.afterstates()])  # pyright: ignore

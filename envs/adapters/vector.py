@@ -1,5 +1,6 @@
 """The native Gymnasium vector env. It behaves as `SyncVectorEnv` does, with no Python loop over envs."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from gymnasium import Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..batch import Afterstates, Step
@@ -26,6 +28,22 @@ _WHEN_OVER = {
 
 
 class GameVectorEnv(Reseeding, VectorEnv):
+    """A Gymnasium vector environment that steps all of its envs in one call. Make one with
+    `gymnasium.make_vec`.
+
+    `help(envs)` describes the game's observation, actions, reward, endings and options.
+
+    Args:
+        rules: The game's class, or its "module:Class" path. The env's id sets this argument.
+        num_envs: The number of envs, at most 16,777,216.
+        autoreset_mode: When a finished episode restarts, as in `SyncVectorEnv`: "NextStep", "SameStep" or
+            "Disabled".
+        max_episode_steps: The number of steps after which an episode is truncated, or -1 for no limit.
+            `gymnasium.make_vec` passes the id's registered limit by default.
+        render_envs: The number of envs that `render` draws. None means all of them.
+        **options: The game's own options, and the shared options that `BatchEnv` lists.
+    """
+
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
@@ -58,18 +76,31 @@ class GameVectorEnv(Reseeding, VectorEnv):
         self._progress_keys = (name, f"_{name}") if name else ()
         self._restarts_at_once = autoreset_mode is AutoresetMode.SAME_STEP
 
-    # A batched space holds bounds for every env, which outweigh the games themselves.
+    # The batched spaces are made lazily, because their bounds take more memory than the states do.
     @cached_property
     def observation_space(self) -> Space:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """The space of a batch of observations."""
         return batch_space(self.single_observation_space, self.num_envs)
 
     @cached_property
     def action_space(self) -> Space:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """The space of a batch of actions."""
         return batch_space(self.single_action_space, self.num_envs)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Start new episodes.
+
+        Args:
+            seed: An integer, from which env `i` gets `seed + i`, or a list with a seed or None for each env.
+                An env with no seed continues with its RNG.
+            options: "observation" or "board" gives one starting position for all envs, or one for each.
+                "reset_mask" is a boolean array that selects the envs to reset.
+
+        Returns:
+            The observations and `info`.
+        """
         start, chosen = self.start_options(options, "reset_mask"), self._every_env
         if options and "reset_mask" in options:
             chosen = self._check_mask(options["reset_mask"])
@@ -86,7 +117,16 @@ class GameVectorEnv(Reseeding, VectorEnv):
             raise ValueError(f"reset_mask must be a bool array of shape ({self.num_envs},), not {mask!r}")
         return mask
 
-    def step(self, actions: Any) -> Results:
+    def step(self, actions: ArrayLike) -> Results:
+        """Play one move in each env. If any action is outside the action space, no env moves.
+
+        Args:
+            actions: An action for each env, or a list of replies if `obs_type="text"`.
+
+        Returns:
+            The observations, rewards, terminations, truncations and `info`. `info` has arrays under
+            "action_mask", "score", "won", "ending" and the game's progress key, if it has one.
+        """
         step = self.batch.step(
             self._observer.read_replies(actions, self.num_envs) if self._is_text else actions
         )
@@ -95,7 +135,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
         return self.observe(step), step.rewards, step.terminated, step.truncated, self._infos(step)
 
     def _restart(self, step: Step, rewards: np.ndarray, info: dict[str, Any]) -> Results:
-        """The step's results, with new games in place of those that it ended."""
+        """Restart the episodes that the step ended, and return the step's results."""
         terminated, truncated = step.terminated.copy(), step.truncated.copy()
         if len(envs := np.flatnonzero(over := terminated | truncated)):
             final_obs = np.empty(self.num_envs, object)
@@ -127,40 +167,83 @@ class GameVectorEnv(Reseeding, VectorEnv):
         return info
 
     def observe(self, step: Step, envs: np.ndarray | None = None) -> np.ndarray:
-        """The observations of `envs`, or of all, for the batch's latest step."""
+        """Encode the observations of the batch's latest step in the env's `obs_type`.
+
+        Args:
+            step: The latest step.
+            envs: The indices of the envs to observe, or None for all.
+
+        Returns:
+            An observation for each of those envs.
+        """
         if envs is None:
             return self._observer.encode(step.obs, self.batch.states)
         return self._observer.encode_some(step.obs, self.batch.states, envs)
 
-    def render(self) -> Any:
-        """A frame for each env, or for the first `render_envs`. Of many, each is drawn when it is read."""
+    def render(self) -> Sequence[Any]:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """Render every env, or the first `render_envs` envs.
+
+        Returns:
+            A frame for each env. With more than 16 envs and no `render_envs`, frames are rendered lazily.
+        """
         self.batch.require_started()
         frames = Frames(self._display, self.batch.states[: self._render_envs].copy())
         return tuple(frames) if self._render_envs or len(frames) <= _MOST_FRAMES_AT_ONCE else frames
 
     def close_extras(self, **kwargs: Any) -> None:
+        """Close any window, and stop any worker processes. Gymnasium's `close` calls this method.
+
+        Args:
+            **kwargs: The arguments of `close`, which are ignored.
+        """
         self._display.close()
         self.batch.release_workers()
 
     def action_masks(self) -> np.ndarray:
+        """Find the legal actions.
+
+        Returns:
+            A boolean array of shape (envs, actions) that is true for each legal action.
+        """
         self.batch.require_started()
         return self.batch.states["legal"].astype(bool)
 
     def get_state(self, include_rng: bool = False) -> np.ndarray:
-        """A record for each game: without its coming random draws, unless `include_rng`."""
+        """Copy the state of every env, for `set_state`.
+
+        Args:
+            include_rng: Whether to include the random number generators. Restoring such states repeats the
+                episodes exactly, so a planner should leave the generators out.
+
+        Returns:
+            A structured array with a record for each env.
+        """
         return self.batch.get_state(include_rng)
 
     def set_state(self, states: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
-        """Go on from one state for every env, or one for each. Returns what `reset` does."""
+        """Continue from saved states.
+
+        Args:
+            states: One state from `get_state` for all envs, or one for each. If the states have no RNGs, each
+                env keeps its own.
+
+        Returns:
+            The observations and `info`, as from `reset`.
+        """
         step = self.batch.set_state(states)
         return self.observe(step), self._infos(step)
 
     def afterstates(self) -> Afterstates:
+        """Find the result of each discrete action before chance acts. The episodes do not advance.
+
+        Returns:
+            The afterstates, in arrays whose first two axes are the env and the action.
+        """
         return self.batch.afterstates()
 
 
 def _only(info: dict[str, Any], present: np.ndarray) -> dict[str, Any]:
-    """Copied from the rows of the envs that are present, with zeros elsewhere."""
+    """Copy `info`, with zeros in the rows of the envs that are not `present`."""
     envs, kept = present.nonzero()[0], dict.fromkeys(info, present.copy())
     for name, column in info.items():
         if not name.startswith("_"):

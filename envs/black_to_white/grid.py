@@ -1,4 +1,4 @@
-"""Black To White with tiles on cells: the fast twin of the physics game."""
+"""Black To White with tiles on cells, which is a fast approximation of the physics game."""
 
 from .. import sliding
 from ..compiling import rule
@@ -25,7 +25,7 @@ _HAS_LEFT_NEIGHBOUR = sum(1 << cell for cell in range(_CELLS) if cell % SIZE)
 
 @rule
 def _matched(state: Record) -> int:
-    """The tiles that have a neighbour of their own pattern."""
+    """Return the bit set of the tiles that have a neighbour with the same pattern."""
     cells = state.cells
     like_left = like_above = 0
     for cell in range(1, _CELLS):
@@ -44,7 +44,7 @@ def _fall(state: Record, tables: Record, log: Record | None) -> None:
 
 @rule
 def _run_chain(state: Record, tables: Record, log: Record | None) -> int:
-    """Of tiles that are at rest."""
+    """Clear matches and let the other tiles fall until nothing matches. Return the points."""
     points = place = 0
     while True:
         matched = _matched(state)
@@ -80,7 +80,7 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
         for row in range(SIZE):
             room += state.cells[row * SIZE + lane] == 0
         state.room[lane] = room
-    # The last to drop lands highest, just below the room that is left.
+    # The last tile to drop lands highest, just below the lane's remaining room.
     for drop in range(plan_drops(state, tables) - 1, -1, -1):
         lane = state.drop_lanes[drop]
         cell = state.room[lane] * SIZE + lane
@@ -92,4 +92,31 @@ def _chance(state: Record, tables: Record, log: Record | None) -> int:
 
 
 class BlackToWhiteGrid(BoxGame):
+    """Black To White on a grid: turn a box so that tiles with the same pattern touch and vanish.
+
+    Tiles stay on cells, so this version is far faster than the physics versions. After each move, 1 to 3 new
+    tiles drop into uniformly chosen lanes that have room. Every 20 cleared tiles raise the level, and higher
+    levels have more patterns or more new tiles. `info["level"]` counts from 1.
+
+    Observation:
+        A cell holds a pattern from 1 to 8, or 0 if it is empty. The extra `level` counts from 0.
+
+    Actions:
+        A move turns the box so that the wall on that side becomes the floor, and every tile falls. Tiles with
+        the same pattern that rest side by side or one above the other vanish, and the others fall again,
+        which may start a chain. All four actions are always legal.
+
+    Reward:
+        Each cleared tile scores 10 times its match's position in the chain.
+
+    Endings:
+        `no_room` means that no lane had room for a new tile. `cleared` means that the level rose past
+        `last_level`, and sets `info["won"]`.
+
+    Args:
+        start_level: The first level, from 1 to 8.
+        last_level: The level whose completion wins the episode, from `start_level` to 8. Level 8 never ends,
+            so with 8 or None an episode cannot be won.
+    """
+
     rules = Rules(open_game, _act, _chance, judge, most_points=most_points, progress=level)

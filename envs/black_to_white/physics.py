@@ -1,4 +1,4 @@
-"""Black To White on pymunk. Its rules are plain Python, around compiled geometry."""
+"""Black To White on pymunk. The rules are plain Python, and call compiled geometry."""
 
 import math
 from functools import cache, partial
@@ -9,7 +9,7 @@ from gymnasium import spaces
 from .. import checks
 from ..adapters.observations import Observer
 from ..compiling import from_python
-from ..events import Kind, note
+from ..events import Event, Kind, note
 from ..game import Rules
 from ..state.bounds import Bounds
 from ..state.game_options import IMPLIED
@@ -45,8 +45,8 @@ def _start(state: Record, tables: Record, deal: bool) -> None:
         state.poses[cell, :2] = cell_centre(cell)
 
 
-def _fall(world: World, log: Record | None) -> int:
-    """Until the tiles rest and none is sunk into another, or two alike collide. Returns those that match."""
+def _fall(world: World, log: list[Event] | None) -> int:
+    """Simulate until the tiles rest without overlap, or two alike collide. Return the matching tiles' bits."""
     substeps = 0
     while True:
         substeps, collided = world.settle(substeps)
@@ -62,7 +62,7 @@ def _fall(world: World, log: Record | None) -> int:
         world.wake()
 
 
-def _run_chain(state: Record, tables: Record, world: World, log: Record | None) -> int:
+def _run_chain(state: Record, tables: Record, world: World, log: list[Event] | None) -> int:
     points = place = 0
     while (matched := _fall(world, log)) and (world.physics.on_contact or not state.overflowed):
         place += 1
@@ -76,14 +76,14 @@ def _run_chain(state: Record, tables: Record, world: World, log: Record | None) 
     return points
 
 
-def _turn(state: Record, physics: Physics, swipe: int, log: Record | None) -> World:
+def _turn(state: Record, physics: Physics, swipe: int, log: list[Event] | None) -> World:
     turns, patterns, poses = QUARTER_TURNS[swipe], state.patterns, state.poses
     _turn_poses(patterns, poses, turns)
     note(log, BoxEvent.TURNED, physics.turn_substeps(turns), 0, turns, physics.substep_seconds)
     return World(patterns, poses, physics, turns, log)
 
 
-def _drop(state: Record, tables: Record, world: World, log: Record | None) -> None:
+def _drop(state: Record, tables: Record, world: World, log: list[Event] | None) -> None:
     _measure_room(world.patterns, world.poses, state.room)
     count = _plan_drops(state, tables)
     lanes, patterns = state.drop_lanes.tolist()[:count], state.drop_patterns.tolist()
@@ -97,9 +97,9 @@ def _drop(state: Record, tables: Record, world: World, log: Record | None) -> No
 
 
 def _play(
-    physics: Physics, state: Record, tables: Record, swipe: int, log: Record | None, drops: bool = True
+    physics: Physics, state: Record, tables: Record, swipe: int, log: list[Event] | None, drops: bool = True
 ) -> int:
-    """The whole move, so that one world serves both of its halves."""
+    """Play the whole move, including the new tiles, so that both halves share one pymunk space."""
     world = _turn(state, physics, swipe, log)
     points = _run_chain(state, tables, world, log)
     if drops:
@@ -111,7 +111,9 @@ def _play(
 
 
 class BodyObserver(Observer):
-    """`obs_type="bodies"`: pattern, x, y and angle for each of 25 bodies, then the level."""
+    """The observer of `obs_type="bodies"`, which has each of 25 bodies' pattern, x, y and angle, then the
+    level.
+    """
 
     needs_states = True
 
@@ -134,11 +136,15 @@ class BodyObserver(Observer):
 
 
 class PhysicsReader(BoxReader):
+    """The reader of the physics versions. It also bounds the bodies' patterns and poses."""
+
     def bounds(self) -> Bounds:
         return {**super().bounds(), "patterns": (0, len(PATTERNS)), "poses": (-_HIGHEST_POSE, _HIGHEST_POSE)}
 
 
 class PhysicsDescriber(BoxDescriber):
+    """The describer of the physics versions. It adds `obs_type="bodies"`."""
+
     observers = {**BoxDescriber.observers, "bodies": BodyObserver}  # noqa: RUF012
 
     def __init__(self, game: "BlackToWhite") -> None:
@@ -161,6 +167,37 @@ def _rules(physics: Physics) -> Rules:
 
 
 class BlackToWhite(BoxGame):
+    """Black To White on physics: turn a box so that tiles with the same pattern touch and vanish.
+
+    In this version, tiles are held until the box has turned, and match only at rest. After each move, 1 to 3
+    new tiles drop into uniformly chosen lanes that have room. Every 20 cleared tiles raise the level, and
+    higher levels have more patterns or more new tiles. `info["level"]` counts from 1.
+
+    Observation:
+        Each tile is assigned its own cell near its centre. A cell holds a pattern from 1 to 8, or 0 if it is
+        empty. The extra `level` counts from 0. `obs_type="bodies"` gives the pattern, x, y and angle of each
+        of 25 bodies, then the level.
+
+    Actions:
+        A move turns the box so that the wall on that side becomes the floor, and every tile falls. Tiles with
+        the same pattern that touch vanish, and the others fall again, which may start a chain. All four
+        actions are always legal.
+
+    Reward:
+        Each cleared tile scores 10 times its match's position in the chain.
+
+    Endings:
+        `no_room` means that no lane had room for a new tile. `cleared` means that the level rose past
+        `last_level`, and sets `info["won"]`.
+
+    Args:
+        start_level: The first level, from 1 to 8.
+        last_level: The level whose completion wins the episode, from `start_level` to 8. Level 8 never ends,
+            so with 8 or None an episode cannot be won.
+        match: "rest" selects the physics of `BlackToWhite-v0`, where tiles match only at rest. "contact"
+            selects those of `BlackToWhite-v1`, where tiles also match as they collide. None means "rest".
+    """
+
     default_match = "rest"
     rules = _rules(PHYSICS[default_match])
     compiled = False
@@ -177,5 +214,36 @@ class BlackToWhite(BoxGame):
 
 
 class BlackToWhiteOnContact(BlackToWhite):
+    """Black To White on physics: turn a box so that tiles with the same pattern collide and vanish.
+
+    In this version, tiles slide while the box turns, and match both as they collide and at rest. After each
+    move, 1 to 3 new tiles drop into uniformly chosen lanes that have room. Every 20 cleared tiles raise the
+    level, and higher levels have more patterns or more new tiles. `info["level"]` counts from 1.
+
+    Observation:
+        Each tile is assigned its own cell near its centre. A cell holds a pattern from 1 to 8, or 0 if it is
+        empty. The extra `level` counts from 0. `obs_type="bodies"` gives the pattern, x, y and angle of each
+        of 25 bodies, then the level.
+
+    Actions:
+        A move turns the box so that the wall on that side becomes the floor, and every tile falls. Tiles with
+        the same pattern that collide or touch vanish, and the others fall on, which may start a chain. All
+        four actions are always legal.
+
+    Reward:
+        Each cleared tile scores 10 times its match's position in the chain.
+
+    Endings:
+        `no_room` means that no lane had room for a new tile. `cleared` means that the level rose past
+        `last_level`, and sets `info["won"]`.
+
+    Args:
+        start_level: The first level, from 1 to 8.
+        last_level: The level whose completion wins the episode, from `start_level` to 8. Level 8 never ends,
+            so with 8 or None an episode cannot be won.
+        match: "rest" selects the physics of `BlackToWhite-v0`, where tiles match only at rest. "contact"
+            selects those of `BlackToWhite-v1`, where tiles also match as they collide. None means "contact".
+    """
+
     default_match = "contact"
     rules = _rules(PHYSICS[default_match])

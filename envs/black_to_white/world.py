@@ -13,8 +13,7 @@ import numpy as np
 import pymunk
 from pymunk._chipmunk_cffi import lib
 
-from ..events import note
-from ..state.records import Record
+from ..events import Event, note
 from .bodies import BOX, CORNER_RADIUS, GRAVITY
 from .levels import TURN_SECONDS, BoxEvent, turn_left
 
@@ -130,7 +129,7 @@ def _note_collision(arbiter: pymunk.Arbiter, space: pymunk.Space, collided: list
 
 class World:
     def __init__(
-        self, patterns: np.ndarray, poses: np.ndarray, physics: Physics, turns: int, log: Record | None
+        self, patterns: np.ndarray, poses: np.ndarray, physics: Physics, turns: int, log: list[Event] | None
     ) -> None:
         """Poses are in the frame of the box after its `turns`, so it is gravity that swings round."""
         self.patterns, self.poses, self.physics, self._log = patterns, poses, physics, log

@@ -19,6 +19,38 @@ _STEPS_TO_THE_SIDE = (ANGLES - 1) / 2
 
 
 class BubbleShooter(Game):
+    """Bubble Shooter, in which a cannon fires coloured bubbles at a hexagonal field.
+
+    A shot that joins a group of three or more bubbles of one colour pops the group, and any bubbles that no
+    longer hang from the ceiling drop. A shot that pops nothing is a foul, and every fifth foul adds a row at
+    the top. Clearing the board starts the next of 8 levels. `info["level"]` counts from 1.
+
+    Observation:
+        A cell holds a colour from 1 to 6, or 0 if it is empty. `loaded` and `next` are the colours of this
+        shot and the next. A row is shifted right by half a bubble if its index plus `stagger` is odd. `fouls`
+        counts the fouls since the last new row, `level` counts from 0, and `shots_gauge` is the number of
+        shots left divided by 50, rounded up.
+
+    Actions:
+        An action aims the cannon, from 10° (far left) to 170° (far right). Discrete actions are 2° apart. A
+        shot bounces off the side walls, and sticks at its first contact with a bubble or the ceiling. Every
+        action is always legal.
+
+    Reward:
+        A popped bubble scores 10, and a dropped bubble scores 20. Clearing the board scores 80 for each
+        unused shot.
+
+    Endings:
+        `danger_line` means that a bubble is below the 14th row. `out_of_shots` means that the level's 400
+        shots ran out. `cleared` means that the last level was cleared, and sets `info["won"]`.
+
+    Args:
+        continuous: Whether the action is one number from -1 (far left) to 1 (far right), instead of one of 81
+            angles. A number outside that range is clipped.
+        start_level: The first level, from 1 to 8.
+        last_level: The level whose clearing wins the episode, from `start_level` to 8. None means 8.
+    """
+
     title = "Bubble Shooter"
     rules = RULES
     endings = ENDINGS
@@ -43,15 +75,37 @@ class BubbleShooter(Game):
         self.action_names = ("aim",) if continuous else tuple(f"{10 + 2 * n}°" for n in range(ANGLES))
         self.tables = _tables(**self.options)
 
-    def aim_of(self, action: Any) -> Any:
-        """From -1 at the left to 1 at the right."""
+    def aim_of(self, action: float) -> float:
+        """Convert an action to an aim.
+
+        Args:
+            action: A discrete or continuous action, whichever the game takes.
+
+        Returns:
+            The aim, from -1 (far left) to 1 (far right).
+        """
         return float(np.clip(action, -1, 1)) if self.continuous else action / _STEPS_TO_THE_SIDE - 1
 
     def action_for(self, aim: float) -> float:
-        """The action nearest to an aim, exactly as an env will read it."""
+        """Convert an aim to an action.
+
+        Args:
+            aim: The aim, from -1 (far left) to 1 (far right).
+
+        Returns:
+            The nearest action, rounded exactly as an env will read it.
+        """
         return float(np.float32(aim)) if self.continuous else round((aim + 1) * _STEPS_TO_THE_SIDE)
 
     def label(self, value: int) -> str:
+        """Name a bubble.
+
+        Args:
+            value: The value of a cell that is not empty.
+
+        Returns:
+            The first letter of the bubble's colour.
+        """
         return COLOURS[value - 1][0].upper()
 
 

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
@@ -19,7 +19,7 @@ from .rules import RULES
 
 _MAX_TILES, _MAX_WEIGHT, _MAX_NUMBER = 63, 10_000, 2**63 - 1
 _NO_TILE = 255
-_MERGES_TOLD = 4
+_MERGES_IN_PROMPT = 4
 _AXES = {
     2: "",
     3: """The board has layers, shown side by side with the front one first. Up, right, down and left slide
@@ -30,6 +30,8 @@ _AXES = {
 
 
 class MergeReader(Reader):
+    """The reader of a `MergeGame`. It also checks that `winning_number` is a tile."""
+
     exclusive_options = ("size", "shape")
 
     def check_design(self) -> None:
@@ -40,16 +42,18 @@ class MergeReader(Reader):
 
 
 class MergeDescriber(Describer):
+    """The describer of a `MergeGame`. It reports the highest tile, and writes a prompt from the merge table."""
+
     progress_name = "highest_tile"
 
     def instructions(self) -> str:
-        return self._told("") if self.game.rules == RULES else super().instructions()
+        return self._rules_text("") if self.game.rules == RULES else super().instructions()
 
-    def _told(self, further_spawns: str) -> str:
+    def _rules_text(self, further_spawns: str) -> str:
         game, merged = self.game, self.game.tables["merged"][0]
         merges = [
             "{} and {} make {}".format(*map(game.label, (first, second, merged[first, second])))
-            for first, second in np.argwhere(np.triu(merged))[:_MERGES_TOLD]
+            for first, second in np.argwhere(np.triu(merged))[:_MERGES_IN_PROMPT]
         ]
         spawns, axes = " or ".join(map(str, game.spawn_weights)), _AXES[len(game.board_shape)]
         return f"""A move slides every tile as far as it goes in that direction. {axes}
@@ -59,9 +63,21 @@ class MergeDescriber(Describer):
 
 
 class MergeGame(Game):
-    """A subclass gives `tile_numbers`, and may change how tiles merge, score and spawn.
+    """The base class of games in which tiles slide and merge in pairs, as in 2048.
 
-    A cell holds the place of its tile in `tile_numbers`, counted from 1.
+    A subclass sets `title`, `spawn_weights` and `winning_number`, defines `tile_numbers`, and may override
+    `merge`. It needs no compiled code. A cell holds its tile's position in `tile_numbers`, counted from 1.
+
+    Args:
+        size: The side of a square board, from 2 to 6. `size=n` is the same as `shape=(n, n)`.
+        stop_at: A tile that ends the episode. It must be larger than every tile that spawns. With None, no
+            tile ends the episode.
+        shape: The board's two to four lengths, each from 2 to 6, with at most 81 cells. A string such as
+            "3x3x3" also works. The default is the class's `default_shape`.
+
+    Attributes:
+        numbers: The number on the tile for each cell value, with 0 for an empty cell.
+        size: The side of the smallest square that has at least `cell_count` cells, up to 6.
     """
 
     rules = RULES
@@ -72,12 +88,15 @@ class MergeGame(Game):
     profile = "swipegym.agents.games.twenty48.profile:profile_for"
 
     spawn_weights: ClassVar[Mapping[int, int]]
-    """The number on each tile that can spawn, and its whole-number weight."""
+    """The integer weight of each tile that can spawn, keyed by the number on the tile."""
     winning_number: ClassVar[int | None]
-    """The tile that sets `info["won"]`."""
+    """The tile that sets `info["won"]`, or None if the game cannot be won."""
     default_shape: ClassVar[boards.Shape] = (4, 4)
+    """The board's shape if the user gives neither `size` nor `shape`."""
 
-    def __init__(self, size: int | None = None, stop_at: int | None = None, shape: Any = None) -> None:
+    def __init__(
+        self, size: int | None = None, stop_at: int | None = None, shape: Sequence[int] | str | None = None
+    ) -> None:
         self.board_shape = self._shape_of(size, shape)
         self.size = min(math.ceil(math.sqrt(self.cell_count)), boards.LONGEST)
         if self.action_names == sliding.SWIPES:  # A subclass may have actions of its own.
@@ -89,11 +108,12 @@ class MergeGame(Game):
         self.cell_values = len(self.numbers)
         checks.whole_number("the count of tile_numbers", self.cell_values - 1, 1, _MAX_TILES)
         if list(self.numbers) != sorted(set(self.numbers)):
-            raise ValueError(f"tile_numbers must be rising, not {self.numbers[1:]}")
+            raise ValueError(f"tile_numbers must be increasing, not {self.numbers[1:]}")
         if stop_at is not None:
             unspawned = [number for number in self.numbers if number > max(self.spawn_weights)]
             stop_at = int(checks.one_of("stop_at", stop_at, unspawned))
-        # A square board has one name however it was asked for, since saves and weights are found by it.
+        # Saves and weights are looked up by options, so `size=n` and `shape=(n, n)` must record the same
+        # options.
         is_square = self.board_shape == (self.size, self.size)
         board = {"size": self.size, "shape": IMPLIED} if is_square else {"shape": list(self.board_shape)}
         self.options = {**board, "stop_at": stop_at}
@@ -109,15 +129,31 @@ class MergeGame(Game):
         return square
 
     def tile_numbers(self) -> list[int]:
-        """The number on every tile that a board of `self.cell_count` cells can hold, rising."""
+        """List every tile that a board of `self.cell_count` cells can hold. A subclass must define this
+        method.
+
+        Returns:
+            The numbers on the tiles, in increasing order. There may be at most 63.
+        """
         raise ValueError(f"{type(self).__name__} must define `tile_numbers`")
 
     def merge(self, first: int, second: int) -> int | None:
-        """The number that two tiles become, which is also their points. By default, their sum if a tile."""
+        """Decide what two tiles become when they meet. By default, they become their sum if that is a tile.
+
+        This is ordinary Python. It is called once for each pair of tiles, to fill a table, and must be
+        symmetric.
+
+        Args:
+            first: The number on one tile.
+            second: The number on the other tile.
+
+        Returns:
+            The number on the merged tile, which is also the points scored, or None if the tiles do not merge.
+        """
         return first + second if first + second in self.numbers else None
 
     def _tile(self, name: str, number: Any) -> int:
-        """A tile's place, or 0 for None and for a number that this board is too small to hold."""
+        """Return a tile's cell value, or 0 for None and for a number that is too large for this board."""
         if number is None or checks.whole_number(name, number, 1) > self.numbers[-1]:
             return 0
         if number not in self.numbers:
@@ -150,6 +186,14 @@ class MergeGame(Game):
         )
 
     def label(self, value: int) -> str:
+        """Name a tile.
+
+        Args:
+            value: The value of a cell that is not empty.
+
+        Returns:
+            The number on the tile.
+        """
         return str(self.numbers[value])
 
 

@@ -1,8 +1,7 @@
-"""Checks users' actions."""
-
-from typing import Any
+"""Checks the actions that users pass to `step`."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..game import Game
@@ -10,19 +9,23 @@ from ..game import Game
 _MOST_NAMES_SHOWN = 8
 
 
-def action_error(game: Game, action: Any, where: str = "") -> ValueError:
+def allowed_actions(game: Game) -> str:
+    """Describe a game's actions in a phrase, such as "one number from -1 to 1"."""
     names = game.action_names
     if game.continuous:
-        allowed = "one number from -1 to 1"
-    elif len(names) <= _MOST_NAMES_SHOWN:
-        allowed = "one of " + ", ".join(f"{number} ({name})" for number, name in enumerate(names))
-    else:
-        allowed = f"a whole number from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
-    return ValueError(f"the action{where} must be {allowed}, not {checks.show(action)}")
+        return "one number from -1 to 1"
+    if len(names) <= _MOST_NAMES_SHOWN:
+        return "one of " + ", ".join(f"{number} ({name})" for number, name in enumerate(names))
+    return f"a whole number from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
 
 
-def check_action(game: Game, action: Any) -> float:
-    """One env's action as a number."""
+def action_error(game: Game, action: object, where: str = "") -> ValueError:
+    """Make the error for an action that is outside the action space."""
+    return ValueError(f"the action{where} must be {allowed_actions(game)}, not {checks.show(action)}")
+
+
+def check_action(game: Game, action: ArrayLike) -> float:
+    """Check one env's action, and return it as a Python number."""
     array = np.asarray(action)
     if game.continuous:
         fits = array.shape in ((), (1,)) and array.dtype.kind in "iuf" and array == array
@@ -33,8 +36,8 @@ def check_action(game: Game, action: Any) -> float:
     return array.item()
 
 
-def action_array(game: Game, actions: Any, num_envs: int) -> np.ndarray:
-    """As the kernels take them. Those check that discrete ones are in range."""
+def action_array(game: Game, actions: ArrayLike, num_envs: int) -> np.ndarray:
+    """Convert a batch of actions to the kernels' dtype. The kernels check the range of discrete actions."""
     if not game.continuous:
         return np.array(checks.integer_array("actions", actions, (num_envs,)), np.int64, order="C")
     array = np.asarray(actions)

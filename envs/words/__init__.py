@@ -1,4 +1,4 @@
-"""Words: 2048 crossed with Scrabble, after Daniel Janus's "words oh so great". A cell holds 1 for A to 26."""
+"""Words: 2048 crossed with Scrabble."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -21,6 +21,8 @@ _LENGTH_BONUS = (0, 0, 0, 0, 10, 30)
 
 
 class WordsReader(Reader):
+    """The reader of Words. It stops a saved file from naming another file to read."""
+
     @staticmethod
     def check_saved(options: Mapping[str, Any]) -> None:
         if isinstance(options.get("words"), str):
@@ -28,6 +30,8 @@ class WordsReader(Reader):
 
 
 class WordsDescriber(Describer):
+    """The describer of Words. It adds the words that a move made to `info`."""
+
     def instructions(self) -> str:
         return """A move slides every letter as far as it goes in that direction. Then each word of 3 to 5
             letters that reads rightwards or downwards scores and vanishes. A word is worth its Scrabble
@@ -42,6 +46,33 @@ class WordsDescriber(Describer):
 
 
 class Words(Game):
+    """2048 crossed with Scrabble, after Daniel Janus's "words oh so great".
+
+    The board starts with two letters. After a move that slides anything or empties the board, a random letter
+    appears in a uniformly chosen empty cell. In a single env, `info["words"]` names the words that the move
+    made.
+
+    Observation:
+        A cell holds a letter, from 1 for A to 26 for Z. An empty cell holds 0.
+
+    Actions:
+        A move slides every letter as far as it goes in one direction. Then the longest word of 3 to 5 letters
+        that reads rightwards from each cell, and the longest that reads downwards, score and vanish. A move
+        is legal if it slides a letter or clears a word.
+
+    Reward:
+        Each word scores its Scrabble letter values, plus 10 if it has four letters or 30 if it has five.
+
+    Endings:
+        `board_full` means that a new letter filled the last empty cell.
+
+    Args:
+        size: The side of the square board, from 4 to 6.
+        words: Your own word list, as an iterable of strings or the path of a file with one word on each line.
+            Entries that are not 3 to 5 letters from a to z are skipped. None means the built-in list, from
+            SCOWL.
+    """
+
     title = "Words"
     rules = RULES
     endings = ("board_full",)
@@ -67,6 +98,14 @@ class Words(Game):
         )
 
     def label(self, value: int) -> str:
+        """Name a tile.
+
+        Args:
+            value: The value of a cell that is not empty.
+
+        Returns:
+            The tile's letter, in upper case.
+        """
         return chr(ord("A") + value - 1)
 
 

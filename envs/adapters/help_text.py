@@ -1,0 +1,161 @@
+"""Builds the text that `help(env)` shows, from a game's schema and its docstrings."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from gymnasium import spaces
+
+from .. import boards
+from ..compiling.kernels import MAX_ILLEGAL_STREAK
+from ..game import Game
+from ..state.actions import allowed_actions
+from ..state.describer import describer_of
+from .observations import Observer
+
+_WIDTH = 96
+_INDENT = "    "
+_SECTION = re.compile(
+    r"^(Observation|Actions|Reward|Endings|Args|Attributes):\n((?:(?: .*)?(?:\n|\Z))*)", re.MULTILINE
+)
+_ARGUMENT = re.compile(r"^(\*{0,2}\w+)(?: \(.*?\))?:\s(.*(?:\n .*)*)", re.MULTILINE)
+
+
+class InstanceDoc(str):
+    """A class's docstring that some of the class's instances replace with a text of their own.
+
+    `help` and IPython's `?` show an instance's `__doc__` if it differs from the class's. As a descriptor, the
+    text is built only when it is read, and is stored in no instance, copy or pickle.
+    """
+
+    _text_for: Callable[[Any], str | None]
+
+    @classmethod
+    def install(cls, owner: type, text_for: Callable[[Any], str | None]) -> None:
+        """Make `text_for(instance)` the docstring of an instance of `owner`, unless it returns None."""
+        owner.__doc__ = doc = cls(owner.__doc__ or "")
+        doc._text_for = text_for
+
+    def __get__(self, instance: object, owner: type | None = None) -> str | None:
+        return (instance is not None and self._text_for(instance)) or str(self) or None
+
+
+def _sections(docstring: str | None) -> dict[str, str]:
+    """Split a docstring into its sections, by heading. The text outside any section has the key ""."""
+    text = inspect.cleandoc(docstring or "")
+    sections = {heading: textwrap.dedent(body).strip() for heading, body in _SECTION.findall(text)}
+    return {"": _SECTION.sub("", text).strip(), **sections}
+
+
+def documented_arguments(owner: type) -> dict[str, str]:
+    """Collect the `Args:` entries in the docstrings of a class, its bases and their `__init__` methods."""
+    docstrings = [doc for base in reversed(owner.__mro__) for doc in (base.__doc__, base.__init__.__doc__)]
+    return dict(entry for doc in docstrings for entry in _ARGUMENT.findall(_sections(doc).get("Args", "")))
+
+
+def option_defaults(owner: type) -> dict[str, Any]:
+    """Find the default of each option of a class, including options that it passes on in `**kwargs`."""
+    defaults: dict[str, Any] = {}
+    for base in (base for base in owner.__mro__[:-1] if "__init__" in vars(base)):
+        _, *parameters = inspect.signature(base.__init__).parameters.values()
+        named = (each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD))
+        defaults |= {each.name: each.default for each in named if each.name not in defaults}
+        if all(each.kind is not each.VAR_KEYWORD for each in parameters):
+            break
+    return defaults
+
+
+def _fill(text: str, indent: str) -> str:
+    return textwrap.fill(" ".join(text.split()), _WIDTH, initial_indent=indent, subsequent_indent=indent)
+
+
+def _paragraphs(texts: Iterable[str], indent: str) -> Iterator[str]:
+    """Rewrap each paragraph, except for lists and indented blocks."""
+    for paragraph in (each for text in texts for each in text.split("\n\n") if each):
+        is_laid_out = re.search(r"^[ *-]", paragraph, re.MULTILINE)
+        yield textwrap.indent(paragraph, indent) if is_laid_out else _fill(paragraph, indent)
+
+
+def _options(defaults: Mapping[str, Any], texts: Mapping[str, str]) -> str:
+    lines = []
+    for name, default in defaults.items():
+        lines.append(_INDENT + (name if default is inspect.Parameter.empty else f"{name}={default!r}"))
+        lines += _paragraphs([" ".join(texts.get(name, "").split())], 2 * _INDENT)
+    return "\n".join(lines) or f"{_INDENT}None."
+
+
+def _space(space: spaces.Space) -> str:
+    if isinstance(space, spaces.Text):
+        return "Text"
+    if isinstance(space, spaces.Discrete):
+        return str(space)
+    return f"{type(space).__name__} of shape {space.shape} and dtype {space.dtype}"
+
+
+def _observation(game: Game, observer: Observer) -> list[str]:
+    describer, obs_type = describer_of(game), observer.options["obs_type"]
+    others = ", ".join(f'"{name}"' for name in (*describer.observers, *describer.renderers))
+    extras = ", ".join(f"{name} (0 to {count - 1})" for name, count in game.extras.items())
+    return [
+        f'With obs_type="{obs_type}", one observation is a {_space(observer.space())}. '
+        f"This game's obs_type may be {others}.",
+        f"The board is {boards.spelt(game.board_shape)}, and a cell holds 0 to {game.cell_values - 1}."
+        + (f" The extras are {extras}." if extras else ""),
+    ]
+
+
+def _actions(game: Game, observer: Observer) -> list[str]:
+    space = f"The action space is a {_space(observer.action_space())}."
+    if observer.is_text:
+        example = f"<move>{game.action_names[0]}</move>"
+        return [f"{space} A reply names its move, as in {example}. The move is {allowed_actions(game)}."]
+    return [f"{space} An action is {allowed_actions(game)}."]
+
+
+def _endings(game: Game, time_limit: int | None) -> list[str]:
+    own = ", ".join(f"{code} ({name})" for code, name in enumerate(game.endings, 1))
+    illegal = (
+        "An illegal action forfeits the match (illegal_move)."
+        if game.players > 1
+        else f"{MAX_ILLEGAL_STREAK} illegal moves in a row truncate an episode (illegal_streak)."
+    )
+    limit = f"The time limit is {time_limit:,} steps." if time_limit else "This env has no time limit."
+    return [f'The game\'s rules terminate an episode with an info["ending"] of {own}. {illegal} {limit}']
+
+
+def help_text(
+    env_class: type, game: Game, observer: Observer, time_limit: int | None, shared_options: Mapping[str, Any]
+) -> str:
+    """Describe an env's game for `help`.
+
+    Args:
+        env_class: The class of the unwrapped env, whose docstrings describe the shared options.
+        game: The env's game. Its class's docstring may have the sections `Observation:`, `Actions:`,
+            `Reward:`, `Endings:` and `Args:`.
+        observer: The env's observer.
+        time_limit: The number of steps after which an episode is truncated, or None.
+        shared_options: The default of each option that the env takes besides the game's own.
+
+    Returns:
+        The game's description, observation, actions, reward, endings and options.
+    """
+    written, game_texts = _sections(type(game).__doc__), documented_arguments(type(game))
+    generated = {
+        "Observation": _observation(game, observer),
+        "Actions": _actions(game, observer),
+        "Reward": ["A step's reward is the increase in the score."] * (game.players == 1),
+        "Endings": _endings(game, time_limit),
+    }
+    parts = [game.title, *_paragraphs([written[""]], "")]
+    for heading, facts in generated.items():
+        if body := "\n\n".join(_paragraphs([*facts, written.get(heading, "")], _INDENT)):
+            parts.append(f"{heading}:\n{body}")
+    passed_on = {name: inspect.Parameter.empty for name in game_texts if name.startswith("**")}
+    parts += [
+        f"Options of the game:\n{_options(option_defaults(type(game)) | passed_on, game_texts)}",
+        f"Options of the env:\n{_options(shared_options, documented_arguments(env_class))}",
+        "For the env's methods, see help(type(env.unwrapped)).",
+    ]
+    return "\n\n".join(parts)
