@@ -15,7 +15,7 @@ from ..envs.registry import import_games
 
 
 def find_users_module(name: str | None) -> str | None:
-    """As with `python -m`, a module that the user names may be in the current folder."""
+    """Let a module that the user names be in the current folder, as `python -m` does."""
     if name and ":" in name:
         sys.path.append(str(Path.cwd()))
     return name
@@ -64,7 +64,12 @@ Seconds = Annotated[
 ]
 Size = Annotated[
     str | None,
-    typer.Option(metavar="WxH", help="The video's size. The default is 450x800, or 270x480 in a GIF."),
+    typer.Option(
+        "--render-size",
+        "--size",
+        metavar="WxH",
+        help="The video's size. The default is 450x800, or 270x480 in a GIF.",
+    ),
 ]
 Fps = Annotated[int | None, typer.Option(help="The video's frames a second: 60, or 25 in a GIF.")]
 Symbols = Annotated[bool, typer.Option("--symbols", help="Mark each colour with a shape too.")]
@@ -74,9 +79,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
-    """A value is read as JSON where it is JSON, in any letter case for the constants, and else as text.
+    """Read NAME=VALUE pairs.
 
-    `0..199` is those 200 whole numbers.
+    A value is JSON where it can be, with the constants in any letter case, and else it is text. `0..199`
+    means those 200 whole numbers.
     """
     parsed = {}
     for pair in pairs or ():
@@ -99,7 +105,9 @@ def parse_options(pairs: list[str] | None, function: Callable[..., Any] | None =
     options = parse_pairs(pairs)
     for name, parameter in inspect.signature(function).parameters.items() if function else ():
         if name in options and parameter.kind is not parameter.VAR_KEYWORD:
-            raise ValueError(f"a game has no option {name!r}; see --help")
+            raise ValueError(
+                f"{name!r} is the command's own option, so -o cannot give it to a game; see --help"
+            )
     if "game" in options:  # As JSON, 2048 is a number.
         options["game"] = find_users_module(str(options["game"]))
     return options
@@ -115,5 +123,5 @@ def parse_size(text: str | None) -> tuple[int, int] | None:
 
 
 def output() -> Console:
-    """Paths and names from users print as they are, never as markup."""
+    """Make a console on which paths and names from users print as they are, never as markup."""
     return Console(markup=False, highlight=False, emoji=False)

@@ -139,7 +139,7 @@ def _resumed_config(name: str, agent: str | None, folder: Path) -> Config:
 
 
 def _train_until_stopped(run: Run, device: str) -> bool:
-    """A Ctrl-C, kill or hang-up stops at the next whole checkpoint. A second Ctrl-C or kill stops at once."""
+    """Train until Ctrl-C, a kill or a hang-up, and save. A second Ctrl-C or kill stops at once."""
     stopped, next_line = False, 0.0
 
     def stop(number: int, frame: FrameType | None) -> None:
@@ -178,7 +178,7 @@ def _evaluate_and_record(run: Run, episodes: int | None, video: bool) -> None:
 
     def film(path: Path) -> None:
         seed, size = evaluation_seeds(TUNING_SEED, 1)[0], (360 * make_view(game).screens, 640)
-        shape = {"steps": _VIDEO_MOVES, "size": size, "fps": 30, "speed": 2.0, "force": True}
+        shape = {"steps": _VIDEO_MOVES, "render_size": size, "fps": 30, "speed": 2.0, "force": True}
         replay = record(
             env_id, folder, path, versus=[*opponents.values()][-1], seed=seed, depth=depth, **shape
         )

@@ -34,14 +34,14 @@ def _spans(rows: dict[str, dict[str, Any]]) -> dict[str, tuple[float, float, flo
 
 
 def draw_curves(axes: Any, entries: Sequence[Entry], colours: dict[str, str], title: str) -> None:
-    """A line for each run."""
+    """Draw a learning curve for each run."""
     lines = {}
     for entry in entries:
         for history in filter(None, entry.curves):
             steps, _, scores = np.transpose(history)
             (lines[entry.label],) = axes.plot(steps / 1e6, scores, color=colours[entry.label], linewidth=1)
     axes.legend([*lines.values()], [*lines], frameon=False, fontsize=9)
-    _tidy(axes, title, xlabel="steps (millions)", ylabel="mean score of training games", xlim=0, ylim=0)
+    _tidy(axes, title, xlabel="steps (millions)", ylabel="mean score of training episodes", xlim=0, ylim=0)
 
 
 def colours_of(entries: Sequence[Entry]) -> dict[str, str]:
@@ -50,7 +50,7 @@ def colours_of(entries: Sequence[Entry]) -> dict[str, str]:
 
 @rc_context({"text.parse_math": False})
 def plot(entries: Sequence[Entry], comparison: dict[str, Any]) -> Figure:
-    """A row for each game: scores, differences and learning curves. Then the scores across games."""
+    """Draw each game's scores, differences and learning curves in a row, and then the overall scores."""
     colours, overall = colours_of(entries), comparison["across_games"].get("agents")
     games, names = comparison["games"], task_names([entry.task for entry in entries])
     has_differences = any(game["differences"] for game in games.values())

@@ -32,13 +32,13 @@ def sample_chance(
 
 
 class SearchAgent(Expectimax):
-    """Samples chance from streams of its own."""
+    """Expectimax that samples chance from RNGs of its own."""
 
     def __init__(self, game: Game, depth: int | None = None, seconds: float | None = None) -> None:
         plan = profile_of(game).search_plan()
         assert plan
         self.default_depth, self.cost = plan.depth, plan.cost
-        self.loss, self.zero_sum = plan.loss, plan.zero_sum
+        self.loss, self.zero_sum, self.discount = plan.loss, plan.zero_sum, plan.discount
         self._samples, self._weight = np.pad(plan.samples, (0, MAX_DEPTH), "edge"), float(plan.weight)
         super().__init__(game, depth, seconds)
 

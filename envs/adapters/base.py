@@ -12,12 +12,13 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from .. import checks
 from ..batch import Batch
 from ..game import Game
-from ..registry import create_game
+from ..registry import create_game, resolve
 from ..state.describer import describer_of
 from ..state.starts import check_options, start_keys
 from .array_conversion import extend_array_conversion
 from .display import Display
 from .help_text import InstanceDoc, help_text, option_defaults
+from .notebook import show_through_wrappers
 from .observations import PIXEL_OPTIONS, make_observer
 
 # This module is imported before any env is made or unpickled, but not when the games are registered.
@@ -98,6 +99,10 @@ class BatchEnv:
         self.batch = self._display.attach(batch)
         self.metadata: dict[str, Any] = dict(self._display.metadata)
         self.render_mode = self._display.mode
+
+    def _repr_html_(self) -> str:
+        """Show the current position in a notebook, whatever the render mode."""
+        return resolve("swipegym.render.notebook:env_html")(self.batch, self._display.symbols)
 
     @property
     def causes(self) -> dict[int, str]:
@@ -186,6 +191,7 @@ class Reseeding(BatchEnv):
             self.batch.reseed(self.np_random)
 
 
+show_through_wrappers(BatchEnv)
 _SHARED_OPTIONS = inspect.getfullargspec(BatchEnv._set_up).kwonlydefaults or {}
 
 # `make` returns an env inside these wrappers, and has no hook that runs after it adds them.
