@@ -1,4 +1,4 @@
-"""Any number of games of one kind, stepped in one call. Every interface is a thin layer over this."""
+"""`Batch` steps any number of envs of one game in one call. Every env class is a thin layer over it."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike
 
 from . import checks
 from .compiling.compiler import debugging
@@ -19,7 +20,7 @@ from .sliding import spawn_probs
 from .state.actions import action_array, action_error, check_action
 from .state.describer import describer_of
 from .state.reader import reader_of
-from .state.records import pack
+from .state.records import Record, pack
 from .state.snapshots import Snapshots, rng_fields
 from .state.starts import Start, read_each, read_pool, read_start, require_playable, running_totals
 from .state.stream import Seeds, rngs_for, seeded_rngs
@@ -28,7 +29,7 @@ MAX_ENVS = 2**24
 _NO_LIMIT = 2**63 - 1
 _WHEN_OVER = {"restart": RESTART, "wait": WAIT, "refuse": REFUSE}
 _INT16, _FLOAT64, _BOOL, _INT8, _INT64, _BYTE = map(np.dtype, ("i2", "f8", "?", "i1", "i8", "u1"))
-_new_tuple = tuple.__new__  # A NamedTuple's own constructor is written in Python.
+_new_tuple = tuple.__new__  # A NamedTuple's own constructor is written in Python, and is slower.
 _FIRST_ENV = np.arange(1)
 _WHOLE_TYPES = frozenset({int, np.int64})
 
@@ -36,10 +37,22 @@ StartOptions = Mapping[str, Any] | list[dict[str, Any]] | None
 
 
 class Step(NamedTuple):
-    """New arrays, with a row for each env."""
+    """The results of a batch's `step` or `reset`. Each field is an array with a row for each env.
+
+    Attributes:
+        obs: The "cells" observation, which is the cells in row order and then the game's extras.
+        masks: The action mask, with 1 for each legal action.
+        rewards: The step's reward.
+        terminated: Whether the rules, or an illegal move, ended the episode.
+        truncated: Whether the time limit, or a streak of illegal moves, cut the episode short.
+        scores: The episode's score so far.
+        won: Whether the game's goal has been reached.
+        endings: The code of the episode's ending, or 0 while it continues. `Describer.causes` names each
+            code.
+        progress: The result of the game's `progress` rule, such as the level, or 0 if it has no such rule.
+    """
 
     obs: np.ndarray
-    """The cells in row order, then the game's extras."""
     masks: np.ndarray
     rewards: np.ndarray
     terminated: np.ndarray
@@ -47,7 +60,6 @@ class Step(NamedTuple):
     scores: np.ndarray
     won: np.ndarray
     endings: np.ndarray
-    """0 while a game goes on. The describer's `causes` names the others."""
     progress: np.ndarray
 
     @property
@@ -57,26 +69,52 @@ class Step(NamedTuple):
 
 
 class Afterstates(NamedTuple):
-    """Where each action leads before chance acts. An illegal action leaves the board as it is."""
+    """The result of each action before chance acts. An illegal action leaves the board unchanged.
+
+    Each array has a row for each action. From a vector env or a `Batch`, an axis for the envs comes first.
+
+    Attributes:
+        boards: The board after the action.
+        rewards: The points that the action scores before chance acts.
+        legal: The action mask, with 1 for each legal action.
+        spawn_cells: The probability that the new tile lands in each cell, or None if the game's chance is not
+            a single new tile.
+        spawn_values: The probability of each cell value for the new tile, or None likewise.
+        extras: The game's extras after the action.
+    """
 
     boards: np.ndarray
     rewards: np.ndarray
     legal: np.ndarray
     spawn_cells: np.ndarray | None
-    """For each action, the odds that the new tile lands in each cell."""
     spawn_values: np.ndarray | None
-    """For each action, the odds of each value of the new tile."""
     extras: np.ndarray
 
 
 class Batch:
-    """`when_over` says what a step does with a finished game: "restart" it, "wait" or "refuse".
+    """Any number of envs of one game, stepped in one call without Gymnasium's API around them.
 
-    With `checked`, the rules run more slowly, and raise IndexError for an index that is out of bounds.
-    With `copy=False`, only `obs` and `masks` are new after `reset` or `set_state`, as after `step_one`.
+    Args:
+        game: The game, as from `make_game`.
+        num_envs: The number of envs, at most 16,777,216.
+        illegal_reward: The reward for an illegal move. It is not added to the score.
+        illegal_move: What an illegal move does. "ignore" leaves the board unchanged, and "terminate" ends the
+            episode. None means "ignore", except that an illegal move always forfeits a two-player match.
+        max_episode_steps: The number of steps after which an episode is truncated. None or -1 means no limit.
+        when_over: What `step` does with a finished episode. "restart" starts a new episode in place of the
+            move, "wait" leaves the env as it is, and "refuse" raises `ResetNeeded`.
+        checked: Whether the rules raise `IndexError` for an index that is out of bounds. They then run more
+            slowly.
+        copy: Whether `reset` and `set_state` return all new arrays. If not, only `obs` and `masks` are new,
+            and the next call overwrites the others.
+        takes_no_move: Whether the action -1 counts as an illegal move, instead of raising an error. Text envs
+            use it for an unreadable reply.
+
+    Attributes:
+        states: A structured array with the live state of each env. `Record` describes its fields.
     """
 
-    copy = True  # For a batch from a run's checkpoint, which may not say.
+    copy = True  # A batch from an older run's checkpoint lacks this attribute.
 
     def __init__(
         self,
@@ -98,7 +136,7 @@ class Batch:
         if game.players > 1:
             if illegal_reward or illegal_move:
                 raise ValueError(
-                    "an illegal action forfeits a match: it takes no illegal_reward or illegal_move"
+                    "a two-player game takes no illegal_reward or illegal_move: an illegal action forfeits"
                 )
             illegal_move = "terminate"
         illegal_move = "ignore" if illegal_move is None else illegal_move
@@ -112,7 +150,7 @@ class Batch:
         )
         self.states = np.zeros(self.num_envs, game.state_type)
         self.origins = np.zeros(1, game.state_type)
-        """A blank state, then any pool of starts."""
+        """A blank state, followed by the pool of starts if there is one."""
         self.seeded = self.started = False
         self._prepare()
 
@@ -131,7 +169,9 @@ class Batch:
         self._obs_shape = (self.num_envs, len(self.game.value_counts))
         self._mask_shape = (self.num_envs, len(self.game.action_names))
         choices = 0 if self.game.continuous or self.num_envs > 1 else len(self.game.action_names)
-        self._batched_actions = {action: np.array([action], np.int64) for action in range(choices)}
+        self._batched_actions: dict[Any, np.ndarray] = {
+            action: np.array([action], np.int64) for action in range(choices)
+        }
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -176,25 +216,38 @@ class Batch:
         return None if limit == _NO_LIMIT else limit
 
     def release_workers(self) -> None:
-        """Any that it has are also stopped when it is collected, or when the program ends."""
+        """Stop any worker processes. They also stop when the batch is collected, or the program ends."""
         if isinstance(self._stepper, Workers):
             self._stepper.close()
 
     def require_started(self) -> None:
+        """Raise `ResetNeeded` if the batch has not been reset."""
         if not self.started:
-            raise ResetNeeded("there is no game yet: call reset() first")
+            raise ResetNeeded("no episode has started yet: call reset() first")
 
     def reseed(self, rng: np.random.Generator) -> None:
-        """Every later draw, in the games under way too, follows from `rng`."""
+        """Replace every env's RNG, even in the middle of an episode.
+
+        Args:
+            rng: The generator that seeds the new RNGs.
+        """
         rngs = rng.integers(2**63, size=self.num_envs).astype(np.uint64)
         for field in rng_fields(self.states):
             field[:] = rngs = rngs_for(rngs)
         self.seeded = True
 
     def reset(self, seed: Seeds = None, options: StartOptions = None, envs: np.ndarray | None = None) -> Step:
-        """Start new games in `envs`, or in all. Env i takes `seed + i`; with no seed its stream goes on.
+        """Start new episodes.
 
-        `options` may give a "board" or an "observation" to start from. A list has the options of each env.
+        Args:
+            seed: An integer, from which env `i` gets `seed + i`, or a list with a seed or None for each env.
+                An env with no seed continues with its RNG.
+            options: A dict whose "board" or "observation" gives one starting position for all envs, or one
+                for each. A list with a dict for each env also works.
+            envs: The indices of the envs to reset, or None for all.
+
+        Returns:
+            The results for every env, with rewards of 0.
         """
         if envs is None:
             chosen = _FIRST_ENV if self.num_envs == 1 else np.arange(self.num_envs)
@@ -209,7 +262,7 @@ class Batch:
         laid = self._lay_starts(options, chosen, rngs) if options else []
         if rngs is not None:
             self.states["stream"][chosen] = rngs[chosen]
-        del rngs  # Of a large batch, the peak of memory is here.
+        del rngs  # A large batch's memory use peaks here.
         self.seeded = self.started = True
         step = self.look() if envs is not None else self._new_step() if self.copy else self._reused_step()
         if not laid or isinstance(options, list):
@@ -219,13 +272,18 @@ class Batch:
         return self.look() if laid else step
 
     def restart(self, step: Step, envs: np.ndarray) -> None:
-        """Start new games in `envs`, from `np.flatnonzero`, and rewrite their rows of the last step."""
+        """Start new episodes in some envs. This is a faster `reset` that checks nothing.
+
+        Args:
+            step: The latest step. The rows of those envs are overwritten, except for their rewards.
+            envs: The envs' indices, as `np.flatnonzero` returns them.
+        """
         self._engine.reset(self.states, self.origins, self.game.tables, self.settings, envs, True, step)
 
     def _lay_starts(
         self, options: StartOptions, envs: np.ndarray, rngs: np.ndarray | None
     ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Groups of envs with their first states. They are made aside, so that a refusal changes nothing."""
+        """Build the first states of each group of envs on copies, so that a bad start changes nothing."""
         if isinstance(options, list):
             starts = read_each(self.game, options, envs)
         else:
@@ -246,13 +304,19 @@ class Batch:
         states["stream"] = rngs
         start.lay(self._reader, states)
         self._engine.reset(states, self.origins, tables, self.settings, np.arange(len(states)), False, step)
-        start.lay(self._reader, states)  # The game's own start has set its extras afresh.
+        start.lay(self._reader, states)  # The game's `start` rule may have overwritten the extras.
         states["ending"] = PLAYING
         self._engine.review(states, tables, self.settings, True, step)
         self.states, self.seeded, self.started = states, True, True
 
-    def set_starts(self, starts: Any, weights: Any = None) -> None:
-        """Every later game begins from one of these observations or states, or as usual after None."""
+    def set_starts(self, starts: ArrayLike | None, weights: ArrayLike | None = None) -> None:
+        """Start every later episode from a pool of positions.
+
+        Args:
+            starts: Up to 1,048,576 "cells" observations, or states from `get_state`. None restores the game's
+                usual start.
+            weights: The relative probability of each start. By default, all are equally likely.
+        """
         blank = np.zeros(1, self.game.state_type)
         if starts is None:
             checks.one_of("weights, with no starts,", weights, [None])
@@ -273,17 +337,42 @@ class Batch:
         self.origins = np.concatenate([blank.view(_BYTE), pool.view(_BYTE)]).view(blank.dtype)
 
     def from_observations(self, obs: np.ndarray, rngs: np.ndarray) -> None:
-        """Become games that look like these observations, finished ones too. This is how agents plan."""
+        """Set each env to a state that gives an observation, even a final one. Agents use this to plan.
+
+        Args:
+            obs: A "cells" observation for each env.
+            rngs: A `uint64` array with the state of each env's RNG.
+        """
         checks.within("the observation", obs, 0, self.game.value_counts - 1)
         self._start_from(Start("observation", obs, None), rngs)
         self._reader.checker.check(self.states, "observation")
 
-    def step(self, actions: Any) -> Step:
-        """Play one action in each env. If any env cannot, this raises and no env moves."""
+    def step(self, actions: ArrayLike) -> Step:
+        """Play one action in each env. If this raises an error, no env has moved.
+
+        Args:
+            actions: An action for each env.
+
+        Returns:
+            The results, in new arrays.
+
+        Raises:
+            ValueError: An action is outside the action space.
+            gymnasium.error.ResetNeeded: The batch has not been reset, or an episode is over and
+                `when_over="refuse"`.
+        """
         return self._step(self._action_array(actions), actions, self._new_step(np.empty))
 
-    def step_one(self, action: Any) -> Step:
-        """`step`, for a batch of one. Only `obs` and `masks` are new: the next call rewrites the rest."""
+    def step_one(self, action: ArrayLike) -> Step:
+        """Play one action in a batch of one env. This is faster than `step`.
+
+        Args:
+            action: The action.
+
+        Returns:
+            The results. Only `obs` and `masks` are sure to be new arrays: the next call may overwrite the
+            others.
+        """
         if type(action) in _WHOLE_TYPES and action in self._batched_actions:
             return self._step(self._batched_actions[action], action, self._reused_step())
         return self.step([check_action(self.game, action)])
@@ -310,18 +399,29 @@ class Batch:
     def _refuse(self, env: int, actions: np.ndarray, given: Any) -> NoReturn:
         where = f" in env {env}" if self.num_envs > 1 else ""
         if self._is_action(actions[env]):
-            raise ResetNeeded(f"the game{where} is over: call reset() before the next step")
+            raise ResetNeeded(f"the episode{where} is over: call reset() before the next step")
         raise action_error(self.game, np.reshape(given, -1)[env].item(), where)
 
     def look(self) -> Step:
-        """Every env as it stands, with no rewards."""
+        """Observe every env without moving.
+
+        Returns:
+            The current results, with rewards of 0.
+        """
         self.require_started()
         step = self._new_step()
         self._engine.review(self.states, self.game.tables, self.settings, False, step)
         return step
 
     def part(self, envs: np.ndarray) -> "Batch":
-        """A plain batch with copies of some of the games."""
+        """Copy some of the envs into a new batch.
+
+        Args:
+            envs: The envs' indices.
+
+        Returns:
+            A batch with the same settings, and copies of those envs' states.
+        """
         states = self.states[envs]
         part = Batch(self.game, len(states), checked=self.checked)
         part.settings, part.states, part.origins = self.settings, states, self.origins
@@ -329,24 +429,50 @@ class Batch:
         return part
 
     def keep(self, envs: np.ndarray) -> None:
-        """Drop all other games."""
+        """Shrink the batch to some of its envs.
+
+        Args:
+            envs: The indices of the envs to keep, in their new order.
+        """
         self.states, self.num_envs = self.states.take(envs), len(envs)
         self._size_outputs()
 
     def get_state(self, include_rng: bool = False) -> np.ndarray:
-        """A copy of every game. It leaves out the coming random draws, unless `include_rng`."""
+        """Copy the state of every env, for `set_state`.
+
+        Args:
+            include_rng: Whether to include the RNGs, which decide the coming random draws.
+
+        Returns:
+            A structured array with a record for each env.
+        """
         if not self.started:
             self.require_started()
         return self._snapshots.take(self.states, bool(include_rng))
 
-    def set_state(self, state: Any) -> Step:
-        """Go on from what `get_state` gave: one state for every env, or one for each."""
+    def set_state(self, state: np.ndarray) -> Step:
+        """Continue from saved states.
+
+        Args:
+            state: One state from `get_state` for all envs, or one for each. If the states have no RNGs, each
+                env keeps its own.
+
+        Returns:
+            The results for those states, with rewards of 0.
+        """
         if not self.seeded:
             self.reseed(np.random.default_rng())
         return self._go_on_from(self._snapshots.read(state, self.states))
 
-    def restore(self, states: np.ndarray) -> Step:
-        """Go on from a copy of some batch's own `states`, streams and all."""
+    def restore(self, states: np.ndarray | Record) -> Step:
+        """Continue from a copy of live states, including their RNGs.
+
+        Args:
+            states: A record for each env, from the `states` of a batch of the same game.
+
+        Returns:
+            The results for those states, with rewards of 0.
+        """
         copies = np.empty(self.num_envs, self.states.dtype)
         copies.view(_BYTE)[:] = states.ravel().view(_BYTE)  # Numpy would copy records a field at a time.
         return self._go_on_from(copies)
@@ -364,7 +490,11 @@ class Batch:
         self.require_started()
 
     def act_every_way(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each env and action, the whole state before chance acts, and the points so far."""
+        """Try every discrete action up to where chance acts. The episodes do not advance.
+
+        Returns:
+            The whole state after each action, and the action's points. Both have shape (envs, actions).
+        """
         self._require_choices()
         after, points = np.empty(self._mask_shape, self.states.dtype), np.empty(self._mask_shape)
         self._engine.act_every_way(self.states, self.game.tables, after, points)
@@ -375,6 +505,14 @@ class Batch:
         return spawn_probs(self.game.tables, self.game.cell_values) if self.game.rules.spawns else np.empty(0)
 
     def afterstates(self) -> Afterstates:
+        """Find the result of each discrete action before chance acts. The episodes do not advance.
+
+        Returns:
+            The afterstates, in arrays whose first two axes are the env and the action.
+
+        Raises:
+            ValueError: The game has continuous actions or two players.
+        """
         game, shape, empty = self.game, self._mask_shape, np.empty
         if game.players > 1:
             raise ValueError(
@@ -392,8 +530,15 @@ class Batch:
         spawns = (by_cell.reshape(shape), by_value) if len(probs) else (None, None)
         return Afterstates(boards.reshape(shape), points, legal, *spawns, extras)
 
-    def events(self, action: Any) -> list[Event]:
-        """What `action` is about to do in the first env. The game does not move."""
+    def events(self, action: ArrayLike) -> list[Event]:
+        """Find what an action would do in the first env. The episode does not advance.
+
+        Args:
+            action: The action.
+
+        Returns:
+            The move's events in order, including its random ones. The list is empty if the episode is over.
+        """
         self.require_started()
         actions = self._action_array([action] * self.num_envs)
         if self.states["ending"][0] != PLAYING:

@@ -3,7 +3,6 @@
 import itertools
 import math
 import re
-from typing import Any
 
 import numpy as np
 
@@ -16,8 +15,8 @@ SWIPES = ("up", "right", "down", "left")
 _FURTHER_MOVES = {2: (), 3: ("front", "back"), 4: ("west", "east", "north", "south")}
 
 
-def checked_shape(shape: Any) -> Shape:
-    """From a sequence of lengths, or from text such as "3x3"."""
+def checked_shape(shape: object) -> Shape:
+    """Check a board's shape, given as a sequence of lengths or as a string such as "3x3"."""
     lengths = shape.tolist() if isinstance(shape, np.ndarray) else shape
     if isinstance(shape, str) and re.fullmatch(r"\s*\d{1,9}(\s*[xX×,]\s*\d{1,9})+\s*", shape):
         lengths = [int(length) for length in re.findall(r"\d+", shape)]
@@ -32,6 +31,7 @@ def checked_shape(shape: Any) -> Shape:
 
 
 def spelt(shape: Shape) -> str:
+    """Write a shape for people to read, as in "4 × 4"."""
     return " × ".join(map(str, shape))
 
 
@@ -40,7 +40,7 @@ def move_names(shape: Shape) -> tuple[str, ...]:
 
 
 def moves(shape: Shape) -> list[tuple[int, int]]:
-    """Each action's axis, and its way along it: -1 toward index 0, or 1 away from it."""
+    """Return each action's axis and direction, which is -1 toward index 0 and 1 away from it."""
     rows, columns = len(shape) - 2, len(shape) - 1
     further = itertools.product(reversed(range(rows)), (-1, 1))
     return [(rows, -1), (columns, 1), (rows, 1), (columns, -1), *further]
@@ -51,17 +51,17 @@ def cell_numbers(shape: Shape) -> np.ndarray:
 
 
 def lines_along(shape: Shape, axis: int) -> np.ndarray:
-    """A row of cells for each line."""
+    """Return a row of cell numbers for each line along an axis."""
     return np.moveaxis(cell_numbers(shape), axis, -1).reshape(-1, shape[axis])
 
 
 def lines(shape: Shape) -> list[np.ndarray]:
-    """For each action, each line's cells from the wall that tiles slide to."""
+    """Return each action's lines of cells. A line starts at the wall that the tiles slide to."""
     return [lines_along(shape, axis)[:, ::-way] for axis, way in moves(shape)]
 
 
 def symmetries(shape: Shape) -> np.ndarray:
-    """A row for each way to mirror the board and to swap axes of one length: where each cell comes from."""
+    """Return a permutation of the cells for each way to mirror the board and to swap axes of equal length."""
     cells, axes = cell_numbers(shape), range(len(shape))
     turned = [cells.transpose(order) for order in itertools.permutations(axes)]
     flips = [*itertools.product((np.s_[:], np.s_[::-1]), repeat=len(shape))]
@@ -69,5 +69,5 @@ def symmetries(shape: Shape) -> np.ndarray:
 
 
 def squares(shape: Shape) -> np.ndarray:
-    """The cells as rows of squares: indexed by a square's row and column, then by those within it."""
+    """Lay the cells out as a grid of squares, indexed by a square's row and column, then by the cell's."""
     return cell_numbers((1,) * (MOST_AXES - len(shape)) + shape)

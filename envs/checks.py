@@ -1,4 +1,4 @@
-"""Checks on what users pass in. Compiled rules do not check bounds, so these run first."""
+"""Checks on the values that users pass in. Compiled rules do not check bounds, so these checks run first."""
 
 import math
 import reprlib
@@ -12,6 +12,17 @@ show = reprlib.repr
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """Check that a value is an integer in a range.
+
+    Args:
+        name: The value's name in the error message.
+        value: The value to check.
+        low: The lowest value allowed.
+        high: The highest value allowed, or None for no limit.
+
+    Returns:
+        The value as an `int`.
+    """
     whole = isinstance(value, Integral) and not isinstance(value, bool)
     if not whole or int(value) < low or (high is not None and int(value) > high):
         allowed = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
@@ -20,19 +31,45 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
 
 
 def finite_number(name: str, value: Any) -> float:
+    """Check that a value is a finite number.
+
+    Args:
+        name: The value's name in the error message.
+        value: The value to check.
+
+    Returns:
+        The value as a `float`.
+    """
     if not isinstance(value, Real) or isinstance(value, bool) or not math.isfinite(value):
         raise ValueError(f"{name} must be a finite number, not {show(value)}")
     return float(value)
 
 
 def one_of(name: str, value: Any, allowed: Collection[Any]) -> Any:
+    """Check that a value is one of a few choices.
+
+    Args:
+        name: The value's name in the error message.
+        value: The value to check.
+        allowed: The choices.
+
+    Returns:
+        The value, unchanged.
+    """
     if (not np.isscalar(value) and value is not None) or value not in allowed:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {show(value)}")
     return value
 
 
 def within(name: str, values: np.ndarray, low: Any, high: Any) -> None:
-    """Every value lies from `low` to `high`, which broadcast against it. NaN does not."""
+    """Check that every entry of an array is in a range. NaN is in no range.
+
+    Args:
+        name: The array's name in the error message.
+        values: The array to check.
+        low: The lowest values allowed, which broadcast against the array.
+        high: The highest values allowed, likewise.
+    """
     wrong = ~((values >= low) & (values <= high))
     if wrong.any():
         at = np.unravel_index(wrong.argmax(), wrong.shape)
@@ -42,6 +79,16 @@ def within(name: str, values: np.ndarray, low: Any, high: Any) -> None:
 
 
 def integer_array(name: str, value: Any, *shapes: tuple[int, ...]) -> np.ndarray:
+    """Check that a value is an array of integers with a given shape.
+
+    Args:
+        name: The value's name in the error message.
+        value: The value to check.
+        *shapes: The shapes allowed.
+
+    Returns:
+        The value as a numpy array.
+    """
     expected = f"{name} must be an integer array of shape {' or '.join(map(str, shapes))}"
     try:
         array = np.asarray(value)

@@ -1,6 +1,6 @@
-"""Sliding, its legal swipes and spawning, for every game that has them, on a board of any shape.
+"""Rules for sliding and spawning tiles on a board of any shape, which all sliding games share.
 
-All that they know of a board is its `grid_tables`. A set of cells is the bits of one integer.
+These rules know the board only through its `grid_tables`. A set of cells is the bits of one integer.
 """
 
 import numpy as np
@@ -26,11 +26,18 @@ SWIPES = boards.SWIPES
 
 
 def grid_tables(shape: boards.Shape) -> dict[str, np.ndarray]:
-    """`padded_lines[swipe]` has each line's cells from the wall that tiles slide to: see `line_shape`.
+    """Build the tables that the sliding rules read.
 
-    The rest are for `legal_swipes`, and have a row for each axis. `firsts` are the cells that have a
-    neighbour `strides` further on, as a list (which repeats, to fill its row) and in `first_sets` as sets.
-    `axis_swipes` are the swipes toward index 0 and away from it.
+    `padded_lines[swipe]` has each line's cells, starting at the wall that tiles slide to: see `line_shape`.
+    The other tables are for `legal_swipes`, and have a row for each axis. `firsts` lists the cells that have
+    a neighbour `strides` further on, repeated to fill the row, and `first_sets` holds those cells as bit
+    sets. `axis_swipes` are the swipes toward index 0 and away from it.
+
+    Args:
+        shape: The board's shape.
+
+    Returns:
+        Keyword arguments for `pack`.
     """
     lines, moves, axes = boards.lines(shape), boards.moves(shape), range(len(shape))
     line_shapes = np.array([each.shape for each in lines])
@@ -52,29 +59,49 @@ def grid_tables(shape: boards.Shape) -> dict[str, np.ndarray]:
 
 
 def merge_tables(merged: np.ndarray, points: np.ndarray) -> dict[str, np.ndarray]:
-    """`merged[a, b]` is the tile that two become, or 0, and `points[tile]` is what making one scores."""
+    """Build the tables that make sliding tiles merge.
+
+    Args:
+        merged: `merged[a, b]` is the tile that tiles `a` and `b` become, or 0 if they do not merge.
+        points: `points[tile]` is the score for making that tile.
+
+    Returns:
+        Keyword arguments for `pack`.
+    """
     return {"merged": merged, "points": points, "partners": (merged != 0) @ (1 << np.arange(len(merged)))}
 
 
 def bag(weights: dict[int, int]) -> np.ndarray:
-    """Each value as many times as its weight, to draw from uniformly."""
+    """Build a bag of tiles for `spawn` to draw from uniformly.
+
+    Args:
+        weights: The integer weight of each cell value.
+
+    Returns:
+        An array that holds each cell value as many times as its weight.
+    """
     return np.repeat(list(weights), list(weights.values())).astype(np.uint8)
 
 
 def spawn_probs(tables: np.ndarray, cell_values: int) -> np.ndarray:
-    """Of each value of the tile that `spawn` draws from the tables' bag."""
+    """Return the probability of each cell value for a tile that is drawn from `tables.bag`."""
     return np.bincount(tables["bag"][0], minlength=cell_values) / len(tables["bag"][0])
 
 
 @rule
 def slide_line(cells: np.ndarray, line: np.ndarray, merges: Record | None, log: Record | None) -> int:
-    """Slide one line to its first cell, and return the points. Branch-free, since boards are random.
+    """Slide one line of tiles toward its first cell. With merging, `2 . 2 2 4` becomes `4 2 4 . .`.
 
-    `merges` has the `merge_tables`, in a game whose tiles merge:
+    Args:
+        cells: The board's cells, which are changed in place.
+        line: The numbers of the line's cells.
+        merges: A record with the `merge_tables`, or None if tiles do not merge.
+        log: The event log, or None.
 
-        2 . 2 2 4  ->  4 2 4 . .
+    Returns:
+        The points of the merges.
     """
-    filled = points = unmerged = 0
+    filled = points = unmerged = 0  # The loop avoids branches, which random boards would mispredict.
     for index in range(len(line)):
         tile = np.int64(cells[line[index]])
         joined = 0
@@ -95,14 +122,34 @@ def slide_line(cells: np.ndarray, line: np.ndarray, merges: Record | None, log: 
 
 @rule
 def line_shape(tables: Record, swipe: int) -> tuple[int, int]:
-    """The count and length of a swipe's lines. Each is `tables.padded_lines[swipe, line, :length]`."""
+    """Measure the lines of a swipe. Line `i` is `tables.padded_lines[swipe, i, :length]`.
+
+    Args:
+        tables: The game's tables, which include the `grid_tables`.
+        swipe: The action.
+
+    Returns:
+        The number of lines, and their length.
+    """
     padded, shapes = tables.padded_lines[0], constant(tables, "line_shapes")
-    all_alike = padded.size == shapes[0, 0] * shapes[0, 1]  # Then the compiler can unroll loops over them.
+    all_alike = padded.size == shapes[0, 0] * shapes[0, 1]  # Constant sizes let the compiler unroll loops.
     return padded.shape if all_alike else (shapes[swipe, 0], shapes[swipe, 1])
 
 
 @rule
 def slide(state: Record, tables: Record, swipe: int, merges: Record | None, log: Record | None) -> int:
+    """Slide every tile as far as it goes.
+
+    Args:
+        state: The env's state.
+        tables: The game's tables, which include the `grid_tables`.
+        swipe: The action.
+        merges: A record with the `merge_tables`, or None if tiles do not merge.
+        log: The event log, or None.
+
+    Returns:
+        The points of the merges.
+    """
     lines, (count, length) = tables.padded_lines[np.uint64(swipe)], line_shape(tables, swipe)
     points = 0
     for line in range(count):
@@ -112,12 +159,28 @@ def slide(state: Record, tables: Record, swipe: int, merges: Record | None, log:
 
 @rule
 def empty_cells(state: Record) -> int:
-    """On a board of over 63 cells, the set can only be tested for having any."""
+    """Find the empty cells.
+
+    Args:
+        state: The env's state.
+
+    Returns:
+        An integer with bit `i` set if cell `i` is empty. On a board of over 63 cells, the result can only be
+        tested for truth: use `count_empty` and `nth_empty` there.
+    """
     return zeros(state.cells)
 
 
 @rule
 def count_empty(state: Record) -> int:
+    """Count the empty cells, on a board of any size.
+
+    Args:
+        state: The env's state.
+
+    Returns:
+        The number of empty cells.
+    """
     if len(state.cells) <= 16:
         return count_16_bits(zeros_from(state.cells, 0))
     count = 0
@@ -128,7 +191,15 @@ def count_empty(state: Record) -> int:
 
 @rule
 def nth_empty(state: Record, nth: int) -> int:
-    """The empty cell that has `nth` empty cells before it. There must be one."""
+    """Find one empty cell, on a board of any size.
+
+    Args:
+        state: The env's state.
+        nth: The number of empty cells to skip. It must be less than `count_empty(state)`.
+
+    Returns:
+        The cell's number.
+    """
     if len(state.cells) <= 16:
         return nth_of_16_bits(zeros_from(state.cells, 0), nth)
     first = 0
@@ -140,7 +211,16 @@ def nth_empty(state: Record, nth: int) -> int:
 
 @rule
 def legal_swipes(state: Record, tables: Record, merges: Record | None) -> int:
-    """Bit s is set if swipe s would move a tile: into an empty cell, or onto one that it merges with."""
+    """Find the swipes that would move a tile into an empty cell, or onto a tile that it merges with.
+
+    Args:
+        state: The env's state.
+        tables: The game's tables, which include the `grid_tables`.
+        merges: A record with the `merge_tables`, or None if tiles do not merge.
+
+    Returns:
+        An integer with bit `s` set if swipe `s` is legal.
+    """
     cells, swipes = state.cells, 0
     strides, first_sets = constant(tables, "strides"), constant(tables, "first_sets")
     firsts, axis_swipes = constant(tables, "firsts"), constant(tables, "axis_swipes")
@@ -161,28 +241,55 @@ def legal_swipes(state: Record, tables: Record, merges: Record | None) -> int:
 
 @rule
 def set_legal(state: Record, swipes: int) -> None:
+    """Write the action mask, `state.legal`.
+
+    Args:
+        state: The env's state.
+        swipes: An integer with bit `s` set if swipe `s` is legal.
+    """
     for swipe in range(len(state.legal)):
         state.legal[swipe] = swipes >> swipe & 1
 
 
 @rule
 def place(state: Record, cell: int, tile: int, log: Record | None) -> None:
+    """Put a new tile in a cell, and record the event.
+
+    Args:
+        state: The env's state.
+        cell: The cell's number.
+        tile: The tile's cell value.
+        log: The event log, or None.
+    """
     state.cells[np.uint64(cell)] = tile
     emit(log, Kind.SPAWNED, 0, cell, tile)
 
 
 @rule
 def spawn(state: Record, tiles: np.ndarray, log: Record | None) -> None:
-    """Put a tile from the bag `tiles` in a uniformly chosen empty cell. There must be one."""
+    """Put a random tile in a uniformly chosen empty cell. The board must have an empty cell.
+
+    Args:
+        state: The env's state.
+        tiles: The tiles to draw from uniformly, as from `bag`.
+        log: The event log, or None.
+    """
     nth, pick = draw_two(state, count_empty(state), len(tiles))
     place(state, nth_empty(state, nth), tiles[pick], log)
 
 
 @rule
 def spawn_outcome(state: Record, tiles: np.ndarray, probs: np.ndarray, index: int) -> float:
-    """Make `spawn`'s outcome number `index` happen, and return its odds, or 0 when there are no more.
+    """Apply one of the possible outcomes of `spawn`, for a search that lists them all.
 
-    `tiles` are the bag's different tiles, with their `probs`.
+    Args:
+        state: The env's state.
+        tiles: The distinct tiles in the bag.
+        probs: The probability of each of those tiles.
+        index: The outcome's number, from 0.
+
+    Returns:
+        The outcome's probability, or 0 if `index` is past the last outcome.
     """
     empty, (nth, kind) = count_empty(state), divmod(index, len(tiles))
     if nth == empty:
@@ -193,6 +300,12 @@ def spawn_outcome(state: Record, tiles: np.ndarray, probs: np.ndarray, index: in
 
 @rule
 def remove(state: Record, cells: int) -> None:
+    """Empty some cells.
+
+    Args:
+        state: The env's state.
+        cells: An integer with bit `i` set for each cell `i` to empty.
+    """
     while cells:
         state.cells[lowest_bit(cells)] = 0
         cells &= cells - 1
@@ -200,6 +313,12 @@ def remove(state: Record, cells: int) -> None:
 
 @rule
 def deal_two(state: Record, tables: Record, deal: bool) -> None:
-    """A game's `start`, from the bag in its tables."""
+    """Spawn two tiles. A game can use this as its `start` rule.
+
+    Args:
+        state: The env's state.
+        tables: The game's tables, which include a `bag`.
+        deal: False if the user gave a board, which is then left as it is.
+    """
     for _ in range(2 if deal else 0):
         spawn(state, tables.bag, None)

@@ -1,4 +1,4 @@
-"""For libraries whose policies see no `info`."""
+"""Wrappers for libraries whose policies cannot read `info`."""
 
 from typing import Any
 
@@ -8,7 +8,15 @@ from gymnasium import spaces
 
 
 class MaskInObservation(gym.ObservationWrapper, gym.utils.RecordConstructorArgs):
-    """Makes the observation a dict, with these keys for itself and for its boolean action mask."""
+    """A wrapper whose observation is a dict of the env's observation and its boolean action mask.
+
+    Args:
+        env: A single env with discrete actions.
+        keys: The dict's keys for the observation and for the mask.
+
+    Raises:
+        ValueError: The env's actions are not discrete.
+    """
 
     def __init__(self, env: gym.Env, keys: tuple[str, str] = ("observation", "action_mask")) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, keys=keys)
@@ -19,4 +27,12 @@ class MaskInObservation(gym.ObservationWrapper, gym.utils.RecordConstructorArgs)
         self.observation_space = spaces.Dict(dict(zip(keys, (env.observation_space, mask), strict=True)))
 
     def observation(self, observation: np.ndarray) -> dict[str, Any]:
+        """Pair an observation with the current action mask.
+
+        Args:
+            observation: The wrapped env's observation.
+
+        Returns:
+            A dict of the observation and the mask.
+        """
         return {self._keys[0]: observation, self._keys[1]: self.env.get_wrapper_attr("action_masks")()}

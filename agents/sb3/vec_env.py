@@ -12,6 +12,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from ...envs import checks
+from ...envs.adapters.base import help_for
+from ...envs.adapters.help_text import InstanceDoc
 from ...envs.adapters.vector import GameVectorEnv
 from ...envs.batch import Step
 from ...envs.registry import find_spec
@@ -19,7 +21,7 @@ from ...envs.state.describer import describer_of
 from ..seeds import training_seed
 
 # Stable-baselines3 tiles every frame that it is given into one picture.
-_RENDERED_ENVS = 16
+_RENDERING = {"render_mode": "rgb_array", "render_envs": 16}
 
 
 class GameVecEnv(VecEnv):
@@ -34,12 +36,7 @@ class GameVecEnv(VecEnv):
     def __init__(self, env_id: str, n_envs: int, **options: Any) -> None:
         spec = find_spec(env_id)
         # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
-        options = {
-            "max_episode_steps": spec.max_episode_steps,
-            "render_mode": "rgb_array",
-            "render_envs": _RENDERED_ENVS,
-            **options,
-        }
+        options = {"max_episode_steps": spec.max_episode_steps, **_RENDERING, **options}
         if options.get("obs_type") == "text":
             raise ValueError('stable-baselines3 takes no text: for obs_type="text", use gymnasium.make_vec')
         self._envs = GameVectorEnv(num_envs=n_envs, autoreset_mode="SameStep", **spec.kwargs | options)
@@ -131,7 +128,7 @@ class GameVecEnv(VecEnv):
 
     def get_images(self) -> Sequence[np.ndarray | None]:
         """Return the frames of the first `render_envs` envs."""
-        return self._envs.render() or ()
+        return self._envs.render() or ()  # pyright: ignore[reportReturnType]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """Get an attribute for each env. The envs are one object, so they share their attributes."""
@@ -156,6 +153,8 @@ class GameVecEnv(VecEnv):
         """Claim `Monitor` alone, since this env does `Monitor`'s work and `evaluate_policy` asks."""
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
+
+InstanceDoc.install(GameVecEnv, lambda env: help_for(env._envs, "num_envs", "autoreset_mode", **_RENDERING))
 
 _SINGLE_NAMES = {"observation_space": "single_observation_space", "action_space": "single_action_space"}
 

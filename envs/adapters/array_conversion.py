@@ -11,7 +11,7 @@ import numpy as np
 
 
 def extend_array_conversion() -> None:
-    """Register both with Gymnasium's converter. All that it converted before is converted as before."""
+    """Register strings and object arrays with Gymnasium's converter. Other values convert as before."""
     if not find_spec("array_api_compat"):  # Those wrappers cannot be imported without it.
         return
     from gymnasium.wrappers.array_conversion import array_conversion
@@ -24,7 +24,7 @@ def extend_array_conversion() -> None:
 
     @array_conversion.register
     def convert_array(value: np.ndarray, xp: Any, device: Any = None) -> Any:
-        """No other framework has arrays of objects, so they stay numpy's, with their elements converted."""
+        """Convert the elements of an object array. It stays a numpy array, since torch and JAX have none."""
         if value.dtype.kind not in "OU":
             return convert_numbers(value, xp, device)
         elements = (array_conversion(element, xp, device) for element in value.flat)

@@ -25,18 +25,27 @@ from .observations import PIXEL_OPTIONS, make_observer
 extend_array_conversion()
 
 
-def _help_for(env: Any) -> str | None:
-    """Return the text of `help(env)`, or None if `env` is, or wraps, another library's env."""
+def help_for(env: object, /, *fixed: str, **defaults: Any) -> str | None:
+    """Build the text of `help(env)`.
+
+    Args:
+        env: An env, or a wrapper around one.
+        *fixed: The options to leave out, because the user cannot set them.
+        **defaults: Any defaults that differ from the env class's own.
+
+    Returns:
+        The text, or None if `env` is, or wraps, another library's env.
+    """
     if not isinstance(base := getattr(env, "unwrapped", None), BatchEnv):
         return None
-    unused = ["rules", *("illegal_reward", "illegal_move") * (base.game.players > 1)]
+    unused = ["rules", *fixed, *("illegal_reward", "illegal_move") * (base.game.players > 1)]
     if "pixels" not in base._describer.renderers:
         unused += PIXEL_OPTIONS
-    options = option_defaults(type(base)) | _SHARED_OPTIONS
+    options = option_defaults(type(base)) | _SHARED_OPTIONS | defaults
     options = {name: default for name, default in options.items() if name not in unused}
     spec = env.spec if isinstance(env, gym.Wrapper) else None
     time_limit = spec.max_episode_steps if spec else base.batch.max_episode_steps
-    return help_text(type(base), base.game, base._observer, time_limit, options)
+    return help_text(type(base), base.batch, base._observer, time_limit, options)
 
 
 class BatchEnv:
@@ -68,7 +77,7 @@ class BatchEnv:
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        InstanceDoc.install(cls, _help_for)
+        InstanceDoc.install(cls, help_for)
 
     def _set_up(
         self,
@@ -202,4 +211,4 @@ for _wrapper in (
     gym.wrappers.RenderCollection,
     parallel_to_aec_wrapper,
 ):
-    InstanceDoc.install(_wrapper, _help_for)
+    InstanceDoc.install(_wrapper, help_for)

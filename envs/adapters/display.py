@@ -1,4 +1,4 @@
-"""An env's render modes. Whatever draws is loaded by name, and only for an env that asks for it."""
+"""An env's render modes. The drawing code is imported only when an env first needs it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,6 +20,7 @@ _MIN_FRAME_SIDE = 16
 
 
 def frame_size(size: Any, name: str = "render_size") -> tuple[int, int]:
+    """Check a frame's width and height."""
     if np.shape(size) != (2,):
         raise ValueError(f"{name} must be (width, height), not {checks.show(size)}")
     width, height = (
@@ -29,6 +30,8 @@ def frame_size(size: Any, name: str = "render_size") -> tuple[int, int]:
 
 
 class Display:
+    """Renders an env in its `render_mode`, and owns its camera or window."""
+
     def __init__(self, game: Game, render_mode: str | None, render_size: Any, symbols: bool) -> None:
         self.game = game
         self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
@@ -42,7 +45,7 @@ class Display:
         return {**vars(self), "_camera": None}
 
     def attach(self, batch: Batch) -> Batch:
-        """The batch for an env to play on. In "human" mode, that is a stand-in which shows each move."""
+        """Return the batch for the env to step. In "human" mode, that is a proxy that shows each move."""
         if self.mode == "human":
             self._window = resolve(_WINDOW)(batch, self.symbols)
         return self._window or batch
@@ -57,7 +60,7 @@ class Display:
             self._window.close()
 
     def render(self, state: Record) -> np.ndarray | str | None:
-        if self.mode in (None, "human"):  # A window draws itself as the game is played.
+        if self.mode in (None, "human"):  # The window redraws itself at each move.
             return None
         if self.mode == "ansi":
             describer = describer_of(self.game)
@@ -70,7 +73,7 @@ class Display:
 
 
 class Frames(Sequence[Any]):
-    """The frames of a large batch, which would fill the memory if all were drawn."""
+    """The frames of a large batch. They are rendered lazily, because all of them could fill the memory."""
 
     def __init__(self, display: Display, states: np.ndarray) -> None:
         self._display, self._states = display, states
@@ -80,7 +83,7 @@ class Frames(Sequence[Any]):
         return len(self._states)
 
     def __getitem__(self, index: Any) -> Any:
-        env = range(len(self))[index]
+        env: int | range = range(len(self))[index]
         if isinstance(env, range):
             return tuple(self[each] for each in env)
         if env not in self._drawn:

@@ -9,10 +9,12 @@ from typing import Any
 from gymnasium import spaces
 
 from .. import boards
+from ..batch import Batch
 from ..compiling.kernels import MAX_ILLEGAL_STREAK
-from ..game import Game
+from ..game import ILLEGAL_MOVE, ILLEGAL_STREAK, Game
 from ..state.actions import allowed_actions
 from ..state.describer import describer_of
+from ..state.game_options import Signature
 from .observations import Observer
 
 _WIDTH = 96
@@ -59,10 +61,9 @@ def option_defaults(owner: type) -> dict[str, Any]:
     """Find the default of each option of a class, including options that it passes on in `**kwargs`."""
     defaults: dict[str, Any] = {}
     for base in (base for base in owner.__mro__[:-1] if "__init__" in vars(base)):
-        _, *parameters = inspect.signature(base.__init__).parameters.values()
-        named = (each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD))
-        defaults |= {each.name: each.default for each in named if each.name not in defaults}
-        if all(each.kind is not each.VAR_KEYWORD for each in parameters):
+        signature = Signature(base.__init__)
+        defaults |= {name: value for name, value in signature.defaults.items() if name not in defaults}
+        if not signature.takes_any:
             break
     return defaults
 
@@ -96,13 +97,15 @@ def _space(space: spaces.Space) -> str:
 
 def _observation(game: Game, observer: Observer) -> list[str]:
     describer, obs_type = describer_of(game), observer.options["obs_type"]
-    others = ", ".join(f'"{name}"' for name in (*describer.observers, *describer.renderers))
+    names = [f'"{name}"' for name in (*describer.observers, *describer.renderers)]
+    others = ", ".join(name for name in names if not (game.continuous and name == '"text"'))
     extras = ", ".join(f"{name} (0 to {count - 1})" for name, count in game.extras.items())
     return [
         f'With obs_type="{obs_type}", one observation is a {_space(observer.space())}. '
         f"This game's obs_type may be {others}.",
-        f"The board is {boards.spelt(game.board_shape)}, and a cell holds 0 to {game.cell_values - 1}."
-        + (f" The extras are {extras}." if extras else ""),
+        f'The board is {boards.spelt(game.board_shape)}. A "cells" observation lists its {game.cell_count} '
+        f"cells in row order, each from 0 to {game.cell_values - 1}"
+        + (f", and then these extras: {extras}." if extras else "."),
     ]
 
 
@@ -114,26 +117,35 @@ def _actions(game: Game, observer: Observer) -> list[str]:
     return [f"{space} An action is {allowed_actions(game)}."]
 
 
-def _endings(game: Game, time_limit: int | None) -> list[str]:
-    own = ", ".join(f"{code} ({name})" for code, name in enumerate(game.endings, 1))
-    illegal = (
-        "An illegal action forfeits the match (illegal_move)."
-        if game.players > 1
-        else f"{MAX_ILLEGAL_STREAK} illegal moves in a row truncate an episode (illegal_streak)."
-    )
+def _endings(batch: Batch, time_limit: int | None) -> list[str]:
+    own = ", ".join(f"{name} (code {code})" for code, name in enumerate(batch.game.endings, 1))
+    if batch.game.players > 1:
+        illegal = f"An illegal action forfeits the match: illegal_move (code {ILLEGAL_MOVE})."
+    elif batch.settings["illegal_terminates"].item():
+        illegal = f"So does an illegal move: illegal_move (code {ILLEGAL_MOVE})."
+    else:
+        streak = f"{MAX_ILLEGAL_STREAK} illegal moves in a row"
+        illegal = f"{streak} truncate an episode: illegal_streak (code {ILLEGAL_STREAK})."
     limit = f"The time limit is {time_limit:,} steps." if time_limit else "This env has no time limit."
-    return [f'The game\'s rules terminate an episode with an info["ending"] of {own}. {illegal} {limit}']
+    return [
+        f"These endings terminate an episode: {own}. {illegal} {limit}",
+        'Depending on the interface, info["ending"] has the code, info["cause"] has the name, or both.',
+    ]
 
 
 def help_text(
-    env_class: type, game: Game, observer: Observer, time_limit: int | None, shared_options: Mapping[str, Any]
+    env_class: type,
+    batch: Batch,
+    observer: Observer,
+    time_limit: int | None,
+    shared_options: Mapping[str, Any],
 ) -> str:
     """Describe an env's game for `help`.
 
     Args:
         env_class: The class of the unwrapped env, whose docstrings describe the shared options.
-        game: The env's game. Its class's docstring may have the sections `Observation:`, `Actions:`,
-            `Reward:`, `Endings:` and `Args:`.
+        batch: The env's batch. The docstring of its game's class may have the sections `Observation:`,
+            `Actions:`, `Reward:`, `Endings:` and `Args:`.
         observer: The env's observer.
         time_limit: The number of steps after which an episode is truncated, or None.
         shared_options: The default of each option that the env takes besides the game's own.
@@ -141,12 +153,13 @@ def help_text(
     Returns:
         The game's description, observation, actions, reward, endings and options.
     """
+    game = batch.game
     written, game_texts = _sections(type(game).__doc__), documented_arguments(type(game))
     generated = {
         "Observation": _observation(game, observer),
         "Actions": _actions(game, observer),
-        "Reward": ["A step's reward is the increase in the score."] * (game.players == 1),
-        "Endings": _endings(game, time_limit),
+        "Reward": ["A legal move's reward is the increase in the score."] * (game.players == 1),
+        "Endings": _endings(batch, time_limit),
     }
     parts = [game.title, *_paragraphs([written[""]], "")]
     for heading, facts in generated.items():

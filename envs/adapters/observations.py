@@ -1,4 +1,4 @@
-"""The values of `obs_type`: each turns what a player sees into an observation."""
+"""The observers, which encode a "cells" observation in each `obs_type`."""
 
 from typing import Any
 
@@ -16,67 +16,117 @@ OBSERVATION_OPTIONS = ("obs_type", *PIXEL_OPTIONS)
 
 
 class Observer:
-    """`obs_type="cells"`: the cells in row order, then the game's extras."""
+    """The observer of `obs_type="cells"`, which is the cells in row order and then the game's extras.
+
+    To add an `obs_type`, subclass this class, and list the subclass in `Describer.observers`.
+
+    Args:
+        game: The game to observe.
+    """
 
     needs_states = False
-    """Whether it reads more of a state than its cells and extras."""
+    """Whether `encode` reads more of a state than its cells and extras."""
     keeps_notes = False
-    """Whether it needs the `notes` of `encode_episodes`."""
+    """Whether `encode_episodes` reads its `notes`."""
     is_text = False
+    """Whether observations are prompts and actions are replies."""
     options: dict[str, Any]
-    """Those of `make_observer` that give the same observer."""
+    """The arguments of `make_observer` that make this observer again."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
 
     def action_space(self) -> spaces.Space:
+        """Return the space of one env's actions."""
         if self.game.continuous:
             return spaces.Box(-1.0, 1.0, (1,), np.float32)
         return spaces.Discrete(len(self.game.action_names))
 
     def space(self) -> spaces.Space:
+        """Return the space of one env's observations."""
         return spaces.MultiDiscrete(self.game.value_counts, dtype=describer_of(self.game).obs_dtype.type)
 
     def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """Encode a batch of observations.
+
+        Args:
+            obs: A "cells" observation for each env.
+            states: The state of each env.
+
+        Returns:
+            An observation of this type for each env.
+        """
         return obs
 
     def encode_some(self, obs: np.ndarray, states: np.ndarray, envs: np.ndarray) -> np.ndarray:
-        """Those of `envs`, given the whole batch."""
+        """Encode the observations of some of a batch's envs.
+
+        Args:
+            obs: A "cells" observation for every env in the batch.
+            states: The state of every env in the batch.
+            envs: The indices of the envs to encode.
+
+        Returns:
+            An observation of this type for each of those envs.
+        """
         return self.encode(obs[envs], states[envs])
 
     def encode_episodes(self, obs: np.ndarray, states: Any, notes: np.ndarray) -> np.ndarray:
-        """Of games that need not keep their rows. The caller keeps a number for each, which begins at 0."""
+        """Encode the observations of episodes whose rows may change from one call to the next.
+
+        Args:
+            obs: A "cells" observation for each episode.
+            states: The state of each episode. It may be None unless `needs_states` is true.
+            notes: A number that the caller keeps for each episode, starting at 0. Only text uses it.
+
+        Returns:
+            An observation of this type for each episode.
+        """
         return self.encode(obs, states)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
-        """A batch of observations as `obs_type="cells"` would give them."""
+        """Convert a batch of observations back to "cells".
+
+        Args:
+            observations: Observations of this type.
+
+        Returns:
+            A "cells" observation for each.
+        """
         return observations
 
     def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
-        """The options of `reset`, with an "observation" of this type as cells, where that loses nothing."""
+        """Convert the "observation" in `reset`'s options to "cells", if this type can be converted exactly.
+
+        Args:
+            options: The options of `reset`.
+
+        Returns:
+            The converted options, or else the same options.
+        """
         return options
 
 
 class MarkingObserver(Observer):
-    """One that loses nothing, so that a game can start from it."""
+    """The base class of the one-hot encodings. They lose nothing, so an episode can start from one."""
 
     shape: tuple[int, ...]
 
     def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
         try:
             given = np.asarray(options.get("observation"))
-        except (ValueError, TypeError):  # Its rows differ, which the batch will explain.
+        except (ValueError, TypeError):  # The rows differ in length, which the batch will report.
             return options
         if given.dtype.names or given.shape[-len(self.shape) :] != self.shape:
             return options
         obs = self.decode(given.reshape(-1, *self.shape))
         if (self.encode(obs, obs).reshape(given.shape) != given).any():
-            raise ValueError("the observation must mark one value for each cell and each extra")
+            raise ValueError("a one-hot observation must mark one value for each cell and each extra")
         return options | {"observation": obs.reshape(*given.shape[: -len(self.shape)], -1)}
 
 
 class OneHotObserver(MarkingObserver):
-    """`obs_type="onehot"`: for each cell and then each extra, a 1 among as many places as it has values."""
+    """The observer of `obs_type="onehot"`, which joins the one-hot vectors of each cell and each extra."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -98,7 +148,7 @@ class OneHotObserver(MarkingObserver):
 
 
 class PlaneObserver(MarkingObserver):
-    """`obs_type="planes"`: a plane for each value of a cell, then a filled plane for each extra's value."""
+    """The observer of `obs_type="planes"`, which has a plane for each value of a cell and of each extra."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
@@ -131,7 +181,7 @@ def _fill(row: np.ndarray, count: int, value: int) -> None:
 @from_python
 @rule
 def _mark_planes(obs: np.ndarray, first_planes: np.ndarray, cell_count: int, planes: np.ndarray) -> None:
-    """Each env's planes are cleared just before they are marked, while they are in the cache."""
+    """Fill the planes. Each env's are cleared just before they are marked, to stay in the CPU cache."""
     size = first_planes[-1] * cell_count
     for env in range(len(obs)):
         own = planes[env * size :]
@@ -154,11 +204,12 @@ def _mark_places(obs: np.ndarray, ends: np.ndarray, rows: np.ndarray) -> None:
 
 
 def obs_types(game: Game) -> list[str]:
-    """Those that can be turned back into cells, which is all but pixels and text."""
+    """List a game's observation types that can be converted back to "cells", so not pixels or text."""
     return [*describer_of(game).observers]
 
 
 def make_observer(game: Game, obs_type: str = "cells", **pixel_options: Any) -> Observer:
+    """Check an `obs_type` and any pixel options, and make the game's observer for them."""
     describer = describer_of(game)
     observers = {**describer.observers, **describer.renderers}
     given = {name: value for name, value in pixel_options.items() if value is not None}

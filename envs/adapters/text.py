@@ -1,4 +1,4 @@
-"""`obs_type="text"`: prompts for a language model, and the moves in its replies."""
+"""The observer of `obs_type="text"`, which writes prompts for a language model and reads its replies."""
 
 import string
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,7 @@ class PromptSpace(spaces.Text):
 
 
 class _SharedPrompts(Sequence[str]):
-    """The prompts that are in shared memory now. A copy of them is a tuple."""
+    """A live view of the prompts in shared memory. A deep copy of the view is a tuple."""
 
     def __init__(self, space: PromptSpace, memory: Any, count: int) -> None:
         self._decode: Callable[[], tuple[str, ...]] = partial(_decode_text, space, memory, count)
@@ -49,12 +49,16 @@ _decode_text: Any = read_from_shared_memory.dispatch(spaces.Text)
 
 @read_from_shared_memory.register(PromptSpace)
 def _view_prompts(space: PromptSpace, memory: Any, n: int = 1) -> Any:
-    """`AsyncVectorEnv` calls this once, before any prompt is written, and expects a view of the memory."""
+    """Return a live view, because `AsyncVectorEnv` calls this only once, before any prompt is written."""
     return _SharedPrompts(space, memory, n)
 
 
 class TextObserver(Observer):
-    """A game's note is its last action, counted from 1 for `NO_MOVE`."""
+    """The observer of `obs_type="text"`.
+
+    An episode's note records its last action, so that the next prompt can say why the action was refused. The
+    note is 0 before any action, 1 for `NO_MOVE`, and otherwise the action plus 2.
+    """
 
     needs_states = keeps_notes = is_text = True
 
@@ -77,7 +81,7 @@ class TextObserver(Observer):
         return PromptSpace(len(self._rules) + board + moves + _ROOM_FOR_FACTS, charset=self._characters())
 
     def action_space(self) -> spaces.Space:
-        """`step` also takes longer replies, and any character."""
+        """Return the space that replies are sampled from. `step` also takes any other reply."""
         return spaces.Text(_LONGEST_SAMPLE, min_length=0, charset=self._characters())
 
     def _refusal(self, note: float) -> str:
@@ -93,7 +97,7 @@ class TextObserver(Observer):
             parts.append(self._refusal(note))
         headline = ", ".join(f"{name}: {value}" for name, value in facts.items())
         parts.append(f"{headline}\n{self._describer.text(state)}")
-        if state.ending not in (PLAYING, TIME_LIMIT):  # A single env is not told of the limit.
+        if state.ending not in (PLAYING, TIME_LIMIT):  # A single env does not know its time limit.
             parts.append(f"The game is over: {self._describer.causes[state.ending]}.")
         else:
             legal = zip(self.game.action_names, state.legal.tolist(), strict=True)
@@ -119,7 +123,7 @@ class TextObserver(Observer):
         return actions - NO_MOVE + 1
 
     def read_replies(self, replies: Any, count: int) -> np.ndarray:
-        """The action in each. The next prompts of `encode` will say why one was refused."""
+        """Return the action in each reply, and note it for the next prompts of `encode`."""
         if (
             isinstance(replies, str)
             or not isinstance(replies, Sequence | np.ndarray)

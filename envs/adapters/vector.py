@@ -28,8 +28,7 @@ _WHEN_OVER = {
 
 
 class GameVectorEnv(Reseeding, VectorEnv):
-    """A Gymnasium vector environment that steps all of its envs in one call. Make one with
-    `gymnasium.make_vec`.
+    """A Gymnasium vector environment that steps all its envs in one call. `gymnasium.make_vec` makes it.
 
     `help(envs)` describes the game's observation, actions, reward, endings and options.
 
@@ -180,7 +179,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
             return self._observer.encode(step.obs, self.batch.states)
         return self._observer.encode_some(step.obs, self.batch.states, envs)
 
-    def render(self) -> Sequence[Any]:  # pyright: ignore[reportIncompatibleMethodOverride]
+    def render(self) -> Sequence[np.ndarray | str | None]:  # pyright: ignore[reportIncompatibleMethodOverride]
         """Render every env, or the first `render_envs` envs.
 
         Returns:

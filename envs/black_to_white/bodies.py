@@ -17,7 +17,7 @@ BOX = 5.25
 CORNER_RADIUS = 0.12
 GRAVITY = 48.0
 LANE = BOX / SIZE
-# More than the slack, so that neighbours in a row match wherever the slack has ended up.
+# This exceeds the box's spare width, so neighbours in a row match however they are spaced.
 TOUCHING_GAP = 0.3
 # Tiles that meet only corner to corner are √2 apart, and do not look as if they touch.
 _TOUCHING_REACH = 1.3
@@ -29,7 +29,7 @@ _CORE = 0.5 - CORNER_RADIUS
 
 @shared_rule
 def cell_centre(cell: int) -> tuple[float, float]:
-    """Lanes share the box's slack, and rows stack up from the floor."""
+    """Return a cell's x and y. The lanes share the box's spare width, and rows stack up from the floor."""
     return (cell % SIZE - (SIZE - 1) / 2) * LANE, BOX / 2 - (SIZE - 0.5 - cell // SIZE)
 
 
@@ -40,7 +40,7 @@ def _half_extent(angle: float) -> float:
 
 @rule
 def _gap(poses: np.ndarray, first: int, second: int) -> float:
-    """The widest gap along a face's normal. It is negative where the two overlap."""
+    """Return the widest gap between two tiles along a face's normal. It is negative if they overlap."""
     x, y = poses[second, 0] - poses[first, 0], poses[second, 1] - poses[first, 1]
     apart = 0.0
     for angle in (poses[first, 2], poses[second, 2]):
@@ -56,7 +56,7 @@ def _distance_squared(poses: np.ndarray, body: int, x: float, y: float) -> float
 
 @rule
 def turn_poses(patterns: np.ndarray, poses: np.ndarray, turns: int) -> None:
-    """Into the frame of the box after so many quarter turns clockwise."""
+    """Rotate the poses into the frame of the box after `turns` quarter turns clockwise."""
     for body in range(BODIES):
         if patterns[body]:
             for _ in range(turns):
@@ -66,7 +66,7 @@ def turn_poses(patterns: np.ndarray, poses: np.ndarray, turns: int) -> None:
 
 @rule
 def survey(patterns: np.ndarray, poses: np.ndarray) -> tuple[int, float]:
-    """The tiles that touch one of their own pattern, and the deepest overlap with a tile or a wall."""
+    """Return the bit set of the tiles that match, and the deepest overlap with a tile or a wall."""
     matched, overlap = 0, 0.0
     for first in range(BODIES):
         if patterns[first]:
@@ -84,7 +84,7 @@ def survey(patterns: np.ndarray, poses: np.ndarray) -> tuple[int, float]:
 
 @rule
 def any_afloat(patterns: np.ndarray, poses: np.ndarray) -> bool:
-    """Whether a tile has neither the floor nor another tile under it."""
+    """Return whether some tile has neither the floor nor another tile under it."""
     for body in range(BODIES):
         held = not patterns[body] or poses[body, 1] + _half_extent(poses[body, 2]) > BOX / 2 - _SUPPORTING_GAP
         for other in range(0 if held else BODIES):
@@ -98,7 +98,7 @@ def any_afloat(patterns: np.ndarray, poses: np.ndarray) -> bool:
 
 @rule
 def touching_groups(patterns: np.ndarray, poses: np.ndarray, group: int) -> int:
-    """These tiles, with all that touch them through tiles of their own pattern."""
+    """Extend a bit set of tiles with all tiles that connect to them through tiles of the same pattern."""
     before = 0
     while group != before:
         before = group
@@ -114,7 +114,7 @@ def touching_groups(patterns: np.ndarray, poses: np.ndarray, group: int) -> int:
 
 @rule
 def measure_room(patterns: np.ndarray, poses: np.ndarray, room: np.ndarray) -> None:
-    """How many new tiles each lane has clear space for, from the lid down."""
+    """Write into `room` how many new tiles fit in each lane, measured from the lid down."""
     for lane in range(SIZE):
         clear = BOX
         for body in range(BODIES):

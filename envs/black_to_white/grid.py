@@ -107,7 +107,8 @@ class BlackToWhiteGrid(BoxGame):
         which may start a chain. All four actions are always legal.
 
     Reward:
-        Each cleared tile scores 10 times its match's position in the chain.
+        Each cleared tile scores 10 in a chain's first match, 20 in its second, and so on. The new tiles can
+        match too, which starts a new chain within the same step.
 
     Endings:
         `no_room` means that no lane had room for a new tile. `cleared` means that the level rose past

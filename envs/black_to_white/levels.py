@@ -1,4 +1,4 @@
-"""The levels, spawning and scoring that the physics game and its grid twin share."""
+"""The levels, spawning and scoring that the physics and grid versions of Black To White share."""
 
 import math
 from enum import IntEnum
@@ -26,41 +26,42 @@ TILE_POINTS = 10
 # Quarter turns clockwise that make each swipe's wall the floor.
 QUARTER_TURNS = (2, 1, 0, 3)
 TURN_SECONDS = (0.0, 0.24, 0.34, 0.24)
-"""By the number of quarter turns."""
+"""The duration of a turn of the box, by its number of quarter turns."""
 
 _LEVEL = 0
 _MOST_DROPS = max(drops for _, drops in LEVELS)
 
 
 class BoxEvent(IntEnum):
-    """On physics, the shared kinds name a body where they would name a cell."""
+    """The events of Black To White. With physics, the shared kinds name a body in place of a cell."""
 
     TURNED = FIRST_OWN_KIND
-    """The box made `value` quarter turns clockwise. Later cells and places are in its new frame.
+    """The box made `value` quarter turns clockwise. Later cells and positions are in its new frame.
 
-    On physics, `x` is the seconds of a substep, and `source` the substeps that the turn takes, if tiles move
-    during it."""
+    In the physics versions, `x` is the seconds in a substep. If tiles move during the turn, `source` is the
+    number of substeps that the turn takes.
+    """
     POSED = FIRST_OWN_KIND + 1
     """After `target` substeps of a fall, body `source`, of pattern `value`, is at `x`, `y` and `angle`."""
     HIT = FIRST_OWN_KIND + 2
     """After `target` substeps of a fall, something changed the speed of body `source` by `x`."""
     RESTED = FIRST_OWN_KIND + 3
-    """A fall is over, or with a `value` of 1 is cut short by a collision that matches."""
+    """A fall ended. `value` is 1 if a collision between matching tiles cut it short."""
 
 
 def turn_angle(turns: int) -> float:
-    """Clockwise, the short way round."""
+    """Return the clockwise angle of a turn, taken the short way round."""
     return (turns if turns < 3 else -1) * math.pi / 2
 
 
 def turn_left(turns: int, share: float) -> float:
-    """The angle that the box has still to turn, after this share of the turn's time."""
+    """Return the angle that the box still has to turn, after the fraction `share` of the turn's time."""
     return turn_angle(turns) * (1 - share * share * (3 - 2 * share))
 
 
 @rule
 def open_game(state: Record, tables: Record, deal: bool) -> None:
-    """Four tiles on the floor, no two neighbours alike."""
+    """Start with four tiles on the floor. Neighbouring tiles have different patterns."""
     state.extras[_LEVEL] = tables.first_level
     if deal:
         patterns = np.int64(tables.levels[tables.first_level, 0])
@@ -80,8 +81,8 @@ def score_match(state: Record, tables: Record, tiles: int, place_in_chain: int) 
 
 @rule
 def plan_drops(state: Record, tables: Record) -> int:
-    """Choose the new tiles' lanes and patterns, given `state.room` for each lane. Returns how many fit."""
-    if state.extras[_LEVEL] > tables.last_level:  # So that no tile of a level that is held out is seen.
+    """Choose the new tiles' lanes and patterns, given each lane's `state.room`. Return how many fit."""
+    if state.extras[_LEVEL] > tables.last_level:  # Show no tile from a held-out level.
         return 0
     patterns, count = tables.levels[state.extras[_LEVEL]]
     for drop in range(np.int64(count)):
@@ -135,6 +136,8 @@ class BoxDescriber(Describer):
 
 
 class BoxGame(Game):
+    """The base class of every version of Black To White."""
+
     title = "Black To White"
     endings = ("no_room", "cleared")
     action_names = sliding.SWIPES

@@ -46,7 +46,7 @@ def _start(state: Record, tables: Record, deal: bool) -> None:
 
 
 def _fall(world: World, log: list[Event] | None) -> int:
-    """Simulate until the tiles rest without overlap, or two alike collide. Return the matching tiles' bits."""
+    """Simulate until the tiles rest without overlap, or a matching pair collides. Return the matched bits."""
     substeps = 0
     while True:
         substeps, collided = world.settle(substeps)
@@ -111,9 +111,7 @@ def _play(
 
 
 class BodyObserver(Observer):
-    """The observer of `obs_type="bodies"`, which has each of 25 bodies' pattern, x, y and angle, then the
-    level.
-    """
+    """The observer of `obs_type="bodies"`: each of 25 bodies' pattern, x, y and angle, then the level."""
 
     needs_states = True
 
@@ -184,7 +182,8 @@ class BlackToWhite(BoxGame):
         actions are always legal.
 
     Reward:
-        Each cleared tile scores 10 times its match's position in the chain.
+        Each cleared tile scores 10 in a chain's first match, 20 in its second, and so on. The new tiles can
+        match too, which starts a new chain within the same step.
 
     Endings:
         `no_room` means that no lane had room for a new tile. `cleared` means that the level rose past
@@ -231,7 +230,8 @@ class BlackToWhiteOnContact(BlackToWhite):
         four actions are always legal.
 
     Reward:
-        Each cleared tile scores 10 times its match's position in the chain.
+        Each cleared tile scores 10 in a chain's first match, 20 in its second, and so on. The new tiles can
+        match too, which starts a new chain within the same step.
 
     Endings:
         `no_room` means that no lane had room for a new tile. `cleared` means that the level rose past

@@ -1,7 +1,7 @@
 """A pymunk space for one move. It is built from the state's arrays, and written back to them.
 
-Pymunk's Python wrappers would take longer than the physics does, so what is done for each tile or substep
-calls the Chipmunk functions under them.
+Pymunk's Python wrappers would take longer than the physics does, so the work for each tile or substep calls
+Chipmunk's C functions directly.
 """
 
 import itertools
@@ -21,8 +21,8 @@ chipmunk: Any = lib
 
 _LONGEST_FALL_SECONDS = 3
 _MASS, _MOMENT = 1.0, 1 / 6
-# Gravity swings round in this share of a turn's time. Any slower, and turning over and over stirs the tiles
-# so well that it beats thinking.
+# Gravity rotates in this fraction of a turn's time. With a slower rotation, turning the box over and over
+# stirs the tiles so well that it outscores planning.
 _SWING_SHARE = 0.35
 _WALL_RADIUS = 2.0
 _QUIETEST_HIT = 2.5
@@ -32,6 +32,8 @@ _CORNERS = [(x * (BOX / 2 + _WALL_RADIUS), y * (BOX / 2 + _WALL_RADIUS)) for x, 
 
 
 class Physics(NamedTuple):
+    """The constants of one version's physics."""
+
     on_contact: bool
     """Whether tiles match as they collide, and move as the box turns."""
     substep_seconds: float
@@ -39,11 +41,11 @@ class Physics(NamedTuple):
     drop_speed: float
     friction: float
     elasticity: float
-    """Pymunk multiplies those of the two shapes in contact, as it does their frictions."""
+    """Pymunk multiplies the elasticities of two shapes in contact, and likewise their frictions."""
     iterations: int
     idle_speed: float
     idle_substeps: float
-    """A tile that is slower than `idle_speed` for so long is at rest. The top of a bounce must be briefer."""
+    """A tile rests after this many substeps below `idle_speed`. The top of a bounce must take fewer."""
 
     @property
     def most_substeps(self) -> int:
@@ -61,14 +63,14 @@ PHYSICS = {
 
 @cache
 def _swinging_gravity(physics: Physics, turns: int) -> list[tuple[float, float]]:
-    """In the box's new frame, for each substep of a turn, with the last one first."""
+    """List the gravity at each substep of a turn, in the box's new frame, with the last substep first."""
     substeps, gravity = round(_SWING_SHARE * physics.turn_substeps(turns)), physics.gravity
     angles = (turn_left(turns, 1 - left / substeps) for left in range(substeps))
     return [(-gravity * math.sin(angle), gravity * math.cos(angle)) for angle in angles]
 
 
 class _Piece:
-    """A tile or the box. Making one costs as much as several substeps, so worlds hand theirs on."""
+    """A tile or the box. Making a piece costs as much as several substeps, so worlds reuse pieces."""
 
     def __init__(self, body: pymunk.Body, *shapes: pymunk.Shape) -> None:
         self._physics: Physics | None = None
@@ -105,13 +107,13 @@ def _new_box() -> _Piece:
 
 @cache
 def _spares(make: Any) -> list[_Piece]:
-    """In a cache, since a worker process must have the same globals as its parent."""
+    """Return the unused pieces. A global list would differ between a worker process and its parent."""
     return []
 
 
 @cache
 def _open_worlds() -> set["World"]:
-    """A world that an exception cut short stays here, since Chipmunk may crash as it frees one."""
+    """Return the unclosed worlds. One that an exception interrupted stays here, as freeing it may crash."""
     return set()
 
 
@@ -123,15 +125,19 @@ def _spare(make: Any) -> _Piece:
 
 
 def _note_collision(arbiter: pymunk.Arbiter, space: pymunk.Space, collided: list[Any]) -> None:
-    """Bodies are removed after the substep, since that is not safe during one."""
+    """Record a collision. The bodies are removed after the substep, since removal is not safe during one."""
     collided.extend(arbiter.shapes)
 
 
 class World:
+    """The pymunk space for one move.
+
+    The poses are in the frame of the box after its `turns`, so gravity rotates instead of the box.
+    """
+
     def __init__(
         self, patterns: np.ndarray, poses: np.ndarray, physics: Physics, turns: int, log: list[Event] | None
     ) -> None:
-        """Poses are in the frame of the box after its `turns`, so it is gravity that swings round."""
         self.patterns, self.poses, self.physics, self._log = patterns, poses, physics, log
         self._gravities = [*_swinging_gravity(physics, turns)]
         self._tiles: dict[int, _Piece] = {}
@@ -156,7 +162,7 @@ class World:
 
     def add(self, index: int, pattern: int, pose: Any, speed: float = 0.0) -> None:
         tile = self._tiles[index] = _spare(_new_tile)
-        chipmunk.cpBodyUpdatePosition(tile.body, 0)  # Clears the push out of an overlap that was left in it.
+        chipmunk.cpBodyUpdatePosition(tile.body, 0)  # Clear any overlap correction from its last use.
         chipmunk.cpBodySetPosition(tile.body, pose[:2])
         chipmunk.cpBodySetAngle(tile.body, pose[2])
         chipmunk.cpBodySetVelocity(tile.body, (0, speed))
@@ -173,12 +179,12 @@ class World:
         self.patterns[index], self.poses[index] = 0, 0
 
     def close(self) -> None:
-        """Not after an exception, which may have left a piece half in the space."""
+        """Free the pieces for reuse. Skip this after an exception, which may leave a piece half added."""
         for piece in (*self._tiles.values(), self._box):
             piece.leave(self._space)
         _spares(_new_tile).extend(self._tiles.values())
         _spares(_new_box).append(self._box)
-        for handler in self._owner._handlers.values():  # Or a cycle would hold the space until a collection.
+        for handler in self._owner._handlers.values():  # Break a reference cycle that would keep the space.
             handler._space = None  # pyright: ignore[reportAttributeAccessIssue]
         _open_worlds().remove(self)
 
@@ -187,9 +193,13 @@ class World:
             chipmunk.cpBodyActivate(tile.body)
 
     def settle(self, substeps: int) -> tuple[int, int]:
-        """Step until every tile is at rest, or two alike collide, or the fall has had its most substeps.
+        """Step until every tile rests, a matching pair collides, or the fall reaches its limit of substeps.
 
-        Returns its new count of them, and the tiles that collided with their like.
+        Args:
+            substeps: The number of substeps that the fall has already had.
+
+        Returns:
+            The new number of substeps, and the bit set of the tiles that collided with their own pattern.
         """
         step, is_sleeping, space = chipmunk.cpSpaceStep, chipmunk.cpBodyIsSleeping, self._space
         bodies, gravities, collided = (

@@ -1,7 +1,6 @@
 """Bubble Shooter: aim a cannon at a hexagonal field. A cell holds its colour, from 1."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 

@@ -19,7 +19,7 @@ CELLS = ROWS * COLUMNS
 WIDTH, ROW_HEIGHT = COLUMNS + 0.5, math.sqrt(3) / 2
 CANNON_X, CANNON_Y = WIDTH / 2, 0.5 + (ROWS + 1) * ROW_HEIGHT
 WIDEST_AIM = math.radians(80)
-"""From straight up. An aim of -1 is this far to the left, and 1 to the right."""
+"""The widest angle from straight up. An aim of -1 is this far to the left, and 1 is this far to the right."""
 
 
 class BubbleEvent(IntEnum):
@@ -28,7 +28,7 @@ class BubbleEvent(IntEnum):
     STUCK = FIRST_OWN_KIND + 1
     """The shot, of colour `value`, came to rest in cell `target`."""
     DROPPED = FIRST_OWN_KIND + 2
-    """The bubble `value` in cell `target` lost its hold."""
+    """The bubble `value` in cell `target` no longer hung from the ceiling, and dropped."""
     PUSHED = FIRST_OWN_KIND + 3
     """Every row went down by one, and a new one came in on top."""
     CLEARED = FIRST_OWN_KIND + 4
@@ -41,7 +41,7 @@ def centre(row: int, column: int, stagger: int) -> tuple[float, float]:
 
 
 def neighbour_table() -> np.ndarray:
-    """For each stagger and cell, the six cells around it. At an edge, the cell stands in for missing ones."""
+    """List the six neighbours of each cell, for each stagger. At an edge, the cell itself fills the gaps."""
     table = np.empty((2, CELLS, 6), np.uint8)
     for stagger, row, column in np.ndindex(2, ROWS, COLUMNS):
         left = column - 1 + (row + stagger) % 2
@@ -59,7 +59,7 @@ def neighbour_table() -> np.ndarray:
 def _first_contact(
     cells: np.ndarray, stagger: int, depth: int, x: float, y: float, dx: float, dy: float, reach: float
 ) -> float:
-    """How far a straight flight gets before it touches a bubble, up to `reach`."""
+    """Return how far a straight flight goes before it touches a bubble, up to `reach`."""
     slope = dx / dy
     half_chord = -1 / dy  # Along a row, bubbles further than this from the line are out of its way.
     for row in range(min(depth - 1, int((y + 0.5) / ROW_HEIGHT)), -1, -1):
@@ -80,7 +80,7 @@ def _first_contact(
 
 @rule
 def fly(cells: np.ndarray, stagger: int, depth: int, aim: float, log: Record | None) -> tuple[float, float]:
-    """Where a shot first touches a bubble or the ceiling. Only the top `depth` rows hold bubbles."""
+    """Return where a shot first touches a bubble or the ceiling. Only the top `depth` rows hold bubbles."""
     x, y = CANNON_X, CANNON_Y
     dx, dy = math.sin(aim * WIDEST_AIM), -math.cos(aim * WIDEST_AIM)
     while True:
@@ -95,7 +95,7 @@ def fly(cells: np.ndarray, stagger: int, depth: int, aim: float, log: Record | N
 
 @rule
 def landing_cell(cells: np.ndarray, neighbours: np.ndarray, stagger: int, x: float, y: float) -> int:
-    """The nearest free cell that is attached. There is always one within a unit of a contact."""
+    """Return the nearest empty cell that touches a bubble or the ceiling. One is always within a unit."""
     best, best_distance = 0, math.inf
     nearest_row = int((y - 0.5) / ROW_HEIGHT + 0.5)
     for row in range(max(nearest_row - 1, 0), min(nearest_row + 2, ROWS)):

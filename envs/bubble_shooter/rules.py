@@ -13,7 +13,7 @@ from ..state.stream import draw, draw_two
 from .field import CELLS, COLUMNS, ROWS, SAFE_ROWS, BubbleEvent, fly, landing_cell
 from .levels import DROP_POINTS, FOULS_PER_ROW, POP_POINTS, SHOTS_PER_LEVEL, UNUSED_SHOT_POINTS
 
-# Places in `state.extras`.
+# Indices into `state.extras`.
 LOADED, NEXT, STAGGER, FOULS, LEVEL, SHOTS_GAUGE = range(6)
 SHOTS_PER_NOTCH = 50
 ENDINGS = ("danger_line", "out_of_shots", "cleared")
@@ -29,7 +29,7 @@ _CLUMPING = 3
 
 @rule
 def _spread(cells: Any, neighbours: np.ndarray, found: Any, count: int, lowest: int, highest: int) -> int:
-    """Mark and add to `found` all that its first `count` cells reach through a range of colours."""
+    """Flood-fill from the first `count` cells of `found` through a range of colours. Return the new count."""
     done = 0
     while done < count:
         around = neighbours[found[done]]
@@ -45,7 +45,7 @@ def _spread(cells: Any, neighbours: np.ndarray, found: Any, count: int, lowest: 
 
 @rule
 def drop_loose(cells: np.ndarray, neighbours: np.ndarray, log: Record | None) -> int:
-    """Remove whatever does not hang from the ceiling, and count it."""
+    """Remove the bubbles that do not hang from the ceiling, and return their number."""
     found, count = stack_bytes(_FOUND_ROOM), 0
     for cell in range(COLUMNS):
         if cells[cell]:
@@ -87,7 +87,7 @@ def _row_is_empty(state: Record, row: int) -> bool:
 
 @rule
 def _draw_colour(state: Record) -> int:
-    """One of those on the board."""
+    """Draw one of the colours that are on the board."""
     present = np.uint8(0)
     for cell in range(CELLS):
         present = np.uint8(present | np.uint8(1 << (state.cells[cell] & 7)))

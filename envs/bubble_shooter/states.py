@@ -1,4 +1,4 @@
-"""How Bubble Shooter's states are read and described."""
+"""The reader and the describer of Bubble Shooter."""
 
 from typing import Any
 
@@ -22,6 +22,8 @@ def _drop_all_loose(boards: np.ndarray, staggers: np.ndarray, tables: np.ndarray
 
 
 class BubbleReader(Reader):
+    """The reader of Bubble Shooter. It refuses a board with a bubble that does not hang from the ceiling."""
+
     board_extras = {"stagger": 2}  # noqa: RUF012
     start_options = ("start_level",)
 
@@ -50,6 +52,8 @@ class BubbleReader(Reader):
 
 
 class BubbleDescriber(Describer):
+    """The describer of Bubble Shooter. It reports the level, and staggers the rows of the text."""
+
     progress_name = "level"
 
     def instructions(self) -> str:
@@ -63,8 +67,8 @@ class BubbleDescriber(Describer):
 
     def status(self, state: Record) -> dict[str, Any]:
         extras, label = state.extras, self.game.label
-        shown = {"level": extras[LEVEL] + 1, "shots": state.shots, "fouls": extras[FOULS]}
-        return shown | {"loaded": label(extras[LOADED]), "next": label(extras[NEXT])}
+        counts = {"level": extras[LEVEL] + 1, "shots": state.shots, "fouls": extras[FOULS]}
+        return counts | {"loaded": label(extras[LOADED]), "next": label(extras[NEXT])}
 
     def text(self, state: Record) -> str:
         lines = super().text(state).split("\n")

@@ -1,4 +1,4 @@
-"""Turns rules into machine code. All that touches numba's internals is in this package."""
+"""Compiles rules to machine code. All code that uses numba's internals is in this package."""
 
 from .compiler import compile_kernel, from_python, rule, shared_rule
 from .diagnosis import RuleError

@@ -1,4 +1,4 @@
-"""Keeps a compiled kernel on disk, in the folder that numba chooses, and reads one from read-only folders."""
+"""Caches compiled kernels on disk, in the folder that numba chooses. Read-only caches are used too."""
 
 import hashlib
 import inspect
@@ -22,7 +22,7 @@ _config: Any = config
 
 
 class _LastResort(caching.InTreeCacheLocator):
-    """Numba's own locators refuse a folder that cannot be written, even to read from."""
+    """A locator that accepts a read-only folder, which numba's own locators refuse even to read from."""
 
     def ensure_cache_path(self) -> None:
         pass
@@ -43,8 +43,10 @@ def _warn_unsaved(folder: Path, cause: str | None) -> None:
 
 
 class KernelCache(caching.FunctionCache):
-    """One file with a checksum, since damaged machine code could do anything. It needs no index: a kernel's
-    name is its fingerprint."""
+    """A cache with one file for each kernel, and no index, because a kernel's name is its fingerprint.
+
+    Each file has a checksum, because damaged machine code could do anything.
+    """
 
     _impl_class = _KernelFormat
 
@@ -53,7 +55,7 @@ class KernelCache(caching.FunctionCache):
         return Path(self.cache_path, f"{self._impl.filename_base}.{machine}.nbc")
 
     def _copies(self, path: Path) -> Iterator[Path]:
-        """The file in the chosen folder, then those in the folders that numba would refuse as read-only."""
+        """Yield the file in the chosen folder, then its copies in folders that numba refuses as read-only."""
         yield path
         kinds: list[Any] = [caching.UserProvidedCacheLocator] if _config.CACHE_DIR else []
         for kind in (*kinds, caching.InTreeCacheLocator, caching.UserWideCacheLocator):

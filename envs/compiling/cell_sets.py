@@ -13,7 +13,7 @@ WIDTH = 63
 
 
 class _LargeSet(types.Type):
-    """Whether a set has any cell. Any other use does not compile, where an integer would drop cells."""
+    """A set too large for an integer. Only a truth test compiles, so that no cell is silently dropped."""
 
     def __init__(self) -> None:
         super().__init__(f"a set of over {WIDTH} cells, which can only be tested for having any")
@@ -38,14 +38,14 @@ def _truth(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 def _zero_bits(context: Any, builder: Any, cells: Any, value: Any) -> Any:
-    """An integer with as many bits as there are cells."""
+    """Build an integer with a bit for each cell, which is set if the cell is 0."""
     loaded = load_field(context, builder, cells, value)
     return builder.bitcast(builder.icmp_unsigned("==", loaded, loaded.type(None)), ir.IntType(cells.nitems))
 
 
 @intrinsic
 def zeros(_: Any, cells: Any) -> Any:
-    """Bit i is set where `cells[i]` is 0, for a record's field of bytes."""
+    """Return the bit set of the zero entries in a record's field of bytes."""
     large = cells.nitems > WIDTH
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -59,7 +59,7 @@ def zeros(_: Any, cells: Any) -> Any:
 
 @intrinsic
 def zeros_from(_: Any, cells: Any, first: Any) -> Any:
-    """For a field of any length: bit i, below `WIDTH`, is set where there is a `cells[first + i]` of 0."""
+    """Return the bit set of the zeros in `cells[first : first + WIDTH]`, for a field of any length."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         word, wide = ir.IntType(64), ir.IntType((cells.nitems // 64 + 2) * 64)

@@ -20,15 +20,15 @@ _config: Any = config
 
 
 def debugging() -> bool:
-    """Whether NUMBA_BOUNDSCHECK asks for every rule to check its indices."""
+    """Return whether NUMBA_BOUNDSCHECK asks every rule to check its indices."""
     return bool(_config.BOUNDSCHECK)
 
 
 class _Rule:
-    """To numba, a function that is compiled with or without bounds checks, as its kernel is."""
+    """A rule. Numba sees a function that has bounds checks only if the kernel that calls it has them."""
 
     checked = False
-    """Set under numba's lock, while a kernel is compiled."""
+    """Whether the kernel that is being compiled has bounds checks. It is set under numba's lock."""
     kernel = ""
     """The name of the kernel that was last compiled."""
 
@@ -47,7 +47,7 @@ class _Rule:
 
     @property
     def _numba_type_(self) -> Any:
-        # Code from before a constant was changed would be saved under the new constant's fingerprint.
+        # Drop code compiled before a constant changed, or it would be cached under the new fingerprint.
         if self._kernel != _Rule.kernel:
             self._kernel, digest = _Rule.kernel, fingerprint(self._function, False)
             if digest != self._digest:
@@ -62,12 +62,29 @@ class _Rule:
 
 
 def rule(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Mark a function as part of a game's compiled rules. It is inlined, and may not allocate arrays."""
+    """Mark a function as part of a game's compiled rules. Use it as a decorator.
+
+    Numba compiles the function, and inlines it into its callers. It may call other rules. It may not allocate
+    arrays or lists, and its indices are not checked except by `swipegym check` or with NUMBA_BOUNDSCHECK=1.
+
+    Args:
+        function: The function to compile.
+
+    Returns:
+        The rule, for use in `Rules` or in another rule.
+    """
     return _Rule(function, shared=False)
 
 
 def shared_rule(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A `rule` that stays a plain function when Python calls it."""
+    """Mark a function as a `rule` that runs uncompiled when Python calls it.
+
+    Args:
+        function: The function, which must give the same results in numba and in Python.
+
+    Returns:
+        The rule.
+    """
     return _Rule(function, shared=True)
 
 
@@ -77,11 +94,18 @@ def compile_kernel(
     arguments: tuple[Any, ...],
     checked: bool = False,
 ) -> Callable[..., Any]:
-    """Compile `kernel(rules, *arguments)`, where `rules` has `bindings` as its attributes, or
-    `kernel(*arguments)` where there are none. With `checked`, an index out of bounds raises IndexError.
+    """Compile a rule for Python to call, using the disk cache.
 
-    The result takes the arguments alone. It skips numba's dispatch, which costs more than a move does, so
-    it must be given exactly the types that it was compiled for.
+    Args:
+        kernel: The rule to compile.
+        bindings: The attributes of `rules` in the call `kernel(rules, *arguments)`. With None, the call is
+            `kernel(*arguments)`.
+        arguments: Example arguments, whose types the kernel is compiled for.
+        checked: Whether an index that is out of bounds raises `IndexError`.
+
+    Returns:
+        A function of the arguments alone. It skips numba's dispatch, which costs more than a move does, so it
+        must be given exactly the types that it was compiled for.
     """
     if _config.DISABLE_JIT:
         raise RuleError(
@@ -127,9 +151,15 @@ def compile_kernel(
 def from_python(
     function: Callable[..., Any], bindings: Mapping[str, Any] | None = None
 ) -> Callable[..., Any]:
-    """A rule for Python to call, through the disk cache, always with the types of its first call.
+    """Wrap a rule for Python to call. It is compiled on its first call, using the disk cache.
 
-    The result `compiles` the function and bindings, and `is_stale()` once they have changed since it did so.
+    Args:
+        function: The rule.
+        bindings: As for `compile_kernel`.
+
+    Returns:
+        A function that must always get the argument types of its first call. Its attribute `compiles` holds
+        the rule and the bindings, and its `is_stale()` says whether they changed after they were compiled.
     """
     compiled: Any = None
 

@@ -1,7 +1,7 @@
-"""The code and data that rules in plain Python depend on, so that a change to any of it can be noticed.
+"""Tracks the code and data that rules in plain Python depend on, so that any change can be noticed.
 
-Compiled code freezes what it reaches, so one fingerprint describes it for good. Python looks each name up
-as it runs, and also reaches classes, objects and containers that change in place.
+Compiled code freezes the values that it uses, so one fingerprint describes it for good. Python looks up each
+name as it runs, and also uses classes, objects and containers that change in place.
 """
 
 import dis
@@ -40,11 +40,11 @@ def _package(module: str) -> str:
 
 
 class Dependencies:
-    """What `rules` reach as they stand now. Of an installed library, that is only the names that they use.
+    """The current code and data that some rules use. In an installed library, only names are tracked.
 
     Args:
-        rules: Functions, by name.
-        game_class: Its packages and those of its bases are not libraries, wherever they are installed.
+        rules: The rules' functions, by name.
+        game_class: The game's class. Its package, and those of its bases, never count as libraries.
     """
 
     def __init__(self, rules: Mapping[str, Any], game_class: type) -> None:
@@ -60,7 +60,7 @@ class Dependencies:
         """For each name that the rules reach, a digest of its value that is the same in any process."""
         for name, rule in rules.items():
             self._note(f"the rule {name}", rule)
-        # Any attribute that the code names may be that of any module, class or object that it reaches.
+        # An attribute that the code names may belong to any module, class or object that the code uses.
         while pending := [
             (label, namespace, name)
             for label, namespace in self._namespaces.values()
@@ -71,14 +71,14 @@ class Dependencies:
                 self._follow(*each)
 
     def untouched(self) -> bool:
-        """Whether all that the rules reach is as it was. This is far quicker than making the digests anew."""
+        """Return whether nothing has changed. This is far quicker than computing the digests again."""
         try:
             return [*map(call, self._probes)] == self._readings
         except (ValueError, RuntimeError):  # An array was replaced, and compares element by element.
             return False
 
     def first_difference(self, digests: Mapping[str, str]) -> str | None:
-        """The name of something that is not as in another's `digests`."""
+        """Return the first name whose digest differs from that in `digests`, or None."""
         changed = (name for name, digest in self.digests.items() if digests.get(name, digest) != digest)
         return next(changed, None) or min(self.digests.keys() ^ digests.keys(), default=None)
 
@@ -169,7 +169,7 @@ class Dependencies:
         return plain_repr(value)
 
     def _describe_function(self, function: FunctionType) -> str:
-        if compiles := vars(function).get("compiles"):  # It is from `from_python`.
+        if compiles := vars(function).get("compiles"):  # `from_python` made this function.
             return self._describe_all((*compiles, vars(function)["is_stale"]()))
         scope = function.__globals__
         if self._is_library(module := scope.get("__name__", "")):

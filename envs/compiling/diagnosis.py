@@ -26,7 +26,7 @@ _SIGNATURES = (
 
 
 class RuleError(ValueError):
-    """A game's rule cannot be compiled, or does what no rule may."""
+    """A game's rule cannot be compiled, or did something that rules may not do."""
 
     quotes_source = True
 
@@ -41,7 +41,7 @@ def _is_authors(place: Place) -> bool:
 
 
 def _being_compiled(frames: Iterable[FrameType]) -> Iterator[Place]:
-    """The lines that numba's passes are working on, in these frames of theirs."""
+    """Yield the source lines that numba's passes are compiling in these stack frames."""
     for frame in frames:
         if isinstance(place := getattr(frame.f_locals.get("self"), "loc", None), ir.Loc) and place.line > 0:
             yield place.filename, place.line
@@ -63,7 +63,7 @@ def _cause(error: Exception) -> str:
 
 
 def explain(error: Exception, rules: Iterable[Any]) -> RuleError | None:
-    """In a few lines, where numba's message has one for every caller. None if no author's rule is bound."""
+    """Shorten numba's error to its cause and the author's line. Return None if no user's rule is involved."""
     named = [(file, int(line)) for file, line in re.findall(r"(?:at|from) (\S.*?) \((\d+)\)", str(error))]
     quoted = [
         (str(Path(file).resolve()), int(n)) for file, n in re.findall(r'File "(.*)", line (\d+)', str(error))
@@ -93,7 +93,7 @@ def _check_index(context: Any, builder: Any, index: Any, size: Any, axis: Any = 
 
 @contextmanager
 def bounds_errors_with_lines() -> Iterator[None]:
-    """For code that is compiled meanwhile. Numba's own error does not say where it is."""
+    """Make code compiled in the block name the line of a bad index, which numba's own error does not."""
     plain, cgutils.do_boundscheck = cgutils.do_boundscheck, _check_index
     try:
         yield

@@ -28,9 +28,10 @@ def _step_in_python(
 
 
 def atomic(kernel: Callable[..., Any]) -> Callable[..., Any]:
-    """For a kernel that plays moves in Python, and takes the states first. If it raises, no env has moved.
+    """Wrap a Python kernel whose first argument is the states, so that an error leaves them unchanged.
 
-    Ctrl-C waits for its end, or it could be lost in a callback from C, or leave a library half way.
+    Ctrl-C is postponed until the kernel ends. Otherwise it could be lost in a callback from C, or interrupt a
+    library in the middle of an update.
     """
     whole = uninterrupted(kernel)
 
@@ -69,7 +70,7 @@ def _kernel_rules(rules: Rules, continuous: bool, compiled: bool) -> KernelRules
 
 
 class Engine:
-    """`engine.step(...)` is `kernels.step(rules, ...)`, and so on for every kernel."""
+    """The kernels, bound to one game's rules: `engine.step(...)` calls `kernels.step(rules, ...)`."""
 
     def __init__(self, rules: Rules, continuous: bool, compiled: bool, checked: bool) -> None:
         self.rules = _kernel_rules(rules, continuous, compiled)
@@ -91,7 +92,7 @@ class Engine:
 
     @cache  # noqa: B019  (engines live as long as the process)
     def bind(self, kernel: Callable[..., Any], **more_rules: Any) -> Callable[..., Any]:
-        """A kernel from elsewhere, such as an agent's, on the rules of a compiled game."""
+        """Bind another module's kernel, such as an agent's search, to the rules of a compiled game."""
         return from_python(kernel, self.rules._asdict() | more_rules)
 
 
@@ -101,5 +102,5 @@ def _engine(rules: Rules, continuous: bool, compiled: bool, checked: bool, *reco
 
 
 def engine_for(game: Game, checked: bool = False) -> Engine:
-    """Games that differ only in the contents of their tables share their compiled code."""
+    """Return a game's engine. Games that differ only in the contents of their tables share an engine."""
     return _engine(game.rules, game.continuous, game.compiled, checked, game.state_type, game.tables.dtype)

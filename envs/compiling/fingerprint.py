@@ -1,8 +1,8 @@
-"""A digest of all the code and constants that a kernel reaches.
+"""A digest of all the code and constants that a kernel uses.
 
-Left alone, numba's cache misses edits to helpers in other files, never hits for a closure over compiled
-functions, and can mix up two variants of a function that are saved at the same moment. So each variant gets
-a name, and with it a cache file, from its fingerprint.
+Numba's own cache misses edits to helpers in other files, never hits for a closure over compiled functions,
+and can mix up two variants of a function that are saved at the same moment. So each variant takes its name,
+and with it a cache file, from its fingerprint.
 """
 
 import hashlib
@@ -17,12 +17,12 @@ import numpy as np
 
 
 def fingerprint(value: Any, with_lines: bool) -> str:
-    """`with_lines` is for code whose errors say where they are."""
+    """Digest a value. `with_lines` includes line numbers, for code whose errors quote their lines."""
     return hashlib.sha256(b"\0".join(_describe(value, set(), with_lines))).hexdigest()[:20]
 
 
 def plain_repr(value: Any) -> str:
-    """Without addresses, which differ from one process to the next."""
+    """Return a value's `repr` without memory addresses, which differ between processes."""
     return re.sub(r" at 0x[0-9a-fA-F]+>", ">", repr(value))
 
 
@@ -30,8 +30,8 @@ def _is_editable(module: str) -> bool:
     return module.partition(".")[0] not in ("numba", "llvmlite", "numpy")
 
 
-def _describe(value: Any, seen: set[int], with_lines: bool) -> Iterator[bytes]:
-    """Everything about a value that numba freezes into compiled code."""
+def _describe(value: Any, visited: set[int], with_lines: bool) -> Iterator[bytes]:
+    """Yield everything about a value that numba freezes into compiled code."""
     parts: Any = ()
     if isinstance(value, np.ndarray | np.void):
         yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
@@ -48,16 +48,16 @@ def _describe(value: Any, seen: set[int], with_lines: bool) -> Iterator[bytes]:
     elif isinstance(function := inspect.unwrap(value), FunctionType):
         # Cached code imports its functions' modules by name as it loads.
         yield f"{function.__module__}.{function.__qualname__}{getattr(value, 'targetoptions', '')}".encode()
-        if id(function) not in seen and _is_editable(function.__module__):
-            seen.add(id(function))
+        if id(function) not in visited and _is_editable(function.__module__):
+            visited.add(id(function))
             enclosed = (cell.cell_contents for cell in function.__closure__ or ())
             reached = _reached(_names(function.__code__), function.__globals__, set())
             defaults = (function.__defaults__, *(function.__kwdefaults__ or {}).items())
             parts = (function.__code__, defaults, *enclosed, *reached)
-    elif not isinstance(value, list | dict | set):  # Numba refuses those, so they only share a name.
+    elif not isinstance(value, list | dict | set):  # Numba cannot use these, so their contents never matter.
         yield plain_repr(value).encode()
     for part in parts:
-        yield from _describe(part, seen, with_lines)
+        yield from _describe(part, visited, with_lines)
 
 
 def _names(code: CodeType) -> list[str]:
@@ -66,7 +66,7 @@ def _names(code: CodeType) -> list[str]:
 
 
 def _reached(names: list[str], scope: Mapping[str, Any], visited: set[str]) -> Iterator[Any]:
-    """The values of `names` in a scope, and in the modules that they name, as in `sliding.slide`."""
+    """Yield the values of `names` in a scope, and in the modules that they name, as in `sliding.slide`."""
     for value in (scope[name] for name in names if name in scope):
         if not isinstance(value, ModuleType):
             yield value

@@ -22,7 +22,7 @@ for _byte in range(256):
 
 
 def load_field(context: Any, builder: Any, field: Any, value: Any, first: int = 0, count: int = 0) -> Any:
-    """A record's field of bytes as a vector: all of it, or so many from the first."""
+    """Load a record's field of bytes as a vector: all of it, or `count` bytes from `first`."""
     data = builder.gep(context.make_array(field)(context, builder, value).data, [ir.IntType(64)(first)])
     vector = ir.VectorType(ir.IntType(8), count or field.nitems)
     return builder.load(builder.bitcast(data, vector.as_pointer()), align=1)
@@ -30,7 +30,7 @@ def load_field(context: Any, builder: Any, field: Any, value: Any, first: int = 
 
 @intrinsic
 def greatest(_: Any, cells: Any) -> Any:
-    """Of a record's field of bytes. It reads whole vectors that overlap, as padding one is slow."""
+    """Return the maximum of a record's field of bytes. It reads overlapping vectors, as padding is slow."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         width = min(16, 1 << cells.nitems.bit_length() - 1)
@@ -46,13 +46,13 @@ def greatest(_: Any, cells: Any) -> Any:
 
 
 def as_constants(**tables: np.ndarray) -> dict[str, np.ndarray]:
-    """For `pack`: empty fields whose names spell out small tables, which puts them in the record's type."""
+    """Encode small tables in the names of empty fields for `pack`, so that they are part of the dtype."""
     return {f"{name}={table.tolist()}": np.zeros(0, np.uint8) for name, table in tables.items()}
 
 
 @intrinsic(prefer_literal=True)
 def constant(_: Any, tables: Any, name: Any) -> Any:
-    """One of `as_constants`. The compiler knows its entries, so it can fold them into the code."""
+    """Read a table from `as_constants`. The compiler knows its entries, and folds them into the code."""
     if not isinstance(name, types.StringLiteral):
         return None
     spelt = dict(field.partition("=")[::2] for field in tables.fields)[name.literal_value]
@@ -65,7 +65,7 @@ def constant(_: Any, tables: Any, name: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    """The place of the lowest set bit, or 64."""
+    """Return the position of the lowest set bit, or 64 if no bit is set."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
@@ -75,7 +75,7 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def stack_bytes(_: Any, length: Any) -> Any:
-    """Uninitialised room for a constant number of bytes, which lasts until the calling function returns."""
+    """Reserve a constant number of uninitialised bytes, which last until the calling function returns."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return cgutils.alloca_once(builder, ir.IntType(8), size=length.literal_value)
@@ -100,7 +100,7 @@ def copy_bytes(_: Any, source: Any, target: Any) -> Any:
 
 @intrinsic
 def copy_run(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
-    """`target[place : place + count] = source[start : start + count]`, for flat arrays of bytes."""
+    """Do `target[place : place + count] = source[start : start + count]` for flat arrays of bytes."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def pointer(array: int) -> Any:
@@ -115,7 +115,7 @@ def copy_run(_: Any, source: Any, start: Any, target: Any, place: Any, count: An
 
 @intrinsic
 def splice(_: Any, target: Any, source: Any, other: Any) -> Any:
-    """Copy a record of words. Those named "spliced…" come from `other` instead, or are zero for None."""
+    """Copy a record of words. Fields named "spliced…" come from `other`, or are zero if that is None."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def pointer(record: int, place: int) -> Any:
@@ -136,7 +136,7 @@ def splice(_: Any, target: Any, source: Any, other: Any) -> Any:
 
 @intrinsic
 def same_bytes(_: Any, first: Any, second: Any) -> Any:
-    """Whether two records are equal in every byte."""
+    """Return whether two records are equal in every byte."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         whole = ir.IntType(8 * first.size).as_pointer()
@@ -148,7 +148,7 @@ def same_bytes(_: Any, first: Any, second: Any) -> Any:
 
 @rule
 def running_counts(bits: int) -> int:
-    """Byte i holds the number of set bits in bytes 0 to i, so the top byte counts them all."""
+    """Count the set bits in bytes 0 to `i` into each byte `i`, so that the top byte holds the total."""
     counts = bits - (bits >> 1 & 0x5555555555555555)
     counts = (counts & 0x3333333333333333) + (counts >> 2 & 0x3333333333333333)
     return (counts + (counts >> 4) & 0x0F0F0F0F0F0F0F0F) * _ONE_A_BYTE
@@ -161,7 +161,7 @@ def count_bits(bits: int) -> int:
 
 @rule
 def nth_bit(bits: int, n: int) -> int:
-    """The place of the set bit that has `n` set bits below it. Branch-free, since `n` is random."""
+    """Return the position of the set bit with `n` set bits below it. It has no branch, as `n` is random."""
     running, flags = running_counts(bits), 64 * _ONE_A_BYTE
     skipped = (((n * _ONE_A_BYTE | flags) - running & flags) >> 6) * _ONE_A_BYTE >> 53 & 0x38
     return skipped + _PLACE_IN_BYTE[bits >> skipped & 255, n - (running << 8 >> skipped) & 7]
@@ -169,7 +169,7 @@ def nth_bit(bits: int, n: int) -> int:
 
 @rule
 def count_16_bits(bits: int) -> int:
-    """`count_bits` for two bytes, where tables are quicker."""
+    """Count the set bits in two bytes. At this size, a table is quicker than `count_bits`."""
     return np.int64(_BITS_IN_BYTE[bits & 255]) + np.int64(_BITS_IN_BYTE[bits >> 8 & 255])  # pyright: ignore
 
 
@@ -182,7 +182,7 @@ def nth_of_16_bits(bits: int, n: int) -> int:
 
 @intrinsic
 def read_word(_: Any, cells: Any, word: Any) -> Any:
-    """Eight bytes of an array as one integer, with the first of them lowest."""
+    """Read eight bytes of an array as one little-endian integer."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_word_pointer(context, builder, cells, arguments), align=1)
@@ -206,7 +206,7 @@ def _word_pointer(context: Any, builder: Any, cells: Any, arguments: Any) -> Any
 
 @intrinsic
 def prefetch(_: Any, array: Any, row: Any) -> Any:
-    """Start to bring a row of a contiguous array into the cache. A row that does not exist does no harm."""
+    """Start to load a row of a contiguous array into the CPU cache. A row out of bounds does no harm."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         loaded, word = context.make_array(array)(context, builder, arguments[0]), ir.IntType(32)

@@ -1,4 +1,4 @@
-"""The loops over a batch that all games share. Each is compiled once for each game's `rules`.
+"""The kernels, which are the loops over a batch that all games share. Each is compiled once for each game.
 
 For a game whose rules are plain Python, the same functions run uncompiled.
 """
@@ -16,7 +16,7 @@ from . import rule
 
 MAX_ILLEGAL_STREAK = 64
 
-# What a step does with an env whose game is over.
+# What a step does with an env whose episode is over.
 RESTART, WAIT, REFUSE = range(3)
 
 _BLOCK = 64
@@ -28,12 +28,12 @@ Outputs = tuple[Array, ...]
 
 
 class KernelRules(NamedTuple):
-    """What a kernel's `rules` holds. Each is a constant to the compiler, so a call through it costs nothing.
+    """The functions that a kernel calls. Each is a constant to the compiler, so the indirection is free.
 
-    Kernels call each other through it too, so that an uncompiled game can have the plain functions.
+    Kernels also call each other through this tuple, so that an uncompiled game can use the plain functions.
     """
 
-    # The game's own, as in `Rules`, with defaults in place of None.
+    # The game's rules, as in `Rules`, with defaults in place of None.
     start: Callable[..., None]
     act: Callable[..., int]
     chance: Callable[..., int]
@@ -43,7 +43,7 @@ class KernelRules(NamedTuple):
     progress: Callable[..., int]
     show: Callable[..., None]
     continuous: bool
-    # Those of this module.
+    # This module's helpers.
     begin: Callable[..., None]
     conclude: Callable[..., None]
     copy_bytes: Callable[..., None]
@@ -58,6 +58,7 @@ class KernelRules(NamedTuple):
 
 @rule
 def conclude(rules: KernelRules, state: Record, tables: Record) -> None:
+    """Judge a state, and clear its action mask if the episode has ended."""
     state.ending = ending = rules.judge(state, tables)
     if ending != PLAYING:
         for action in range(len(state.legal)):
@@ -66,7 +67,7 @@ def conclude(rules: KernelRules, state: Record, tables: Record) -> None:
 
 @rule
 def pick_start(state: Record, origins: Array) -> int:
-    """The first of the pool whose running total of weights, kept as its `stream`, is above a draw."""
+    """Draw an index into the pool of starts. Each start's `stream` field holds its cumulative weight."""
     drawn, low, high = draw_bits(state) >> np.uint64(1), 1, len(origins) - 1
     while low < high:
         middle = (low + high) // 2
@@ -76,18 +77,19 @@ def pick_start(state: Record, origins: Array) -> int:
 
 @rule
 def begin(rules: KernelRules, states: Array, env: int, origins: Array, tables: Record) -> None:
-    """`origins` is a blank state to deal a game on, then any pool of starts to draw from instead."""
+    """Start an episode. `origins` is a blank state to deal on, then any pool of starts to use instead."""
     state, pooled = states[env], len(origins) > 1
     origin = rules.pick_start(state, origins) if pooled else 0
-    stream = state.stream
+    rng = state.stream
     states[env] = origins[origin]
-    state.stream = stream
+    state.stream = rng
     if not pooled:
         rules.start(state, tables, True)
 
 
 @rule
 def punish(state: Record, settings: Record) -> None:
+    """Count an illegal move, and end the episode if the settings or the streak require it."""
     state.illegal_streak += 1
     if settings.illegal_terminates:
         state.ending = ILLEGAL_MOVE
@@ -105,6 +107,7 @@ def show_board(rules: KernelRules, state: Record, row: Array) -> None:
 def report(
     rules: KernelRules, state: Record, tables: Record, settings: Record, row: int, outputs: Outputs
 ) -> None:
+    """Write one env's row of the outputs, except for its reward."""
     obs, masks, _, terminated, truncated, scores, won, endings, progress = outputs
     rules.show(rules, state, obs[row])
     rules.copy_bytes(state.legal, masks[row])
@@ -118,7 +121,7 @@ def report(
 
 @rule
 def first_refused(rules: KernelRules, states: Array, settings: Record, actions: Array) -> int:
-    """The first env that cannot take its action, or -1."""
+    """Return the first env that cannot take its action, or -1."""
     lowest, count = settings.lowest_action, len(states[0].legal)
     refused = False
     for env in range(len(actions)):  # No early exit, so that this pass is vectorised.
@@ -145,8 +148,11 @@ def step_span(
     outputs: Outputs,
     log: Record | None,
 ) -> None:
-    """A move is one long chain of dependent instructions. Taking a block of envs through one stage at a
-    time lets the processor overlap their chains."""
+    """Step the envs from `first` up to `stop`.
+
+    A move is one long chain of dependent instructions. Taking a block of envs through one stage at a time
+    lets the processor overlap their chains.
+    """
     tables, settings, rewards = all_tables[0], all_settings[0], outputs[2]
     for block in range(first, stop, _BLOCK):
         envs = range(np.uint64(block), np.uint64(min(block + _BLOCK, stop)))
@@ -232,7 +238,7 @@ def reset(
     deal: bool,
     outputs: Outputs,
 ) -> None:
-    """Start `envs`, and rewrite their output rows. Unless `deal`, they are blank but for their boards."""
+    """Reset `envs`, and rewrite their output rows. Unless `deal`, their states already hold boards."""
     for first in range(0, len(envs), _BLOCK):
         block = envs[first : first + _BLOCK]
         for env in block:
@@ -249,7 +255,7 @@ def reset(
 def review(
     rules: KernelRules, states: Array, tables: Array, settings: Array, judge: bool, outputs: Outputs
 ) -> None:
-    """Report every env as it stands. With `judge`, first work out the legal moves of running games anew."""
+    """Write every env's outputs without moving. With `judge`, first judge the unfinished episodes again."""
     for env in range(np.uint64(len(states))):
         state = states[env]
         if judge and state.ending == PLAYING:
@@ -261,7 +267,7 @@ def review(
 def try_action(
     rules: KernelRules, state: Record, tables: Record, action: int, afters: Array, place: int
 ) -> int:
-    """`afters[place]` becomes the state after an action, if that is legal, and before chance."""
+    """Write the afterstate of an action into `afters[place]`, and return its points."""
     afters[place] = state
     return rules.preview(afters[place], tables, action, None) if state.legal[action] else 0
 
@@ -291,7 +297,7 @@ def spawns_nothing(state: Record) -> bool:
 def describe_afterstates(
     rules: KernelRules, states: Array, tables: Array, spare: Array, probs: Array, outputs: Outputs
 ) -> None:
-    """`probs` are those of the new tile's values, where the game has them."""
+    """Fill the arrays of `Afterstates`. `probs` has the probability of each new tile, or is empty."""
     boards, extras, points, legal, by_cell, by_value = outputs
     for env in range(len(states)):
         state = states[env]
@@ -323,5 +329,5 @@ def trace(
     outputs: Outputs,
     log: Array,
 ) -> None:
-    """Step the first env, and note its events."""
+    """Step the first env, and record its events in `log`."""
     rules.step_span(rules, 0, 1, states, origins, tables, settings, actions, outputs, log[0])

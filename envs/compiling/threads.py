@@ -16,12 +16,12 @@ import numpy as np
 from ..system.cores import usable_cores
 from . import from_python, rule
 
-# Below this, waking other threads costs more than they save.
+# For a step shorter than this, waking other threads costs more than they save.
 _MIN_STEP_SECONDS = 15e-6
 # Loading the threaded kernel is worth it only for a batch that stays in use.
 _FIRST_PERIOD_SECONDS = 0.05
 _TRIAL_STEPS = 5
-# A thread that has just woken may share its core for a while, so a lost trial is soon held again.
+# A thread that has just woken may share its core for a while, so a failed trial is soon repeated.
 _FIRST_PERIOD_PER_TRIAL, _LONGEST_PERIOD_PER_TRIAL = 1, 128
 
 # Numba's workqueue layer aborts if two threads enter it, and its OpenMP layer kills a forked child.
@@ -31,10 +31,10 @@ if hasattr(os, "register_at_fork"):
 
 
 class ThreadTuner:
-    """Steps for a period in whichever way was faster, then gives the other way a short trial.
+    """Chooses between one thread and all cores, by using the faster and now and then timing the other.
 
-    No fixed batch size will do: the cost of a threaded call varies a hundredfold with the threading layer
-    and with whatever else is using the cores.
+    No fixed threshold on the batch size would work: the cost of a threaded call varies a hundredfold with the
+    threading layer and with whatever else is using the cores.
     """
 
     def __init__(self, engine: Any) -> None:
@@ -62,7 +62,7 @@ class ThreadTuner:
         return refused
 
     def _step_on_threads(self, *arguments: Any) -> int:
-        """Numba would wake a thread for every core that it sees, even those that are given no part."""
+        """Step with only as many threads as parts. Numba would otherwise wake a thread for every core."""
         if not self._spare_threads:
             return self._engine.step_on_threads(self._parts, *arguments)
         threads = numba.get_num_threads()
@@ -102,7 +102,7 @@ def _on_threads(rules: Any, parts: int, count: int, arrays: tuple[Any, ...]) -> 
 
 
 def spread(span: Callable[..., None]) -> Any:
-    """For a `ThreadTuner`: `step(count, arrays)` runs the rule `span(first, stop, arrays)` over a batch."""
+    """Make an engine for `ThreadTuner` whose `step(count, arrays)` runs `span(first, stop, arrays)`."""
     alone, on_threads = (from_python(kernel, {"span": span}) for kernel in (_alone, _on_threads))
     return SimpleNamespace(step=alone, step_on_threads=on_threads)
 
@@ -113,5 +113,5 @@ def _thread_count() -> int:
 
 
 def _has_cores_to_itself() -> bool:
-    """A worker process shares them with its siblings, and may have been forked from a user of OpenMP."""
+    """Return whether threads can help. A worker shares its cores, and may be a fork of an OpenMP user."""
     return multiprocessing.parent_process() is None and not _pool.locked() and _thread_count() > 1

@@ -1,7 +1,7 @@
-"""Steps a batch whose rules are plain Python on every core, with a process for each further one.
+"""Steps a batch whose rules are plain Python on every core, with a worker process for each extra core.
 
-A worker makes the game anew from its class and options, so it misses whatever was changed at run time. It is
-used only while its rules are the same as its parent's. The tables and the pool of starts are sent to it.
+A worker rebuilds the game from its class and options, so it misses any change made at run time. It is used
+only while its rules are the same as its parent's. The tables and the pool of starts are sent to it.
 """
 
 import multiprocessing
@@ -75,7 +75,7 @@ class _Worker:
 
 
 class Workers:
-    """It has an engine's `step`. The results are the same however many workers are ready."""
+    """An engine's `step`, shared among worker processes. The results do not depend on how many are ready."""
 
     def __init__(self, game: Any, engine: Any) -> None:
         self._game, self._engine, self._owner = game, engine, os.getpid()
@@ -104,7 +104,7 @@ class Workers:
             self._drop(failed, failed[0].failure)
 
     def _start(self, whole: _Share, origins: np.ndarray, tables: np.ndarray) -> None:
-        """Not in another program's worker, whose siblings have the other cores."""
+        """Start the workers, unless this is another program's worker, whose siblings use the other cores."""
         self._workers = []
         processes = min(usable_cores(), len(whole.states) // _FEWEST_ENVS_A_PROCESS)
         if processes < 2 or multiprocessing.parent_process():
@@ -157,7 +157,7 @@ class Workers:
             results = [whole.of(own).stepped(self._engine, origins, tables)]
             for worker, part in zip(ready, others, strict=True):
                 results.append(worker.finish() or whole.of(part).stepped(self._engine, origins, tables))
-        except BaseException:  # An answer would be left in a pipe.
+        except BaseException:  # A worker's unread result would be mistaken for the next one.
             self.close()
             raise
         self._drop_failed()
@@ -172,13 +172,16 @@ def _dependencies_of(game: Any, engine: Any) -> Dependencies:
 
 
 def serve(parent: Parent) -> None:
+    """Run a worker: check that its rules match its parent's, then step each share of envs that it is sent."""
     game, digests, (share, origins, tables, expected) = pickle.loads(parent.receive())
     engine, origins, tables = engine_for(game), origins.copy(), tables.copy()
     results = share.stepped(engine, origins, tables)  # This loads its compiled helpers too.
     if name := _dependencies_of(game, engine).first_difference(digests):
         sys.exit(_CHANGED.format(name))
     if not all(map(np.array_equal, results, expected)):
-        sys.exit("a trial step went another way in the worker, so the rules depend on more than their state")
+        sys.exit(
+            "a trial step gave a different result in the worker, so the rules depend on more than their state"
+        )
     parent.send(True)
     while True:
         share, news = parent.receive()

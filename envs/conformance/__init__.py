@@ -1,4 +1,4 @@
-"""What every game must do. `swipegym check` runs `CHECKS` on any game, and so can its author's own tests."""
+"""The checks that every game must pass. `swipegym check` runs `CHECKS`, and so can an author's own tests."""
 
 from .promises import CHECKS
 

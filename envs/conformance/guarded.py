@@ -1,4 +1,4 @@
-"""Plays a game with bounds checks, and checks its state after every move, so that a mistake is named."""
+"""Plays a game with bounds checks, and checks its state after every move, to locate a rule's mistake."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +9,10 @@ from .. import checks
 from ..batch import Batch
 from ..compiling import RuleError
 from ..game import Game
+from ..state.actions import random_legal_actions
 from ..state.reader import reader_of
 
-# Envs, moves from the game's own openings, and then moves from each round of odd boards.
+# The numbers of envs, of moves from the usual start, and of moves from each round of random boards.
 _COMPILED_PLAY, _PYTHON_PLAY = (128, 600, 8), (2, 40, 2)
 _ROUNDS_OF_ODD_BOARDS = 16
 _MOVES_BETWEEN_CLOSE_LOOKS = 8
@@ -19,7 +20,7 @@ _MOVES_BETWEEN_CLOSE_LOOKS = 8
 
 @contextmanager
 def _watching(batch: Batch, when: str) -> Iterator[None]:
-    """A bad value is named first, since it is the likely cause of an index that is out of bounds."""
+    """Turn a fault in the block into `RuleError`. A bad value comes first, as it may cause a bad index."""
     fault = None
     try:
         yield
@@ -41,9 +42,9 @@ def _play(batch: Batch, moves: int, rng: np.random.Generator) -> None:
     for move in range(moves):
         masks = batch.states["legal"]
         if not masks[batch.states["ending"] == 0].any(axis=1).all():
-            raise RuleError("`judge` leaves a game with no legal action, but does not end it")
+            raise RuleError("`judge` leaves no legal action, but does not end the episode")
         aims = rng.uniform(-1, 1, len(masks))
-        actions = aims if game.continuous else (rng.random(masks.shape) * masks).argmax(axis=1)
+        actions = aims if game.continuous else random_legal_actions(masks, rng)
         if move % _MOVES_BETWEEN_CLOSE_LOOKS == 0 and not game.continuous:
             with _watching(batch, "in `act`"):
                 after = batch.act_every_way()[0]["cells"]
@@ -58,7 +59,7 @@ def _play(batch: Batch, moves: int, rng: np.random.Generator) -> None:
 
 
 def _odd_states(game: Game, count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Users can start from any board, and random play never reaches the largest tiles."""
+    """Yield states with random boards. Users can start from any board, even one that play never reaches."""
     single = Batch(game, checked=True)
     for seed in rng.integers(2**32, size=count).tolist():
         values = rng.integers(game.cell_values, size=rng.integers(1, 6))
@@ -68,12 +69,13 @@ def _odd_states(game: Game, count: int, rng: np.random.Generator) -> Iterator[np
                 single.reset(seed, {"board": board, **dict.fromkeys(reader_of(game).board_extras, 0)})
             except RuleError:
                 raise
-            except ValueError:  # The game refuses it.
+            except ValueError:  # The game's reader refuses the board.
                 single.reset(seed)
         yield single.states.copy()
 
 
 def play_guarded(game: Game) -> None:
+    """Play random moves from the usual start and from random boards, and raise `RuleError` on a fault."""
     envs, moves, odd_moves = _COMPILED_PLAY if game.compiled else _PYTHON_PLAY
     batch, rng = Batch(game, envs, checked=True), np.random.default_rng(0)
     with _watching(batch, "in `start` or `judge`"):

@@ -1,6 +1,6 @@
-"""Finds the hidden fields that a game's afterstates depend on, and whether they give a secret away.
+"""Finds the hidden fields that a game's afterstates depend on, and whether the afterstates leak a secret.
 
-Two states are *look-alikes* if different seeds gave them, and a player has been shown the same in both at
+Two states are *look-alikes* if they come from different seeds, but a player has observed the same in both at
 every step. Whatever differs between look-alikes is random and secret, so their afterstates must be equal.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 from ..adapters.observations import make_observer
 from ..batch import Batch, Step
 from ..game import PLAYING, Game
+from ..state.actions import random_legal_actions
 from ..state.describer import describer_of
 from .random_play import board_start
 
@@ -19,11 +20,11 @@ from .random_play import board_start
 class _Effort(NamedTuple):
     episodes: int
     moves: int
-    """Of random play, which gives the positions to try."""
+    """The number of random moves that produce the positions to test."""
     openings: int
     forks: int
     seeds_per_fork: int
-    """A fork plays one move from one position with each of so many seeds."""
+    """A fork plays one move from one position with this many different seeds."""
     pairs: int
     moves_per_pair: int
 
@@ -32,19 +33,19 @@ _COMPILED, _PYTHON = _Effort(16, 64, 4096, 64, 64, 256, 30), _Effort(2, 24, 128,
 
 
 def _holding(game: Game, states: np.ndarray) -> Batch:
-    """A batch of copies. It checks bounds, since a state that is mixed from two may be an impossible one."""
+    """Make a batch of copies of the states. It checks bounds, because a mixed state may be impossible."""
     batch = Batch(game, len(states), when_over="wait", checked=True)
     batch.restore(np.ascontiguousarray(states))
     return batch
 
 
 def _as_bytes(columns: Iterable[np.ndarray]) -> np.ndarray:
-    """A row for each env, with its bytes from every column."""
+    """Join the bytes of all the columns into a row for each env."""
     return np.hstack([np.ascontiguousarray(each).reshape(len(each), -1).view(np.uint8) for each in columns])
 
 
-def _shown(batch: Batch, step: Step) -> np.ndarray:
-    """A step's results, and each observation that shows more than the cells do."""
+def _observed(batch: Batch, step: Step) -> np.ndarray:
+    """Return all that a player observes: the step's results, and any observation that shows more."""
     observers = [make_observer(batch.game, obs_type) for obs_type in describer_of(batch.game).observers]
     return _as_bytes(
         [*step, *(each.encode(step.obs, batch.states) for each in observers if each.needs_states)]
@@ -55,11 +56,8 @@ def _afterstates(game: Game, states: np.ndarray) -> np.ndarray:
     return _as_bytes(part for part in _holding(game, states).afterstates() if part is not None)
 
 
-def _random_actions(states: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return (rng.random(states["legal"].shape) * states["legal"]).argmax(axis=1)
-
-
 def _spread(rows: np.ndarray, most: int) -> np.ndarray:
+    """Pick at most `most` evenly spaced rows."""
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
 
 
@@ -68,26 +66,26 @@ def _names(fields: Iterable[str]) -> str:
 
 
 class _Probe:
-    """Pairs of look-alikes are an array of states with two columns."""
+    """Finds and compares pairs of look-alikes, which it holds as an array of states with two columns."""
 
     def __init__(self, game: Game) -> None:
         self.game, self.fields = game, [field[0] for field in game.hidden_fields]
         self._effort, self._rng = _COMPILED if game.compiled else _PYTHON, np.random.default_rng(0)
 
     def positions(self) -> np.ndarray:
-        """From random play, with the openings first."""
+        """Collect states from random play, with the opening positions first."""
         batch, states = Batch(self.game, self._effort.episodes, checked=True), []
         batch.reset(0)
         for _ in range(self._effort.moves):
             states.append(batch.states[batch.states["ending"] == PLAYING])
-            batch.step(_random_actions(batch.states, self._rng))
+            batch.step(random_legal_actions(batch.states["legal"], self._rng))
         return np.concatenate(states, dtype=self.game.state_type)
 
     def differing_fields(self, first: np.ndarray, second: np.ndarray) -> list[str]:
         return [name for name in self.fields if first[name].tobytes() != second[name].tobytes()]
 
     def fields_that_matter(self, states: np.ndarray, donors: np.ndarray) -> list[str]:
-        """Each hidden field that changes an afterstate of `states` when it alone is taken from `donors`."""
+        """List each hidden field that changes an afterstate of `states` when taken alone from `donors`."""
         expected, found = _afterstates(self.game, states), []
         for name in self.differing_fields(states, donors):
             mixed = states.copy()
@@ -100,12 +98,12 @@ class _Probe:
         return found
 
     def _look_alikes(self, batch: Batch, step: Step, parents: np.ndarray) -> tuple[np.ndarray, int]:
-        """Pairs up the envs that have one parent and show the same.
+        """Pair up the envs that have the same parent and the same observations.
 
         Returns:
             Some of the pairs that differ in a hidden field, and the number of pairs, differing or not.
         """
-        states, keys = batch.states, _as_bytes([parents, _shown(batch, step)])
+        states, keys = batch.states, _as_bytes([parents, _observed(batch, step)])
         _, firsts, groups = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         partners, hidden = firsts[groups], _as_bytes(states[name] for name in self.fields)
         paired = (partners != np.arange(len(states))) & (states["ending"] == PLAYING)
@@ -113,7 +111,7 @@ class _Probe:
         return states[np.column_stack([partners[envs], envs])], int(paired.sum())
 
     def openings(self, from_board: bool) -> tuple[np.ndarray, int]:
-        """Large boards are never dealt alike, but a board that is given always is."""
+        """Find look-alikes at the start. Large boards are never dealt alike, so `from_board` fixes one."""
         batch = Batch(self.game, self._effort.openings, checked=True)
         step = batch.reset(0)
         if from_board:
@@ -125,24 +123,26 @@ class _Probe:
         parents = np.arange(len(positions)).repeat(self._effort.seeds_per_fork)
         batch = _holding(self.game, positions[parents])
         batch.reseed(self._rng)
-        return self._look_alikes(batch, batch.step(_random_actions(positions, self._rng)[parents]), parents)
+        actions = random_legal_actions(positions["legal"], self._rng)
+        return self._look_alikes(batch, batch.step(actions[parents]), parents)
 
     def play_on(self, pairs: np.ndarray) -> Iterator[np.ndarray]:
-        """The pairs before each move, while they look alike. Both get the same actions and draws."""
+        """Yield the pairs that still look alike before each move. A pair shares its actions and draws."""
         for _ in range(self._effort.moves_per_pair):
             if not len(pairs):
                 return
             yield pairs
             batch = _holding(self.game, pairs.ravel())
             batch.states["stream"][1::2] = batch.states["stream"][::2]
-            shown = _shown(batch, batch.step(_random_actions(pairs[:, 0], self._rng).repeat(2)))
+            actions = random_legal_actions(pairs["legal"][:, 0], self._rng)
+            obs = _observed(batch, batch.step(actions.repeat(2)))
             pairs = batch.states.reshape(-1, 2)
-            pairs = pairs[(shown[::2] == shown[1::2]).all(axis=1) & (pairs["ending"][:, 0] == PLAYING)]
+            pairs = pairs[(obs[::2] == obs[1::2]).all(axis=1) & (pairs["ending"][:, 0] == PLAYING)]
 
-    def secrets_shown(self, pairs: np.ndarray) -> list[str]:
-        """The hidden fields that give look-alikes different afterstates."""
+    def leaked_fields(self, pairs: np.ndarray) -> list[str]:
+        """List the hidden fields that give look-alikes different afterstates."""
         first, second = pairs[:, 0].copy(), pairs[:, 1].copy()
-        second["stream"] = first["stream"]  # Whether `act` draws is for another check.
+        second["stream"] = first["stream"]  # Another check tests whether `act` draws at random.
         unlike = (_afterstates(self.game, first) != _afterstates(self.game, second)).any(axis=1)
         if not unlike.any():
             return []
@@ -151,10 +151,13 @@ class _Probe:
 
 
 def check_hidden_fields(game: Game) -> str | None:
-    """Raise if the afterstates of look-alikes differ.
+    """Raise `AssertionError` if the afterstates of look-alikes differ.
+
+    Args:
+        game: The game to check.
 
     Returns:
-        A note of the hidden fields that afterstates depend on, and of what could not be tried, or None.
+        A note on the hidden fields that afterstates depend on and on what could not be checked, or None.
     """
     if game.continuous or not game.hidden_fields:
         return None
@@ -167,7 +170,7 @@ def check_hidden_fields(game: Game) -> str | None:
     }
     for first_pairs, _ in found.values():
         for pairs in probe.play_on(first_pairs):
-            if secrets := probe.secrets_shown(pairs):
+            if secrets := probe.leaked_fields(pairs):
                 raise AssertionError(
                     f"afterstates give away the hidden {_names(secrets)}: two episodes in which a player has "
                     "seen the same have different afterstates. Do not draw a secret in advance: draw it in "

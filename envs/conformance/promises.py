@@ -1,7 +1,7 @@
-"""The promises of every interface, checked through Gymnasium's.
+"""The checks of a one-player game, which run through Gymnasium's API.
 
-Each takes an id and the game's options, and raises where the game falls short. One that passes may return a
-note for the game's author.
+Each check takes an id and the game's options, and raises an error if the game fails. A check that passes may
+return a note for the game's author.
 """
 
 import copy
@@ -29,7 +29,7 @@ Check = Callable[[str, Options], str | None]
 
 CHECKS: list[Check] = []
 _SMALL_FRAME = (45, 80)
-_LONGEST_GAME = 2000
+_LONGEST_EPISODE = 2000
 
 
 def _check(function: Check) -> Check:
@@ -41,15 +41,15 @@ def _make(env_id: str, options: Options, **more: Any) -> Any:
     return gym.make(env_id, **options | more)
 
 
-def _mid_game(env: Any) -> Any:
-    """Plays a few moves, and returns the result of the last, which did not end the game."""
+def _mid_episode(env: Any) -> Any:
+    """Play a few moves, and return the result of the last, which did not end the episode."""
     steps = enumerate(result for _, result in play(env, 1000))
     return next(result for count, result in steps if count >= 8 and not (result[2] or result[3]))
 
 
 @_check
 def the_rules_stay_in_bounds(env_id: str, options: Options) -> None:
-    """This comes first: the other checks run the rules without bounds checks, where a mistake can crash."""
+    """Run first, because the other checks have no bounds checks, and a mistake could crash them."""
     game = _make(env_id, options).unwrapped.game
     reader_of(game).check_design()
     play_guarded(game)
@@ -58,17 +58,19 @@ def the_rules_stay_in_bounds(env_id: str, options: Options) -> None:
 @_check
 def gymnasiums_checker_passes_without_warnings(env_id: str, options: Options) -> None:
     with warnings.catch_warnings(action="error"):
-        warnings.filterwarnings("ignore", ".*is out of date")  # It is said of any id with a later version.
+        warnings.filterwarnings("ignore", ".*is out of date")  # Any id with a later version gets this.
         check_env(_make(env_id, options).unwrapped)
 
 
 @_check
-def rewards_masks_and_observations_keep_their_promises(env_id: str, options: Options) -> None:
+def rewards_masks_and_observations_are_consistent(env_id: str, options: Options) -> None:
     env, score = _make(env_id, options).unwrapped, 0
     for _, (observation, reward, terminated, truncated, info) in play(env, 500):
         expect(observation in env.observation_space, f"{observation} is outside the observation space")
-        expect(info["score"] == score + reward, "the reward is not the rise in score")
-        expect(info["action_mask"].any() != terminated, "a game must have a legal action until it is over")
+        expect(info["score"] == score + reward, "the reward is not the increase in the score")
+        expect(
+            info["action_mask"].any() != terminated, "an episode must have a legal action until it is over"
+        )
         score = 0 if terminated or truncated else info["score"]
 
 
@@ -84,14 +86,14 @@ def info_always_has_the_same_keys_and_shapes(env_id: str, options: Options) -> N
 
 
 def _numbers(info: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    """What both kinds of vector env can tell. Only the native one knows of the time limit."""
+    """Keep the `info` that both kinds of vector env report. Only the native one reports the time limit."""
     kept = {key: value for key, value in info.items() if key in keys or key.lstrip("_").startswith("final")}
     kept["ending"] = np.where(info["ending"] == TIME_LIMIT, 0, info["ending"]).astype(int)
     return {key: _numbers(value, keys) if isinstance(value, dict) else value for key, value in kept.items()}
 
 
 def _compare_vector_envs(env_id: str, options: Options, mode: AutoresetMode) -> None:
-    options = options | {"max_episode_steps": _LONGEST_GAME}
+    options = options | {"max_episode_steps": _LONGEST_EPISODE}
     native: Any = gym.make_vec(env_id, 3, autoreset_mode=mode.value, **options)
     sync = gym.make_vec(env_id, 3, "sync", {"autoreset_mode": mode}, **options)
     for name in ("observation_space", "action_space"):
@@ -124,15 +126,17 @@ def the_native_vector_env_matches_sync_vector_env(env_id: str, options: Options)
 
 @_check
 def seeds_differ_and_so_do_unseeded_envs(env_id: str, options: Options) -> None:
-    def game(seed: int | None) -> bytes:
+    def episode(seed: int | None) -> bytes:
         env = _make(env_id, options)
         return b"".join(result[0].tobytes() for result in results(env, 20, env.reset(seed=seed)[1]))
 
-    expect(len({game(seed) for seed in (0, 1, 2**64 - 1, None, None)}) == 5, "two seeds gave the same game")
+    expect(
+        len({episode(seed) for seed in (0, 1, 2**64 - 1, None, None)}) == 5, "two seeds gave the same episode"
+    )
 
 
 @_check
-def rendering_does_not_change_the_game(env_id: str, options: Options) -> None:
+def rendering_does_not_change_the_episode(env_id: str, options: Options) -> None:
     plain = results(env := _make(env_id, options), 12)
     for mode in env.metadata["render_modes"]:
         with _make(env_id, options, render_mode=mode, render_size=_SMALL_FRAME) as env:
@@ -140,10 +144,10 @@ def rendering_does_not_change_the_game(env_id: str, options: Options) -> None:
 
 
 @_check
-def a_copy_made_in_mid_game_goes_on_identically(env_id: str, options: Options) -> None:
+def a_copy_made_in_mid_episode_continues_identically(env_id: str, options: Options) -> None:
     for duplicate in (copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))):
         env = _make(env_id, options, render_mode="rgb_array", render_size=_SMALL_FRAME)
-        info = _mid_game(env)[4]
+        info = _mid_episode(env)[4]
         env.render()
         twin = duplicate(env)
         assert_same(results(twin, 200, info), results(env, 200, info))
@@ -158,9 +162,9 @@ def a_copy_made_in_mid_game_goes_on_identically(env_id: str, options: Options) -
 
 
 @_check
-def a_state_with_its_stream_goes_on_identically(env_id: str, options: Options) -> None:
+def a_state_with_its_rng_continues_identically(env_id: str, options: Options) -> None:
     env, other = (_make(env_id, options).unwrapped for _ in range(2))
-    observation, *_, info = _mid_game(env)
+    observation, *_, info = _mid_episode(env)
     state = env.get_state(include_rng=True)
     future = results(env, 200, info)
     for each in (env, other):
@@ -169,16 +173,16 @@ def a_state_with_its_stream_goes_on_identically(env_id: str, options: Options) -
 
 
 @_check
-def states_and_afterstates_leave_out_the_random_stream(env_id: str, options: Options) -> None:
+def states_and_afterstates_leave_out_the_rng(env_id: str, options: Options) -> None:
     env = _make(env_id, options).unwrapped
-    _mid_game(env)
+    _mid_episode(env)
     state = env.get_state()
     envs: Any = gym.make_vec(env_id, 8, **options)
     envs.reset(seed=1)
     rngs = envs.batch.states["stream"].copy()
     envs.set_state(state)
-    assert_same(envs.batch.states["stream"], rngs, "the streams")
-    expect((envs.get_state() == state).all(), "a state changes with its stream")
+    assert_same(envs.batch.states["stream"], rngs, "the RNGs")
+    expect((envs.get_state() == state).all(), "a state without its RNG still depends on the RNG")
     if not env.game.continuous:
         alike = all((part == part[0]).all() for part in envs.afterstates()[:3])
         expect(alike, "`act` draws at random, so afterstates show what is coming: draw in `chance`")
@@ -190,7 +194,7 @@ def episodes_that_look_alike_have_the_same_afterstates(env_id: str, options: Opt
 
 
 @_check
-def results_belong_to_the_caller(env_id: str, options: Options) -> None:
+def results_share_no_memory_with_the_env(env_id: str, options: Options) -> None:
     for make in (lambda: _make(env_id, options), lambda: gym.make_vec(env_id, 2, **options)):
         env: Any = make()
         untouched = make()
@@ -218,7 +222,10 @@ def a_constant_policy_finishes(env_id: str, options: Options) -> None:
             if env.unwrapped.game.continuous
             else choice % env.action_space.n
         )
-        expect(any(any(env.step(action)[2:4]) for _ in range(5000)), f"action {action} lasts for ever")
+        expect(
+            any(any(env.step(action)[2:4]) for _ in range(5000)),
+            f"action {action} never ends an episode when it is repeated",
+        )
 
 
 @_check
@@ -227,8 +234,8 @@ def planes_are_the_cells_one_hot(env_id: str, options: Options) -> None:
     game = cells.unwrapped.game
     for (obs, *_), (observation, *_) in zip(results(cells, 40), results(planes, 40), strict=True):
         expected = [obs[: game.cell_count] == value for value in range(game.cell_values)]
-        for shown, count in zip(obs[game.cell_count :], game.extras.values(), strict=True):
-            expected += [np.full(game.cell_count, shown == value) for value in range(count)]
+        for extra, count in zip(obs[game.cell_count :], game.extras.values(), strict=True):
+            expected += [np.full(game.cell_count, extra == value) for value in range(count)]
         assert_same(observation, np.array(expected, np.int8).reshape(-1, *game.board_shape))
 
 
@@ -240,7 +247,7 @@ def onehot_is_the_cells_flattened(env_id: str, options: Options) -> None:
 
 
 @_check
-def text_plays_the_same_game(env_id: str, options: Options) -> None:
+def text_plays_the_same_episode(env_id: str, options: Options) -> None:
     cells = _make(env_id, options, obs_type="cells")
     if (game := cells.unwrapped.game).continuous:
         return
@@ -255,7 +262,7 @@ def text_plays_the_same_game(env_id: str, options: Options) -> None:
 
 
 @_check
-def a_board_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
+def a_board_from_play_starts_an_episode(env_id: str, options: Options) -> None:
     options = options | {"obs_type": "cells"}
     env = _make(env_id, options)
     game, opening = env.unwrapped.game, env.reset(seed=3)[0]
@@ -266,7 +273,7 @@ def a_board_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
 
 
 @_check
-def an_observation_from_a_game_starts_a_game(env_id: str, options: Options) -> None:
+def an_observation_from_play_starts_an_episode(env_id: str, options: Options) -> None:
     options = options | {"obs_type": "cells"}
     played = [result for result in results(_make(env_id, options), 60) if not result[2]]
     obs, masks = np.array([result[0] for result in played]), [result[4]["action_mask"] for result in played]
@@ -275,26 +282,26 @@ def an_observation_from_a_game_starts_a_game(env_id: str, options: Options) -> N
 
 
 @_check
-def afterstates_and_events_leave_the_game_alone(env_id: str, options: Options) -> None:
+def afterstates_and_events_do_not_change_the_state(env_id: str, options: Options) -> None:
     env = _make(env_id, options).unwrapped
     if env.game.continuous:
         return
-    _mid_game(env)
+    _mid_episode(env)
     state, after = env.get_state(include_rng=True), env.afterstates()
     assert_same(after.boards.shape, (int(env.action_space.n), *env.game.board_shape))
     for action in np.flatnonzero(after.legal)[:4]:
         env.batch.events(action)
         assert_same(env.get_state(include_rng=True), state)
-        expect(env.step(action)[1] >= after.rewards[action], "a move paid less than its afterstate")
+        expect(env.step(action)[1] >= after.rewards[action], "a move's reward was less than its afterstate's")
         env.set_state(state)
 
 
 @_check
-def new_tiles_have_the_odds_that_afterstates_give(env_id: str, options: Options) -> None:
+def new_tiles_have_the_probabilities_that_afterstates_give(env_id: str, options: Options) -> None:
     env = _make(env_id, options).unwrapped
     if not env.game.rules.spawns:
         return
-    _mid_game(env)
+    _mid_episode(env)
     after, draws = env.afterstates(), 20_000
     action, batch = after.legal.argmax(), Batch(env.game, draws)
     batch.reset(0)

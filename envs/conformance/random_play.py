@@ -7,16 +7,18 @@ import numpy as np
 from gymnasium import spaces
 
 from ..game import Game
+from ..state.actions import random_legal_actions
 from ..state.reader import reader_of
 
 
 def expect(holds: Any, what: str) -> None:
+    """Raise `AssertionError` with the message `what` unless `holds` is true, even under `python -O`."""
     if not holds:
         raise AssertionError(what)
 
 
 def assert_same(first: Any, second: Any, path: str = "value") -> None:
-    """Equal in type, shape, dtype and every value, however nested."""
+    """Assert that two nested values are equal in type, shape, dtype and every entry."""
     expect(type(first) is type(second), f"{path}: {type(first)} is not {type(second)}")
     if isinstance(first, dict):
         expect(first.keys() == second.keys(), f"{path}: {[*first]} are not {[*second]}")
@@ -35,26 +37,26 @@ def assert_same(first: Any, second: Any, path: str = "value") -> None:
 def random_actions(
     space: spaces.Space, masks: Any, rng: np.random.Generator, illegal_share: float = 0.0
 ) -> np.ndarray:
-    """For one mask or a batch of them."""
+    """Sample an action for one mask, or for each of a batch. A fraction `illegal_share` ignores the mask."""
     masks = np.asarray(masks)
     if isinstance(space, spaces.Box):
         return rng.uniform(-1, 1, masks.shape).astype(np.float32)
     allowed = masks.astype(bool) | (rng.random((*masks.shape[:-1], 1)) < illegal_share)
-    return (rng.random(masks.shape) * allowed).argmax(axis=-1)
+    return random_legal_actions(allowed, rng)
 
 
 def board_start(game: Game, obs: np.ndarray) -> dict[str, Any]:
-    """The options of `reset` that start from the board of a "cells" observation."""
+    """Return the options of `reset` that start from the board of a "cells" observation."""
     board, extras = np.split(obs, [game.cell_count])
-    shown = dict(zip(game.extras, extras, strict=True))
-    needed = {name: shown[name] for name in reader_of(game).board_extras}
+    by_name = dict(zip(game.extras, extras, strict=True))
+    needed = {name: by_name[name] for name in reader_of(game).board_extras}
     return {"board": board.reshape(game.board_shape).tolist(), **needed}
 
 
 def play(env: Any, steps: int, seed: int = 0, info: Any = None) -> Iterator[tuple[Any, Any]]:
-    """Random legal moves in a single env, through its endings. Yields each action with its result.
+    """Play random legal moves in a single env, resetting as needed. Yield each action with its result.
 
-    Given the latest `info`, it goes on from there.
+    The env is reset first, unless its latest `info` is given.
     """
     rng = np.random.default_rng(seed)
     if info is None:

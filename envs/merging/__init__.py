@@ -42,7 +42,7 @@ class MergeReader(Reader):
 
 
 class MergeDescriber(Describer):
-    """The describer of a `MergeGame`. It reports the highest tile, and writes a prompt from the merge table."""
+    """The describer of a `MergeGame`. It reports the highest tile, and lists some merges in the prompt."""
 
     progress_name = "highest_tile"
 
@@ -112,8 +112,7 @@ class MergeGame(Game):
         if stop_at is not None:
             unspawned = [number for number in self.numbers if number > max(self.spawn_weights)]
             stop_at = int(checks.one_of("stop_at", stop_at, unspawned))
-        # Saves and weights are looked up by options, so `size=n` and `shape=(n, n)` must record the same
-        # options.
+        # Saves and weights are looked up by options, so `size=n` and `shape=(n, n)` must be recorded alike.
         is_square = self.board_shape == (self.size, self.size)
         board = {"size": self.size, "shape": IMPLIED} if is_square else {"shape": list(self.board_shape)}
         self.options = {**board, "stop_at": stop_at}
@@ -129,8 +128,7 @@ class MergeGame(Game):
         return square
 
     def tile_numbers(self) -> list[int]:
-        """List every tile that a board of `self.cell_count` cells can hold. A subclass must define this
-        method.
+        """List every tile that a board of `self.cell_count` cells can hold. A subclass must define this.
 
         Returns:
             The numbers on the tiles, in increasing order. There may be at most 63.

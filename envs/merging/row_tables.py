@@ -1,6 +1,6 @@
-"""A faster way to the same results on a 4 × 4 merging board: look whole rows up.
+"""Speeds up a 4 × 4 merging board by looking up whole rows in tables.
 
-The tables are generated from `sliding.slide_line`. The board is two words of two rows each.
+The tables are generated from `sliding.slide_line`. The board is read as two 64-bit words of two rows each.
 """
 
 import numpy as np
@@ -19,10 +19,10 @@ _EVEN_PAIRS = 0x0000FFFF0000FFFF
 
 
 def tabulate(shape: boards.Shape, merges: np.ndarray) -> dict[str, np.ndarray]:
-    """The tables, or empty ones for a game that they do not suit.
+    """Build the row tables, or empty tables if the game's board or tiles do not fit them.
 
-    `slid_rows[row, way]` has the cells after sliding left (way 0) or right in its low half, and the points
-    in its high half. `row_swipes[row]` has the bits of the sideways swipes that change the row.
+    `slid_rows[row, way]` has the cells after sliding left (way 0) or right in its low half, and the points in
+    its high half. `row_swipes[row]` has a bit for each sideways swipe that changes the row.
     """
     points = merges["points"][0]
     rows = len(points) ** _SIZE
@@ -77,7 +77,7 @@ def _slide_rows(word: int, tables: Record, way: int) -> tuple[int, int]:
 
 @rule
 def _transposed_if(wanted: int, top: int, bottom: int) -> tuple[int, int]:
-    """`wanted` is all ones or zero. A branch here would be mispredicted half the time."""
+    """Transpose the board if `wanted` is all ones, and not if it is zero. A branch would often mispredict."""
     other_top, other_bottom = _transposed(top, bottom)
     return top ^ (top ^ other_top) & wanted, bottom ^ (bottom ^ other_bottom) & wanted
 

@@ -57,7 +57,7 @@ def most_points(state: Record, tables: Record, moves: int) -> int:
     numbers, merged = tables.points, tables.merged
     if (numbers[merged] != np.add.outer(numbers, numbers))[merged > 0].any():
         return (len(state.cells) + moves) * int(numbers[-1])
-    # Each unit on the board is merged into a tile of each size at most once.
+    # Each point of a tile's number scores at most once for each size of tile that it merges into.
     return (int(numbers[state.cells].sum()) + moves * int(numbers[tables.bag.max()])) * len(numbers)
 
 

@@ -1,1 +1,1 @@
-"""Games as their first state and their actions, in memory and in files."""
+"""Replays, in memory and in files. A replay stores an episode as its first state and its actions."""

@@ -23,11 +23,11 @@ _WORKED_OUT = ("legal", "stage")
 
 
 class NewerFormatError(ValueError):
-    """The file may be whole, but only a later swipegym can tell."""
+    """The replay has a later format than this version of swipegym reads."""
 
 
 def _fields(states: np.ndarray) -> dict[str, Any]:
-    """Those that are all zero are left out, so a field that is added later reads as zero."""
+    """Convert a state to JSON values. Fields of zeros are left out, so a field added later reads as zero."""
     fields = {}
     for name in states.dtype.names or ():
         if states[name].dtype.names:
@@ -57,6 +57,7 @@ def _states(game: Game, fields: dict[str, Any]) -> np.ndarray:
 
 
 def encode(env_id: str, replay: Replay) -> bytes:
+    """Return the contents of a replay's file."""
     content = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -71,7 +72,7 @@ def encode(env_id: str, replay: Replay) -> bytes:
 
 
 def decode(data: bytes, name: str) -> tuple[str, Replay]:
-    """The game's id and the replay, which has been played through to check it."""
+    """Read a file's contents, and check them by playing every move. Return the game's id and the replay."""
     try:
         text = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
         if len(text) > MAX_BYTES:
@@ -89,7 +90,7 @@ def decode(data: bytes, name: str) -> tuple[str, Replay]:
     except gzip.BadGzipFile as error:
         raise ValueError(f"{name} is damaged, or is not a replay: {error}") from error
     except KeyError as error:
-        raise ValueError(f"{name} is not a whole replay: it has no {error}") from error
+        raise ValueError(f"{name} is an incomplete replay: it has no {error}") from error
     except (
         ValueError,
         TypeError,
@@ -112,7 +113,7 @@ def _rebuild(content: dict[str, Any]) -> Replay:
     batch.restore(replay.start)
     for index, action in enumerate(actions):
         if batch.states["ending"][0]:
-            raise ValueError(f"its game is over after {index} of its {len(actions)} moves")
+            raise ValueError(f"its episode is over after {index} of its {len(actions)} moves")
         if rests:
             checks.whole_number("an action", action, 0, len(game.action_names) - 1)
             batch.restore(_states(game, rests[index]))
@@ -125,11 +126,29 @@ def _rebuild(content: dict[str, Any]) -> Replay:
 
 
 def write_replay(path: Path, env_id: str, replay: Replay) -> None:
+    """Save a replay. If the write fails, an existing file is left as it was.
+
+    Args:
+        path: The file to write.
+        env_id: The id of the replay's game.
+        replay: The replay.
+    """
     with replacing(path) as partial:
         partial.write_bytes(encode(env_id, replay))
 
 
 def read_replay(path: Path) -> tuple[str, Replay]:
+    """Load a replay, and check it by playing every move.
+
+    Args:
+        path: The file to read.
+
+    Returns:
+        The id of the replay's game, and the replay.
+
+    Raises:
+        ValueError: The file is damaged, is not a replay, or names a game that is not registered.
+    """
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path} is over {MAX_BYTES // 10**6} MB, so it is not a replay")
     return decode(path.read_bytes(), str(path))

@@ -1,4 +1,4 @@
-"""A game as its first state and its actions, from which every move can be played again."""
+"""`Replay` stores an episode as its first state and its actions, so that it can be played again."""
 
 import copy
 from collections.abc import Iterator
@@ -14,28 +14,53 @@ from ..state.records import Record
 
 
 class Move(NamedTuple):
+    """One move of an episode.
+
+    Attributes:
+        action: The action that was played.
+        events: What happened during the move, in order.
+        after: The state after the move.
+    """
+
     action: float
     events: list[Event]
     after: Record
 
 
 def play_move(batch: Batch, action: float) -> Move:
-    """Step a batch of one, and say what happened."""
+    """Play an action in a batch of one env, and return the move with its events."""
     events = batch.events(action)
     batch.step([action])
     return Move(action, events, batch.states.copy()[0])
 
 
 class Replay:
+    """A recorded episode. It displays as a video in a notebook.
+
+    Args:
+        game: The game that was played.
+        start: The `states` of a batch of one env, before the first move. They include the RNG.
+
+    Attributes:
+        actions: The actions so far, in order.
+        last: The state after the latest action, as an array of one record.
+        rests: The state after each move, if the game's rules are plain Python. Physics repeats exactly only
+            on one platform, so the actions alone would not be enough.
+    """
+
     def __init__(self, game: Game, start: np.ndarray) -> None:
-        """`start` is the states of a batch of one."""
         self.game = game
         self.start = self.last = start.copy()
         self.actions: list[float] = []
         self.rests: list[np.ndarray] = []
-        """Physics is exact only on one platform, so its states after each move are kept too."""
 
     def add(self, action: float, after: np.ndarray) -> None:
+        """Append a move.
+
+        Args:
+            action: The action that was played.
+            after: The `states` of the batch of one env, after the move. They are copied.
+        """
         self.actions.append(action)
         self.last = after.copy()
         if not self.game.compiled:
@@ -46,12 +71,21 @@ class Replay:
         return resolve("swipegym.render.notebook:replay_html")(self)
 
     def snapshot(self) -> "Replay":
-        """A copy that later moves leave alone."""
+        """Copy the replay as it is now.
+
+        Returns:
+            A replay that later calls to `add` on this one do not change.
+        """
         frozen = copy.copy(self)
         frozen.actions, frozen.rests = [*self.actions], [*self.rests]
         return frozen
 
     def moves(self) -> Iterator[Move]:
+        """Play the episode again from its first state.
+
+        Returns:
+            An iterator over the moves, each with its action, its events and the state after it.
+        """
         batch = Batch(self.game, when_over="refuse")
         batch.restore(self.start)
         for index, action in enumerate(self.actions):

@@ -1,1 +1,1 @@
-"""A game's state: its record and random stream, and how it comes from users and goes to them."""
+"""A game's state: its record, its RNG, and its conversion to and from what users see."""

@@ -1,4 +1,4 @@
-"""Checks the actions that users pass to `step`."""
+"""Describes and samples a game's actions, and checks those that users pass to `step`."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,11 @@ def allowed_actions(game: Game) -> str:
     if len(names) <= _MOST_NAMES_SHOWN:
         return "one of " + ", ".join(f"{number} ({name})" for number, name in enumerate(names))
     return f"a whole number from 0 ({names[0]}) to {len(names) - 1} ({names[-1]})"
+
+
+def random_legal_actions(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Choose a legal action uniformly, for one mask or for each of a batch."""
+    return (rng.random(masks.shape) * masks).argmax(axis=-1)
 
 
 def action_error(game: Game, action: object, where: str = "") -> ValueError:

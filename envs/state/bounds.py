@@ -10,7 +10,7 @@ from ..compiling import from_python, rule
 from ..compiling.intrinsics import read_word
 
 Bounds = Mapping[str, Any]
-"""For each field, its lowest and highest values, which broadcast, or the bounds of its own fields."""
+"""Each field's lowest and highest values, which broadcast against it. A nested record has nested bounds."""
 
 _STATES_AT_ONCE = 32
 
@@ -26,7 +26,7 @@ def _bounded(states: np.ndarray, bounds: Bounds) -> Iterator[tuple[str, np.ndarr
 @from_python
 @rule
 def _all_within(data: np.ndarray, lows: np.ndarray, spans: np.ndarray, wide: np.ndarray) -> bool:
-    """`(value - low) & mask <= span`, without sign, tests both ends at once."""
+    """Test every value. The unsigned comparison `(value - low) & mask <= span` tests both bounds at once."""
     outside, size = False, len(lows) // _STATES_AT_ONCE
     for first in range(0, len(data), len(lows)):
         block = data[first : first + len(lows)]
@@ -41,6 +41,8 @@ def _all_within(data: np.ndarray, lows: np.ndarray, spans: np.ndarray, wide: np.
 
 
 class StateChecker:
+    """Checks that every bounded field of a batch of states is within its bounds."""
+
     def __init__(self, state_type: np.dtype, bounds: Bounds) -> None:
         self._bounds = bounds
         self._lows = np.zeros(state_type.itemsize, np.uint8)
@@ -50,7 +52,7 @@ class StateChecker:
             for place in np.ndindex(field.shape):
                 offset = field.ctypes.data - sample.ctypes.data + int(np.dot(place, field.strides))
                 low, high = (np.broadcast_to(limit, field.shape)[place].item() for limit in (lows, highs))
-                if field.dtype.kind == "f":  # Floats are ordered as their bits are, but for the sign.
+                if field.dtype.kind == "f":  # Apart from the sign, floats sort as their bits do.
                     assert low in (0, -high)
                     wide.append((offset, 2**63 - 1 if low else -1, 0, np.float64(high).view(np.int64)))
                 elif field.itemsize > 1:
@@ -63,7 +65,7 @@ class StateChecker:
         self._wide = np.array(wide, np.int64)
 
     def check(self, states: np.ndarray, owner: str = "state") -> None:
-        """Of a contiguous batch. Raises ValueError, with the first value at fault."""
+        """Raise `ValueError` for the first value that is out of bounds. `states` must be contiguous."""
         if not _all_within(states.view(np.uint8), self._lows, self._spans, self._wide):
             for name, field, low, high in _bounded(states, self._bounds):
                 checks.within(f"the {owner}'s {name}", field, low, high)

@@ -1,4 +1,4 @@
-"""What a game tells of its states: in observations, in `info` and as text."""
+"""`Describer` turns a game's states into observations, `info` and text."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -21,42 +21,81 @@ _SHARED_ENDINGS = {
 
 
 class Describer:
-    observers: Mapping[str, Any] = {
+    """The plug-in that turns a game's states into observations, `info` and text.
+
+    The defaults suit any game. To change one, subclass this class, and name the subclass as the game's
+    `describer`.
+
+    Args:
+        game: The game to describe.
+
+    Attributes:
+        causes: The name of each ending's code.
+    """
+
+    observers: Mapping[str, str | type] = {
         "cells": "swipegym.envs.adapters.observations:Observer",
         "onehot": "swipegym.envs.adapters.observations:OneHotObserver",
         "planes": "swipegym.envs.adapters.observations:PlaneObserver",
     }
-    """For each `obs_type`, a class or its path."""
-    renderers: Mapping[str, Any] = {
+    """The observer class, or its path, for each `obs_type` that can be converted back to "cells"."""
+    renderers: Mapping[str, str | type] = {
         "pixels": "swipegym.render.sprites.observer:PixelObserver",
         "text": "swipegym.envs.adapters.text:TextObserver",
     }
-    """The same, for those that cannot be turned back into cells."""
+    """The observer class, or its path, for each `obs_type` that cannot be converted back."""
     obs_dtype = np.dtype(np.int16)
-    """Of `obs_type="cells"`. With a narrower one, stable-baselines3 overflows when it sums the counts."""
+    """The dtype of "cells". A narrower one overflows when stable-baselines3 sums the space's `nvec`."""
     progress_name: str | None = None
-    """The key in `info` of what the rule `progress` gives."""
+    """The key in `info` for the result of the game's `progress` rule, or None to leave it out."""
 
-    def __init__(self, game: Any) -> None:
-        self.game, self.causes = game, _SHARED_ENDINGS | dict(enumerate(game.endings, 1))
+    def __init__(self, game: Game) -> None:
+        self.game: Any = game  # A subclass reads its own game's attributes.
+        self.causes = _SHARED_ENDINGS | dict(enumerate(game.endings, 1))
 
     def move_info(self, states: np.ndarray) -> dict[str, Any]:
-        """What a single env adds to `info`, from its batch of one. It must always have the same shape."""
+        """Add to the `info` of a single env. By default, nothing is added.
+
+        Args:
+            states: An array that holds the env's one state.
+
+        Returns:
+            Further entries for `info`. Their keys, types and shapes must be the same at every step.
+        """
         return {}
 
     def ending_infos(self, endings: np.ndarray, progress: np.ndarray) -> list[dict[str, Any]]:
-        """For each finished game, how far it got and why it ended."""
+        """Describe how some finished episodes ended.
+
+        Args:
+            endings: The code of each episode's ending.
+            progress: The result of the `progress` rule for each episode.
+
+        Returns:
+            A dict for each episode, with its "cause", and its progress if the game has a `progress_name`.
+        """
         rows = zip(endings.tolist(), progress.tolist(), strict=True)
         if self.progress_name:
             return [{self.progress_name: reached, "cause": self.causes[code]} for code, reached in rows]
         return [{"cause": self.causes[code]} for code, _ in rows]
 
     def status(self, state: Record) -> dict[str, Any]:
-        """What is shown beside the score."""
+        """Choose what to show beside the score, in text and in the default view.
+
+        Args:
+            state: One env's state.
+
+        Returns:
+            The values to show, by name. By default, they are the game's extras.
+        """
         return dict(zip(self.game.extras, state.extras.tolist(), strict=True))
 
     def instructions(self) -> str:
-        """The rules, for a first prompt. By default, they are the docstring of the game's class."""
+        """Explain the rules to a language model, in an episode's first prompt.
+
+        Returns:
+            The rules in words. By default, they are the docstring of your game's class.
+        """
         own = (
             each.__doc__ for each in type(self.game).__mro__ if not each.__module__.startswith("swipegym.")
         )
@@ -65,7 +104,15 @@ class Describer:
         )
 
     def text(self, state: Record) -> str:
-        """The board, for prompts and for `render_mode="ansi"`. Bars and blank lines part its squares."""
+        """Write the board as text, for prompts and for `render_mode="ansi"`.
+
+        Args:
+            state: One env's state.
+
+        Returns:
+            Rows of tile labels, with a dot for an empty cell. On a board with more than two axes, bars and
+            blank lines separate the squares.
+        """
         labels = [self.game.label(cell) if cell else "." for cell in state.cells.tolist()]
         width = max(map(len, labels))
         return self._template.format(*(label.rjust(width) for label in labels))
@@ -80,4 +127,5 @@ class Describer:
 
 
 def describer_of(game: Game) -> Describer:
+    """Return a game's describer, which is made on first use."""
     return plug_in(game, "describer")

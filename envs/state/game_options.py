@@ -1,4 +1,4 @@
-"""Keeps a game's `options` equal to the arguments that make it again, whatever a subclass adds or fixes."""
+"""Records a game's `options`: the arguments that make the game again, whatever a subclass adds or fixes."""
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
@@ -9,23 +9,23 @@ from .. import checks
 
 _NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 IMPLIED: Any = object()
-"""In place of an option's value: the other options say it, so it is left out."""
+"""A value for an option that the other options imply. The option is then left out of `Game.options`."""
 
 
 class OptionError(ValueError, TypeError):
-    """It ends in Python's own words, by which TorchRL knows to try again without its `frameskip`."""
+    """An unknown option. The message ends as Python's does, so that TorchRL retries without `frameskip`."""
 
 
 class Signature:
-    """Of a game's `__init__`."""
+    """The options that an `__init__` method takes, with their defaults."""
 
     def __init__(self, init: Callable[..., None]) -> None:
         _, *parameters = inspect.signature(init).parameters.values()
         self.defaults = {each.name: each.default for each in parameters if each.kind in _NAMED}
-        self._takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+        self.takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
 
     def takes(self, name: str) -> bool:
-        return self._takes_any or name in self.defaults
+        return self.takes_any or name in self.defaults
 
     def check(self, game_class: type, names: Iterable[str], also_known: Sequence[str] = ()) -> None:
         for name in names:
@@ -38,7 +38,7 @@ class Signature:
 
 
 def all_options(game: Any) -> dict[str, Any]:
-    """With those of a base class that a subclass sets itself."""
+    """Return a game's options, including those that its class fixes in its call to a base class."""
     return vars(game).get("_fixed_options", {}) | game.options
 
 
@@ -48,10 +48,11 @@ def _same(first: Any, second: Any) -> bool:
 
 
 def recording_options(init: Callable[..., None]) -> Callable[..., None]:
-    """Wraps the `__init__` of each class of game.
+    """Wrap a game class's `__init__`, so that it records its arguments in `self.options`.
 
-    A class may put tidied values of its arguments in `self.options`. Those stand, unless a subclass passed
-    something other than what it was given itself. Every other argument that is not at its default is added.
+    A class may put normalised values of its arguments in `self.options`. Those values are kept, unless a
+    subclass passed on something other than the argument that it received. Every other argument that differs
+    from its default is added.
     """
     signature = Signature(init)
 
@@ -60,7 +61,7 @@ def recording_options(init: Callable[..., None]) -> Callable[..., None]:
         signature.check(type(game), kwargs)
         init(game, *args, **kwargs)
         implied = {name for name, value in game.options.items() if value is IMPLIED}
-        # A subclass that names the option has a default of its own, which must not take its place.
+        # If a subclass names the option, leaving it out would select the subclass's own default.
         game._implied = implied | (vars(game).get("_implied", set()) - signature.defaults.keys())
         game.options = {name: value for name, value in game.options.items() if name not in implied}
         given = dict(zip(signature.defaults, args, strict=False)) | kwargs
@@ -88,7 +89,7 @@ def recording_options(init: Callable[..., None]) -> Callable[..., None]:
 
 
 def level_options(start_level: int, last_level: int | None, levels: int) -> dict[str, int]:
-    """Of a game with levels. An option at None is left out, so that it changes no save's key."""
+    """Check `start_level` and `last_level`. None is left out, so that the keys of older saves still match."""
     options = {"start_level": checks.whole_number("start_level", start_level, 1, levels)}
     if last_level is not None:
         options["last_level"] = checks.whole_number("last_level", last_level, options["start_level"], levels)

@@ -1,4 +1,4 @@
-"""Numpy records, which hold a game's state and tables. The compiler treats their fields' shapes as constants."""
+"""Numpy records, which hold a game's state and tables. The shapes of their fields compile to constants."""
 
 from functools import cache
 from operator import itemgetter

@@ -1,4 +1,4 @@
-"""The states that users hold: copies that name their game, and by default have no random stream."""
+"""Snapshots are the states that `get_state` returns. They name their game, and by default have no RNG."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ _RNG_NOTES = {False: ", without its random stream", True: ", with its random str
 
 @rule
 def _copy(source: np.ndarray, target: np.ndarray, rngs: np.ndarray) -> None:
-    """`source` holds one state or all. `rngs` holds all, or is empty for zeros."""
+    """Copy one state, or one for each env, taking the RNGs from `rngs`. If that is empty, write zeros."""
     stride = np.uint64(len(source) > 1)
     for env in range(np.uint64(len(target))):
         if len(rngs):
@@ -33,13 +33,13 @@ def _copy(source: np.ndarray, target: np.ndarray, rngs: np.ndarray) -> None:
 
 @cache
 def _copier(words: int, rng_words: tuple[int, ...]) -> Callable[..., None]:
-    """It takes any flat, contiguous arrays of records of this size, as they are. A view would cost more."""
+    """Compile `_copy` for any flat, contiguous arrays of records of this size, which saves making views."""
     names = [f"{'spliced' if word in rng_words else 'copied'}{word}" for word in range(words)]
     return compile_kernel(_copy, None, (np.zeros(1, [(name, np.uint64) for name in names]),) * 3)
 
 
 def rng_fields(states: np.ndarray) -> Iterator[np.ndarray]:
-    """Views of every random stream. A match's boards have their own."""
+    """Yield a view of each RNG field of the states. In a match, each board has its own RNG."""
     for name in states.dtype.names or ():
         if name == "stream":
             yield states[name]
@@ -59,18 +59,21 @@ def _plain(value: Any) -> Any:
 
 
 def _label(game: Game) -> str:
-    """Two games have the same one only if a state goes on alike in both."""
+    """Name a game and its options. Two games share a label only if a state plays the same in both."""
     parts = []
     for name, value in sorted(all_options(game).items()):
         if name not in reader_of(game).start_options:
             text = json.dumps(value, default=_plain)
             parts.append(f"{name}={text if len(text) <= _LONGEST_VALUE else '#' + _digest(text)}")
-    module = type(game).__module__.replace("__mp_main__", "__main__")  # As a spawned worker calls it.
+    module = type(game).__module__.replace("__mp_main__", "__main__")  # Its name in a spawned worker.
     return f"{game.title} ({module}.{type(game).__qualname__}{''.join(f', {part}' for part in parts)})"
 
 
 class Snapshots:
-    """A snapshot is laid out as a live state is. Its label is the name of a last field, which has no size."""
+    """Converts between a game's live states and snapshots.
+
+    A snapshot has the layout of a live state, plus a last field of size zero whose name is the game's label.
+    """
 
     def __init__(self, game: Game) -> None:
         self._label, self._live = _label(game), game.state_type
@@ -91,7 +94,7 @@ class Snapshots:
         return snapshot
 
     def read(self, snapshot: Any, live: np.ndarray) -> np.ndarray:
-        """States for the envs of `live`, whose streams they keep unless they bring their own."""
+        """Convert snapshots to a state for each env of `live`, keeping its RNG if the snapshot has none."""
         dtype = getattr(snapshot, "dtype", None)
         if dtype is not self._types[False] and dtype is not self._types[True]:
             snapshot = self._recognised(snapshot)
@@ -104,7 +107,7 @@ class Snapshots:
         return states
 
     def _recognised(self, snapshot: Any) -> np.ndarray:
-        """After pickling, saving or stacking, which make its type anew."""
+        """Restore the dtype of a snapshot that was pickled, saved or stacked, or else raise `ValueError`."""
         names = (array := np.asarray(snapshot)).dtype.names or ("",)
         for include_rng, note in _RNG_NOTES.items():
             if names == self._types[include_rng].names:

@@ -1,4 +1,4 @@
-"""Where games start from: the boards or observations in `reset`'s options, and pools for `set_starts`."""
+"""Reads starting positions: the boards or observations in `reset`'s options, and pools for `set_starts`."""
 
 import math
 from collections.abc import Mapping
@@ -15,11 +15,13 @@ MAX_STARTS = 2**20
 
 
 class Start(NamedTuple):
+    """Starting positions that a user gave. `name` is what an error message calls them."""
+
     name: str
     values: np.ndarray
-    """A row for each env that starts: its cells, or its whole observation."""
+    """A flat board or a whole observation for each env that starts."""
     extras: dict[str, np.ndarray] | None
-    """Those that a bare board needs, or None with observations."""
+    """The extras that come with the boards, or None if `values` holds observations."""
 
     def lay(self, reader: Reader, states: np.ndarray) -> None:
         if self.extras is None:
@@ -28,7 +30,7 @@ class Start(NamedTuple):
             reader.lay_board(states, self.values, self.extras)
 
     def check(self, game: Game, states: np.ndarray) -> None:
-        """Of the states that were made from it."""
+        """Check the states that were built from these positions."""
         require_playable(game, states, self.name, self.values)
         reader_of(game).checker.check(states, self.name)
         reader_of(game).check_start(states)
@@ -36,11 +38,11 @@ class Start(NamedTuple):
 
 def require_playable(game: Game, states: np.ndarray, name: str, given: np.ndarray | None = None) -> None:
     for row in np.flatnonzero(~states["legal"].any(axis=1) | (states["ending"] != PLAYING))[:1].tolist():
-        shown = (states["cells"] if given is None else given)[row].tolist()
+        position = (states["cells"] if given is None else given)[row].tolist()
         ending = int(states["ending"][row])
         fault = f"is over: {describer_of(game).causes[ending]}" if ending else "has no legal action"
         where = f", in row {row}," if len(states) > 1 else ""
-        raise ValueError(f"{name} must be playable, but {checks.show(shown)}{where} {fault}")
+        raise ValueError(f"{name} must be playable, but {checks.show(position)}{where} {fault}")
 
 
 def start_keys(game: Game) -> tuple[str, ...]:
@@ -56,7 +58,7 @@ def check_options(options: Any, *known: str) -> Mapping[str, Any]:
 
 
 def read_start(game: Game, options: Any, num_envs: int, envs: np.ndarray) -> Start | None:
-    """For `envs`, of a batch of `num_envs`."""
+    """Read from `reset`'s options the starting positions of `envs`, in a batch of `num_envs` envs."""
     given = {
         name: value for name, value in check_options(options, *start_keys(game)).items() if value is not None
     }
@@ -70,7 +72,9 @@ def read_start(game: Game, options: Any, num_envs: int, envs: np.ndarray) -> Sta
         return None
     if "observation" in given:
         if others := given.keys() - {"observation"}:
-            raise ValueError(f"an observation is a whole start, so it takes no {min(others)!r}")
+            raise ValueError(
+                f"an 'observation' is a complete position, so options cannot also have {min(others)!r}"
+            )
         return Start("observation", rows("observation", game.value_counts.shape, game.value_counts), None)
     if "board" not in given:
         raise ValueError(f"{min(given)!r} goes with a 'board'")
@@ -86,7 +90,7 @@ def read_start(game: Game, options: Any, num_envs: int, envs: np.ndarray) -> Sta
 
 
 def read_each(game: Game, options: list[Any], envs: np.ndarray) -> list[tuple[np.ndarray, Start | None]]:
-    """From a dict for each env: the envs whose dicts have the same keys, with their start."""
+    """Read a dict of options for each env. Return each group of envs with the same keys, and its start."""
     groups: dict[tuple[str, ...], list[int]] = {}
     for env in envs.tolist():
         given = check_options(options[env], *start_keys(game))
@@ -99,7 +103,7 @@ def read_each(game: Game, options: list[Any], envs: np.ndarray) -> list[tuple[np
 
 
 def read_pool(game: Game, starts: Any) -> np.ndarray:
-    """States, or rows of "cells" observations. One by itself is a pool of one."""
+    """Check a pool of states or "cells" observations. A single start becomes a pool of one."""
     if game.players > 1:
         raise ValueError(f"set_starts is for one-player games: start {game.title} with reset or set_state")
     shape = game.value_counts.shape
@@ -107,7 +111,7 @@ def read_pool(game: Game, starts: Any) -> np.ndarray:
     try:
         pool = np.asarray(starts)
     except (ValueError, TypeError):
-        raise ValueError(f"{expected}, but they differ: {checks.show(starts)}") from None
+        raise ValueError(f"{expected}, but their shapes differ: {checks.show(starts)}") from None
     row = () if pool.dtype.names else shape
     pool = pool[None] if pool.shape == row else pool
     if pool.shape[1:] != row or pool.dtype.kind not in "iuV" or not 1 <= len(pool) <= MAX_STARTS:
@@ -118,7 +122,7 @@ def read_pool(game: Game, starts: Any) -> np.ndarray:
 
 
 def running_totals(weights: Any, count: int) -> np.ndarray:
-    """Of the starts' weights, as shares of 2**63."""
+    """Return the cumulative weights of the starts, scaled to end at `2**63`."""
     weights = np.ones(count) if weights is None else np.asarray(weights)
     if weights.shape != (count,) or weights.dtype.kind not in "biuf":
         raise ValueError(

@@ -1,4 +1,7 @@
-"""Each env's random stream: SplitMix64 (Steele, Lea and Flood, 2014), whose state is one integer."""
+"""Each env's random number generator: SplitMix64 (Steele, Lea and Flood, 2014).
+
+The RNG's whole state is one integer, which is the state's field `stream`.
+"""
 
 from collections.abc import Sequence
 
@@ -21,12 +24,12 @@ def scramble(value: np.uint64) -> np.uint64:
 
 
 def rngs_for(seeds: np.ndarray) -> np.ndarray:
-    """Scrambled, so that neighbouring seeds start far apart on the generator's one cycle."""
+    """Convert seeds to RNG states. They are scrambled, so that neighbouring seeds start far apart."""
     return scramble(seeds + _STRIDE)
 
 
 def seeded_rngs(seed: Seeds, num_envs: int, own: np.ndarray | None) -> np.ndarray:
-    """Env i takes `seed + i`, or its entry of a list. With none, it keeps its `own` or gets a random one."""
+    """Seed env `i` with `seed + i` or `seed[i]`. With no seed, it keeps its `own` RNG or gets a new one."""
     if seed is not None and not isinstance(seed, Sequence | np.ndarray):
         first = np.uint64(checks.whole_number("seed", seed, 0) % 2**64)
         return rngs_for(first + np.arange(num_envs, dtype=np.uint64))
@@ -44,13 +47,30 @@ def seeded_rngs(seed: Seeds, num_envs: int, own: np.ndarray | None) -> np.ndarra
 
 @rule
 def draw_bits(state: Record) -> np.uint64:
+    """Draw 64 random bits from an env's RNG.
+
+    Args:
+        state: The env's state, whose RNG advances.
+
+    Returns:
+        The bits, as an unsigned integer.
+    """
     state.stream += _STRIDE
     return scramble(state.stream)
 
 
 @rule
 def draw_two(state: Record, first_count: int, second_count: int) -> tuple[int, int]:
-    """Two independent whole numbers, each below its count. The bias is under count / 2**32."""
+    """Draw two independent uniform integers for the cost of one. The bias is under `count / 2**32`.
+
+    Args:
+        state: The env's state, whose RNG advances.
+        first_count: The number of values of the first integer.
+        second_count: The number of values of the second integer.
+
+    Returns:
+        The two integers, each from 0 to its count minus 1.
+    """
     bits = draw_bits(state)
     first = (bits >> np.uint64(32)) * np.uint64(first_count) >> np.uint64(32)
     second = (bits & np.uint64(0xFFFFFFFF)) * np.uint64(second_count) >> np.uint64(32)
@@ -59,5 +79,13 @@ def draw_two(state: Record, first_count: int, second_count: int) -> tuple[int, i
 
 @rule
 def draw(state: Record, count: int) -> int:
-    """A whole number from 0 up to, but not including, `count`."""
+    """Draw a uniform random integer from an env's RNG. Call it only in the rules `start` and `chance`.
+
+    Args:
+        state: The env's state, whose RNG advances.
+        count: The number of possible values.
+
+    Returns:
+        An integer from 0 to `count - 1`.
+    """
     return draw_two(state, count, 1)[0]

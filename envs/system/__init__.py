@@ -1,1 +1,1 @@
-"""What every part needs of its surroundings: safe writes, signals, processes, cores and installed extras."""
+"""Helpers for the operating system: safe writes, signals, processes, cores and installed extras."""

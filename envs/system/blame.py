@@ -1,4 +1,4 @@
-"""Tells an error in a user's own code, which needs its traceback, from one of swipegym's messages."""
+"""Separates errors in a user's own code, which need a traceback, from swipegym's own error messages."""
 
 import importlib
 import traceback
@@ -15,7 +15,7 @@ def call_users_code(function: Callable[..., Returned], /, *args: Any, **kwargs: 
 
 
 def import_users_module(name: str) -> ModuleType:
-    """Import a module. That the module itself is missing is no error in the user's code."""
+    """Import a user's module. If the module itself is missing, the error is not blamed on the user's code."""
     try:
         return call_users_code(importlib.import_module, name)
     except ModuleNotFoundError as error:
@@ -25,5 +25,6 @@ def import_users_module(name: str) -> ModuleType:
 
 
 def is_from_users_code(error: BaseException) -> bool:
+    """Return whether an error was raised inside `call_users_code`."""
     frames = traceback.walk_tb(error.__traceback__)
     return any(frame.f_code is call_users_code.__code__ for frame, _ in frames)

@@ -12,11 +12,11 @@ def _decimals(value: float, digits: int) -> int:
 
 
 def rounded(value: float) -> str:
-    """Show a whole number, with decimals where that would leave fewer than three digits."""
+    """Format a number as a whole number, or with decimals if it would have fewer than three digits."""
     return f"{value:,.{0 if float(value).is_integer() else _decimals(value, _SIGNIFICANT_DIGITS)}f}"
 
 
 def with_margin(mean: float, margin: float | None, sign: str = "") -> str:
-    """Show a mean ± its margin, with enough decimals that neither rounds away. A `sign` of "+" shows one."""
+    """Format "mean ± margin", with enough decimals to show both. `sign="+"` always shows the mean's sign."""
     decimals = max(_decimals(mean, _SIGNIFICANT_DIGITS), _decimals(margin or 0, 1))
     return f"{mean:{sign},.{decimals}f}" + ("" if margin is None else f" ± {margin:,.{decimals}f}")

@@ -1,4 +1,4 @@
-"""Writes that either finish or leave the old file as it was."""
+"""Atomic writes, which either finish or leave the old file as it was."""
 
 import itertools
 import os
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-# What has this in its name gets deleted, so it must be in no name that a user would choose.
+# Files with this mark in their names get deleted, so no user may be likely to choose it.
 _PART_MARK = "swipegym-part"
 _PART_NAME = re.compile(rf"\..+\.{_PART_MARK}-[0-9a-f]{{8}}(\.[^.]*)?")
 
@@ -19,16 +19,17 @@ def _part_path(path: Path) -> Path:
 
 
 def is_part_file(path: Path) -> bool:
-    """Only a process that was killed outright leaves one behind."""
+    """Return whether a path is the temporary file of a write. Only a killed process leaves one behind."""
     return bool(_PART_NAME.fullmatch(path.name)) and not path.is_dir()
 
 
 def free_path(folder: Path, stem: str, suffix: str) -> Path:
+    """Return the first numbered path in a folder that does not exist yet."""
     return next(path for n in itertools.count(1) if not (path := folder / f"{stem}-{n}{suffix}").exists())
 
 
 def check_new_file(path: Path, force: bool) -> None:
-    """Before any work goes into it."""
+    """Check that a file can be written, before any work is spent on its contents."""
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder: name a file")
     if path.exists() and not force:
@@ -42,7 +43,7 @@ def check_new_file(path: Path, force: bool) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Write to the path that this gives, which has the same suffix. It then takes `path`'s place."""
+    """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _part_path(path)
     try:
@@ -56,7 +57,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _owning(folder: Path) -> Iterator[None]:
-    """Holds a part-folder's lock, and removes both afterwards. The system frees a dead process's lock."""
+    """Lock a temporary folder, and remove the folder and lock afterwards. A dead process's lock is freed."""
     from filelock import FileLock
 
     lock_file = folder.with_name(f"{folder.name}.lock")
@@ -72,11 +73,11 @@ def _owning(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def part_folder(parent: Path) -> Iterator[Path]:
-    """A hidden folder in `parent`, for a while. Those that killed processes left there are removed first."""
+    """Yield a hidden temporary folder in `parent`, after removing those that killed processes left there."""
     for path in [*parent.iterdir()]:
         if _PART_NAME.fullmatch(path.name) and path.is_dir():
             with suppress(OSError), _owning(path):  # It may be in use, or another user's.
                 pass
     with _owning(folder := _part_path(parent / "folder")):
-        folder.mkdir()  # Only once it is locked, or another process could take it for a dead one's.
+        folder.mkdir()  # Lock first, or another process could delete the folder as abandoned.
         yield folder

@@ -1,4 +1,4 @@
-"""What takes long to work out is made by one process, and read from its folder from then on."""
+"""Caches a slow result in a folder, so that only one process computes it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +14,10 @@ Made = TypeVar("Made")
 
 
 def made_once(folder: Path, read: Callable[[], Made | None], make: Callable[[Progress], Any]) -> Made:
-    """`read` gives None for what is missing or damaged. The system frees the lock of a process that dies."""
+    """Return the result of `read`, calling `make` under a file lock first if `read` returns None.
+
+    `read` must return None for a missing or damaged result. The system frees the lock of a process that dies.
+    """
     if (made := read()) is not None:
         return made
     folder.mkdir(parents=True, exist_ok=True)
@@ -28,5 +31,5 @@ def made_once(folder: Path, read: Callable[[], Made | None], make: Callable[[Pro
                 path.unlink()
             make(bar)
     if (made := read()) is None:
-        raise OSError(f"what was just written in {folder} cannot be read back")
+        raise OSError(f"the files that were just written in {folder} cannot be read back")
     return made

@@ -6,7 +6,7 @@ from typing import Any
 
 COMPILING = "compiling the game's rules"
 Listener = Callable[[str, float | None], Any]
-"""It takes the work's name, and the share that is done if that is known."""
+"""A function that takes the work's name, and the fraction that is done if that is known."""
 _listeners: list[Listener] = []
 
 
@@ -16,7 +16,7 @@ def notice(work: str) -> str:
 
 @contextmanager
 def on_first_use(listener: Listener) -> Iterator[None]:
-    """Meanwhile it is told, in place of any earlier one, of all work whose result is not in a cache."""
+    """Within the block, tell `listener`, and no earlier one, about work whose result is not yet cached."""
     _listeners.append(listener)
     try:
         yield
@@ -25,5 +25,6 @@ def on_first_use(listener: Listener) -> Iterator[None]:
 
 
 def announce(work: str, share_done: float | None = None) -> None:
+    """Tell the current listener, if there is one, that one-time work is in progress."""
     for listener in _listeners[-1:]:
         listener(work, share_done)

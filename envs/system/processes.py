@@ -1,4 +1,4 @@
-"""Python processes that work for this one, and that end when it does, however it ends."""
+"""Child Python processes that end when their parent does, even if the parent is killed."""
 
 import os
 import pickle
@@ -72,25 +72,25 @@ class Child:
         self.stop = weakref.finalize(self, _kill, self.process, os.getpid())
 
     def send(self, message: Any) -> None:
-        """Raises `ChildProcessError`, with the cause, if the child has ended."""
+        """Send a message. If the child has ended, raise `ChildProcessError` with the cause."""
         try:
             _send(message, self.process.stdin)
         except OSError:
             raise ChildProcessError(self._cause_of_end()) from None
 
     def receive(self) -> Any:
-        """Raises `ChildProcessError`, with the cause, if the child has ended."""
+        """Wait for a message. If the child has ended, raise `ChildProcessError` with the cause."""
         try:
             return pickle.load(self.process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             raise ChildProcessError(self._cause_of_end()) from None
 
     def hang_up(self) -> None:
-        """The child is told just what it would be if this process had died."""
+        """Close the pipe to the child, which then behaves as if its parent had died."""
         self.process.stdin.close()
 
     def _cause_of_end(self) -> str:
-        """The end of the child's standard error, and any signal that killed it."""
+        """Return the last lines of the child's standard error, and any signal that killed it."""
         status = self.process.wait()
         self._reader.join(_SECONDS_TO_END)  # A process that the child started may hold the pipe open.
         errors = b"".join(self._errors.copy()).decode(errors="replace").strip()
@@ -103,7 +103,7 @@ class Parent:
     """A child's end of the pipes. Once its parent has gone, `receive` raises `EOFError`."""
 
     def __init__(self) -> None:
-        # Whatever the child prints or reads must keep clear of the messages.
+        # Move the messages off standard input and output, which the child's own code may use.
         self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
@@ -115,7 +115,7 @@ class Parent:
         return pickle.load(self._incoming)
 
     def terminate_on_hang_up(self) -> None:
-        """For a child that receives no messages: it gets one SIGTERM when its parent hangs up or dies."""
+        """Send this child one SIGTERM when its parent hangs up or dies. It must receive no messages."""
 
         def watch() -> None:
             os.read(self._incoming.fileno(), 1)

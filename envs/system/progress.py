@@ -1,4 +1,4 @@
-"""The progress bar of whatever takes a while."""
+"""The progress bar for long tasks."""
 
 import sys
 
@@ -7,7 +7,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 
 def progress_bar(transient: bool = True) -> Progress:
-    """On standard error, so that standard output holds only results. A file or a pipe gets nothing."""
+    """Make a bar on standard error, so that standard output holds only results. It is hidden in a pipe."""
     label, note = (TextColumn(f"{{task.{part}}}", markup=False) for part in ("description", "fields[note]"))
     console = Console(stderr=True)
     return Progress(

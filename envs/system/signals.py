@@ -1,4 +1,4 @@
-"""Signal handlers that are put back afterwards."""
+"""Temporary signal handlers."""
 
 import _signal  # pyright: ignore[reportMissingImports]
 import signal
@@ -13,7 +13,7 @@ STOPS = (signal.SIGINT, signal.SIGTERM, *HANG_UP)
 
 @contextmanager
 def keeping(*numbers: int) -> Iterator[dict[int, Any]]:
-    """Whatever handlers are set meanwhile, these signals get their own back. Only the main thread has any."""
+    """Restore these signals' handlers after the block. Off the main thread, this does nothing."""
     on_main = threading.current_thread() is threading.main_thread()
     before = {
         number: handler for number in numbers if on_main and (handler := signal.getsignal(number)) is not None
@@ -27,7 +27,7 @@ def keeping(*numbers: int) -> Iterator[dict[int, Any]]:
 
 @contextmanager
 def handling(handler: Any, *numbers: int) -> Iterator[None]:
-    """A signal that is being ignored, as under `nohup`, stays so."""
+    """Handle these signals within the block. A signal that is ignored, as under `nohup`, stays ignored."""
     with keeping(*numbers) as before:
         for number in before:
             if before[number] is not signal.SIG_IGN:
@@ -36,7 +36,7 @@ def handling(handler: Any, *numbers: int) -> Iterator[None]:
 
 
 class _Deferral:
-    """A handler that keeps the first signal for later. A second goes through, so a hang can be stopped."""
+    """A handler that postpones the first signal. A second is handled at once, so a hang can be stopped."""
 
     def __init__(self) -> None:
         self.handlers: dict[int, Callable[..., Any]] = {}
@@ -50,7 +50,7 @@ class _Deferral:
 
 
 def uninterrupted(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Makes Ctrl-C, and Python's handlers of other stops, wait for the end of a short call to `function`."""
+    """Wrap a short function, so that Python handles Ctrl-C and other stop signals only after it returns."""
 
     # The functions of `signal` wrap those of `_signal` in enums, which makes them several times as slow.
     def call(*arguments: Any) -> Any:
@@ -64,7 +64,7 @@ def uninterrupted(function: Callable[..., Any]) -> Callable[..., Any]:
                     _signal.signal(number, deferral)
             return function(*arguments)
         finally:
-            # Ctrl-C's is put back last, since it may raise as soon as it is.
+            # SIGINT's handler is restored last, since it may raise at once.
             for number, handler in reversed(deferral.handlers.items()):
                 _signal.signal(number, handler)
             if deferral.pending:

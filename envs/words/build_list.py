@@ -1,6 +1,6 @@
 """Rebuilds words.txt from Debian's `scowl` package: `python -m swipegym.envs.words.build_list`.
 
-A change to the list changes seeded games, so it needs a new version of the id.
+A change to the list changes seeded episodes, so it needs a new version of the id.
 """
 
 import codecs

@@ -1,4 +1,4 @@
-"""Reads word lists: the shipped one, and a user's own."""
+"""Reads word lists: the built-in list, and a user's own."""
 
 import json
 import os
@@ -18,7 +18,7 @@ _PLAYABLE = re.compile("[A-Za-z]{3,5}")
 _PADDING = ' \t\r\n\u00a0\u200b\u3000\ufeff,;"'
 _SEVERAL_FIELDS = re.compile(r"[\s,;|/]")
 _COMMENT = re.compile(r"(#|//|^;\s|(?<=\S)\s+[;%]).*")
-# Hunspell's. What could be a second word is not taken for them.
+# Hunspell's flags, as in "cat/SM". Text that could be a second word does not count as flags.
 _FLAGS = re.compile(r"(?<=\S)/(?![A-Za-z][a-z]{2,}$)[^\s/]*(\s+\w\w:.*)?$")
 # A playable word, then something that makes it neither a plain entry nor the start of a phrase.
 _ANNOTATED = re.compile(r"""[A-Za-z]{3,5}(["']?\s*[,;:|=/(\[<{*]|\t|\s\s|\s[^\w'"&]|\s\d).*[^\s,;]""")
@@ -31,7 +31,7 @@ def default_words() -> tuple[str, ...]:
 
 
 def read_words(source: Any) -> tuple[str, ...]:
-    """The playable words of a file or an iterable, in lower case and in order."""
+    """Return the playable words of a file or an iterable, sorted and in lower case."""
     if isinstance(source, str | os.PathLike):
         name, lines = f"the word list {os.fspath(source)}", _read_lines(Path(source))
     elif isinstance(source, Iterable) and not isinstance(source, bytes):
@@ -40,7 +40,7 @@ def read_words(source: Any) -> tuple[str, ...]:
         raise ValueError(f"words must be a path or an iterable of strings, not {checks.show(source)}")
     entries = [entry for number, line in enumerate(lines, 1) if (entry := _entry(name, number, line))]
     crowded = [entry for entry in entries if _SEVERAL_FIELDS.search(entry)]
-    # A title or a few phrases are passed over. More than that is another layout, and would be misread.
+    # A title or a few phrases are skipped. More of them mean another layout, which would be misread.
     if len(crowded) > max(len(entries) / 2, 3) or (crowded and len(crowded) == len(entries)):
         raise ValueError(f"{name} must have one word to a line, not {checks.show(crowded[-1])}")
     words = sorted({entry.lower() for entry in entries if _PLAYABLE.fullmatch(entry)})
@@ -75,7 +75,7 @@ def _read_lines(path: Path) -> list[str]:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise _too_big(f"the word list {path}")
-    # Only a to z can be played, so a byte that does not decode rightly spoils just its own entry.
+    # Only a to z can be played, so a byte that decodes wrongly spoils only its own entry.
     return content.decode(json.detect_encoding(content), "replace").splitlines()
 
 

@@ -42,7 +42,7 @@ def _spell(code: int) -> str:
 
 @rule
 def _longest(state: Record, tables: Record, start: int, stride: int, room: int) -> int:
-    """The length of the longest word from a cell, or 0. There are `room` cells before the edge."""
+    """Return the length of the longest word from a cell, or 0. There are `room` cells before the edge."""
     cells, first, step = state.cells, np.uint64(start), np.uint64(stride)
     stem = cells[first] << 10 | cells[first + step] << 5 | cells[first + step + step]
     entry = np.int64(tables.stems[stem])
@@ -58,7 +58,7 @@ def _longest(state: Record, tables: Record, start: int, stride: int, room: int) 
 
 @rule
 def _word_starts(state: Record, tables: Record) -> tuple[int, int]:
-    """The cells where a word starts across, and those where one starts down."""
+    """Return the bit sets of the cells where a word starts across, and where a word starts down."""
     size = sliding.line_shape(tables, 0)[1]
     across = down = 0
     for line in range(size):
@@ -71,7 +71,7 @@ def _word_starts(state: Record, tables: Record) -> tuple[int, int]:
 
 @rule
 def standing_cells(state: Record, tables: Record) -> int:
-    """Those of the words that stand on the board, which a swipe scores if it leaves them whole."""
+    """Return the bit set of the cells in words on the board. A swipe scores the words it leaves whole."""
     size, starts, cells = sliding.line_shape(tables, 0)[1], _word_starts(state, tables), 0
     for start in range(len(state.cells)):
         for stride, found, room in (
@@ -87,7 +87,7 @@ def standing_cells(state: Record, tables: Record) -> int:
 def _take_word(
     state: Record, tables: Record, start: int, stride: int, length: int, log: Record
 ) -> tuple[int, int]:
-    """Note a word. Returns its points and its cells."""
+    """Record a word in the state. Return its points and the bit set of its cells."""
     points, code, used = np.int64(tables.length_bonus[length]), 0, 0
     for cell in range(start, start + length * stride, stride):
         points += tables.letter_values[state.cells[cell]]
@@ -117,7 +117,7 @@ def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
             points, used = _take_word(state, tables, start, stride, length, log)
             total += points
             vanishing |= used
-    # The original freezes when a swipe that slides nothing empties the board.
+    # A letter also spawns if a swipe that slides nothing empties the board. The original game freezes there.
     state.spawn_due = slides or sliding.empty_cells(state) | vanishing == (1 << size * size) - 1
     sliding.remove(state, vanishing)
     return total
@@ -147,7 +147,7 @@ def _judge(state: Record, tables: Record) -> int:
 
 
 def _most_points(state: Record, tables: Record, moves: int) -> int:
-    """A letter begins at most two words before it vanishes."""
+    """Bound the score. A letter begins at most two words before it vanishes."""
     return (
         (len(state.cells) + moves)
         * 2
@@ -156,7 +156,7 @@ def _most_points(state: Record, tables: Record, moves: int) -> int:
 
 
 def recent_words(state: Record, count: int) -> list[tuple[str, int]]:
-    """The latest words with their points, newest first."""
+    """Return the latest words with their points, newest first."""
     codes, points, total = state["recent_words"], state["recent_points"], int(state["words_in_game"])
     places = [(total - 1 - age) % len(codes) for age in range(min(count, total, len(codes)))]
     return [(_spell(int(codes[place])), int(points[place])) for place in places]

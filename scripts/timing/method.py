@@ -1,40 +1,36 @@
-"""How things are timed. Every env is timed in one way, ours and the peers'."""
+"""The benchmark's timing method, which is the same for swipegym's envs and for other libraries' envs."""
 
 import statistics
 from collections.abc import Callable, Sequence
-from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...envs.state.actions import random_legal_actions
+
 _MAX_STEPS = 20_000
 _MIN_PASSES = 3
 SECONDS_TO_START_WORKERS = 3
-_STEPS_OF_A_FEW_GAMES = 300
+_STEPS_OF_A_FEW_EPISODES = 300
 
 
 class Subject(NamedTuple):
-    """An env behind the least that the method needs. `step` must go on past endings."""
+    """An env to time, as the few functions that the method needs. `step` must continue past endings."""
 
     reset: Callable[[], Any]
-    """Starts the same episodes each time, and returns what `step` does."""
+    """Starts the same episodes each time, and returns a result that `masks` can read, as `step` does."""
     step: Callable[[Any], Any]
     masks: Callable[[Any], Any]
     prepare: Callable[[np.ndarray], Any] = lambda actions: actions
-    """Turns actions into the form that the env likes best."""
+    """Converts actions to the form that the env steps fastest with."""
     finish: Callable[[], Any] = lambda: None
-    """Waits for work that is still under way."""
+    """Waits for any asynchronous work to end."""
     compiled: bool = True
 
 
-def _random_actions(subject: Subject, rng: np.random.Generator, result: Any) -> Any:
-    masks = np.asarray(subject.masks(result))
-    return subject.prepare((rng.random(masks.shape) * masks).argmax(axis=-1))
-
-
 def _rate_under_way(subject: Subject, draw: Callable[[Any], Any], seconds: float) -> float:
-    """Time a batch in plain Python. It is so slow that a pass would be all openings, with no worker begun."""
+    """Time a slow batch in mid-episode. A short pass would time only openings, before any worker starts."""
     watch, result = Stopwatch(), subject.reset()
     step = watch.timed(subject.step)
 
@@ -43,14 +39,18 @@ def _rate_under_way(subject: Subject, draw: Callable[[Any], Any], seconds: float
         result = step(draw(result))
 
     repeat_for(_MIN_PASSES * seconds, play, watch, warm_up=SECONDS_TO_START_WORKERS)
-    while watch.calls < _STEPS_OF_A_FEW_GAMES:  # The envs began together, so their openings come together.
+    while watch.calls < _STEPS_OF_A_FEW_EPISODES:  # The envs began together, so their episodes start in step.
         play()
     return watch.calls / watch.seconds
 
 
 def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
     """Draw random legal actions in a first pass, and time passes that replay them, so only `step` counts."""
-    draw = partial(_random_actions, subject, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+
+    def draw(result: Any) -> Any:
+        return subject.prepare(random_legal_actions(np.asarray(subject.masks(result)), rng))
+
     if not subject.compiled:
         return num_envs * _rate_under_way(subject, draw, seconds)
     subject.step(draw(subject.reset()))
@@ -62,7 +62,7 @@ def steps_per_second(subject: Subject, num_envs: int, seconds: float) -> float:
 
 
 def replay_rate(subject: Subject, actions: Sequence[Any], seconds: float) -> float:
-    """Return the steps a second of the median pass through these actions."""
+    """Return the steps per second of the median pass through these actions."""
     step, passes, deadline = subject.step, [], perf_counter() + seconds
     while len(passes) < _MIN_PASSES or perf_counter() < deadline:
         subject.reset()
@@ -75,6 +75,7 @@ def replay_rate(subject: Subject, actions: Sequence[Any], seconds: float) -> flo
 
 
 def calls_per_second(call: Callable[[], Any], seconds: float) -> float:
+    """Return the calls per second of a function, in the median of several passes."""
     call()
     began = perf_counter()
     call()
@@ -83,6 +84,8 @@ def calls_per_second(call: Callable[[], Any], seconds: float) -> float:
 
 
 def single_env(env: Any, masks: Callable[[Any], Any]) -> Subject:
+    """Make a subject of a single Gymnasium env, which is reset whenever an episode ends."""
+
     def step(action: int) -> Any:
         result = env.step(action)
         return env.reset() if result[2] or result[3] else result
@@ -110,7 +113,7 @@ class Stopwatch:
 
 
 def repeat_for(seconds: float, work: Callable[[], Any], watch: Stopwatch, warm_up: float = 0) -> float:
-    """Repeat some work after a warm-up, which the watch forgets. Return how long it really took."""
+    """Repeat some work after a warm-up that the stopwatch does not count. Return the seconds that it took."""
     elapsed = 0.0
     work()
     for duration in (warm_up or seconds / 3, seconds):

@@ -83,7 +83,11 @@ def test_either_seats_observation_starts_the_same_position(four):
 
 
 def test_search_and_greedy_beat_random_and_search_beats_greedy(four):
-    for agent, opponent, least in (("search", "random", 0.9), ("search", "greedy", 0.8), ("greedy", "random", 0.6)):
+    for agent, opponent, least in (
+        ("search", "random", 0.9),
+        ("search", "greedy", 0.8),
+        ("greedy", "random", 0.6),
+    ):
         assert sg.evaluate(four, agent, 100, versus=opponent)["win_rate"] > least
 
 

@@ -76,7 +76,8 @@ def test_ipython_looks_through_wrappers_and_leaves_other_envs_alone():
 
 
 @pytest.mark.parametrize(
-    ("game", "steps"), [("2048", 1), ("2048", 500), pytest.param("black-to-white", 300, marks=pytest.mark.slow)]
+    ("game", "steps"),
+    [("2048", 1), ("2048", 500), pytest.param("black-to-white", 300, marks=pytest.mark.slow)],
 )
 def test_a_replay_is_a_short_video_that_ends_where_the_episode_does(game, steps, monkeypatch):
     monkeypatch.setattr("swipegym.render.notebook._LONGEST_SECONDS", 0.5)

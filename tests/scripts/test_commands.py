@@ -217,7 +217,7 @@ def test_check_names_what_a_game_gets_wrong(swipegym, monkeypatch, capsys):
     monkeypatch.setattr("swipegym.envs.state.reader.Reader.lay", lambda reader, states, obs: 1 / 0)
     assert "failed 1 of its checks" in swipegym("check", "fibonacci", fails=True)
     assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == [
-        "an observation from a game starts a game",
+        "an observation from play starts an episode",
     ]
 
 

@@ -34,7 +34,7 @@ class AimControls(Controls):
         self._aim = self._held_for = 0.0
         self._pressed = self._cancelling = False
         self._hint: float | None = None
-        self._hinted: Record = None
+        self._hinted: Record | None = None
         self._step = 1 / 80 if self._game.continuous else 1 / 40
 
     def _turn(self, change: float) -> None:

@@ -101,7 +101,7 @@ def test_a_change_that_only_a_cache_holds_fails_the_trial_step(monkeypatch, requ
         for turns in range(4):
             world._swinging_gravity(world.PHYSICS["contact"], turns)
     started_worker(batch := new_batch())
-    with pytest.warns(RuntimeWarning, match="a trial step went another way"):
+    with pytest.warns(RuntimeWarning, match="a trial step gave a different result"):
         play_as_single_envs_do(batch)
 
 

@@ -171,7 +171,7 @@ def test_mistakes_are_named_and_change_nothing(env_id):
         (lambda: env.reset(seed=1, options={"observation": game.value_counts}), "observation has"),
         (
             lambda: env.reset(options={"observation": game.value_counts - 1, "board": empty}),
-            "takes no 'board'",
+            "cannot also have 'board'",
         ),
         (lambda: envs.reset(seed=1, options={"board": [empty] * 2}), r"or \(3, "),
         (lambda: setattr(env, "np_random", 7), "must be a numpy Generator, not 7"),

@@ -71,7 +71,7 @@ def test_physics_replays_on_a_machine_that_computes_otherwise(monkeypatch):
         ({"game": "antigravity:swipegym/2048-v0"}, "its game must be"),
         ({"actions": ...}, "it has no 'actions'"),
         ({"actions": [0, 7]}, "not 7"),
-        ({"actions": [0, 1, 2, 3] * 500}, "its game is over after"),
+        ({"actions": [0, 1, 2, 3] * 500}, "its episode is over after"),
         ({"score": 5}, "its moves score .*, not 5"),
         ({"options": {"size": 99}}, "not 99"),
         ({"start": {"cells": [99] * 16}}, "cells has 99"),

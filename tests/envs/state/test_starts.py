@@ -117,7 +117,7 @@ def finished_state():
         (POOL[:, :15], None, r"observations of shape \(16,\), not int64 of shape \(6, 15\)"),
         (POOL / 1, None, "not float64"),
         ("board", None, "starts must be"),
-        ([POOL[0], POOL[0, :9]], None, "they differ"),
+        ([POOL[0], POOL[0, :9]], None, "their shapes differ"),
         (POOL * 9, None, r"starts has 18 at \[1, 5\]"),
         ([POOL[0], JAMMED], None, "in row 1, is over: no_moves"),
         (finished_state, None, "is over: no_moves"),
