@@ -36,6 +36,14 @@ def spelt(shape: Shape) -> str:
 
 
 def move_names(shape: Shape) -> tuple[str, ...]:
+    """Name the swipes of a board.
+
+    Args:
+        shape: The board's two to four lengths.
+
+    Returns:
+        The name of each swipe in action order, for a game's `action_names`.
+    """
     return (*SWIPES, *_FURTHER_MOVES[len(shape)])
 
 

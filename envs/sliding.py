@@ -84,7 +84,15 @@ def bag(weights: dict[int, int]) -> np.ndarray:
 
 
 def spawn_probs(tables: np.ndarray, cell_values: int) -> np.ndarray:
-    """Return the probability of each cell value for a tile that is drawn from `tables.bag`."""
+    """Find the distribution of a tile that is drawn from the bag.
+
+    Args:
+        tables: The game's tables, which include a `bag`.
+        cell_values: The number of values that a cell can hold.
+
+    Returns:
+        The probability of each cell value.
+    """
     return np.bincount(tables["bag"][0], minlength=cell_values) / len(tables["bag"][0])
 
 

@@ -57,7 +57,7 @@ class BatchEnv:
         obs_type: The form of an observation. "cells" is a flat integer array of the cells in row order, then
             the game's extras. "onehot" is a flat one-hot encoding of "cells". "planes" has a channel for each
             value of a cell and of each extra. "pixels" is a small image. "text" is a prompt for a language
-            model, and `step` then takes the model's reply.
+            model, and `step` then takes the model's reply. A game may lack some of these, or add others.
         pixel_size: The width and height of a "pixels" observation, from 8 to 512. None means 64.
         grayscale: Whether a "pixels" observation has one channel instead of three.
         themes: The numbers of the visual themes of "pixels" observations. Each episode uses one of them,

@@ -92,28 +92,30 @@ def _space(space: spaces.Space) -> str:
         return "Text"
     if isinstance(space, spaces.Discrete):
         return str(space)
-    return f"{type(space).__name__} of shape {space.shape} and dtype {space.dtype}"
+    return f"a {type(space).__name__} of shape {space.shape} and dtype {space.dtype}"
 
 
 def _observation(game: Game, observer: Observer) -> list[str]:
     describer, obs_type = describer_of(game), observer.options["obs_type"]
     names = [f'"{name}"' for name in (*describer.observers, *describer.renderers)]
-    others = ", ".join(name for name in names if not (game.continuous and name == '"text"'))
-    extras = ", ".join(f"{name} (0 to {count - 1})" for name, count in game.extras.items())
-    return [
-        f'With obs_type="{obs_type}", one observation is a {_space(observer.space())}. '
-        f"This game's obs_type may be {others}.",
-        f'The board is {boards.spelt(game.board_shape)}. A "cells" observation lists its {game.cell_count} '
-        f"cells in row order, each from 0 to {game.cell_values - 1}"
-        + (f", and then these extras: {extras}." if extras else "."),
-    ]
+    choices = ", ".join(name for name in names if not (game.continuous and name == '"text"'))
+    space = f'With obs_type="{obs_type}", the space of one observation is {_space(observer.space())}.'
+    board = f"The board is {boards.spelt(game.board_shape)}, and a cell holds 0 to {game.cell_values - 1}."
+    if game.players > 1:
+        mask = "" if game.continuous else ', beside its "action_mask"'
+        space += f' A PettingZoo env gives it in a dict, as "observation"{mask}.'
+    else:
+        extras = ", ".join(f"{name} (0 to {count - 1})" for name, count in game.extras.items())
+        board += f' A "cells" observation lists the {game.cell_count} cells in row order'
+        board += f", and then these extras: {extras}." if extras else "."
+    return [f"{space} This game's obs_type is one of {choices}.", board]
 
 
 def _actions(game: Game, observer: Observer) -> list[str]:
-    space = f"The action space is a {_space(observer.action_space())}."
+    space = f"The action space is {_space(observer.action_space())}."
     if observer.is_text:
-        example = f"<move>{game.action_names[0]}</move>"
-        return [f"{space} A reply names its move, as in {example}. The move is {allowed_actions(game)}."]
+        example, names = f"<move>{game.action_names[0]}</move>", ", ".join(game.action_names)
+        return [f"{space} A reply names its move, as in {example}. The moves are {names}."]
     return [f"{space} An action is {allowed_actions(game)}."]
 
 
@@ -127,10 +129,21 @@ def _endings(batch: Batch, time_limit: int | None) -> list[str]:
         streak = f"{MAX_ILLEGAL_STREAK} illegal moves in a row"
         illegal = f"{streak} truncate an episode: illegal_streak (code {ILLEGAL_STREAK})."
     limit = f"The time limit is {time_limit:,} steps." if time_limit else "This env has no time limit."
-    return [
-        f"These endings terminate an episode: {own}. {illegal} {limit}",
-        'Depending on the interface, info["ending"] has the code, info["cause"] has the name, or both.',
-    ]
+    info = 'Depending on the interface, info["ending"] has the code, info["cause"] has the name, or both.'
+    return [f"These endings terminate an episode: {own}. {illegal} {limit} {info}"]
+
+
+def _classes_and_options(game: Game) -> tuple[list[type], dict[str, Any]]:
+    """Find the classes whose docstrings describe a game, and the default of each of its options.
+
+    The env of a `TwoPlayerGame` holds a match, which has its author's game as `base`.
+    """
+    board: Any = getattr(game, "base", None)
+    if not hasattr(board, "match_options"):
+        return [type(game)], option_defaults(type(game))
+    defaults = Signature(type(board).as_match).defaults
+    match_options = {name: getattr(board, name, default) for name, default in defaults.items()}
+    return [type(game), type(board)], option_defaults(type(board)) | match_options
 
 
 def help_text(
@@ -154,20 +167,23 @@ def help_text(
         The game's description, observation, actions, reward, endings and options.
     """
     game = batch.game
-    written, game_texts = _sections(type(game).__doc__), documented_arguments(type(game))
+    classes, options = _classes_and_options(game)
+    written = [_sections(each.__doc__) for each in classes]
+    game_texts = {name: text for each in classes for name, text in documented_arguments(each).items()}
     generated = {
         "Observation": _observation(game, observer),
         "Actions": _actions(game, observer),
         "Reward": ["A legal move's reward is the increase in the score."] * (game.players == 1),
         "Endings": _endings(batch, time_limit),
     }
-    parts = [game.title, *_paragraphs([written[""]], "")]
+    parts = [game.title, *_paragraphs([written[-1][""]], "")]
     for heading, facts in generated.items():
-        if body := "\n\n".join(_paragraphs([*facts, written.get(heading, "")], _INDENT)):
+        texts = [*facts, *(sections.get(heading, "") for sections in written)]
+        if body := "\n\n".join(_paragraphs(texts, _INDENT)):
             parts.append(f"{heading}:\n{body}")
     passed_on = {name: inspect.Parameter.empty for name in game_texts if name.startswith("**")}
     parts += [
-        f"Options of the game:\n{_options(option_defaults(type(game)) | passed_on, game_texts)}",
+        f"Options of the game:\n{_options(options | passed_on, game_texts)}",
         f"Options of the env:\n{_options(shared_options, documented_arguments(env_class))}",
         "For the env's methods, see help(type(env.unwrapped)).",
     ]

@@ -1,6 +1,7 @@
 """Bubble Shooter: aim a cannon at a hexagonal field. A cell holds its colour, from 1."""
 
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from .states import BubbleDescriber, BubbleReader
 
 ANGLES = 81
 _STEPS_TO_THE_SIDE = (ANGLES - 1) / 2
+_Aims = TypeVar("_Aims", float, np.ndarray)
 
 
 class BubbleShooter(Game):
@@ -74,16 +76,18 @@ class BubbleShooter(Game):
         self.action_names = ("aim",) if continuous else tuple(f"{10 + 2 * n}°" for n in range(ANGLES))
         self.tables = _tables(**self.options)
 
-    def aim_of(self, action: float) -> float:
+    def aim_of(self, action: _Aims) -> _Aims:
         """Convert an action to an aim.
 
         Args:
-            action: A discrete or continuous action, whichever the game takes.
+            action: An action of the kind that the game takes, or an array of discrete actions.
 
         Returns:
             The aim, from -1 (far left) to 1 (far right).
         """
-        return float(np.clip(action, -1, 1)) if self.continuous else action / _STEPS_TO_THE_SIDE - 1
+        if self.continuous:
+            return float(np.clip(action, -1, 1))  # pyright: ignore[reportReturnType]
+        return action / _STEPS_TO_THE_SIDE - 1
 
     def action_for(self, aim: float) -> float:
         """Convert an aim to an action.

@@ -28,6 +28,7 @@ Options = dict[str, Any]
 Check = Callable[[str, Options], str | None]
 
 CHECKS: list[Check] = []
+"""The checks of a one-player game, in the order to run them. Call each as `check(env_id, options)`."""
 _SMALL_FRAME = (45, 80)
 _LONGEST_EPISODE = 2000
 

@@ -157,7 +157,7 @@ class Match(Game):
         other.T[-1] = 1 - other.T[-1]
         return other
 
-    def outcomes(self, states: np.ndarray) -> np.ndarray:
+    def outcomes(self, states: np.ndarray | Record) -> np.ndarray:
         """Find who has won each match. A seat that played an illegal action has lost.
 
         Args:

@@ -168,7 +168,7 @@ class TurnEnv(_MatchEnv, AECEnv):
         self._require_agents()
         if self._over:
             return self._was_dead_step(action)
-        self._settle(self.batch.step_one(action))
+        self._settle(self.batch.step_one(action))  # pyright: ignore[reportArgumentType]
         mover, (first, second) = self.agent_selection, self.agents
         self.agent_selection = other = second if mover == first else first
         self._cumulative_rewards[mover] = self.rewards[mover]

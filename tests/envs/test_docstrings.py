@@ -1,0 +1,62 @@
+"""The classes and functions that users and game authors call describe all their arguments."""
+
+import inspect
+import re
+
+import pytest
+
+from swipegym.envs import checks, sliding
+from swipegym.envs.adapters.observations import Observer
+from swipegym.envs.adapters.single import GameEnv
+from swipegym.envs.adapters.vector import GameVectorEnv
+from swipegym.envs.batch import Afterstates, Batch, Step
+from swipegym.envs.compiling import rule, shared_rule
+from swipegym.envs.events import Event, emit, note
+from swipegym.envs.game import Game, Rules
+from swipegym.envs.merging import MergeGame
+from swipegym.envs.replays.file import read_replay, write_replay
+from swipegym.envs.replays.replay import Move
+from swipegym.envs.state.describer import Describer
+from swipegym.envs.state.reader import Reader
+from swipegym.envs.state.records import pack
+from swipegym.envs.state.stream import draw, draw_two
+from swipegym.envs.wrappers import MaskInObservation
+
+CLASSES = (Game, Rules, MergeGame, Reader, Describer, Observer, Batch, Step, Afterstates, Event, Move)
+ENVS = (GameEnv, GameVectorEnv, MaskInObservation)
+FUNCTIONS = (rule, shared_rule, emit, note, pack, draw, draw_two, read_replay, write_replay)
+
+
+def own_functions(namespace):
+    for name, value in inspect.getmembers(namespace, callable):
+        function = inspect.unwrap(value)
+        if name[0] != "_" and inspect.isfunction(function) and function.__module__.startswith("swipegym."):
+            yield function
+
+
+PUBLIC = {
+    *CLASSES,
+    *ENVS,
+    *map(inspect.unwrap, FUNCTIONS),
+    *(method for owner in (*CLASSES, *ENVS) for method in own_functions(owner)),
+    *(
+        each
+        for module in (checks, sliding)
+        for each in own_functions(module)
+        if each.__module__ == module.__name__
+    ),
+}
+
+
+def name_of(member):
+    return f"{member.__module__.rpartition('.')[2]}.{member.__qualname__}"
+
+
+@pytest.mark.parametrize("member", sorted(PUBLIC, key=name_of), ids=name_of)
+def test_a_docstring_describes_each_argument_and_the_result(member):
+    doc, signature = inspect.cleandoc(member.__doc__ or ""), inspect.signature(member)
+    assert re.match(r"[A-Z`][^\n]*\.(\n|$)", doc), "it begins with a whole sentence"
+    described = set(re.findall(r"^    \*{0,2}(\w+): ", doc, re.MULTILINE))
+    assert signature.parameters.keys() - {"self"} <= described
+    if inspect.isfunction(member) and signature.return_annotation is not None:
+        assert "\nReturns:" in doc or doc.startswith("Return ")
