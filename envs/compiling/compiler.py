@@ -57,6 +57,10 @@ class _Rule:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return (self._function if self._shared else self._dispatcher(False))(*args, **kwargs)
 
+    def __get__(self, instance: object, owner: type | None = None) -> "_Rule":
+        """Bind to nothing. With this method, `help` and Sphinx show a rule as a function."""
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _Rule, (self._function, self._shared)
 

@@ -1,6 +1,7 @@
 """The classes and functions that users and game authors call describe all their arguments."""
 
 import inspect
+import pydoc
 import re
 
 import pytest
@@ -60,3 +61,9 @@ def test_a_docstring_describes_each_argument_and_the_result(member):
     assert signature.parameters.keys() - {"self"} <= described
     if inspect.isfunction(member) and signature.return_annotation is not None:
         assert "\nReturns:" in doc or doc.startswith("Return ")
+
+
+def test_help_shows_a_rule_as_a_function_with_its_signature():
+    assert re.search(
+        r"draw\(state: .*, count: int\) -> int", pydoc.render_doc(draw, renderer=pydoc.plaintext)
+    )
