@@ -125,6 +125,8 @@ def test_the_notebook_runs_on_the_installed_wheel(wheel, tmp_path):
     untrained, trained = map(float, "".join(output.text for output in scores).split())
     assert trained > 2 * untrained
     outputs = [output for cell in cells for output in cell]
+    shown = "".join(output.get("text") or output.data["text/plain"] for output in outputs)
+    assert "Warning" not in shown and "\x1b" not in shown
     html = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
     assert re.search("<pre>.*trained PPO − greedy.*</pre>", html, re.DOTALL)
     board, plot, video = embedded(html)

@@ -45,9 +45,10 @@ def describe_comparison(comparison: Any) -> str:
             scores.add_row(label, f"{row['iqm']:.3f}", interval)
         for label in overall["left_out"]:
             scores.add_row(label, "not in every game", "")
-    # Labels are users' text, so they are never read as markup.
+    # Labels are users' text, so they are never read as markup. A notebook's FORCE_COLOR must add no escapes.
+    text = io.StringIO()
     console = Console(
-        file=(text := io.StringIO()), markup=False, highlight=False, emoji=False, force_jupyter=False
+        file=text, markup=False, highlight=False, emoji=False, force_jupyter=False, color_system=None
     )
     for table in tables:
         console.print(table, "")
