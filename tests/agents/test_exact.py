@@ -150,7 +150,7 @@ def test_values_come_for_other_observations(obs_type):
 
 @pytest.mark.parametrize("cells", [[1, 0, 0, 0], [5, 5, 5, 0]])
 def test_a_board_that_no_game_reaches_is_named(cells):
-    with pytest.raises(ValueError, match=rf"no game reaches the board \[\[{cells[0]}, {cells[1]}\]"):
+    with pytest.raises(ValueError, match=rf"no episode reaches the board \[\[{cells[0]}, {cells[1]}\]"):
         load(ID, "optimal", shape=(2, 2)).action_values(cells)
 
 

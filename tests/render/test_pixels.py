@@ -158,8 +158,9 @@ def test_every_interface_shows_the_same(env_id):
     options = {"obs_type": "pixels", "themes": range(5), "max_episode_steps": 3}
     native = gym.make_vec(env_id, 3, autoreset_mode="SameStep", **options)
     sync = gym.make_vec(env_id, 3, "sync", {"autoreset_mode": "SameStep"}, **options)
-    sb3 = make_vec_env(env_id, 3, seed=4, **options)
-    assert_same([native.reset(seed=4)[0], sb3.reset()], [sync.reset(seed=4)[0]] * 2)
+    sb3 = make_vec_env(env_id, 3, **options)
+    seeds = sb3.seed(4)
+    assert_same([native.reset(seed=seeds)[0], sb3.reset()], [sync.reset(seed=seeds)[0]] * 2)
     for move in range(1, 8):
         native = pickle.loads(pickle.dumps(native)) if move % 2 else copy.deepcopy(native)
         ours, theirs, third = (envs.step(np.array([0, 1, move % 4])) for envs in (native, sync, sb3))

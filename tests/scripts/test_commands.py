@@ -279,7 +279,7 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("evalute 2048", "No such command 'evalute'.*evaluate"),
         ("evaluate nowhere:game --agent random", "No module named 'nowhere'"),
         ("evaluate :.x:game --agent random", "is not a module"),
-        ("evaluate 2048 --agent random -o depth=2", "no option 'depth'"),
+        ("evaluate 2048 --agent random -o depth=2", "'depth' is the command's own option"),
         ("evaluate duel --agent random -o self=2", "no option 'self'"),
         ("evaluate words --agent random -o words=nowhere.txt", "No such file"),
         ("evaluate duel --agent random -o game=duel", "must be a one-player game"),

@@ -15,7 +15,7 @@ from swipegym.scripts.leaderboard.runner import Runner
 ENDLESS = """
 from swipegym.agents.training import trainers
 from swipegym.scripts.leaderboard import runner, tracks
-trainers.trainer, runner.TRAINING_SEEDS = lambda name: None, [0]
+trainers.trainer, runner.TRAINING_SEEDS = lambda agent, game: None, [0]
 training = tracks.Training("long", "2048", "ppo", 10**12)
 tracks.TRACKS["pixels"] = [tracks.Row("2048", "ppo", training)]
 """

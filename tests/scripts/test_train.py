@@ -160,7 +160,7 @@ def test_a_runs_config_cannot_name_a_file_or_a_module(swipegym, part, change, me
 
 @pytest.mark.parametrize(
     ("settings", "owner", "method"),
-    [(QUICK, Batch, "reset"), (f"{SMALL_NTUPLE} --set threads=4", Learner, "start_games")],
+    [(QUICK, Batch, "reset"), (f"{SMALL_NTUPLE} --set threads=4", Learner, "start_episodes")],
 )
 def test_runs_with_neighbouring_seeds_share_no_stream(swipegym, monkeypatch, settings, owner, method):
     def noting(self, *arguments):

@@ -56,10 +56,11 @@ def test_every_interface_draws_the_same_starts(env_id, kind):
     met = met_in_play(env_id)
     native = gym.make_vec(env_id, 4, autoreset_mode="SameStep", max_episode_steps=2)
     sync = gym.make_vec(env_id, 4, "sync", {"autoreset_mode": "SameStep"}, max_episode_steps=2)
-    sb3 = make_vec_env(env_id, 4, seed=3, max_episode_steps=2)
+    sb3 = make_vec_env(env_id, 4, max_episode_steps=2)
+    seeds = sb3.seed(3)
     native.set_starts(met[kind]), sync.call("set_starts", met[kind]), sb3.env_method("set_starts", met[kind])
     native, starts = copy.deepcopy(native), []
-    assert_same([native.reset(seed=3)[0], sb3.reset()], [sync.reset(seed=3)[0]] * 2)
+    assert_same([native.reset(seed=seeds)[0], sb3.reset()], [sync.reset(seed=seeds)[0]] * 2)
     for move in range(8):
         ours, theirs, third = (envs.step(np.arange(4)) for envs in (native, sync, sb3))
         assert_same([ours[0], third[0], ours[3].tolist()], [theirs[0], theirs[0], [move % 2 == 1] * 4])

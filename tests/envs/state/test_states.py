@@ -173,9 +173,11 @@ def test_each_env_of_a_batch_takes_its_own_start_as_a_single_env_would():
     assert_same(
         envs.reset(seed=0, options=options | {"reset_mask": mask})[0], np.vstack([dealt[0], expected[1:]])
     )
-    native = make_vec_env(BUBBLES, 3, seed=0)
+    native = make_vec_env(BUBBLES, 3)
+    seeds = native.seed(0)
     native.set_options(starts)
-    assert_same(native.reset(), expected)
+    expected = [gym.make(BUBBLES).reset(seed=seeds[env], options=starts[env])[0] for env in range(3)]
+    assert_same(native.reset(), np.array(expected))
 
 
 @pytest.mark.parametrize(("api", "env_id"), MATCHES)
