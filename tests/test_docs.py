@@ -106,7 +106,7 @@ def test_the_readme_lists_every_page():
 def test_the_site_describes_every_option_of_every_command():
     _, *sections = on_the_site("commands.md").split("\n## ")
     for section, (name, command) in zip(sections, COMMANDS.items(), strict=True):
-        assert section.startswith(f"{name}\n\n{command.help}")
+        assert section.replace("`", "").startswith(f"{name}\n\n{command.help}".replace("`", ""))
         assert all(flag in section for each in command.params for flag in each.opts if flag.startswith("-"))
 
 
