@@ -70,7 +70,7 @@ def note(log: list[Event] | None, *event: float) -> None:
         *event: The fields of the `Event`, in order.
     """
     if log is not None:
-        log.append(Event._make(event))
+        log.append(Event(*event))  # pyright: ignore[reportArgumentType]
 
 
 @rule

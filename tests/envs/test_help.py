@@ -9,14 +9,14 @@ import sys
 import gymnasium as gym
 import pettingzoo
 import pytest
-from connect_four import ConnectFour
-from threes import Threes
+from harness import example
 
 import swipegym
 from swipegym.envs.adapters.help_text import documented_arguments, option_defaults
 from swipegym.envs.adapters.single import GameEnv
 from swipegym.envs.registry import MATCHES, all_ids, make_game
 from swipegym.envs.twenty48 import Twenty48
+from swipegym.envs.versus import TwoPlayerGame, two_player_rules
 from swipegym.envs.versus.zoo import TurnEnv
 
 BUILT_IN = [env_id for env_id in all_ids() if env_id.startswith("swipegym/")]
@@ -124,15 +124,16 @@ class WithBonus(Twenty48):
 
 
 def test_a_users_game_gets_the_generated_parts_and_its_own_docstring():
-    assert_describes_its_game(env := GameEnv(Threes))
+    with example("threes") as env_id:
+        assert_describes_its_game(env := gym.make(env_id))
     assert "next (0 to 3)" in shown(env) and "Options of the game: None." in shown(env)
     text = shown(GameEnv(WithBonus))
     assert "bonus=3 Extra points. size=None The side of a square board" in text
     assert "Cirulli" not in text and "exponent" not in text  # A subclass may have other rules.
 
 
-class WideConnectFour(ConnectFour):
-    """Connect Four, said to be wide.
+class Discs(TwoPlayerGame):
+    """A game of discs.
 
     Actions:
         An action drops a disc.
@@ -141,15 +142,16 @@ class WideConnectFour(ConnectFour):
         width: The number of columns.
     """
 
-    max_cycles = 21
+    title, cell_values, max_cycles = "Discs", 3, 21
+    rules = two_player_rules(act=lambda *_: 0, judge=lambda *_: 0)  # `help` never runs them.
 
     def __init__(self, width=7):
-        super().__init__()
+        self.board_shape, self.action_names = (6, width), tuple(map(str, range(width)))
 
 
 def test_a_users_two_player_game_gets_its_own_docstring_and_options_and_those_of_its_match():
-    text = shown(TurnEnv(WideConnectFour))
-    for fact in ("said to be wide", "An action drops a disc.", "the opponent's score", "reward='win'"):
+    text = shown(TurnEnv(Discs))
+    for fact in ("A game of discs.", "An action drops a disc.", "the opponent's score", "reward='win'"):
         assert fact in text
     assert "width=7 The number of columns. max_cycles=21 The most moves" in text
     assert "The game, with its options" not in text
