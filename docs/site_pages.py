@@ -27,7 +27,7 @@ _RELATIVE_LINK = re.compile(r'(\]\(|src=")(?!https?:|#)')
 
 def _options_as_code(text: str) -> str:
     """In prose, Sphinx would turn an option's two hyphens into a dash."""
-    return re.sub(r"(?<= )--[a-z-]+", r"`\g<0>`", text)
+    return re.sub(r"`([^`]+)`|(--[a-z-]+)", r"`\1\2`", text)
 
 
 def command_reference() -> str:

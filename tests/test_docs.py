@@ -14,6 +14,7 @@ from harness import ROOT, run
 
 from swipegym import agents
 from swipegym.agents import profiles, registry
+from swipegym.envs.registry import make_game
 from swipegym.scripts.main import app
 
 DOCS = ROOT / "docs"
@@ -56,7 +57,8 @@ def test_the_tutorials_learner_trains_resumes_and_beats_random_play(swipegym, tm
     (tmp_path / "shared.toml").write_text(blocks(page, "toml")[0])
     entry = eval(f"{{{blocks(page, 'text')[0]}}}", vars(registry))
     monkeypatch.setattr(agents, "__path__", [*agents.__path__, str(tmp_path)])
-    monkeypatch.setitem(registry.AGENTS, "climber", entry["climber"])
+    profile = type(profiles.profile_of(make_game("2048")))  # It copied the registry when it was imported.
+    monkeypatch.setattr(profile, "agents", registry.AGENTS | entry)
     monkeypatch.setattr(profiles, "_SHARED_HYPERPARAMETERS", tmp_path / "shared.toml")
 
     train, evaluate = (line.removeprefix("swipegym ") for line in blocks(page, "bash")[0].splitlines())
