@@ -1,13 +1,15 @@
 """The native stable-baselines3 VecEnv. It behaves as `DummyVecEnv` over `Monitor` does."""
 
+import os
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
-from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.monitor import Monitor, ResultsWriter
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
@@ -31,6 +33,9 @@ class GameVecEnv(VecEnv):
         **options: The options of `gymnasium.make_vec`.
     """
 
+    _writer: ResultsWriter | None = None
+    _info_keywords: tuple[str, ...] = ()
+
     def __init__(self, env_id: str, n_envs: int, **options: Any) -> None:
         spec = find_spec(env_id)
         # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
@@ -49,6 +54,36 @@ class GameVecEnv(VecEnv):
         self.metadata = {**self._envs.metadata}
         self._returns = np.zeros(n_envs)
         self._began = time.time()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy writes nothing to this env's monitor file."""
+        return vars(self) | {"_writer": None}
+
+    def log_episodes(
+        self,
+        folder: str | os.PathLike[str] | None,
+        info_keywords: Sequence[str] = (),
+        override_existing: bool = True,
+        **others: Any,
+    ) -> None:
+        """Write each finished episode to a file, as `Monitor` does.
+
+        Args:
+            folder: The folder of the file `0.monitor.csv`, or None for no file.
+            info_keywords: Keys of an episode's last `info` to add to its statistics.
+            override_existing: Whether to replace an existing file, rather than add to it.
+            **others: `Monitor`'s other arguments, which are refused.
+        """
+        for name in others:
+            checks.one_of("each of monitor_kwargs", name, ("info_keywords", "override_existing"))
+        known = ["score", "won", "cause", *filter(None, [describer_of(self.game).progress_name])]
+        self._info_keywords = tuple(checks.one_of("each of info_keywords", k, known) for k in info_keywords)
+        if folder is not None:
+            path = Path(folder, f"0.{Monitor.EXT}")
+            header = {"t_start": self._began, "env_id": self.get_attr("spec", 0)[0].id}
+            self._writer = ResultsWriter(
+                str(path), header, self._info_keywords, override_existing or not path.exists()
+            )
 
     def _repr_html_(self) -> str:
         return self._envs._repr_html_()
@@ -111,6 +146,10 @@ class GameVecEnv(VecEnv):
         for env, info, observation, cut_short, total, length in endings:
             info["episode"] = {"r": total, "l": length, "t": seconds}
             infos[env] |= {**info, "terminal_observation": observation, "TimeLimit.truncated": cut_short}
+            if self._info_keywords:
+                info["episode"] |= {key: infos[env][key] for key in self._info_keywords}
+            if self._writer:
+                self._writer.write_row(info["episode"])
         self._returns[envs] = 0
         batch.restart(step, envs)
         self._open(step, envs)
@@ -128,6 +167,8 @@ class GameVecEnv(VecEnv):
 
     def close(self) -> None:
         self._envs.close()
+        if self._writer:
+            self._writer.close()
 
     def get_images(self) -> Sequence[np.ndarray | None]:
         """Return the frames of the first `render_envs` envs."""

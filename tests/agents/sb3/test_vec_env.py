@@ -1,5 +1,9 @@
 """What every registered game must do with stock stable-baselines3."""
 
+import copy
+import csv
+import inspect
+import json
 from functools import partial
 
 import gymnasium as gym
@@ -109,3 +113,32 @@ def test_models_with_neighbouring_seeds_share_no_episode():
     assert (
         openings(0) == openings(0) == {obs.tobytes() for obs in make_vec_env("bubble-shooter", 64, 0).reset()}
     )
+
+
+def test_the_monitor_file_is_the_one_that_stable_baselines3_writes(tmp_path):
+    arguments = {"env_kwargs": {"size": 3}, "monitor_kwargs": {"info_keywords": ("highest_tile", "cause")}}
+    ours = make_vec_env("2048", 1, monitor_dir=tmp_path / "ours", **arguments)
+    theirs = env_util.make_vec_env("swipegym/2048-v0", 1, monitor_dir=str(tmp_path / "theirs"), **arguments)
+    theirs.seed(ours.seed(0)[0])
+    twin = copy.deepcopy(ours)
+    for env in (ours, theirs, twin):
+        env.reset()
+        for move in range(400):
+            env.step(np.array([move % 4]))
+        env.close()
+    files = [(tmp_path / name / "0.monitor.csv").read_text().splitlines() for name in ("ours", "theirs")]
+    found, expected = ([row | {"t": 0} for row in csv.DictReader(lines[1:])] for lines in files)
+    assert found == expected and len(found) > 3
+    assert json.loads(files[0][0][1:]).keys() == json.loads(files[1][0][1:]).keys()
+
+
+def test_every_argument_of_stable_baselines3s_function_is_taken_or_names_the_native_way():
+    theirs, ours = (inspect.signature(each).parameters for each in (env_util.make_vec_env, make_vec_env))
+    for name in theirs.keys() - ours.keys():
+        make_vec_env("2048", **{name: theirs[name].default}).close()
+        with pytest.raises(ValueError, match=f"takes no {name}: .*(VecEnv|seed)"):
+            make_vec_env("2048", **{name: 1})
+    with pytest.raises(ValueError, match="size is given both"):
+        make_vec_env("2048", size=3, env_kwargs={"size": 5})
+    with pytest.raises(ValueError, match=r"info_keywords must be .*highest_tile"):
+        make_vec_env("2048", monitor_kwargs={"info_keywords": ["lives"]})
