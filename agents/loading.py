@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from ..envs import boards, checks
 from ..envs.adapters.observations import OBSERVATION_OPTIONS, make_observer
 from ..envs.game import Game
-from ..envs.registry import family_name, find_spec, from_saved, make_game, versions_of
+from ..envs.registry import family_name, find_spec, from_saved, make_game, players_of, versions_of
 from ..envs.state.reader import reader_of
 from ..envs.system.blame import call_users_code, import_users_module
 from .actor import Pair
@@ -20,8 +20,8 @@ from .custom import CustomAgent
 from .matches import OwnBoardAgent, playable_as
 from .profiles import profile_of
 from .registry import FROM_MODEL, FROM_ZIP, AgentSpec, resolve_factory
-from .training.runs import CONFIG_FILE, WEIGHTS_FILE, weights_in_place_of
-from .training.weights import MAX_WEIGHTS_BYTES, read_weights
+from .training.runs import CONFIG_FILE, WEIGHTS_FILE, runs_in, weights_in_place_of
+from .training.weights import MAX_WEIGHTS_BYTES, Weights, read_weights
 from .wrapping import Wrappers
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -106,17 +106,37 @@ def load_agent(source: AgentSource, request: Request) -> Agent:
     untrained, shipped = _untrained(game), _shipped(request.env_id, game)
     if spec := untrained.get(name := _our_name(source, [*untrained, *shipped])):
         return resolve_factory(spec.factory)(game, *request.limits_for(name, spec.searches))
-    if not (path := shipped.get(name) or _weights_file(Path(source))).is_file():
-        names = ", ".join([*untrained, *shipped])
-        raise ValueError(
-            f"no agent {os.fspath(source)!r}: give one of {names}, MODULE:NAME, or a run's folder"
-        )
-    if path.stat().st_size > MAX_WEIGHTS_BYTES:
-        raise ValueError(f"{path} is over the limit of {MAX_WEIGHTS_BYTES // 10**9} GB")
+    path = shipped.get(name) or _stored_file(source, [*untrained, *shipped, "MODULE:NAME"])
     if path.suffix.lower() == ".zip":
         request.limits_for(path, searches=False)
         return resolve_factory(FROM_ZIP)(game, path, request.observation, request.wrappers)
     return _from_weights(game, path, name or path, request)
+
+
+def trained_weights(source: str | os.PathLike[str], request: Request) -> Weights:
+    """Read the weights of a run, a weights file or a shipped agent, as weights of the requested game."""
+    if not isinstance(source, str | os.PathLike):
+        raise ValueError(
+            f"init must name a run, a weights file or a shipped agent, not {checks.show(source)}"
+        )
+    shipped = _shipped(request.env_id, game := make_game(request.env_id, **request.options))
+    path = shipped.get(name := _our_name(source, [*shipped])) or _stored_file(source, [*shipped])
+    require_observation(request.observation, agent := _from_weights(game, path, name or path, request))
+    saved = _read_for(game, path, request.env_id)
+    if players_of(saved.env_id) != game.players:
+        raise ValueError(f"{path} was trained on {saved.env_id}, and a match has another network")
+    return saved._replace(env_id=request.env_id, options=agent.game.options)
+
+
+def _stored_file(source: str | os.PathLike[str], other_names: list[str]) -> Path:
+    if (runs := runs_in(Path(source))) != [Path(source)]:
+        raise ValueError(f"{source} holds a run for each of several seeds: name one, such as {runs[0]}")
+    if not (path := _weights_file(Path(source))).is_file():
+        choices = f"one of {', '.join(other_names)}, or " * bool(other_names)
+        raise ValueError(f"no agent {os.fspath(source)!r}: give {choices}a run's folder")
+    if path.stat().st_size > MAX_WEIGHTS_BYTES:
+        raise ValueError(f"{path} is over the limit of {MAX_WEIGHTS_BYTES // 10**9} GB")
+    return path
 
 
 def load_pair(first: AgentSource, second: AgentSource, request: Request) -> Pair:
@@ -234,10 +254,14 @@ def _from_object(game: Any, source: Any, request: Request) -> Agent:
     )
 
 
-def _from_weights(game: Any, path: Path, name: str | Path, request: Request) -> Agent:
+def _read_for(game: Game, path: Path, env_id: str) -> Weights:
     """Weights also play other versions of their game, and their own board in that game's match."""
-    board_ids = _board_ids(request.env_id, game)
-    saved = read_weights(path, request.env_id, *board_ids, *versions_of(board_ids[0]))
+    board_ids = _board_ids(env_id, game)
+    return read_weights(path, env_id, *board_ids, *versions_of(board_ids[0]))
+
+
+def _from_weights(game: Any, path: Path, name: str | Path, request: Request) -> Agent:
+    saved, board_ids = _read_for(game, path, request.env_id), _board_ids(request.env_id, game)
     on_own_board = request.env_id not in (saved.env_id, board_ids[0])
     env_id, options = (board_ids[0], game.base.options) if on_own_board else (request.env_id, request.options)
     try:

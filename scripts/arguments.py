@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -78,6 +78,20 @@ Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exi
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
+def _parse_range(text: str) -> range | None:
+    span = re.fullmatch(r"(\d{1,18})\.\.(\d{1,18})", text)
+    return range(int(span[1]), int(span[2]) + 1) if span else None
+
+
+def parse_seeds(text: str) -> Sequence[int]:
+    """Read `0..4`, which includes both ends, or `0,3,7`. A lone number could be a count, and is refused."""
+    if re.fullmatch(r" *\d+ *(, *\d+ *)+", text):
+        return [*map(int, text.split(","))]
+    if not (span := _parse_range(text)):
+        raise ValueError(f"seeds must be a range such as 0..4, or a list such as 0,3,7, not {text!r}")
+    return span
+
+
 def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
     """Read NAME=VALUE pairs.
 
@@ -89,8 +103,8 @@ def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
         name, equals, text = pair.partition("=")
         if not equals:
             raise ValueError(f"expected NAME=VALUE, not {pair!r}")
-        if span := re.fullmatch(r"(\d{1,18})\.\.(\d{1,18})", text):
-            parsed[name] = range(int(span[1]), int(span[2]) + 1)
+        if (span := _parse_range(text)) is not None:
+            parsed[name] = span
             continue
         try:
             spelt = {"true": "true", "false": "false", "none": "null"}.get(text.lower(), text)

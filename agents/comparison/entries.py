@@ -11,7 +11,7 @@ import numpy as np
 from ...envs import checks
 from ...envs.registry import short_name
 from ..evaluation.protocol import evaluate
-from ..training.runs import Progress, Run
+from ..training.runs import Progress, Run, runs_in
 
 _MAX_BYTES = 500_000_000
 _KEYS = ("game", "agent", "options", "max_episode_steps", "seed", "seeds", "scores")
@@ -162,9 +162,9 @@ def _label_and_path(argument: str) -> tuple[str | None, Path]:
 def _labelled(given: Any, label: str | None = None) -> Iterator[tuple[str | None, Path | Result]]:
     """Flatten lists of sources, and dicts from labels to sources."""
     if isinstance(given, str) and label is None:
-        yield _label_and_path(given)
+        yield from _labelled(*reversed(_label_and_path(given)))
     elif isinstance(given, str | os.PathLike):
-        yield label, Path(given)
+        yield from ((label, path) for path in runs_in(Path(given)))
     elif isinstance(given, Mapping) and (label is not None or given.keys() >= {"game", "agent"}):
         yield label, _checked_result(given, label or "a dict")
     elif isinstance(given, Mapping):

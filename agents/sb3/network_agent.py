@@ -110,16 +110,20 @@ def from_weights(game: Game, weights: Weights, policy_for: PolicyChooser) -> Net
     policy_class, options = policy_for(game, space, weights.settings)
     if weights.settings.get("use_sde"):  # In training, PPO passes it on.
         options["use_sde"] = True
+    policy = policy_class(space, observer.action_space(), lambda _: 0.0, **options)
+    load_arrays(policy, weights, game)
+    exploration = weights.settings.get("final_exploration", 0.0)
+    return NetworkAgent(game, policy, observer.options, exploration)
+
+
+def load_arrays(policy: torch.nn.Module, weights: Weights, game: Game) -> None:
     if not all(np.isfinite(array).all() for array in weights.arrays.values()):
         raise ValueError("its weights are not all finite")
-    policy = policy_class(space, observer.action_space(), lambda _: 0.0, **options)
     try:
         policy.load_state_dict({name: torch.tensor(array) for name, array in weights.arrays.items()})
     except RuntimeError as error:
         shown = [checks.show(options) for options in (weights.options, game.options)]
         raise ValueError("it was trained with {}, and does not fit {}".format(*shown)) from error
-    exploration = weights.settings.get("final_exploration", 0.0)
-    return NetworkAgent(game, policy, observer.options, exploration)
 
 
 def _observer_for(game: Game, space: Space) -> Observer | None:

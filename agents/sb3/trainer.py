@@ -34,6 +34,7 @@ from ..seeds import training_seed
 from ..training.runs import Config, Progress, Run
 from ..training.weights import MAX_WEIGHTS_BYTES, Weights, write_weights
 from .match_vec_env import MatchVecEnv, vec_env_for
+from .network_agent import load_arrays
 from .policy_choice import STOCK, PolicyChooser
 
 CHECKPOINT_FILE = "checkpoint.zip"
@@ -211,6 +212,8 @@ def train_model(
         match.opponent = model
     if checkpoint:
         _restore(model, checkpoint)
+    elif initial := run.initial_weights():
+        load_arrays(model.policy, initial, match.get_attr("game", 0)[0])
     run.rewind(model.num_timesteps)
     # A resumed run gets new episodes, and new draws.
     model.set_random_seed(training_seed(run.config.seed, model.num_timesteps) % 2**32)

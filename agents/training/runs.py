@@ -18,10 +18,11 @@ from ...envs.game import Game
 from ...envs.registry import from_saved, short_name
 from ...envs.system.files import is_part_file, replacing
 from .migrations import FORMAT_VERSION, migrated
+from .weights import Weights, read_weights, write_weights
 
 WEIGHTS_FILE, CONFIG_FILE, COMPACT_FILE = "weights.safetensors", "config.json", "compact.safetensors"
 ENV_OPTIONS = ("illegal_reward", "illegal_move", "max_episode_steps", *OBSERVATION_OPTIONS)
-_LOCK_FILE, _PROGRESS_FILE = ".lock", "progress.csv"
+_LOCK_FILE, _PROGRESS_FILE, _INITIAL_FILE = ".lock", "progress.csv", "initial.safetensors"
 _FIRST_CHECKPOINT_SECONDS, _SECONDS_BETWEEN_CHECKPOINTS = 5, 30
 _MOST_SHARE_FOR_CHECKPOINTS = 0.1
 
@@ -37,6 +38,8 @@ class Config:
     steps: int | None
     env_options: dict[str, Any] = field(default_factory=dict)
     """The options that shape training but not the game, such as `illegal_reward` and `obs_type`."""
+    init: str | None = None
+    """The name of the agent that the run started from. The run's folder has a copy of its weights."""
 
     def __post_init__(self) -> None:
         checks.whole_number("seed", self.seed, 0, 2**32 - 1)
@@ -94,7 +97,24 @@ def _is_leftover(path: Path) -> bool:
     )
 
 
-def _new_folder(config: Config) -> Path:
+def refuse_if_used(folder: Path) -> None:
+    if folder.exists() and not all(map(_is_leftover, folder.iterdir())):
+        raise ValueError(f"{folder} is not empty: choose another folder, or resume its run")
+
+
+def seed_folder(folder: Path, seed: int) -> Path:
+    return folder / f"seed-{seed}"
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """List the runs that `train` made in a folder for several seeds, or else the folder itself."""
+    runs = [path.parent for path in folder.glob(f"seed-*/{CONFIG_FILE}")]
+    runs.sort(key=lambda run: (len(run.name), run.name))
+    return runs if runs and not (folder / CONFIG_FILE).exists() else [folder]
+
+
+def new_folder(config: Config) -> Path:
+    """Make the next free folder under `runs`."""
     Path("runs").mkdir(exist_ok=True)
     number = 0
     while True:
@@ -130,21 +150,16 @@ class Run:
         self._next_checkpoint = time.monotonic() + _FIRST_CHECKPOINT_SECONDS
 
     @classmethod
-    @contextmanager
-    def create(cls, folder: Path | None, config: Config) -> Iterator[Self]:
-        """Create a run in `folder`, which must be empty, or else in the next free folder under `runs`."""
-        folder = folder or _new_folder(config)
-
-        def refuse_if_used() -> None:
-            if not all(map(_is_leftover, folder.iterdir())):
-                raise ValueError(f"{folder} is not empty: choose another folder, or resume its run")
-
+    def create(cls, folder: Path, config: Config, initial: Weights | None = None) -> Self:
+        """Create a run that has not trained yet, in a folder that must be empty."""
+        refuse_if_used(folder)  # Before the lock leaves its file there.
         folder.mkdir(parents=True, exist_ok=True)
-        refuse_if_used()  # Before the lock leaves its file there.
         with _held(folder):
-            refuse_if_used()
+            refuse_if_used(folder)
             (run := cls(folder, config, []))._save_config()
-            yield run
+            if initial:
+                write_weights(folder / _INITIAL_FILE, initial)
+        return run
 
     @classmethod
     @contextmanager
@@ -175,18 +190,23 @@ class Run:
         config, last = self.config, self.history[-1] if self.history else Progress()
         done = {"seed": config.seed, "steps": last.steps, "minutes": round(last.seconds / 60, 2)}
         budget = {"steps": config.steps} if config.steps else {"minutes": config.minutes}
+        budget |= {"init": config.init} if config.init else {}
         return {"agent": config.agent, **done, "settings": config.settings | config.env_options | budget}
 
     def checkpoint(self, name: str) -> Path | None:
         """Return the file to resume from, or None for a run that has saved nothing yet."""
         if (path := self.folder / name).exists():
             return path
-        if trained := sorted(self.folder.glob("*.safetensors")):
+        if trained := sorted({*self.folder.glob("*.safetensors")} - {self.folder / _INITIAL_FILE}):
             raise ValueError(
                 f"{self.folder} has no {name} to resume from, and starting again would replace its "
                 f"{trained[0].name}: put the checkpoint back, or train in another folder"
             )
         return None
+
+    def initial_weights(self) -> Weights | None:
+        """Return the weights that the run starts from, or None if it starts untrained."""
+        return read_weights(self.folder / _INITIAL_FILE, self.config.env_id) if self.config.init else None
 
     def rewind(self, steps: int) -> None:
         """Forget the progress that was noted after a checkpoint, and refuse a new budget that is spent."""
@@ -214,7 +234,8 @@ class Run:
         self._next_checkpoint = began + max(_SECONDS_BETWEEN_CHECKPOINTS, took / _MOST_SHARE_FOR_CHECKPOINTS)
 
     def _save_config(self) -> None:
-        text = json.dumps({"format_version": FORMAT_VERSION, **asdict(self.config)}, indent=2) + "\n"
+        saved = {name: value for name, value in asdict(self.config).items() if value or name != "init"}
+        text = json.dumps({"format_version": FORMAT_VERSION, **saved}, indent=2) + "\n"
         if not (path := self.folder / CONFIG_FILE).exists() or path.read_text() != text:
             with replacing(path) as partial:
                 partial.write_text(text)

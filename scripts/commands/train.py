@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arguments import GameName, GameOptions, Import, parse_options, parse_pairs
+from ..arguments import GameName, GameOptions, Import, parse_options, parse_pairs, parse_seeds
 
 
 def train(
@@ -22,6 +22,14 @@ def train(
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False,
     seed: Annotated[int | None, typer.Option(help="The training seed. The default is 0.")] = None,
+    seeds: Annotated[
+        str | None,
+        typer.Option(help="Several seeds, as 0..4 or 0,3,7. Each gets a run, and the runs share the cores."),
+    ] = None,
+    init: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="Start from the weights of this run, or of this shipped agent."),
+    ] = None,
     option: GameOptions = None,
     settings: Annotated[
         list[str] | None,
@@ -41,6 +49,7 @@ def train(
 
     run: dict[str, Any] = {"minutes": minutes, "steps": steps, "out": out, "resume": resume, "seed": seed}
     run |= {"settings": parse_pairs(settings), "episodes": episodes, "video": video, "device": device}
+    run |= {"seeds": None if seeds is None else parse_seeds(seeds), "init": init}
     try:
         training.train(game, agent, **run, **parse_options(option, training.train))
     except training.TrainingStopped as stop:

@@ -119,8 +119,8 @@ def test_it_learns_on_two_threads(coherence, rate, trace):
 
 def test_a_run_resumes_from_its_checkpoint_and_its_weights_play(tmp_path):
     settings = trainer.default_settings(make_game(ID)) | {"threads": 1}
-    with Run.create(tmp_path, Config(ID, {}, "ntuple", settings, 0, None, 1_050_000)) as run:
-        trainer.train(run, lambda progress: progress.steps == 0)
+    run = Run.create(tmp_path, Config(ID, {}, "ntuple", settings, 0, None, 1_050_000))
+    trainer.train(run, lambda progress: progress.steps == 0)
     with Run.resume(tmp_path) as resumed:
         trainer.train(resumed, lambda progress: True)
     assert [row.steps for row in resumed.history] == [1_000_000, 1_050_000]

@@ -11,7 +11,7 @@ from .....envs import checks
 from ....seeds import training_seed
 from ....training.runs import COMPACT_FILE, Config, Progress, Run
 from ....training.weights import Weights, read_weights, write_weights
-from .network import WEIGHT_SCALE, spread, squeeze
+from .network import WEIGHT_SCALE, spread, squeeze, stored_weights
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
@@ -50,6 +50,8 @@ def run_learner(
             progress = _restore(learner, saved)
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{checkpoint} cannot be resumed: {error!r}") from error
+    elif initial := run.initial_weights():
+        learner.weights = stored_weights(initial.arrays, len(learner.weights))
     run.rewind(progress.steps)
     threads = settings["threads"]
     learner.start_episodes(threads, training_seed(config.seed, progress.steps))
