@@ -18,7 +18,7 @@ from .states import MatchReader
 from .turns import turn_rules
 
 WIN_POINTS = 1
-"""The winner's extra points. They give `greedy` and `reward="margin"` a goal in a game with no others."""
+"""The winner's bonus, which gives `greedy` and `reward="margin"` a goal in a game with no other points."""
 
 
 @shared_rule
@@ -97,11 +97,13 @@ class TwoPlayerGame(Game):
         Returns:
             The match, which is the `game` of an env.
         """
-        return OneBoardMatch(self, self.max_cycles if max_cycles is None else max_cycles, reward)
+        match = OneBoardMatch(self, self.max_cycles if max_cycles is None else max_cycles, reward)
+        match.options = self.options | match.options  # A game records only the options of its own __init__.
+        return match
 
     @cached_property
     def state_type(self) -> np.dtype:
-        """The record of any game, with the fields `turn` and `winner` too."""
+        """The dtype of the board's state, which adds the fields `turn` and `winner` to those of any game."""
         shared = super().state_type
         fields = [(name, shared[name].base, shared[name].shape) for name in shared.names or ()]
         return record_type([*fields, ("turn", "u1"), ("winner", "i1")])

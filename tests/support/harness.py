@@ -1,7 +1,10 @@
 """Ways of playing and of running programs that many tests share."""
 
+import base64
 import importlib
+import io
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -21,7 +24,8 @@ _IMPORTABLE = (ROOT / "tests" / "support", ROOT / "examples")
 # Tests that run in the background, or under nohup, pass these on as ignored.
 _HEEDING_SIGNALS = """
 import signal
-signal.signal(signal.SIGINT, signal.default_int_handler), signal.signal(signal.SIGHUP, signal.SIG_DFL)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+hasattr(signal, "SIGHUP") and signal.signal(signal.SIGHUP, signal.SIG_DFL)
 """
 IDS = registered_ids()
 # Options that change the spaces, so that the adapters take other paths.
@@ -68,7 +72,13 @@ def load_pair(env_id, first, second, **options):
 
 
 def example(name):
-    return registered(getattr(importlib.import_module(name), name.title()), f"examples/{name.title()}-v0")
+    title = name.title().replace("_", "")
+    return registered(getattr(importlib.import_module(name), title), f"examples/{title}-v0")
+
+
+def embedded(html):
+    """The pictures and videos in a notebook's HTML, as files."""
+    return [io.BytesIO(base64.b64decode(data)) for data in re.findall(r';base64,([^"]*)', html)]
 
 
 def environment(**changes):
@@ -113,6 +123,9 @@ def started(command, cwd, prelude="", **variables):
             process.kill()
 
 
+needs_posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs POSIX signals, fork, sh or XDG folders"
+)
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
