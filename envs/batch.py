@@ -16,6 +16,7 @@ from .compiling.threads import ThreadTuner
 from .compiling.workers import Workers
 from .events import Event, new_log, read_log
 from .game import NO_MOVE, PLAYING, Game
+from .random_moves import RandomMoves
 from .sliding import spawn_probs
 from .state.actions import action_array, action_error, check_action
 from .state.describer import describer_of
@@ -98,8 +99,9 @@ class Batch:
         game: The game, as from `make_game`.
         num_envs: The number of envs, at most 16,777,216.
         illegal_reward: The reward for an illegal move. It is not added to the score.
-        illegal_move: What an illegal move does. "ignore" leaves the board unchanged, and "terminate" ends the
-            episode. None means "ignore", except that an illegal move always forfeits a two-player match.
+        illegal_move: What an illegal move does. "ignore" leaves the board unchanged, "terminate" ends the
+            episode, and "random" plays a random legal move instead. None means "ignore", except that an
+            illegal move always forfeits a two-player match.
         max_episode_steps: The number of steps after which an episode is truncated. None or -1 means no limit.
         when_over: What `step` does with a finished episode. "restart" starts a new episode in place of the
             move, "wait" leaves the env as it is, and "refuse" raises `ResetNeeded`.
@@ -114,7 +116,8 @@ class Batch:
         states: A structured array with the live state of each env. `Record` describes its fields.
     """
 
-    copy = True  # A batch from an older run's checkpoint lacks this attribute.
+    # A batch from an older run's checkpoint lacks these attributes.
+    copy, replaces_illegal = True, False
 
     def __init__(
         self,
@@ -140,10 +143,11 @@ class Batch:
                 )
             illegal_move = "terminate"
         illegal_move = "ignore" if illegal_move is None else illegal_move
+        checks.one_of("illegal_move", illegal_move, ("ignore", "terminate", "random"))
+        self.replaces_illegal = illegal_move == "random" and not game.continuous
         self.settings = pack(
             illegal_reward=checks.finite_number("illegal_reward", illegal_reward),
-            illegal_terminates=checks.one_of("illegal_move", illegal_move, ("ignore", "terminate"))
-            != "ignore",
+            illegal_terminates=illegal_move == "terminate",
             max_steps=min(checks.whole_number("max_episode_steps", max_episode_steps, 1), _NO_LIMIT),
             lowest_action=NO_MOVE if takes_no_move else 0,
             when_over=_WHEN_OVER[checks.one_of("when_over", when_over, _WHEN_OVER)],
@@ -161,6 +165,9 @@ class Batch:
             self._stepper = (
                 ThreadTuner(self._engine) if self.game.compiled else Workers(self.game, self._engine)
             )
+        self._workers = self._stepper if isinstance(self._stepper, Workers) else None
+        if self.replaces_illegal:
+            self._stepper = RandomMoves(self._stepper, self.states, self.settings)
         self._reader, self._obs_dtype = reader_of(self.game), describer_of(self.game).obs_dtype
         self._size_outputs()
 
@@ -217,8 +224,27 @@ class Batch:
 
     def release_workers(self) -> None:
         """Stop any worker processes. They also stop when the batch is collected, or the program ends."""
-        if isinstance(self._stepper, Workers):
-            self._stepper.close()
+        if self._workers:
+            self._workers.close()
+
+    @property
+    def last_moves(self) -> dict[str, np.ndarray]:
+        """With `illegal_move="random"`, each env's latest "illegal_move" and "played_action", for `info`."""
+        return self._stepper.last_moves if self.replaces_illegal else {}
+
+    def actions_to_play(self, actions: ArrayLike) -> np.ndarray:
+        """Find the actions that `step` would play.
+
+        Args:
+            actions: An action for each env.
+
+        Returns:
+            The same actions, but with each illegal action replaced if `illegal_move="random"`.
+        """
+        actions = self._action_array(actions)
+        return (
+            self._stepper.choose(self.states, self.settings, actions)[0] if self.replaces_illegal else actions
+        )
 
     def require_started(self) -> None:
         """Raise `ResetNeeded` if the batch has not been reset."""
@@ -264,6 +290,8 @@ class Batch:
             self.states["stream"][chosen] = rngs[chosen]
         del rngs  # A large batch's memory use peaks here.
         self.seeded = self.started = True
+        if self.replaces_illegal:
+            self._stepper.forget(chosen)
         step = self.look() if envs is not None else self._new_step() if self.copy else self._reused_step()
         if not laid or isinstance(options, list):
             self._engine.reset(self.states, self.origins, self.game.tables, self.settings, chosen, True, step)
@@ -278,6 +306,8 @@ class Batch:
             step: The latest step. The rows of those envs are overwritten, except for their rewards.
             envs: The envs' indices, as `np.flatnonzero` returns them.
         """
+        if self.replaces_illegal:
+            self._stepper.forget(envs)
         self._engine.reset(self.states, self.origins, self.game.tables, self.settings, envs, True, step)
 
     def _lay_starts(
@@ -482,6 +512,8 @@ class Batch:
         step = self._new_step() if self.copy else self._reused_step()
         self._engine.review(states, self.game.tables, self.settings, True, step)
         self.states, self.seeded, self.started = states, True, True
+        if self.replaces_illegal:
+            self._stepper.forget(slice(None))
         return step
 
     def _require_choices(self) -> None:
@@ -540,7 +572,7 @@ class Batch:
             The move's events in order, including its random ones. The list is empty if the episode is over.
         """
         self.require_started()
-        actions = self._action_array([action] * self.num_envs)
+        actions = self.actions_to_play([action] * self.num_envs)
         if self.states["ending"][0] != PLAYING:
             return []
         if not self._is_action(actions[0]):

@@ -20,6 +20,8 @@ _SINGLE_ENV = f"{__package__}.adapters.single:GameEnv"
 _VECTOR_ENV = f"{__package__}.adapters.vector:GameVectorEnv"
 _PETTINGZOO_ENVS = f"{__package__}.versus.zoo"
 
+_FLAT_OPTIONS = {"obs_type": "onehot", "illegal_move": "random"}
+
 ANY_GAME = "*"
 MATCHES: dict[str, EnvSpec] = {}
 """The registered two-player games, by id. Gymnasium cannot make them, so its registry does not hold them."""
@@ -37,7 +39,9 @@ def register(
 ) -> None:
     """Give a game an id, by which every env, function and command can then find it.
 
-    A one-player game is registered with Gymnasium, and a two-player game with PettingZoo.
+    A one-player game is registered with Gymnasium, and a two-player game with PettingZoo. A one-player
+    game also gets a flat id, such as `"mine-flat/Threes-v0"`, whose envs have `obs_type="onehot"` and
+    `illegal_move="random"`.
 
     Args:
         env_id: The new id, such as `"mine/Threes-v0"`.
@@ -61,13 +65,14 @@ def register(
     if players == 1:
         if simultaneous or match_for:
             raise ValueError(f"simultaneous and match_for are for two-player games, and {env_id} is for one")
-        gym.register(
-            env_id,
-            entry_point=_SINGLE_ENV,
-            vector_entry_point=_VECTOR_ENV,
-            max_episode_steps=max_episode_steps,
-            kwargs=kwargs,
-        )
+        for each_id, options in ((env_id, {}), (flat_id(env_id), _FLAT_OPTIONS)):
+            gym.register(
+                each_id,
+                entry_point=_SINGLE_ENV,
+                vector_entry_point=_VECTOR_ENV,
+                max_episode_steps=max_episode_steps,
+                kwargs=kwargs | options,
+            )
         return
     if max_episode_steps is not None:
         raise ValueError(f"{env_id} is for two players: set its class's max_cycles, not max_episode_steps")
@@ -79,9 +84,25 @@ def register(
         _MATCH_FOR[match_for] = env_id
 
 
+def flat_id(env_id: str) -> str:
+    """Return the id that a one-player game has for learners that know nothing of masks."""
+    namespace, _, name = env_id.rpartition("/")
+    return f"{namespace}-flat/{name}".lstrip("-")
+
+
+def _is_flat(spec: EnvSpec) -> bool:
+    return (
+        spec.entry_point == _SINGLE_ENV
+        and (spec.namespace or "").endswith("flat")
+        and "obs_type" in spec.kwargs
+    )
+
+
 def registered_ids() -> list[str]:
-    """Return the ids of the one-player games."""
-    return [env_id for env_id, spec in gym.registry.items() if spec.entry_point == _SINGLE_ENV]
+    """Return the ids of the one-player games, without their flat ids."""
+    return [
+        spec.id for spec in gym.registry.values() if spec.entry_point == _SINGLE_ENV and not _is_flat(spec)
+    ]
 
 
 def all_ids() -> list[str]:
@@ -157,6 +178,11 @@ def find_spec(name: str) -> EnvSpec:
     specs = {env_id: gym.registry[env_id] for env_id in registered_ids()} | MATCHES
     if wanted in specs:
         return specs[wanted]
+    if plain := next((each for each in specs if flat_id(each) == wanted and each not in MATCHES), None):
+        raise ValueError(
+            f"{wanted} is an id for making envs, and agents here play only legal moves: give {plain}, with "
+            'obs_type="onehot" for an agent that needs it'
+        )
     if module and not _within(module, _NAMESPACE):
         specs = {env_id: spec for env_id, spec in specs.items() if spec.namespace != _NAMESPACE}
     names = {
@@ -173,6 +199,12 @@ def find_spec(name: str) -> EnvSpec:
     if len({(spec.namespace, spec.name) for spec in found}) > 1:
         raise ValueError(f"{name!r} could be {' or '.join(spec.id for spec in found)}: give its id")
     return max(found, key=lambda spec: spec.version or 0)
+
+
+def find_env_spec(name: str) -> EnvSpec:
+    """Find a registration as `find_spec` does, or else that of a flat id."""
+    spec = gym.registry.get(name) if isinstance(name, str) else None
+    return spec if spec and _is_flat(spec) else find_spec(name)
 
 
 def resolve(target: Any) -> Any:

@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from ...envs import checks
 from ...envs.batch import Batch, Step
 from ...envs.game import PLAYING
-from ...envs.registry import players_of
+from ...envs.registry import MATCHES, find_env_spec
 from ...envs.versus.match import Match
 from ..actor import Actor
 from ..agent import Agent
@@ -109,4 +109,4 @@ class MatchVecEnv(GameVecEnv):
 
 
 def vec_env_for(env_id: str, n_envs: int, **options: Any) -> GameVecEnv:
-    return (MatchVecEnv if players_of(env_id) > 1 else GameVecEnv)(env_id, n_envs, **options)
+    return (MatchVecEnv if find_env_spec(env_id).id in MATCHES else GameVecEnv)(env_id, n_envs, **options)

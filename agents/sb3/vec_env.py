@@ -18,7 +18,7 @@ from ...envs.adapters.base import help_for
 from ...envs.adapters.help_text import InstanceDoc
 from ...envs.adapters.vector import GameVectorEnv
 from ...envs.batch import Step
-from ...envs.registry import find_spec
+from ...envs.registry import find_env_spec
 from ...envs.state.describer import describer_of
 from ..seeds import training_seed
 
@@ -39,7 +39,7 @@ class GameVecEnv(VecEnv):
     _info_keywords: tuple[str, ...] = ()
 
     def __init__(self, env_id: str, n_envs: int, **options: Any) -> None:
-        spec = find_spec(env_id)
+        spec = find_env_spec(env_id)
         # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
         options = {"max_episode_steps": spec.max_episode_steps, **_RENDERING, **options}
         if options.get("obs_type") == "text":
@@ -107,7 +107,7 @@ class GameVecEnv(VecEnv):
         self._reset_options()
         self._returns[:] = 0
         self._open(step, np.arange(self.num_envs))
-        self.reset_infos = _infos(step)
+        self.reset_infos = self._infos(step)
         return self._envs.observe(step)
 
     def _open(self, step: Step, envs: np.ndarray) -> None:
@@ -123,7 +123,7 @@ class GameVecEnv(VecEnv):
         step = self._advance()
         self._returns += step.rewards
         dones = step.terminated | step.truncated
-        infos = _infos(step._replace(masks=step.masks.copy()), stepped=True)
+        infos = self._infos(step._replace(masks=step.masks.copy()), stepped=True)
         if dones.any():
             self._finish(step, np.flatnonzero(dones), infos)
         return self._envs.observe(step), step.rewards.astype(np.float32), dones, infos
@@ -150,8 +150,23 @@ class GameVecEnv(VecEnv):
         self._returns[envs] = 0
         batch.restart(step, envs)
         self._open(step, envs)
-        for env, info in zip(envs.tolist(), _infos(Step(*(column[envs] for column in step))), strict=True):
+        restarted = self._infos(Step(*(column[envs] for column in step)), envs)
+        for env, info in zip(envs.tolist(), restarted, strict=True):
             self.reset_infos[env] = info
+
+    def _infos(self, step: Step, envs: Any = slice(None), stepped: bool = False) -> list[dict[str, Any]]:
+        """Make an `info` for each row of `step`, which holds the rows of `envs`."""
+        rows = zip(step.masks, step.scores.tolist(), step.won.tolist(), strict=True)
+        if stepped:
+            infos = [
+                {"action_mask": m, "score": s, "won": w, "TimeLimit.truncated": False} for m, s, w in rows
+            ]
+        else:
+            infos = [{"action_mask": mask, "score": score, "won": won} for mask, score, won in rows]
+        for key, column in self._envs.batch.last_moves.items():
+            for info, value in zip(infos, column[envs].tolist(), strict=True):
+                info[key] = value
+        return infos
 
     def set_starts(self, starts: ArrayLike | None, weights: ArrayLike | None = None) -> None:
         """Begin every later episode from a position that is drawn from a pool.
@@ -198,10 +213,3 @@ class GameVecEnv(VecEnv):
 InstanceDoc.install(GameVecEnv, lambda env: help_for(env._envs, "num_envs", "autoreset_mode", **_RENDERING))
 
 _SINGLE_NAMES = {"observation_space": "single_observation_space", "action_space": "single_action_space"}
-
-
-def _infos(step: Step, stepped: bool = False) -> list[dict[str, Any]]:
-    rows = zip(step.masks, step.scores.tolist(), step.won.tolist(), strict=True)
-    if stepped:
-        return [{"action_mask": m, "score": s, "won": w, "TimeLimit.truncated": False} for m, s, w in rows]
-    return [{"action_mask": mask, "score": score, "won": won} for mask, score, won in rows]

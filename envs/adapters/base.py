@@ -64,7 +64,8 @@ class BatchEnv:
             chosen uniformly. None means theme 0, the game's own.
         illegal_reward: The reward for an illegal move. It is not added to the score.
         illegal_move: What an illegal move does. "ignore" leaves the board unchanged, and "terminate" ends the
-            episode. None means "ignore".
+            episode. "random" plays a random legal move instead, and `info` then has "illegal_move" and
+            "played_action". None means "ignore".
         render_mode: "rgb_array", "ansi", "human" or None.
         render_size: The width and height of a rendered frame, each from 16 to 4,096. None means the game's
             own size, which is (360, 640) for one board.
@@ -74,6 +75,8 @@ class BatchEnv:
         game: The game, with its options.
         batch: The `Batch` that holds the env's states.
     """
+
+    _replaces_illegal = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -105,7 +108,7 @@ class BatchEnv:
         self._is_text = self._observer.is_text
         illegal = {"illegal_reward": illegal_reward, "illegal_move": illegal_move}
         batch = Batch(self.game, takes_no_move=self._is_text, **illegal, **batch_options)
-        self.batch = self._display.attach(batch)
+        self.batch, self._replaces_illegal = self._display.attach(batch), batch.replaces_illegal
         self.metadata: dict[str, Any] = dict(self._display.metadata)
         self.render_mode = self._display.mode
 

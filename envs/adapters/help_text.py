@@ -125,6 +125,8 @@ def _endings(batch: Batch, time_limit: int | None) -> list[str]:
         illegal = f"An illegal action forfeits the match: illegal_move (code {ILLEGAL_MOVE})."
     elif batch.settings["illegal_terminates"].item():
         illegal = f"So does an illegal move: illegal_move (code {ILLEGAL_MOVE})."
+    elif batch.replaces_illegal:
+        illegal = 'An illegal move is replaced by a random legal move, and info["illegal_move"] says so.'
     else:
         streak = f"{MAX_ILLEGAL_STREAK} illegal moves in a row"
         illegal = f"{streak} truncate an episode: illegal_streak (code {ILLEGAL_STREAK})."

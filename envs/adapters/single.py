@@ -93,6 +93,8 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
             info[describer.progress_name] = step.progress.item()
         if self._describes_moves:
             info.update(describer.move_info(self.batch.states))
+        if self._replaces_illegal:
+            info.update({key: column.item() for key, column in self.batch.last_moves.items()})
         return self._observer.encode(step.obs, self.batch.states)[0], info
 
     def wait_for_action(self) -> float | np.ndarray | str | None:

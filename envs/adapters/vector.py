@@ -163,6 +163,9 @@ class GameVectorEnv(Reseeding, VectorEnv):
         }
         if keys := self._progress_keys:
             info[keys[0]], info[keys[1]] = step.progress, present
+        if self._replaces_illegal:
+            for key, column in self.batch.last_moves.items():
+                info[key], info[f"_{key}"] = column, present
         return info
 
     def observe(self, step: Step, envs: np.ndarray | None = None) -> np.ndarray:

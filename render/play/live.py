@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ...envs.batch import Batch, StartOptions, Step
 from ...envs.game import ABANDONED, PLAYING, Game
 from ...envs.replays.replay import Move
-from ...envs.state.actions import action_array, check_action
+from ...envs.state.actions import check_action
 from ...envs.state.records import Record
 from ...envs.state.stream import Seeds
 from ..camera import Camera
@@ -105,7 +105,7 @@ class LiveBatch:
     def step(self, actions: ArrayLike) -> Step:
         batch = self._batch
         batch.require_started()
-        action = action_array(batch.game, actions, batch.num_envs)[0].item()
+        action = batch.actions_to_play(actions)[0].item()
         screen, was_playing = self.screen(), batch.states["ending"][0] == PLAYING
         if screen.take_new_game_request() and was_playing and batch.num_envs == 1:
             batch.states["ending"] = ABANDONED

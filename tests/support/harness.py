@@ -16,7 +16,7 @@ import gymnasium as gym
 import pettingzoo
 import pytest
 
-from swipegym.envs.registry import MATCHES, register, registered_ids, short_name
+from swipegym.envs.registry import MATCHES, flat_id, register, registered_ids, short_name
 from swipegym.envs.system.notices import COMPILING, notice
 
 ROOT = Path(__file__).parents[2]
@@ -52,17 +52,22 @@ every_case = over_games(CASES)
 def registered(game_class, env_id="mine/Mine-v0"):
     """For a while, so that the tests which list every game do not meet it."""
     registries = (gym.registry, MATCHES, pettingzoo.aec_registry)
-    before = gym.registry.get(env_id)
-    for registry in registries:
-        registry.pop(env_id, None)
+    ids = (env_id, flat_id(env_id))
+    before = {each: gym.registry[each] for each in ids if env_id in IDS}
+
+    def forget():
+        for registry in registries:
+            for each in ids:
+                registry.pop(each, None)
+
+    forget()
     if game_class:  # Without one, the block may import a module that registers the id itself.
         register(env_id, game_class)
     try:
         yield env_id
     finally:
-        for registry in registries:
-            registry.pop(env_id, None)
-        gym.registry.update({env_id: before} if env_id in IDS else {})
+        forget()
+        gym.registry.update(before)
 
 
 def load_pair(env_id, first, second, **options):

@@ -25,7 +25,7 @@ def variant(attributes=(), **rules):
 @pytest.fixture
 def registered():
     yield lambda game: register("mine/Mine-v0", game) or "mine/Mine-v0"
-    gym.registry.pop("mine/Mine-v0", None)
+    gym.registry.pop("mine/Mine-v0", None), gym.registry.pop("mine-flat/Mine-v0", None)
 
 
 @rule
