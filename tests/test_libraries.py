@@ -8,7 +8,7 @@ import pettingzoo
 import pytest
 from harness import IDS, ROOT, every_id, run
 
-import swipegym.envs.versus  # noqa: F401
+import swipegym
 from swipegym.envs.conformance.random_play import play
 from swipegym.envs.registry import MATCHES
 
@@ -38,6 +38,21 @@ def test_an_example_learns(example, gain):
 def test_supersuit_trains_a_model_that_beats_random():
     untrained, trained = scores("train_with_supersuit")
     assert untrained < 0.6 and trained > 0.8, "these are win rates, over 500 matches"
+
+
+def test_rl_zoos_own_scripts_train_an_agent_that_beats_random(tmp_path):
+    def zoo(script, *more):
+        common = ("--algo", "ppo", "--env", "swipegym-flat/2048-v0", "--gym-packages", "swipegym")
+        return run("-m", f"rl_zoo3.{script}", *common, *more, cwd=tmp_path, HF_HUB_OFFLINE=1).stdout
+
+    def score_after(steps):
+        zoo("train", "--conf-file", ROOT / "examples" / "rl_zoo.yml", "-n", steps, "--seed", 1)
+        return float(
+            re.findall(r"Mean reward: (\S+)", zoo("enjoy", "-f", "logs", "--no-render", "-n", 20_000))[0]
+        )
+
+    random = swipegym.evaluate("2048", "random")["mean_score"]
+    assert 0.5 * random < score_after(1) < 1.5 * random < score_after(1_000_000) / 1.2
 
 
 def test_the_minari_example_reads_back_what_it_recorded(tmp_path):
