@@ -1,13 +1,15 @@
 """The native stable-baselines3 VecEnv. It behaves as `DummyVecEnv` over `Monitor` does."""
 
+import os
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
-from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.monitor import Monitor, ResultsWriter
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
@@ -16,7 +18,7 @@ from ...envs.adapters.base import help_for
 from ...envs.adapters.help_text import InstanceDoc
 from ...envs.adapters.vector import GameVectorEnv
 from ...envs.batch import Step
-from ...envs.registry import find_spec
+from ...envs.registry import find_env_spec
 from ...envs.state.describer import describer_of
 from ..seeds import training_seed
 
@@ -33,8 +35,11 @@ class GameVecEnv(VecEnv):
         **options: The options of `gymnasium.make_vec`.
     """
 
+    _writer: ResultsWriter | None = None
+    _info_keywords: tuple[str, ...] = ()
+
     def __init__(self, env_id: str, n_envs: int, **options: Any) -> None:
-        spec = find_spec(env_id)
+        spec = find_env_spec(env_id)
         # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
         options = {"max_episode_steps": spec.max_episode_steps, **_RENDERING, **options}
         if options.get("obs_type") == "text":
@@ -46,6 +51,36 @@ class GameVecEnv(VecEnv):
         self.metadata = {**self._envs.metadata}
         self._returns = np.zeros(n_envs)
         self._began = time.time()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy writes nothing to this env's monitor file."""
+        return vars(self) | {"_writer": None}
+
+    def log_episodes(
+        self,
+        folder: str | os.PathLike[str] | None,
+        info_keywords: Sequence[str] = (),
+        override_existing: bool = True,
+        **others: Any,
+    ) -> None:
+        """Write each finished episode to a file, as `Monitor` does.
+
+        Args:
+            folder: The folder of the file `0.monitor.csv`, or None for no file.
+            info_keywords: Keys of an episode's last `info` to add to its statistics.
+            override_existing: Whether to replace an existing file, rather than add to it.
+            **others: `Monitor`'s other arguments, which are refused.
+        """
+        for name in others:
+            checks.one_of("each of monitor_kwargs", name, ("info_keywords", "override_existing"))
+        known = ["score", "won", "cause", *filter(None, [describer_of(self.game).progress_name])]
+        self._info_keywords = tuple(checks.one_of("each of info_keywords", k, known) for k in info_keywords)
+        if folder is not None:
+            path = Path(folder, f"0.{Monitor.EXT}")
+            header = {"t_start": self._began, "env_id": self.get_attr("spec", 0)[0].id}
+            self._writer = ResultsWriter(
+                str(path), header, self._info_keywords, override_existing or not path.exists()
+            )
 
     def _repr_html_(self) -> str:
         return self._envs._repr_html_()
@@ -72,7 +107,7 @@ class GameVecEnv(VecEnv):
         self._reset_options()
         self._returns[:] = 0
         self._open(step, np.arange(self.num_envs))
-        self.reset_infos = _infos(step)
+        self.reset_infos = self._infos(step)
         return self._envs.observe(step)
 
     def _open(self, step: Step, envs: np.ndarray) -> None:
@@ -88,7 +123,7 @@ class GameVecEnv(VecEnv):
         step = self._advance()
         self._returns += step.rewards
         dones = step.terminated | step.truncated
-        infos = _infos(step._replace(masks=step.masks.copy()), stepped=True)
+        infos = self._infos(step._replace(masks=step.masks.copy()), stepped=True)
         if dones.any():
             self._finish(step, np.flatnonzero(dones), infos)
         return self._envs.observe(step), step.rewards.astype(np.float32), dones, infos
@@ -108,11 +143,30 @@ class GameVecEnv(VecEnv):
         for env, info, observation, cut_short, total, length in endings:
             info["episode"] = {"r": total, "l": length, "t": seconds}
             infos[env] |= {**info, "terminal_observation": observation, "TimeLimit.truncated": cut_short}
+            if self._info_keywords:
+                info["episode"] |= {key: infos[env][key] for key in self._info_keywords}
+            if self._writer:
+                self._writer.write_row(info["episode"])
         self._returns[envs] = 0
         batch.restart(step, envs)
         self._open(step, envs)
-        for env, info in zip(envs.tolist(), _infos(Step(*(column[envs] for column in step))), strict=True):
+        restarted = self._infos(Step(*(column[envs] for column in step)), envs)
+        for env, info in zip(envs.tolist(), restarted, strict=True):
             self.reset_infos[env] = info
+
+    def _infos(self, step: Step, envs: Any = slice(None), stepped: bool = False) -> list[dict[str, Any]]:
+        """Make an `info` for each row of `step`, which holds the rows of `envs`."""
+        rows = zip(step.masks, step.scores.tolist(), step.won.tolist(), strict=True)
+        if stepped:
+            infos = [
+                {"action_mask": m, "score": s, "won": w, "TimeLimit.truncated": False} for m, s, w in rows
+            ]
+        else:
+            infos = [{"action_mask": mask, "score": score, "won": won} for mask, score, won in rows]
+        for key, column in self._envs.batch.last_moves.items():
+            for info, value in zip(infos, column[envs].tolist(), strict=True):
+                info[key] = value
+        return infos
 
     def set_starts(self, starts: ArrayLike | None, weights: ArrayLike | None = None) -> None:
         """Begin every later episode from a position that is drawn from a pool.
@@ -125,6 +179,8 @@ class GameVecEnv(VecEnv):
 
     def close(self) -> None:
         self._envs.close()
+        if self._writer:
+            self._writer.close()
 
     def get_images(self) -> Sequence[np.ndarray | None]:
         """Return the frames of the first `render_envs` envs."""
@@ -157,10 +213,3 @@ class GameVecEnv(VecEnv):
 InstanceDoc.install(GameVecEnv, lambda env: help_for(env._envs, "num_envs", "autoreset_mode", **_RENDERING))
 
 _SINGLE_NAMES = {"observation_space": "single_observation_space", "action_space": "single_action_space"}
-
-
-def _infos(step: Step, stepped: bool = False) -> list[dict[str, Any]]:
-    rows = zip(step.masks, step.scores.tolist(), step.won.tolist(), strict=True)
-    if stepped:
-        return [{"action_mask": m, "score": s, "won": w, "TimeLimit.truncated": False} for m, s, w in rows]
-    return [{"action_mask": mask, "score": score, "won": won} for mask, score, won in rows]
