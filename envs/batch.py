@@ -572,7 +572,7 @@ class Batch:
             The move's events in order, including its random ones. The list is empty if the episode is over.
         """
         self.require_started()
-        actions = self.actions_to_play([action] * self.num_envs)
+        actions = self.actions_to_play(self._action_array([action] * self.num_envs))
         if self.states["ending"][0] != PLAYING:
             return []
         if not self._is_action(actions[0]):

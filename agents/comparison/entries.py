@@ -162,7 +162,8 @@ def _label_and_path(argument: str) -> tuple[str | None, Path]:
 def _labelled(given: Any, label: str | None = None) -> Iterator[tuple[str | None, Path | Result]]:
     """Flatten lists of sources, and dicts from labels to sources."""
     if isinstance(given, str) and label is None:
-        yield from _labelled(*reversed(_label_and_path(given)))
+        label, path = _label_and_path(given)
+        yield from _labelled(path, label)
     elif isinstance(given, str | os.PathLike):
         yield from ((label, path) for path in runs_in(Path(given)))
     elif isinstance(given, Mapping) and (label is not None or given.keys() >= {"game", "agent"}):
