@@ -7,7 +7,8 @@ import torch
 
 from ....envs import boards
 from ....envs.game import Game
-from ...sb3.networks.network import Heads, Network, OneHot
+from ...sb3.networks.network import Heads, Network
+from ...sb3.networks.sparse import OneHotInputs
 
 
 class Relations(Network):
@@ -28,12 +29,9 @@ class Relations(Network):
             for second in line
             if first < second
         }
-        self.pairs = self.constant(np.transpose(sorted(pairs)))
-        self.encode = OneHot(game.value_counts, spare=2 * len(pairs))
-        self.heads = Heads(self.encode.width, layers, self.actions)
+        first, second = np.indices((game.cell_values,) * 2)
+        relation = np.select([(first == second) & (first > 0), first > second], [0, 1], -1)
+        self.heads = Heads(OneHotInputs(game.value_counts, sorted(pairs), relation), layers, self.actions)
 
     def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        first, second = obs.T.contiguous()[self.pairs]
-        inputs = self.encode(obs)
-        inputs[:, -2 * len(first) :] = torch.cat([(first == second) & (first > 0), first > second]).T
-        return self.heads(inputs)
+        return self.heads(obs)

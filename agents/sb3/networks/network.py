@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from torch import nn
 
 from ....envs.game import Game
+from .sparse import MOST_VALUES, OneHotInputs, SparseLinear
 
 BINS = 81
 """A continuous action's range is cut into this many equal bins, each with its own logit."""
@@ -47,12 +48,17 @@ class Network(nn.Module):
 class Heads(nn.Sequential):
     """Dense layers, then a value and the logits. They begin at zero, so the policy begins as `random`."""
 
-    def __init__(self, inputs: int, layers: list[int], scores: int) -> None:
-        hidden = [nn.Linear(*pair) for pair in itertools.pairwise([inputs, *layers])]
+    def __init__(self, inputs: int | OneHotInputs, layers: list[int], scores: int) -> None:
+        first = (
+            SparseLinear(inputs, layers[0])
+            if isinstance(inputs, OneHotInputs)
+            else nn.Linear(inputs, layers[0])
+        )
+        hidden = [first, *(nn.Linear(*pair) for pair in itertools.pairwise(layers))]
         last = nn.Linear(layers[-1], 1 + scores)
         for weights in last.parameters():
             nn.init.zeros_(weights)
-        super().__init__(*(part for layer in hidden for part in (layer, nn.ReLU())), last)
+        super().__init__(*(part for layer in hidden for part in (layer, nn.ReLU(inplace=True))), last)
 
     def forward(self, input: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         outputs = super().forward(input)
@@ -62,12 +68,11 @@ class Heads(nn.Sequential):
 class OneHot(nn.Module):
     """One-hot encodes ten times faster than stable-baselines3. A large count becomes its logarithm."""
 
-    def __init__(self, counts: np.ndarray, spare: int = 0) -> None:
-        """Take each entry's number of values, and how many `spare` outputs at the end to leave at zero."""
+    def __init__(self, counts: np.ndarray) -> None:
         super().__init__()
-        is_large = counts > 256
+        is_large = counts > MOST_VALUES
         widths = np.where(is_large, 1, counts)
-        self.width, self._has_large = int(widths.sum()) + spare, is_large.any()
+        self.width, self._has_large = int(widths.sum()), is_large.any()
         self.starts = nn.Buffer(torch.tensor(np.cumsum(widths) - widths), persistent=False)
         self.is_large = nn.Buffer(torch.tensor(is_large), persistent=False)
 
