@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Any
 
 from gymnasium import Space
-from sb3_contrib import MaskablePPO
 
 from ...envs import checks
 from ...envs.game import Game
@@ -16,6 +15,7 @@ from ..training.runs import Config, Progress, Run
 from ..training.weights import Weights
 from . import ppo
 from .afterstate_policy import AfterstatePolicy
+from .masked_ppo import MaskedPPO
 from .network_agent import NetworkAgent, from_weights
 from .policy_choice import Policy, checked_layers
 from .trainer import library_settings, train_model, with_reward_scale
@@ -23,7 +23,7 @@ from .trainer import library_settings, train_model, with_reward_scale
 
 def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
     profile = profile_of(game)
-    settings = library_settings(MaskablePPO) | {"network": next(iter(profile.afterstate_networks))}
+    settings = library_settings(MaskedPPO) | {"network": next(iter(profile.afterstate_networks))}
     return with_reward_scale(settings | profile.hyperparameters("afterstate"), game)
 
 
@@ -50,4 +50,4 @@ def check(config: Config, device: str) -> None:
 
 
 def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
-    train_model(run, MaskablePPO, policy_for, keep_going, device)
+    train_model(run, MaskedPPO, policy_for, keep_going, device)

@@ -173,5 +173,7 @@ class _Duelling(nn.Module):
 class QPolicy(OwnNetworkPolicy, DQNPolicy):  # pyright: ignore
     """The policy for `DQN` or `MaskedDQN`, on the game's network. See `OwnNetworkPolicy` for its options."""
 
+    _adam_kwargs: ClassVar[dict[str, Any]] = {"fused": True}
+
     def make_q_net(self) -> Any:
         return _Duelling(self._new_network())

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from gymnasium import Space
-from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
 from ...envs import checks
@@ -12,14 +11,15 @@ from ...envs.game import Game
 from ...envs.registry import make_game
 from ..training.runs import Config, Progress, Run
 from ..training.weights import Weights
+from .masked_ppo import MaskedPPO
 from .network_agent import NetworkAgent, from_weights
 from .policies import BinnedPolicy, NetworkPolicy
 from .policy_choice import STOCK, Policy, PolicyChooser, model_free_policy
 from .trainer import check_shared, model_free_settings, train_model
 
 
-def algorithm_for(game: Game) -> type[PPO | MaskablePPO]:
-    return PPO if game.continuous else MaskablePPO
+def algorithm_for(game: Game) -> type[PPO | MaskedPPO]:
+    return PPO if game.continuous else MaskedPPO
 
 
 def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:

@@ -2,7 +2,9 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
 from stable_baselines3.common.monitor import Monitor, ResultsWriter
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from ...envs import checks
@@ -21,6 +23,7 @@ from ...envs.batch import Step
 from ...envs.registry import find_env_spec
 from ...envs.state.describer import describer_of
 from ..seeds import training_seed
+from .infos import LazyInfos, make_infos
 
 # Stable-baselines3 tiles every frame that it is given into one picture.
 _RENDERING = {"render_mode": "rgb_array", "render_envs": 16}
@@ -35,6 +38,7 @@ class GameVecEnv(VecEnv):
         **options: The options of `gymnasium.make_vec`.
     """
 
+    _is_lazy = False
     _writer: ResultsWriter | None = None
     _info_keywords: tuple[str, ...] = ()
 
@@ -107,7 +111,7 @@ class GameVecEnv(VecEnv):
         self._reset_options()
         self._returns[:] = 0
         self._open(step, np.arange(self.num_envs))
-        self.reset_infos = self._infos(step)
+        self.reset_infos = make_infos(step, self._envs.batch.last_moves, False, slice(None))
         return self._envs.observe(step)
 
     def _open(self, step: Step, envs: np.ndarray) -> None:
@@ -123,7 +127,8 @@ class GameVecEnv(VecEnv):
         step = self._advance()
         self._returns += step.rewards
         dones = step.terminated | step.truncated
-        infos = self._infos(step._replace(masks=step.masks.copy()), stepped=True)
+        make = partial(make_infos, step._replace(masks=step.masks.copy()), self._envs.batch.last_moves, True)
+        infos: Any = LazyInfos(make, self.num_envs) if self._is_lazy else make(slice(None))
         if dones.any():
             self._finish(step, np.flatnonzero(dones), infos)
         return self._envs.observe(step), step.rewards.astype(np.float32), dones, infos
@@ -142,7 +147,7 @@ class GameVecEnv(VecEnv):
         )
         for env, info, observation, cut_short, total, length in endings:
             info["episode"] = {"r": total, "l": length, "t": seconds}
-            infos[env] |= {**info, "terminal_observation": observation, "TimeLimit.truncated": cut_short}
+            infos[env].update({**info, "terminal_observation": observation, "TimeLimit.truncated": cut_short})
             if self._info_keywords:
                 info["episode"] |= {key: infos[env][key] for key in self._info_keywords}
             if self._writer:
@@ -150,23 +155,22 @@ class GameVecEnv(VecEnv):
         self._returns[envs] = 0
         batch.restart(step, envs)
         self._open(step, envs)
-        restarted = self._infos(Step(*(column[envs] for column in step)), envs)
+        restarted = make_infos(step, batch.last_moves, False, envs)
         for env, info in zip(envs.tolist(), restarted, strict=True):
             self.reset_infos[env] = info
 
-    def _infos(self, step: Step, envs: Any = slice(None), stepped: bool = False) -> list[dict[str, Any]]:
-        """Make an `info` for each row of `step`, which holds the rows of `envs`."""
-        rows = zip(step.masks, step.scores.tolist(), step.won.tolist(), strict=True)
-        if stepped:
-            infos = [
-                {"action_mask": m, "score": s, "won": w, "TimeLimit.truncated": False} for m, s, w in rows
-            ]
-        else:
-            infos = [{"action_mask": mask, "score": score, "won": won} for mask, score, won in rows]
-        for key, column in self._envs.batch.last_moves.items():
-            for info, value in zip(infos, column[envs].tolist(), strict=True):
-                info[key] = value
-        return infos
+    @contextmanager
+    def lazy_infos(self) -> Iterator[None]:
+        """Meanwhile, `step` returns its infos as a sequence that makes each one only when it is read."""
+        self._is_lazy = True
+        try:
+            yield
+        finally:
+            self._is_lazy = False
+
+    def action_masks(self) -> np.ndarray:
+        """Return a row of booleans for each env, which says which actions are legal."""
+        return self._envs.action_masks()
 
     def set_starts(self, starts: ArrayLike | None, weights: ArrayLike | None = None) -> None:
         """Begin every later episode from a position that is drawn from a pool.
@@ -208,6 +212,15 @@ class GameVecEnv(VecEnv):
     def env_is_wrapped(self, wrapper_class: type[gym.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
         """Claim `Monitor` alone, since this env does `Monitor`'s work and `evaluate_policy` asks."""
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+
+def native_env_of(env: VecEnv) -> GameVecEnv | None:
+    """Find the native VecEnv under any wrappers, unless one is a user's, which may change masks or infos."""
+    while isinstance(env, VecEnvWrapper) and type(env).__module__.startswith(
+        ("swipegym.", "stable_baselines3.")
+    ):
+        env = env.venv
+    return env if isinstance(env, GameVecEnv) and type(env).__module__.startswith("swipegym.") else None
 
 
 InstanceDoc.install(GameVecEnv, lambda env: help_for(env._envs, "num_envs", "autoreset_mode", **_RENDERING))

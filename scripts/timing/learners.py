@@ -39,9 +39,9 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
     model = (
         MaskablePPO("MlpPolicy", env, **options)
         if stock
-        else trainer.new_model(MaskablePPO, ppo.policy_for, config, env)
+        else trainer.new_model(ppo.algorithm_for(make_game(game)), ppo.policy_for, config, env)
     )
-    for name in ("step_async", "step_wait", "env_method"):
+    for name in ("step_async", "step_wait", "env_method", "action_masks"):
         watch.time(env.unwrapped, name)
     elapsed = repeat_for(3 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
     return watch.seconds / elapsed
@@ -49,14 +49,14 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
 
 def ppo_steps(game: str, seconds: float) -> float:
     """Measure the steps a second of `swipegym train`'s whole loop: playing, and learning from it."""
-    from sb3_contrib import MaskablePPO
-
     from ...agents.sb3 import ppo, trainer
     from ...agents.training.runs import Config
 
     config = Config(find_spec(game).id, {}, "ppo", ppo.default_settings(make_game(game)), 0, None, 1)
     model, watch = (
-        trainer.new_model(MaskablePPO, ppo.policy_for, config, env := trainer.make_env(config)),
+        trainer.new_model(
+            ppo.algorithm_for(make_game(game)), ppo.policy_for, config, env := trainer.make_env(config)
+        ),
         Stopwatch(),
     )
     watch.time(env, "step_wait")
