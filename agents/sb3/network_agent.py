@@ -28,6 +28,7 @@ from ..scripted import any_of
 from ..training.weights import Weights
 from ..wrapping import EpisodeEnv, Wrappers, masks_fit_actions, wrap
 from .policy_choice import PolicyChooser, policy_space
+from .threads import sharing_cores
 from .training_wrappers import refuse_dropped_wrappers
 
 # A file does not name its algorithm. A2C and TRPO have PPO's policies, and DDPG has TD3's.
@@ -78,7 +79,7 @@ class NetworkAgent(Agent):
         keywords: dict[str, Any] = {"deterministic": deterministic or exploration > 0}
         if memory.size:
             keywords["state"] = tuple(memory.reshape(-1, *self._memory_shape).transpose(1, 2, 0, 3).copy())
-        with ExitStack() as changes:
+        with sharing_cores(), ExitStack() as changes:
             if not keywords["deterministic"]:
                 changes.enter_context(torch.random.fork_rng(devices=[]))
                 torch.default_generator.manual_seed(int(keys[0]))

@@ -26,7 +26,6 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecTranspose
 from ...envs import checks
 from ...envs.adapters.observations import make_observer
 from ...envs.game import Game
-from ...envs.system.cores import usable_cores
 from ...envs.system.files import replacing
 from ..matches import playable_as
 from ..profiles import profile_of
@@ -36,6 +35,7 @@ from ..training.weights import MAX_WEIGHTS_BYTES, Weights, write_weights
 from .match_vec_env import MatchVecEnv, vec_env_for
 from .network_agent import load_arrays
 from .policy_choice import STOCK, PolicyChooser
+from .threads import sharing_cores, use_free_cores
 
 CHECKPOINT_FILE = "checkpoint.zip"
 _SECONDS_BETWEEN_ROWS = 0.5
@@ -141,12 +141,14 @@ class _RunKeeper(BaseCallback):
         self, run: Run, keep_going: Callable[[Progress], bool], on_share: Callable[[Any, float], None]
     ) -> None:
         super().__init__()
+        self._most_threads = torch.get_num_threads()
         self._run, self._keep_going, self._on_share = run, keep_going, on_share
         self._noted_at = 0.0
         self._began = time.monotonic() - (run.history[-1].seconds if run.history else 0)
         self._going = True
 
     def _on_rollout_start(self) -> None:
+        use_free_cores(self._most_threads)
         run, now, steps = self._run, time.monotonic(), self.model.num_timesteps
         share = run.config.share_done(steps, now - self._began)
         self.model.lr_schedule = FloatSchedule(run.config.settings["learning_rate"] * (1 - share))
@@ -219,9 +221,10 @@ def train_model(
     model.set_random_seed(training_seed(run.config.seed, model.num_timesteps) % 2**32)
     native: Any = env.unwrapped
     native.seed(run.config.seed, model.num_timesteps)
-    torch.set_num_threads(min(torch.get_num_threads(), usable_cores()))  # Torch ignores a container's quota.
     model.set_logger(configure(str(run.folder / "tensorboard"), ["tensorboard"]))
     try:
-        model.learn(2**62, _RunKeeper(run, keep_going, on_share), log_interval, reset_num_timesteps=False)
+        keeper = _RunKeeper(run, keep_going, on_share)
+        with sharing_cores():
+            model.learn(2**62, keeper, log_interval, reset_num_timesteps=False)
     finally:
         model.logger.close()
