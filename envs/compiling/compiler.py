@@ -1,5 +1,6 @@
 """Marks functions as rules, and compiles one generic kernel for one game's rules."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import update_wrapper
@@ -9,6 +10,7 @@ from typing import Any
 import numba
 from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaExperimentalFeatureWarning
 
 from .cache import KernelCache
 from .diagnosis import RuleError, bounds_errors_with_lines, explain
@@ -134,7 +136,11 @@ def compile_kernel(
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(bound)
     with suppress(RuntimeError):  # Numba finds no folder for a program without source files.
         compiled._cache = KernelCache(bound)
-    with global_compiler_lock, bounds_errors_with_lines():
+    with global_compiler_lock, bounds_errors_with_lines(), warnings.catch_warnings():
+        # Numba may reuse a rule that it compiled for a state with fewer fields, all in the same places.
+        warnings.filterwarnings(
+            "ignore", ".* has been considered a subtype of", NumbaExperimentalFeatureWarning
+        )
         _Rule.checked, _Rule.kernel = checked, rules.__name__
         try:
             entry_point = compiled.compile((numba.types.StarArgTuple.from_types(signature),))

@@ -265,7 +265,7 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train 2048 --set gamma=2", "from 0 to 1"),
         ("train 2048 --agent best", "must be one of 'ppo'"),
         ("train bubble-shooter --agent dqn -o continuous=true", "dqn needs discrete actions"),
-        ("train 2048 -o illegal_move=never", "'ignore', 'terminate', not 'never'"),
+        ("train 2048 -o illegal_move=never", "'ignore', 'terminate', 'random', not 'never'"),
         ("train words --agent ntuple", "one of 'ppo', 'dqn', 'afterstate', not 'ntuple'"),
         ("train 2048 -o size=5 --agent ntuple", "merging games of 4 × 4 cells, not 2048 on 5 × 5"),
         ("train 2048 -o size=5 --agent expert", "expert plays 2048 on 4 × 4, not 2048 on 5 × 5"),

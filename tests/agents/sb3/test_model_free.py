@@ -3,9 +3,11 @@
 import inspect
 import json
 import math
+import re
 import sys
 from functools import partial
 from pathlib import Path
+from traceback import walk_stack
 
 import gymnasium as gym
 import numpy as np
@@ -21,6 +23,7 @@ from swipegym.agents import evaluate, load, make_vec_env
 from swipegym.agents.profiles import profile_of
 from swipegym.agents.sb3 import ppo
 from swipegym.agents.sb3.masked_dqn import MaskedDQN
+from swipegym.agents.sb3.networks import sparse
 from swipegym.agents.sb3.policies import BinnedPolicy, NetworkPolicy, QPolicy
 from swipegym.envs.adapters.observations import make_observer
 from swipegym.envs.batch import Batch
@@ -47,7 +50,7 @@ def met(name):
 
 
 def rules_called_by(work):
-    """Any compiled code, or function of a batch or a game, but for the tables of a board's layout."""
+    """Any compiled code, or function of a batch or a game, but for a board's layout and the sparse layer."""
     called, envs, layout = (
         set(),
         str(ROOT / "envs"),
@@ -57,7 +60,8 @@ def rules_called_by(work):
     def note(frame, event, _):
         file, name = frame.f_code.co_filename, frame.f_code.co_qualname
         describes = file.endswith((*layout, "observations.py", "describer.py")) or "neighbour_table" in name
-        if event == "call" and file.startswith(envs) and not describes:
+        is_ours = event == "call" and file.startswith(envs) and not describes
+        if is_ours and all(caller.f_code.co_filename != sparse.__file__ for caller, _ in walk_stack(frame)):
             called.add(name)
 
     sys.setprofile(note)
@@ -73,6 +77,8 @@ def test_a_call_of_a_rule_is_noticed_however_it_is_made():
     batch.reset(0)
     for work in (lambda: field.fly(cells, 0, 0, 0.5, None), lambda: field.centre(0, 0, 0), batch.afterstates):
         assert rules_called_by(work)
+    imported = re.findall(r"^ *(?:from|import) (\.\S*|swipegym\S*)", inspect.getsource(sparse), re.MULTILINE)
+    assert imported == ["....envs.compiling"], "the sparse layer is let off because it can reach no game"
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -178,7 +178,7 @@ def test_mistakes_are_named_and_change_nothing(env_id):
         (lambda: env.set_state({}), "must come from get_state"),
         (lambda: gym.make(env_id, colour=1), "no option 'colour'; it has .*obs_type"),
         (lambda: gym.make(env_id, obs_type="picture"), "'cells', 'onehot'.* not 'picture'"),
-        (lambda: gym.make(env_id, illegal_move="end"), "'ignore', 'terminate', not 'end'"),
+        (lambda: gym.make(env_id, illegal_move="end"), "'ignore', 'terminate', 'random', not 'end'"),
         (lambda: gym.make(env_id, illegal_reward=float("nan")), "finite number, not nan"),
         (lambda: gym.make(env_id, render_size=(10**5, 9)), "16 to 4,096, not 100000"),
         (lambda: gym.make_vec(env_id, 0), "num_envs must be .* not 0"),
