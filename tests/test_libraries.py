@@ -55,6 +55,19 @@ def test_rl_zoos_own_scripts_train_an_agent_that_beats_random(tmp_path):
     assert 0.5 * random < score_after(1) < 1.5 * random < score_after(1_000_000) / 1.2
 
 
+def test_the_benchmarks_jax_peer_has_our_network_and_learns():
+    jax = pytest.importorskip("jax", reason="it is in the bench extra")
+    from swipegym.agents.sb3.ppo import default_settings
+    from swipegym.scripts.timing import jax_ppo
+
+    agent = swipegym.load("2048", "ppo")
+    settings = default_settings(agent.game)
+    theirs = jax.tree.leaves(jax_ppo.new_weights(settings["layers"], jax.random.PRNGKey(0)))
+    assert [each.size for each in theirs] == [each.numel() for each in agent.policy.parameters()]
+    update = jax_ppo.make_update(settings)
+    assert np.mean([update() for _ in range(120)][-20:]) > 5000, "random play scores 1,080"
+
+
 def test_the_minari_example_reads_back_what_it_recorded(tmp_path):
     printed = run(ROOT / "examples" / "record_with_minari.py", MINARI_DATASETS_PATH=tmp_path).stdout
     assert len(re.findall(r"[1-9]\d+ points, board_full", printed)) == 5

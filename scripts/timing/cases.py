@@ -48,6 +48,7 @@ def _batched_peer(subject: str, module: str, num_envs: int, **more: Any) -> Case
 
 _PGX = {num_envs: _batched_peer("Pgx", "pgx", num_envs) for num_envs in BATCH_SIZES}
 _PGX_RESET = _batched_peer("Pgx", "pgx", 4096, reset=True)._replace(unit="envs/s")
+_JAX_PPO = Case("Pgx", "jitted PPO", "peers:jax_ppo", {}, needs=("pgx", _BENCH_EXTRA))
 _OPEN_SPIEL = Case("OpenSpiel", "rl_environment", "peers:open_spiel", {}, needs=("open_spiel", _BENCH_EXTRA))
 _ENVPOOL = {num_envs: _batched_peer("EnvPool", "envpool", num_envs) for num_envs in BATCH_SIZES[:-1]}
 _PIXEL_ENVS = 256
@@ -116,7 +117,7 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
     for mode in ("SameStep", "Disabled"):
         rows.add(f"batch, {mode}", "ours:vector", autoreset_mode=mode, **large)
     rows.add("batch, SB3 VecEnv", "learners:vec_env", needs=_NEEDS_TRAIN, **large)
-    rows.add("`train`'s ppo", "learners:ppo_steps", needs=_NEEDS_TRAIN)
+    rows.add("`train`'s ppo", "learners:ppo_steps", against=_JAX_PPO if is_2048 else None, needs=_NEEDS_TRAIN)
     if compiled:
         rows.add("`evaluate`", "learners:cost_of_evaluate", "of an MLP's time", needs=_NEEDS_TRAIN)
     for method in ("reset", "get_state", "set_state", "afterstates"):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...envs.registry import make_game
 from ...envs.system.cores import usable_cores
 from .method import Subject, calls_per_second, single_env, steps_per_second
 
@@ -42,6 +43,15 @@ def pgx(num_envs: int, seconds: float, reset: bool = False) -> float:
         lambda: jax.block_until_ready(carried),
     )
     return steps_per_second(subject, num_envs, seconds)
+
+
+def jax_ppo(seconds: float) -> float:
+    from ...agents.sb3.ppo import default_settings
+    from .jax_ppo import make_update
+
+    settings = default_settings(make_game("2048"))
+    update = make_update(settings)
+    return settings["n_envs"] * settings["n_steps"] * calls_per_second(update, 2 * seconds)
 
 
 def envpool(num_envs: int, seconds: float) -> float:
