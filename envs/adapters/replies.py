@@ -68,8 +68,12 @@ class MoveReader:
         Returns:
             The action, or `NO_MOVE` if the reply is unreadable.
         """
-        if reply in self._tagged:
-            return self._tagged[reply]
+        # Most replies end with the tag that the prompt asks for. Only a tag or a JSON key can enclose it.
+        lead, tag, rest = reply.rpartition("<move>")
+        action = self._tagged.get(tag + rest.rstrip(". \n"))
+        return self._search(reply) if action is None or "<" in lead or ":" in lead else action
+
+    def _search(self, reply: str) -> int:
         reply = _UP_TO_END_OF_THINKING.sub("", _THINKING.sub("\n", reply))
         reply = _LATEX_DEGREES.sub("°", _ECHOED_INSTRUCTION.sub("", reply))
         reply = _LATEX_STYLE.sub(r"\1", _LATEX_STYLE.sub(r"\1", reply))

@@ -167,3 +167,12 @@ def test_a_policy_scores_the_same_in_every_form_of_answer():
 
     plain = evaluate("2048", lambda obs, masks: masks.argmax(axis=1), 2)["scores"]
     assert [*map(scores, FORMS)] == [plain] * len(FORMS)
+
+
+PIECES = ["<move>", "</move>", "<think>", "</think>", "<answer>", '"move":', '"', "[", "]", r"\boxed{", "}"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "Move:", "up", " and ", "\n"])), MOVES, st.text(". \n", max_size=3))
+def test_the_short_cut_for_a_closing_tag_reads_what_the_search_does(pieces, move, end):
+    reader, reply = MoveReader(make_game("2048").action_names), f"{''.join(pieces)}<move>{move}</move>{end}"
+    assert reader.read(reply) == reader._search(reply)
