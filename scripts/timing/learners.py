@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ...envs.registry import find_spec, make_game
-from .method import Stopwatch, Subject, repeat_for, steps_per_second
+from .method import SECONDS_TO_START_WORKERS, Stopwatch, Subject, repeat_for, steps_per_second
 
 
 def vec_env(game: str, num_envs: int, seconds: float, **options: Any) -> float:
@@ -52,15 +52,12 @@ def ppo_steps(game: str, seconds: float) -> float:
     from ...agents.sb3 import ppo, trainer
     from ...agents.training.runs import Config
 
-    config = Config(find_spec(game).id, {}, "ppo", ppo.default_settings(make_game(game)), 0, None, 1)
-    model, watch = (
-        trainer.new_model(
-            ppo.algorithm_for(make_game(game)), ppo.policy_for, config, env := trainer.make_env(config)
-        ),
-        Stopwatch(),
-    )
+    config = Config(find_spec(game).id, {}, "ppo", ppo.default_settings(rules := make_game(game)), 0, None, 1)
+    env, watch = trainer.make_env(config), Stopwatch()
+    model = trainer.new_model(ppo.algorithm_for(rules), ppo.policy_for, config, env)
     watch.time(env, "step_wait")
-    elapsed = repeat_for(2 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
+    warm_up = 0 if rules.compiled else SECONDS_TO_START_WORKERS
+    elapsed = repeat_for(2 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch, warm_up)
     return watch.calls * env.num_envs / elapsed
 
 
