@@ -179,7 +179,7 @@ def test_after_a_kill_one_of_two_processes_solves_it_and_nothing_is_left(empty_c
         )
 
     with start() as killed:
-        while not any(path.stat().st_size for path in empty_cache.rglob(".advice-*")):
+        while not any(path.stat().st_size for path in empty_cache.rglob(".advice.*")):
             assert killed.poll() is None
             time.sleep(0.05)
         killed.kill()
