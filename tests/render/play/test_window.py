@@ -514,14 +514,18 @@ def test_a_square_of_squares_is_played_by_mouse_and_keys(display):
 def test_escape_goes_back_one_menu_at_a_time(display):
     theme = make_view(make_game("2048")).theme
     with loop(display, "swipegym/2048-v0", [[1, 1, 0, 0], *[[0] * 4] * 3]) as app:
-        app.keys("Left", "p")
+        app.keys("Left")
+        assert move(app)["action"] == LEFT  # With no score yet, New Game would ask nothing.
+        app.keys("p")
         eventually(lambda: menu_is_open(app, theme, 4))
         app.click(row(1, 4))
         eventually(lambda: menu_is_open(app, theme, 2, has_line=True))
         app.keys("Escape")
         eventually(lambda: app.shows(np.add(row(1, 4)[:2], (-100, 8)), theme.button))
         app.keys("Escape")
-        assert move(app)["action"] == LEFT
+        eventually(lambda: not menu_is_open(app, theme, 4))
+        app.keys("Right")
+        assert move(app)["action"] == RIGHT
         app.keys("Escape")
         assert app.ends() == (0, "")
 
