@@ -18,6 +18,7 @@ from ..system.files import replacing
 from ..system.notices import COMPILING, announce
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
+_LATE_SYMBOLS = (b"NRT_", b"_numba_hashsecret")
 _config: Any = config
 
 
@@ -68,13 +69,15 @@ class KernelCache(caching.FunctionCache):
                 yield copy
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
         for path in self._copies(self._path(target_context.codegen())):
             content = b""
             with suppress(OSError):
                 content = path.read_bytes()
             digest, data = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
             if hashlib.sha256(data).digest() == digest:
+                # Loading all of numba's library is half of a start, and only these symbols come with it.
+                if any(symbol in data for symbol in _LATE_SYMBOLS):
+                    target_context.refresh()
                 return self._impl.rebuild(target_context, pickle.loads(data))
         return announce(COMPILING)
 

@@ -73,6 +73,19 @@ def test_the_cache_follows_edits_to_helpers_and_constants_in_other_files(tmp_pat
     assert play(200, 3) == "604.0 True"
 
 
+@pytest.mark.parametrize(
+    "expression",
+    ["np.exp(x) ** x", "print('x is', x) or x", "hash(x)", "np.random.seed(1) or np.random.rand()"],
+)
+def test_a_cached_rule_runs_without_loading_numbas_library(tmp_path, expression):
+    module = "import numpy as np\nfrom swipegym.envs.compiling import from_python, rule\n"
+    (tmp_path / "own.py").write_text(f"{module}@from_python\n@rule\ndef work(x):\n    return {expression}\n")
+    code = "import sys, own; print(own.work(1.5), 'numba.np.linalg' in sys.modules)"
+    variables = {"NUMBA_CACHE_DIR": tmp_path / "cache", "PYTHONHASHSEED": 1}
+    cold, warm = (run_python(code, cwd=tmp_path, **variables).split() for _ in range(2))
+    assert warm == [*cold[:-1], "False"] and cold[-1] == "True"
+
+
 @pytest.mark.slow
 def test_workers_that_compile_at_the_same_moment_do_not_mix_their_games_up(tmp_path):
     code = """
