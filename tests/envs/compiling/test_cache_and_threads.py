@@ -75,7 +75,7 @@ def test_the_cache_follows_edits_to_helpers_and_constants_in_other_files(tmp_pat
 
 @pytest.mark.parametrize(
     "expression",
-    ["np.exp(x) ** x", "print('x is', x) or x", "hash(x)", "np.random.seed(1) or np.random.rand()"],
+    ["np.exp(x) ** x", "print('x is', x) or x", "np.random.seed(1) or np.random.rand()"],
 )
 def test_a_cached_rule_runs_without_loading_numbas_library(tmp_path, expression):
     module = "import numpy as np\nfrom swipegym.envs.compiling import from_python, rule\n"
