@@ -56,7 +56,8 @@ def test_rl_zoos_own_scripts_train_an_agent_that_beats_random(tmp_path):
 
 
 def test_the_benchmarks_jax_peer_has_our_network_and_learns():
-    jax = pytest.importorskip("jax", reason="it is in the bench extra")
+    import jax
+
     from swipegym.agents.sb3.ppo import default_settings
     from swipegym.scripts.timing import jax_ppo
 
