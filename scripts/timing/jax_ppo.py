@@ -103,7 +103,9 @@ def make_update(settings: dict[str, Any]) -> Callable[[], float]:
         for epoch_key in own:
             order = jax.random.permutation(epoch_key, len(columns[0])).reshape(-1, settings["batch_size"])
             batches = [column[order] for column in columns]
-            learner = jax.lax.scan(lambda *step: (_adam(*step, settings), None), learner, batches)[0]
+            learner = jax.lax.scan(lambda old, batch: (_adam(old, batch, settings), None), learner, batches)[
+                0
+            ]
         return (learner, state, key), steps[1].sum() / jnp.maximum(steps[2].sum(), 1)
 
     keys = jax.random.split(jax.random.PRNGKey(0), n_envs + 2)
