@@ -464,8 +464,19 @@ class Batch:
         Args:
             envs: The indices of the envs to keep, in their new order.
         """
-        self.states, self.num_envs = self.states.take(envs), len(envs)
-        self._size_outputs()
+        self.adopt(self.states.take(envs))
+
+    def adopt(self, states: np.ndarray) -> None:
+        """Make any number of live states the batch's own, with no copy and no check.
+
+        Args:
+            states: A contiguous array of records that this game's rules made.
+        """
+        resized, self.seeded, self.started = len(states) != self.num_envs, True, True
+        self.states, self.num_envs = states, len(states)
+        if resized:
+            self._size_outputs()
+            vars(self).pop("_scalars", None)
 
     def get_state(self, include_rng: bool = False) -> np.ndarray:
         """Copy the state of every env, for `set_state`.

@@ -26,7 +26,7 @@ class Kind(IntEnum):
 
 
 FIRST_OWN_KIND = 16
-_FEWEST_ROWS, _ROWS_FOR_EACH_CELL = 1024, 16
+_FEWEST_ROWS = 1024
 
 
 class Event(NamedTuple):
@@ -51,10 +51,12 @@ class Event(NamedTuple):
     angle: float = 0.0
 
 
-def new_log(cells: int) -> np.ndarray:
+def new_log(cells: int, rows_for_each_cell: int = 16) -> np.ndarray:
     """Make an empty event log for compiled rules, with room for one move on a board of this many cells."""
-    capacity = _FEWEST_ROWS + _ROWS_FOR_EACH_CELL * cells
-    return np.zeros(1, record_type([("count", "i8"), ("rows", "f8", (capacity, len(Event._fields)))]))
+    capacity = _FEWEST_ROWS + rows_for_each_cell * cells
+    log = np.empty(1, record_type([("count", "i8"), ("rows", "f8", (capacity, len(Event._fields)))]))
+    log["count"] = 0
+    return log
 
 
 def read_log(log: np.ndarray) -> list[Event]:

@@ -26,6 +26,7 @@ ANY_GAME = "*"
 MATCHES: dict[str, EnvSpec] = {}
 """The registered two-player games, by id. Gymnasium cannot make them, so its registry does not hold them."""
 _MATCH_FOR: dict[str, str] = {}
+_FLAT_IDS: set[str] = set()
 
 
 def register(
@@ -65,6 +66,7 @@ def register(
     if players == 1:
         if simultaneous or match_for:
             raise ValueError(f"simultaneous and match_for are for two-player games, and {env_id} is for one")
+        _FLAT_IDS.add(flat_id(env_id))
         for each_id, options in ((env_id, {}), (flat_id(env_id), _FLAT_OPTIONS)):
             gym.register(
                 each_id,
@@ -90,18 +92,12 @@ def flat_id(env_id: str) -> str:
     return f"{namespace}-flat/{name}".lstrip("-")
 
 
-def _is_flat(spec: EnvSpec) -> bool:
-    return (
-        spec.entry_point == _SINGLE_ENV
-        and (spec.namespace or "").endswith("flat")
-        and "obs_type" in spec.kwargs
-    )
-
-
 def registered_ids() -> list[str]:
     """Return the ids of the one-player games, without their flat ids."""
     return [
-        spec.id for spec in gym.registry.values() if spec.entry_point == _SINGLE_ENV and not _is_flat(spec)
+        spec.id
+        for spec in gym.registry.values()
+        if spec.entry_point == _SINGLE_ENV and spec.id not in _FLAT_IDS
     ]
 
 
@@ -204,7 +200,7 @@ def find_spec(name: str) -> EnvSpec:
 def find_env_spec(name: str) -> EnvSpec:
     """Find a registration as `find_spec` does, or else that of a flat id."""
     spec = gym.registry.get(name) if isinstance(name, str) else None
-    return spec if spec and _is_flat(spec) else find_spec(name)
+    return spec if spec and name in _FLAT_IDS else find_spec(name)
 
 
 def resolve(target: Any) -> Any:

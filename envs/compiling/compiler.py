@@ -1,9 +1,10 @@
 """Marks functions as rules, and compiles one generic kernel for one game's rules."""
 
+import gc
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import update_wrapper
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property, update_wrapper
 from types import ModuleType
 from typing import Any
 
@@ -15,6 +16,7 @@ from numba.core.errors import NumbaExperimentalFeatureWarning
 from .cache import KernelCache
 from .diagnosis import RuleError, bounds_errors_with_lines, explain
 from .fingerprint import fingerprint
+from .inlining import InlinedCompiler
 
 # Without numba's runtime there is no reference counting, which would cost more than the rules do.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -42,7 +44,12 @@ class _Rule:
 
     def _dispatcher(self, checked: bool) -> Any:
         if checked not in self._dispatchers:
-            self._dispatchers[checked] = numba.njit(forceinline=True, boundscheck=checked, **_OPTIONS)(
+            inlined: dict[str, Any] = {
+                "pipeline_class": InlinedCompiler,
+                "no_cpython_wrapper": True,
+                "forceinline": True,
+            }
+            self._dispatchers[checked] = numba.njit(boundscheck=checked, **inlined, **_OPTIONS)(
                 self._function
             )
         return self._dispatchers[checked]
@@ -54,10 +61,15 @@ class _Rule:
             self._kernel, digest = _Rule.kernel, fingerprint(self._function, False)
             if digest != self._digest:
                 self._digest, self._dispatchers = digest, {}
+                vars(self).pop("_for_python", None)
         return self._dispatcher(_Rule.checked)._numba_type_
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return (self._function if self._shared else self._dispatcher(False))(*args, **kwargs)
+        return (self._function if self._shared else self._for_python)(*args, **kwargs)
+
+    @cached_property
+    def _for_python(self) -> Any:
+        return numba.njit(boundscheck=False, **_OPTIONS)(self._function)
 
     def __get__(self, instance: object, owner: type | None = None) -> "_Rule":
         """Bind to nothing. With this method, `help` and Sphinx show a rule as a function."""
@@ -94,6 +106,22 @@ def shared_rule(function: Callable[..., Any]) -> Callable[..., Any]:
     return _Rule(function, shared=True)
 
 
+# Kernels with the same rules share a module, so that numba compiles their common helpers once.
+_module_named = cache(ModuleType)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Pause the garbage collector, which would take a tenth of the time to compile."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def compile_kernel(
     kernel: Callable[..., Any],
     bindings: Mapping[str, Any] | None,
@@ -119,33 +147,39 @@ def compile_kernel(
             "NUMBA_BOUNDSCHECK=1 and print() from a rule, or run `swipegym check`"
         )
     checked, signature = checked or debugging(), tuple(map(numba.typeof, arguments))
-    attributes = {**(bindings or {}), "kernel": kernel}
-    described = (*attributes.items(), *_OPTIONS.items(), str(signature), checked, _config.BOUNDSCHECK)
-    digest = fingerprint(described, checked)
-    rules: Any = ModuleType(f"{kernel.__name__}_{digest}")
+    attributes = dict(bindings or {})
+
+    def digests() -> tuple[str, str]:
+        shared = fingerprint((*attributes.items(), *_OPTIONS.items(), checked, _config.BOUNDSCHECK), checked)
+        return shared, fingerprint((shared, kernel, str(signature)), checked)
+
+    shared, own = first_digests = digests()
+    rules, name = _module_named(f"rules_{shared}"), f"{kernel.__name__}_{own}"
     vars(rules).update(attributes)  # Numba reads a module's attributes as it compiles.
+    holder: Any = _module_named(name)
+    holder.kernel = kernel
 
     def with_rules(*arguments: Any) -> Any:
-        return rules.kernel(rules, *arguments)
+        return holder.kernel(rules, *arguments)
 
     def alone(*arguments: Any) -> Any:
-        return rules.kernel(*arguments)
+        return holder.kernel(*arguments)
 
     bound = alone if bindings is None else with_rules
-    bound.__qualname__ = rules.__name__
+    bound.__qualname__ = name
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(bound)
     with suppress(RuntimeError):  # Numba finds no folder for a program without source files.
         compiled._cache = KernelCache(bound)
-    with global_compiler_lock, bounds_errors_with_lines(), warnings.catch_warnings():
+    with global_compiler_lock, bounds_errors_with_lines(), _collector_paused(), warnings.catch_warnings():
         # Numba may reuse a rule that it compiled for a state with fewer fields, all in the same places.
         warnings.filterwarnings(
             "ignore", ".* has been considered a subtype of", NumbaExperimentalFeatureWarning
         )
-        _Rule.checked, _Rule.kernel = checked, rules.__name__
+        _Rule.checked, _Rule.kernel = checked, name
         try:
             entry_point = compiled.compile((numba.types.StarArgTuple.from_types(signature),))
         except Exception as error:  # A mistake in a rule can raise anything, from anywhere in numba.
-            if explained := explain(error, attributes.values()):
+            if explained := explain(error, [*attributes.values(), kernel]):
                 raise explained from None
             raise
         finally:
@@ -154,7 +188,7 @@ def compile_kernel(
     def call(*arguments: Any) -> Any:
         return entry_point(arguments)
 
-    vars(call)["is_stale"] = lambda: fingerprint(described, checked) != digest
+    vars(call)["is_stale"] = lambda: digests() != first_digests
     return call
 
 

@@ -13,7 +13,9 @@ from . import compile_kernel, from_python, kernels
 from .intrinsics import copy_bytes
 from .kernels import KernelRules
 
-_KERNELS_THAT_MOVE = frozenset({"step", "trace", "act_every_way", "describe_afterstates"})
+_KERNELS_THAT_MOVE = frozenset(
+    {"step", "trace", "act_every_way", "describe_afterstates", "act_only", "finish_moves"}
+)
 
 
 def _copy_in_python(source: Any, target: Any) -> None:
@@ -69,12 +71,32 @@ def _kernel_rules(rules: Rules, continuous: bool, compiled: bool) -> KernelRules
     return KernelRules(**own)
 
 
+# Not an attribute of the function, which `functools.wraps` would hand on to a rule that does more.
+_twins: dict[Any, Any] = {}
+
+
+def with_twin(function: Callable[..., Any], twin: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a rule in plain Python as doing just what a compiled rule does, when it is given no log."""
+    _twins[function] = twin
+    return function
+
+
+def _compiled_twin(rules: Rules) -> Rules | None:
+    """Return the compiled twins of a game's rules in plain Python, if each has one."""
+    used = {name: each for name, each in rules._asdict().items() if each and name != "most_points"}
+    twins = {name: _twins.get(each) for name, each in used.items()}
+    return Rules(**twins) if all(twins.values()) else None  # pyright: ignore[reportArgumentType]
+
+
 class Engine:
     """The kernels, bound to one game's rules: `engine.step(...)` calls `kernels.step(rules, ...)`."""
 
     def __init__(self, rules: Rules, continuous: bool, compiled: bool, checked: bool) -> None:
         self.rules = _kernel_rules(rules, continuous, compiled)
         self._compiled, self._checked = compiled, checked
+        twin = rules if compiled else _compiled_twin(rules)
+        self.twin = twin and _kernel_rules(twin, continuous, True)
+        """The rules in a form that kernels can be compiled with, if they have one."""
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         kernel = _runnable(getattr(kernels, name), self._compiled)
@@ -82,6 +104,8 @@ class Engine:
         def first_call(*arguments: Any) -> Any:
             if self._compiled:
                 ready = compile_kernel(kernel, self.rules._asdict(), arguments, self._checked)
+            elif name == "step" and self.twin and not self._checked:
+                ready = atomic(compile_kernel(kernels.step, self.twin._asdict(), arguments))
             else:
                 ready = partial(_step_in_python if name == "step" else kernel, self.rules)
                 ready = atomic(ready) if name in _KERNELS_THAT_MOVE else ready
@@ -93,7 +117,7 @@ class Engine:
     @cache  # noqa: B019  (engines live as long as the process)
     def bind(self, kernel: Callable[..., Any], **more_rules: Any) -> Callable[..., Any]:
         """Bind another module's kernel, such as an agent's search, to the rules of a compiled game."""
-        return from_python(kernel, self.rules._asdict() | more_rules)
+        return from_python(kernel, (self.twin or self.rules)._asdict() | more_rules)
 
 
 @cache

@@ -84,6 +84,19 @@ def stack_bytes(_: Any, length: Any) -> Any:
 
 
 @intrinsic
+def stack_record(_: Any, dtype: Any) -> Any:
+    """Reserve a record of zeros of a constant dtype, which lasts until the calling function returns."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = cgutils.alloca_once(
+            builder, ir.ArrayType(ir.IntType(64), -(-dtype.dtype.size // 8)), zfill=True
+        )
+        return builder.bitcast(words, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(dtype), build
+
+
+@intrinsic
 def copy_bytes(_: Any, source: Any, target: Any) -> Any:
     """Copy a record's field of bytes to the start of an array of integers, in a few vector instructions."""
 
@@ -135,15 +148,20 @@ def splice(_: Any, target: Any, source: Any, other: Any) -> Any:
 
 
 @intrinsic
-def same_bytes(_: Any, first: Any, second: Any) -> Any:
-    """Return whether two records are equal in every byte."""
+def hash_bytes(_: Any, record: Any) -> Any:
+    """Hash a record whose size is a multiple of eight bytes into an `int64`."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        whole = ir.IntType(8 * first.size).as_pointer()
-        loaded = [builder.load(builder.bitcast(record, whole), align=1) for record in arguments]
-        return builder.icmp_unsigned("==", *loaded)
+        word = ir.IntType(64)
+        words, total = builder.bitcast(arguments[0], word.as_pointer()), word(0)
+        factors = np.random.SFC64(0).random_raw(record.size // 8) | 1
+        for place, factor in enumerate(factors.tolist()):
+            value = builder.load(builder.gep(words, [word(place)]), align=1)
+            value = builder.xor(value, builder.lshr(value, word(32)))
+            total = builder.add(total, builder.mul(value, word(factor)))
+        return total
 
-    return types.boolean(first, second), build
+    return types.int64(record), build
 
 
 @rule

@@ -45,6 +45,7 @@ class KernelRules(NamedTuple):
     continuous: bool
     # This module's helpers.
     begin: Callable[..., None]
+    begin_move: Callable[..., int]
     conclude: Callable[..., None]
     copy_bytes: Callable[..., None]
     first_refused: Callable[..., int]
@@ -76,15 +77,29 @@ def pick_start(state: Record, origins: Array) -> int:
 
 
 @rule
-def begin(rules: KernelRules, states: Array, env: int, origins: Array, tables: Record) -> None:
-    """Start an episode. `origins` is a blank state to deal on, then any pool of starts to use instead."""
-    state, pooled = states[env], len(origins) > 1
-    origin = rules.pick_start(state, origins) if pooled else 0
-    rng = state.stream
-    states[env] = origins[origin]
-    state.stream = rng
+def begin(rules: KernelRules, states: Array, env: int, origins: Array, tables: Record, deal: bool) -> None:
+    """Start an episode. `origins` is a blank state to deal on, then any pool of starts to use instead.
+
+    Unless `deal`, the state already holds a board.
+    """
+    state, pooled = states[env], deal and len(origins) > 1
+    if deal:
+        origin = rules.pick_start(state, origins) if pooled else 0
+        rng = state.stream
+        states[env] = origins[origin]
+        state.stream = rng
     if not pooled:
-        rules.start(state, tables, True)
+        rules.start(state, tables, deal)
+
+
+@rule
+def begin_move(rules: KernelRules, state: Record, tables: Record, action: float, log: Record | None) -> int:
+    """Play a legal action up to where chance acts, and return its points."""
+    points = rules.act(state, tables, action, log)
+    state.score += points
+    state.illegal_streak = 0
+    state.stage = _ACTED
+    return points
 
 
 @rule
@@ -161,16 +176,12 @@ def step_span(
             rewards[env] = 0.0
             if state.ending != PLAYING:
                 if settings.when_over == RESTART:
-                    rules.begin(rules, states, env, origins, tables)
+                    rules.begin(rules, states, env, origins, tables, np.bool_(True))
                     state.stage = _STARTED
                 continue
             state.steps += 1
             if rules.continuous or (actions[env] >= 0 and state.legal[np.uint64(actions[env])]):
-                points = rules.act(state, tables, actions[env], log)
-                state.score += points
-                rewards[env] = points
-                state.illegal_streak = 0
-                state.stage = _ACTED
+                rewards[env] = rules.begin_move(rules, state, tables, actions[env], log)
             else:
                 rewards[env] = settings.illegal_reward
                 rules.punish(state, settings)
@@ -242,10 +253,7 @@ def reset(
     for first in range(0, len(envs), _BLOCK):
         block = envs[first : first + _BLOCK]
         for env in block:
-            if deal:
-                rules.begin(rules, states, np.uint64(env), origins, tables[0])
-            else:
-                rules.start(states[np.uint64(env)], tables[0], False)
+            rules.begin(rules, states, np.uint64(env), origins, tables[0], deal)
         for env in block:
             rules.conclude(rules, states[np.uint64(env)], tables[0])
             rules.report(rules, states[np.uint64(env)], tables[0], settings[0], np.uint64(env), outputs)
@@ -261,6 +269,38 @@ def review(
         if judge and state.ending == PLAYING:
             rules.conclude(rules, state, tables[0])
         rules.report(rules, state, tables[0], settings[0], env, outputs)
+
+
+@rule
+def first_illegal(rules: KernelRules, states: Array, actions: Array) -> int:
+    """Return the first unfinished state whose action is illegal, or -1. A finished state's becomes 0."""
+    for env in range(len(states)):
+        if states[env].ending != PLAYING:
+            actions[env] = 0
+        elif not (0 <= actions[env] < len(states[env].legal) and states[env].legal[np.uint64(actions[env])]):
+            return env
+    return -1
+
+
+@rule
+def act_only(rules: KernelRules, states: Array, tables: Array, actions: Array, points: Array) -> None:
+    """Play the first half of a legal move in each unfinished state."""
+    for env in range(len(states)):
+        if states[env].ending == PLAYING:
+            states[env].steps += 1
+            points[env] = rules.begin_move(rules, states[env], tables[0], actions[env], None)
+
+
+@rule
+def finish_moves(rules: KernelRules, states: Array, tables: Array, draws: bool, points: Array) -> None:
+    """Play the second half of each move. Unless `draws`, the caller has played chance's part already."""
+    for env in range(len(states)):
+        state = states[env]
+        if state.stage == _ACTED:
+            points[env] = gained = rules.chance(state, tables[0], None) if draws else 0
+            state.score += gained
+            state.stage = _UNMOVED
+            rules.conclude(rules, state, tables[0])
 
 
 @rule

@@ -33,11 +33,12 @@ class _Share(NamedTuple):
     states: np.ndarray
     settings: np.ndarray
     actions: np.ndarray
-    outputs: list[np.ndarray]
+    outputs: Any
+    """The batch's `Step`."""
 
     def of(self, envs: slice) -> "_Share":
-        outputs = [output[envs].copy() for output in self.outputs]
-        return _Share(self.states[envs], self.settings, self.actions[envs], outputs)
+        outputs = self.outputs._make(output[envs].copy() for output in self.outputs)
+        return _Share(self.states[envs], self.settings, self.actions[envs].copy(), outputs)
 
     def stepped(self, engine: Any, origins: np.ndarray, tables: np.ndarray) -> list[np.ndarray]:
         states = self.states.copy()  # An unpickled array can be unaligned.

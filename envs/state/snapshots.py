@@ -58,7 +58,7 @@ def _plain(value: Any) -> Any:
     )
 
 
-def _label(game: Game) -> str:
+def label_of(game: Game) -> str:
     """Name a game and its options. Two games share a label only if a state plays the same in both."""
     parts = []
     for name, value in sorted(all_options(game).items()):
@@ -76,7 +76,7 @@ class Snapshots:
     """
 
     def __init__(self, game: Game) -> None:
-        self._label, self._live = _label(game), game.state_type
+        self._label, self._live = label_of(game), game.state_type
         fields = [(name, self._live[name]) for name in self._live.names or ()]
         self._types = {
             include_rng: np.dtype((np.record, np.dtype([*fields, (self._label + note, "u1", 0)], align=True)))

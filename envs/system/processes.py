@@ -8,8 +8,9 @@ import sys
 import threading
 import weakref
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any
 
@@ -44,11 +45,10 @@ class Child:
 
     Args:
         function: A module's function, which is given a `Parent`.
-        arguments: The child's `sys.argv[1:]`.
         variables: Changes to the child's environment.
     """
 
-    def __init__(self, function: Callable[["Parent"], Any], *arguments: str, **variables: str) -> None:
+    def __init__(self, function: Callable[["Parent"], Any], **variables: str) -> None:
         code = (
             f"import sys; sys.path[:] = {[*map(str, sys.path)]!r}; from {__name__} import _serve; "
             f"_serve({function.__module__!r}, {function.__name__!r})"
@@ -59,7 +59,7 @@ class Child:
         try:
             self._reader.start()
             self.process: Any = subprocess.Popen(
-                [sys.executable, *["-O"] * sys.flags.optimize, "-c", code, *arguments],
+                [sys.executable, *["-O"] * sys.flags.optimize, "-c", code],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=childs_errors,
@@ -97,6 +97,44 @@ class Child:
         if status < 0:
             return f"{errors}\nit was ended by signal {-status} ({signal.strsignal(-status)})".strip()
         return errors or f"it ended with status {status}"
+
+
+class Children:
+    """Starts children from any thread, and stops them together.
+
+    Args:
+        variables: Changes to each child's environment.
+    """
+
+    def __init__(self, **variables: str) -> None:
+        self._variables, self._lock = variables, threading.RLock()
+        self._running: list[Child] = []
+        self.stopped = False
+
+    @contextmanager
+    def start(self, function: Callable[["Parent"], Any], message: Any) -> Iterator[Child]:
+        """Start a child, send it one message, and afterwards wait for its end.
+
+        Raises:
+            CancelledError: If `stop` has been called.
+        """
+        with self._lock:
+            if self.stopped:
+                raise CancelledError
+            self._running.append(child := Child(function, **self._variables))
+            child.send(message)
+        try:
+            yield child
+        finally:
+            child.process.wait()
+            child.stop()
+
+    def stop(self) -> None:
+        """Hang up on every child, which lets it save its work, and start no more."""
+        with self._lock:
+            self.stopped = True
+            for child in self._running:
+                child.hang_up()
 
 
 class Parent:

@@ -44,9 +44,15 @@ class _Deferral:
 
     def __call__(self, number: int, frame: Any) -> None:
         if self.pending:
+            self.restore()  # The handler may raise in the middle of another restoring.
             self.handlers[number](number, frame)
         else:
             self.pending = number
+
+    def restore(self) -> None:
+        # SIGINT's handler is restored last, since it may raise at once.
+        for number, handler in reversed(self.handlers.items()):
+            _signal.signal(number, handler)
 
 
 def uninterrupted(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -64,9 +70,7 @@ def uninterrupted(function: Callable[..., Any]) -> Callable[..., Any]:
                     _signal.signal(number, deferral)
             return function(*arguments)
         finally:
-            # SIGINT's handler is restored last, since it may raise at once.
-            for number, handler in reversed(deferral.handlers.items()):
-                _signal.signal(number, handler)
+            deferral.restore()
             if deferral.pending:
                 deferral.handlers[deferral.pending](deferral.pending, None)
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.replays.replay import play_move
+from ...envs.state.actions import random_legal_actions
 from ...envs.system.notices import on_first_use
 from ..drawing import emblems
 from ..drawing.canvas import Canvas
@@ -34,7 +35,7 @@ def warm_up(game: Game) -> None:
     view.prepare(batch.states[0])
     for _ in range(_TRIAL_MOVES):  # Some rules are compiled only when a move first needs them.
         masks = batch.restore(batch.states).masks[0]
-        play_move(batch, 0.0 if game.continuous else int((rng.random(len(masks)) * masks).argmax()))
+        play_move(batch, 0.0 if game.continuous else int(random_legal_actions(masks, rng)))
 
 
 def loading(window: Window, work: Callable[[], Result]) -> Result | None:

@@ -85,8 +85,8 @@ def test_tables_that_are_edited_reach_the_workers():
 def test_a_worker_that_misses_a_change_is_not_used(monkeypatch, once_started):
     batch = new_batch()
     assert not once_started or started_worker(batch).ready
-    monkeypatch.setattr(world, "_LONGEST_FALL_SECONDS", 0.1)
-    with pytest.warns(RuntimeWarning, match=r"world\._LONGEST_FALL_SECONDS was changed") as shown:
+    monkeypatch.setattr(physics, "_MOST_EVENTS_A_TILE", 10)
+    with pytest.warns(RuntimeWarning, match=r"physics\._MOST_EVENTS_A_TILE was changed") as shown:
         if not once_started:
             started_worker(batch)
         play_as_single_envs_do(batch)
@@ -94,13 +94,12 @@ def test_a_worker_that_misses_a_change_is_not_used(monkeypatch, once_started):
 
 
 def test_a_change_that_only_a_cache_holds_fails_the_trial_step(monkeypatch, request):
-    request.addfinalizer(world._swinging_gravity.cache_clear)
-    world._swinging_gravity.cache_clear()
+    request.addfinalizer(python_games.remembered.cache_clear)
+    python_games.remembered.cache_clear()
     with monkeypatch.context() as patch:
-        patch.setattr(world, "_SWING_SHARE", 1.0)
-        for turns in range(4):
-            world._swinging_gravity(world.PHYSICS["contact"], turns)
-    started_worker(batch := new_batch())
+        patch.setattr(python_games, "REMEMBERED", 2)
+        python_games.remembered()
+    started_worker(batch := new_batch(Tally()))
     with pytest.warns(RuntimeWarning, match="a trial step gave a different result"):
         play_as_single_envs_do(batch)
 
@@ -116,7 +115,7 @@ def test_a_game_whose_rules_are_its_methods_has_workers_until_it_changes():
 
 def test_rules_that_an_instance_was_given_are_not_left_to_a_worker():
     game = make_game(CONTACT)
-    game.rules = physics._rules(world.PHYSICS["contact"]._replace(friction=0.9))
+    game.rules = game.rules._replace(act=game.rules.preview)
     started_worker(batch := new_batch(game))
     with pytest.warns(RuntimeWarning, match="the rule act was changed"):
         play_as_single_envs_do(batch)
@@ -156,7 +155,7 @@ def test_every_kind_of_change_is_noticed_and_named(monkeypatch, name):
 
 
 @pytest.mark.parametrize(
-    ("owner", "name"), [(world.World, "settle"), (world._Piece, "enter"), (world, "_pose"), (levels, "draw")]
+    ("owner", "name"), [(physics, "settle"), (world, "_add_shape"), (world, "_pose"), (levels, "draw")]
 )
 def test_a_patch_to_the_physics_is_noticed(monkeypatch, owner, name):
     before = dependencies_of(game := make_game(CONTACT))

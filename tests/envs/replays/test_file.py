@@ -57,7 +57,7 @@ def test_a_replay_holds_its_word_list_and_starting_board(tmp_path):
 def test_physics_replays_on_a_machine_that_computes_otherwise(monkeypatch):
     replay = recorded("swipegym/BlackToWhite-v0", 60)
     data, expected = encode("swipegym/BlackToWhite-v0", replay), states(replay)
-    monkeypatch.setattr(world, "_LONGEST_FALL_SECONDS", 0.3)
+    monkeypatch.setattr(world, "_LONGEST_FALL_SECONDS", 0.3)  # Games that are made from now on.
     assert recorded("swipegym/BlackToWhite-v0", 60).last != replay.last
     assert states(decode(data, "it")[1]) == expected
 

@@ -30,7 +30,7 @@ EVERYWHERE = """
         batch.{call}
         sys.setprofile(None)
     after = batch.states.copy()
-    for moment in range(0, next(calls) - 1, {stride}):
+    for moment in range(next(calls) - 1):
         batch.restore(before)
         calls, tries = itertools.count(), tries + 1
         try:
@@ -45,20 +45,20 @@ EVERYWHERE = """
 
 
 @pytest.mark.parametrize(
-    ("call", "envs", "presses", "stride"),
+    ("call", "envs", "presses"),
     [
-        ("step([1])", 1, 1, 1),
-        ("step([1])", 1, 2, 1),
-        ("step([1, 3])", 2, 1, 3),
-        ("events(1)", 1, 1, 13),
-        ("afterstates()", 1, 1, 5),
-        ("act_every_way()", 1, 1, 5),
+        ("step([1])", 1, 1),
+        ("step([1])", 1, 2),
+        ("step([1, 3])", 2, 1),
+        ("events(1)", 1, 1),
+        ("afterstates()", 1, 1),
+        ("act_every_way()", 1, 1),
     ],
 )
-def test_ctrl_c_at_any_moment_of_a_move(call, envs, presses, stride):
-    code = EVERYWHERE.format(call=call, envs=envs, presses=presses, stride=stride)
+def test_ctrl_c_at_any_moment_of_a_move(call, envs, presses):
+    code = EVERYWHERE.format(call=call, envs=envs, presses=presses)
     tries, *outcome = run_python(code).split()
-    assert int(tries) > 200 and outcome == ["0", "0", "True"]
+    assert int(tries) > 50 and outcome == ["0", "0", "True"]
 
 
 def test_one_stop_waits_for_the_end_and_a_second_does_not():
