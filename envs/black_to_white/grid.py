@@ -1,12 +1,13 @@
 """Black To White with tiles on cells, which is a fast approximation of the physics game."""
 
-from .. import sliding
+from .. import boards, sliding, symmetry
 from ..compiling import rule
 from ..compiling.intrinsics import count_bits
 from ..events import Kind, emit
 from ..game import Rules
 from ..state.records import Record
 from .levels import (
+    LEVELS,
     QUARTER_TURNS,
     SIZE,
     BoxEvent,
@@ -121,3 +122,13 @@ class BlackToWhiteGrid(BoxGame):
     """
 
     rules = Rules(open_game, _act, _chance, judge, most_points=most_points, progress=level)
+
+    def symmetries(self) -> list[symmetry.Symmetry]:
+        """Declare the mirror, and the renamings of the patterns that every level has.
+
+        Returns:
+            Those symmetries, or none if a subclass has changed the rules.
+        """
+        mirror = symmetry.of_swipes(self.board_shape, boards.cell_numbers(self.board_shape)[:, ::-1])
+        swaps = symmetry.of_colours(self.cell_values, LEVELS[0][0])
+        return [mirror, *swaps] if self.rules == BlackToWhiteGrid.rules else []

@@ -1,112 +1,143 @@
-"""Black To White on pymunk. The rules are plain Python, and call compiled geometry."""
+"""Black To White on pymunk. A move is a compiled rule, which the game's rules call from Python."""
 
 import math
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from .. import checks
 from ..adapters.observations import Observer
-from ..compiling import from_python
-from ..events import Event, Kind, note
+from ..compiling import from_python, rule
+from ..compiling.engine import with_twin
+from ..compiling.intrinsics import count_bits, stack_record
+from ..events import Event, Kind, emit, new_log, read_log
 from ..game import Rules
 from ..state.bounds import Bounds
 from ..state.game_options import IMPLIED
-from ..state.records import Record
+from ..state.records import Record, pack
 from . import bodies, levels
 from .bodies import BODIES, BOX, cell_centre
 from .levels import LEVELS, PATTERNS, QUARTER_TURNS, BoxDescriber, BoxEvent, BoxGame, BoxReader
-from .world import PHYSICS, Physics, World
+from .world import PHYSICS, WORLD, add_tile, close_world, open_world, remove_tile, settle, wake
 
 _RESTING_OVERLAP = 0.03
 _HIGHEST_POSE = np.array([BOX / 2, BOX / 2, math.pi])
 
-_open_game, _plan_drops, _score_match = map(
-    from_python, (levels.open_game, levels.plan_drops, levels.score_match)
-)
-_turn_poses, _survey, _any_afloat, _touching_groups, _measure_room, _assign_cells = map(
-    from_python,
-    (
-        bodies.turn_poses,
-        bodies.survey,
-        bodies.any_afloat,
-        bodies.touching_groups,
-        bodies.measure_room,
-        bodies.assign_cells,
-    ),
-)
+# A tile has two events in each substep, and a move has at most 16 falls.
+_MOST_EVENTS_A_TILE = 2 * 400 * 16
 
 
+@rule
 def _start(state: Record, tables: Record, deal: bool) -> None:
-    _open_game(state, tables, deal)
-    state.patterns = state.cells
-    for cell in np.flatnonzero(state.cells):
-        state.poses[cell, :2] = cell_centre(cell)
+    levels.open_game(state, tables, deal)
+    for cell in range(BODIES):
+        state.patterns[cell] = state.cells[cell]
+        if state.cells[cell]:
+            state.poses[cell, 0], state.poses[cell, 1] = cell_centre(cell)
 
 
-def _fall(world: World, log: list[Event] | None) -> int:
+@rule
+def _fall(world: Record, state: Record, tables: Record, log: Record | None) -> int:
     """Simulate until the tiles rest without overlap, or a matching pair collides. Return the matched bits."""
-    substeps = 0
+    substeps = np.int64(0)
     while True:
-        substeps, collided = world.settle(substeps)
+        substeps, collided = settle(world, state, tables, substeps, log)
         if collided:
-            note(log, BoxEvent.RESTED, 0, substeps, 1)
-            return _touching_groups(world.patterns, world.poses, collided)
-        matched, overlap = _survey(world.patterns, world.poses)
+            emit(log, BoxEvent.RESTED, 0, substeps, 1)
+            return bodies.touching_groups(state.patterns, state.poses, collided)
+        matched, overlap = bodies.survey(state.patterns, state.poses)
         # A tile that was already idle can fall asleep in the very substep in which its support goes.
-        afloat = world.physics.on_contact and _any_afloat(world.patterns, world.poses)
-        if (overlap < _RESTING_OVERLAP and not afloat) or substeps >= world.physics.most_substeps:
-            note(log, BoxEvent.RESTED, 0, substeps, 0)
+        afloat = tables.on_contact and bodies.any_afloat(state.patterns, state.poses)
+        if (overlap < _RESTING_OVERLAP and not afloat) or substeps >= tables.most_substeps:
+            emit(log, BoxEvent.RESTED, 0, substeps, 0)
             return matched
-        world.wake()
+        wake(world)
 
 
-def _run_chain(state: Record, tables: Record, world: World, log: list[Event] | None) -> int:
+@rule
+def _run_chain(world: Record, state: Record, tables: Record, log: Record | None) -> int:
     points = place = 0
-    while (matched := _fall(world, log)) and (world.physics.on_contact or not state.overflowed):
+    while True:
+        matched = _fall(world, state, tables, log)
+        if not matched or (state.overflowed and not tables.on_contact):
+            return points
         place += 1
-        points += _score_match(state, tables, matched.bit_count(), place)
-        for body in range(matched.bit_length()):
-            if matched >> body & 1:
-                note(log, Kind.POPPED, place, body, int(world.patterns[body]))
-                world.remove(body)
-        if world.physics.on_contact:
-            world.wake()
+        points += levels.score_match(state, tables, count_bits(matched), place)
+        for tile in range(BODIES):
+            if matched >> tile & 1:
+                emit(log, Kind.POPPED, place, tile, state.patterns[tile])
+                remove_tile(world, state, tile)
+        if tables.on_contact:
+            wake(world)
+
+
+@rule
+def _drop(world: Record, state: Record, tables: Record, log: Record | None) -> None:
+    bodies.measure_room(state.patterns, state.poses, state.room)
+    count, drop = levels.plan_drops(state, tables), 0
+    for tile in range(BODIES):
+        if drop < count and not state.patterns[tile]:
+            # The box stays shut, so tiles for one lane start in a stack under the lid.
+            lane, later = state.drop_lanes[drop], 0
+            for other in range(drop + 1, count):
+                later += state.drop_lanes[other] == lane
+            x, y = cell_centre(lane)[0], 0.5 - BOX / 2 + later
+            state.patterns[tile], pose = state.drop_patterns[drop], state.poses[tile]
+            pose[0], pose[1], pose[2] = x, y, 0.0
+            emit(log, Kind.SPAWNED, 0, tile, state.patterns[tile], x, y)
+            add_tile(world, state, tables, tile, tables.drop_speed)
+            drop += 1
+
+
+@rule
+def _play(state: Record, tables: Record, swipe: int, log: Record | None, drops: bool) -> int:
+    """Play the whole move, including any new tiles, so that both halves share one pymunk space."""
+    turns, world, points = QUARTER_TURNS[swipe], stack_record(WORLD), 0
+    bodies.turn_poses(state.patterns, state.poses, turns)
+    emit(log, BoxEvent.TURNED, tables.turn_substeps[turns], 0, turns, tables.substep_seconds)
+    open_world(world, state, tables, turns)
+    for half in range(1 + drops):
+        if half:
+            _drop(world, state, tables, log)
+        points += _run_chain(world, state, tables, log)
+    close_world(world)
+    bodies.assign_cells(state.patterns, state.poses, state.cells)
     return points
 
 
-def _turn(state: Record, physics: Physics, swipe: int, log: list[Event] | None) -> World:
-    turns, patterns, poses = QUARTER_TURNS[swipe], state.patterns, state.poses
-    _turn_poses(patterns, poses, turns)
-    note(log, BoxEvent.TURNED, physics.turn_substeps(turns), 0, turns, physics.substep_seconds)
-    return World(patterns, poses, physics, turns, log)
+@rule
+def _act(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+    return _play(state, tables, swipe, log, np.bool_(True))
 
 
-def _drop(state: Record, tables: Record, world: World, log: list[Event] | None) -> None:
-    _measure_room(world.patterns, world.poses, state.room)
-    count = _plan_drops(state, tables)
-    lanes, patterns = state.drop_lanes.tolist()[:count], state.drop_patterns.tolist()
-    free = (body for body, pattern in enumerate(world.patterns.tolist()) if not pattern)
-    for drop, (lane, pattern, body) in enumerate(zip(lanes, patterns, free, strict=False)):
-        # The box stays shut, so tiles for one lane start in a stack under the lid.
-        pose = (cell_centre(lane)[0], 0.5 - BOX / 2 + lanes[drop + 1 :].count(lane), 0.0)
-        world.patterns[body] = pattern
-        note(log, Kind.SPAWNED, 0, body, pattern, *pose)
-        world.add(body, pattern, pose, world.physics.drop_speed)
+@rule
+def _preview(state: Record, tables: Record, swipe: int, log: Record | None) -> int:
+    return _play(state, tables, swipe, log, np.bool_(False))
 
 
-def _play(
-    physics: Physics, state: Record, tables: Record, swipe: int, log: list[Event] | None, drops: bool = True
+@rule
+def _no_chance(state: Record, tables: Record, log: Record | None) -> int:
+    return 0
+
+
+def _in_python(compiled: Callable[..., Any]) -> Callable[..., Any]:
+    return with_twin(from_python(compiled), compiled)
+
+
+_play_quietly, _play_with_log, _assign_cells = map(from_python, (_play, _play, bodies.assign_cells))
+
+
+def _play_in_python(
+    state: Record, tables: Record, swipe: int, log: list[Event] | None, drops: bool = True
 ) -> int:
-    """Play the whole move, including the new tiles, so that both halves share one pymunk space."""
-    world = _turn(state, physics, swipe, log)
-    points = _run_chain(state, tables, world, log)
-    if drops:
-        _drop(state, tables, world, log)
-        points += _run_chain(state, tables, world, log)
-    world.close()
-    _assign_cells(world.patterns, world.poses, state.cells)
+    if log is None:
+        return _play_quietly(state, tables, int(swipe), None, drops)
+    rows = new_log(BODIES, _MOST_EVENTS_A_TILE)
+    points = _play_with_log(state, tables, int(swipe), rows[0], drops)
+    log += read_log(rows)
     return points
 
 
@@ -151,19 +182,6 @@ class PhysicsDescriber(BoxDescriber):
             self.meeting = "collide or touch"
 
 
-@cache
-def _rules(physics: Physics) -> Rules:
-    return Rules(
-        _start,
-        partial(_play, physics),
-        lambda *_: 0,
-        from_python(levels.judge),
-        preview=partial(_play, physics, drops=False),
-        most_points=levels.most_points,
-        progress=levels.level,
-    )
-
-
 class BlackToWhite(BoxGame):
     """Black To White on physics: turn a box so that tiles with the same pattern touch and vanish.
 
@@ -198,7 +216,16 @@ class BlackToWhite(BoxGame):
     """
 
     default_match = "rest"
-    rules = _rules(PHYSICS[default_match])
+    rules = Rules(
+        _in_python(_start),
+        with_twin(_play_in_python, _act),
+        with_twin(lambda *_: 0, _no_chance),
+        _in_python(levels.judge),
+        preview=with_twin(partial(_play_in_python, drops=False), _preview),
+        most_points=levels.most_points,
+        progress=with_twin(levels.level, levels.level),
+    )
+    # A move is compiled, but it takes too long for agents to plan with, and for a batch to ignore Ctrl-C.
     compiled = False
     hidden_fields = (*BoxGame.hidden_fields, ("patterns", "u1", (BODIES,)), ("poses", "f8", (BODIES, 3)))
     reader, describer = PhysicsReader, PhysicsDescriber
@@ -208,8 +235,8 @@ class BlackToWhite(BoxGame):
         super().__init__(start_level, last_level)
         self.match = checks.one_of("match", self.default_match if match is None else match, PHYSICS)
         self.options["match"] = IMPLIED if self.match == self.default_match else self.match
-        if self.match != self.default_match:
-            self.rules = _rules(PHYSICS[self.match])
+        shared = {name: self.tables[name][0] for name in self.tables.dtype.names or ()}
+        self.tables = pack(**shared, **PHYSICS[self.match].tables())
 
 
 class BlackToWhiteOnContact(BlackToWhite):
@@ -246,4 +273,3 @@ class BlackToWhiteOnContact(BlackToWhite):
     """
 
     default_match = "contact"
-    rules = _rules(PHYSICS[default_match])

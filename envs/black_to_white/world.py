@@ -1,23 +1,19 @@
 """A pymunk space for one move. It is built from the state's arrays, and written back to them.
 
-Pymunk's Python wrappers would take longer than the physics does, so the work for each tile or substep calls
-Chipmunk's C functions directly.
+The poses are in the frame of the box after its turn, so gravity rotates instead of the box.
 """
 
-import itertools
 import math
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import pymunk
-from pymunk._chipmunk_cffi import lib
 
-from ..events import Event, note
-from .bodies import BOX, CORNER_RADIUS, GRAVITY
-from .levels import TURN_SECONDS, BoxEvent, turn_left
-
-chipmunk: Any = lib
+from ..compiling import rule
+from ..compiling.chipmunk import call, note_collisions
+from ..events import emit
+from ..state.records import Record, record_type
+from .bodies import BODIES, BOX, CORNER_RADIUS, GRAVITY
+from .levels import PATTERNS, TURN_SECONDS, BoxEvent, turn_left
 
 _LONGEST_FALL_SECONDS = 3
 _MASS, _MOMENT = 1.0, 1 / 6
@@ -27,8 +23,29 @@ _SWING_SHARE = 0.35
 _WALL_RADIUS = 2.0
 _QUIETEST_HIT = 2.5
 _SIGNS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
-_CORE = [(x * (0.5 - CORNER_RADIUS), y * (0.5 - CORNER_RADIUS)) for x, y in _SIGNS]
-_CORNERS = [(x * (BOX / 2 + _WALL_RADIUS), y * (BOX / 2 + _WALL_RADIUS)) for x, y in _SIGNS]
+_CORE, _CORNERS = np.multiply(_SIGNS, 0.5 - CORNER_RADIUS), np.multiply(_SIGNS, BOX / 2 + _WALL_RADIUS)
+_PATTERN_COUNT, _LONGEST_SWING = len(PATTERNS), 32
+
+WORLD = record_type(
+    [
+        ("space", "u8"),
+        ("box", "u8"),
+        ("walls", "u8", (4,)),
+        ("bodies", "u8", (BODIES,)),
+        ("shapes", "u8", (BODIES,)),
+        (
+            "order",
+            "i8",
+            (BODIES,),
+        ),  # The tiles in the order of their adding, which decides that of their waking.
+        ("count", "i8"),
+        ("collided", "i8", (1,)),
+        ("turns", "i8"),
+        ("swing_left", "i8"),
+        ("velocities", "f8", (BODIES, 2)),
+    ]
+)
+"""The record that the rules here call `world`."""
 
 
 class Physics(NamedTuple):
@@ -47,12 +64,23 @@ class Physics(NamedTuple):
     idle_substeps: float
     """A tile rests after this many substeps below `idle_speed`. The top of a bounce must take fewer."""
 
-    @property
-    def most_substeps(self) -> int:
-        return round(_LONGEST_FALL_SECONDS / self.substep_seconds)
-
-    def turn_substeps(self, turns: int) -> int:
-        return round(TURN_SECONDS[turns] / self.substep_seconds) * self.on_contact
+    def tables(self) -> dict[str, Any]:
+        """Return these constants for `pack`, with what follows from them."""
+        turn_substeps = [round(each / self.substep_seconds) * self.on_contact for each in TURN_SECONDS]
+        swing_substeps = [round(_SWING_SHARE * substeps) for substeps in turn_substeps]
+        # The gravity at each substep of each turn, in the box's new frame, with the last substep first.
+        swings = np.zeros((len(TURN_SECONDS), _LONGEST_SWING, 2))
+        for turns, substeps in enumerate(swing_substeps):
+            for left in range(substeps):
+                angle = turn_left(turns, 1 - left / substeps)
+                swings[turns, left] = -self.gravity * math.sin(angle), self.gravity * math.cos(angle)
+        return self._asdict() | {
+            "most_substeps": round(_LONGEST_FALL_SECONDS / self.substep_seconds),
+            "collision_bias": 0.75 ** (1 / self.substep_seconds),
+            "turn_substeps": turn_substeps,
+            "swing_substeps": swing_substeps,
+            "swings": swings,
+        }
 
 
 PHYSICS = {
@@ -61,188 +89,150 @@ PHYSICS = {
 }
 
 
-@cache
-def _swinging_gravity(physics: Physics, turns: int) -> list[tuple[float, float]]:
-    """List the gravity at each substep of a turn, in the box's new frame, with the last substep first."""
-    substeps, gravity = round(_SWING_SHARE * physics.turn_substeps(turns)), physics.gravity
-    angles = (turn_left(turns, 1 - left / substeps) for left in range(substeps))
-    return [(-gravity * math.sin(angle), gravity * math.cos(angle)) for angle in angles]
+@rule
+def _add_shape(world: Record, tables: Record, shape: int) -> None:
+    call("cpShapeSetFriction", (shape, tables.friction))
+    call("cpShapeSetElasticity", (shape, tables.elasticity))
+    call("cpSpaceAddShape", (world.space, shape))
 
 
-class _Piece:
-    """A tile or the box. Making a piece costs as much as several substeps, so worlds reuse pieces."""
-
-    def __init__(self, body: pymunk.Body, *shapes: pymunk.Shape) -> None:
-        self._physics: Physics | None = None
-        self.owners, self.body, self.shapes = (body, *shapes), body._body, [shape._shape for shape in shapes]
-
-    def enter(self, space: Any, physics: Physics, pattern: int) -> None:
-        chipmunk.cpSpaceAddBody(space, self.body)
-        for shape in self.shapes:
-            if physics is not self._physics:
-                chipmunk.cpShapeSetFriction(shape, physics.friction)
-                chipmunk.cpShapeSetElasticity(shape, physics.elasticity)
-            if pattern:
-                chipmunk.cpShapeSetCollisionType(shape, pattern)
-            chipmunk.cpSpaceAddShape(space, shape)
-        self._physics = physics
-
-    def leave(self, space: Any) -> None:
-        for shape in self.shapes:
-            chipmunk.cpSpaceRemoveShape(space, shape)
-        chipmunk.cpSpaceRemoveBody(space, self.body)
-
-
-def _new_tile() -> _Piece:
-    body = pymunk.Body(_MASS, _MOMENT)
-    return _Piece(body, pymunk.Poly(body, _CORE, radius=CORNER_RADIUS))
+@rule
+def open_world(world: Record, state: Record, tables: Record, turns: int) -> None:
+    """Make the space, the box and the state's tiles. `close_world` must follow."""
+    world.space = space = call("cpSpaceNew", ())
+    world.turns, world.swing_left = turns, tables.swing_substeps[turns]
+    call("cpSpaceSetGravity", (space, (0.0, tables.gravity)))
+    call("cpSpaceSetDamping", (space, 0.3))
+    call("cpSpaceSetCollisionSlop", (space, 0.004))
+    call("cpSpaceSetCollisionBias", (space, tables.collision_bias))
+    call("cpSpaceSetIterations", (space, tables.iterations))
+    call("cpSpaceSetIdleSpeedThreshold", (space, tables.idle_speed))
+    call("cpSpaceSetSleepTimeThreshold", (space, tables.idle_substeps * tables.substep_seconds))
+    for pattern in range(1, 1 + _PATTERN_COUNT * tables.on_contact):
+        note_collisions(
+            call("cpSpaceAddCollisionHandler", (space, pattern, pattern)), world.collided.ctypes.data
+        )
+    world.box = call("cpSpaceAddBody", (space, call("cpBodyNewStatic", ())))
+    for side in range(4):
+        start, end = (_CORNERS[side - 1, 0], _CORNERS[side - 1, 1]), (_CORNERS[side, 0], _CORNERS[side, 1])
+        world.walls[side] = call("cpSegmentShapeNew", (world.box, start, end, _WALL_RADIUS))
+        _add_shape(world, tables, world.walls[side])
+    for tile in range(BODIES):
+        if state.patterns[tile]:
+            add_tile(world, state, tables, tile, 0.0)
 
 
-def _new_box() -> _Piece:
-    body = pymunk.Body(body_type=pymunk.Body.STATIC)
-    return _Piece(
-        body, *(pymunk.Segment(body, _CORNERS[side - 1], _CORNERS[side], _WALL_RADIUS) for side in range(4))
+@rule
+def add_tile(world: Record, state: Record, tables: Record, tile: int, speed: float) -> None:
+    world.bodies[tile] = body = call("cpBodyNew", (_MASS, _MOMENT))
+    world.shapes[tile] = shape = call(
+        "cpPolyShapeNewRaw", (body, len(_CORE), _CORE.ctypes.data, CORNER_RADIUS)
     )
+    world.order[world.count], world.velocities[tile, 0], world.velocities[tile, 1] = tile, 0.0, speed
+    world.count += 1
+    call("cpBodySetPosition", (body, (state.poses[tile, 0], state.poses[tile, 1])))
+    call("cpBodySetAngle", (body, state.poses[tile, 2]))
+    call("cpBodySetVelocity", (body, (0.0, speed)))
+    call("cpShapeSetCollisionType", (shape, state.patterns[tile]))
+    call("cpShapeSetUserData", (shape, 1 << tile))
+    call("cpSpaceAddBody", (world.space, body))
+    _add_shape(world, tables, shape)
 
 
-@cache
-def _spares(make: Any) -> list[_Piece]:
-    """Return the unused pieces. A global list would differ between a worker process and its parent."""
-    return []
+@rule
+def _free_tile(world: Record, tile: int) -> None:
+    call("cpShapeFree", (world.shapes[tile],))
+    call("cpBodyFree", (world.bodies[tile],))
 
 
-@cache
-def _open_worlds() -> set["World"]:
-    """Return the unclosed worlds. One that an exception interrupted stays here, as freeing it may crash."""
-    return set()
+@rule
+def remove_tile(world: Record, state: Record, tile: int) -> None:
+    call("cpSpaceRemoveShape", (world.space, world.shapes[tile]))
+    call("cpSpaceRemoveBody", (world.space, world.bodies[tile]))
+    _free_tile(world, tile)
+    kept = 0
+    for other in world.order[: world.count]:
+        world.order[kept] = other
+        kept += other != tile
+    world.count, state.patterns[tile] = kept, 0
+    for axis in range(3):
+        state.poses[tile, axis] = 0
 
 
-def _spare(make: Any) -> _Piece:
-    try:
-        return _spares(make).pop()
-    except IndexError:
-        return make()
+@rule
+def close_world(world: Record) -> None:
+    wake(world)  # Chipmunk frees a sleeping tile's contacts only when it wakes.
+    call("cpSpaceFree", (world.space,))  # First, as it still reads the bodies.
+    for tile in world.order[: world.count]:
+        _free_tile(world, tile)
+    for side in range(4):
+        call("cpShapeFree", (world.walls[side],))
+    call("cpBodyFree", (world.box,))
 
 
-def _note_collision(arbiter: pymunk.Arbiter, space: pymunk.Space, collided: list[Any]) -> None:
-    """Record a collision. The bodies are removed after the substep, since removal is not safe during one."""
-    collided.extend(arbiter.shapes)
+@rule
+def wake(world: Record) -> None:
+    for tile in world.order[: world.count]:
+        call("cpBodyActivate", (world.bodies[tile],))
 
 
-class World:
-    """The pymunk space for one move.
+@rule
+def _pose(body: int) -> tuple[float, float, float]:
+    """Return a body's x, y and angle. The angle is exactly `math.remainder`'s, which numba lacks."""
+    (x, y), angle = call("cpBodyGetPosition", (body,)), call("cpBodyGetAngle", (body,))
+    size = abs(angle) % (4 * math.pi)
+    if size > math.pi:
+        size -= 2 * math.pi
+        size -= 2 * math.pi * (size >= math.pi)
+    return x, y, size * math.copysign(1, angle)
 
-    The poses are in the frame of the box after its `turns`, so gravity rotates instead of the box.
+
+@rule
+def _note_motion(world: Record, state: Record, substep: int, log: Record | None) -> None:
+    for tile in world.order[: world.count]:
+        body, before = world.bodies[tile], world.velocities[tile]
+        if not call("cpBodyIsSleeping", (body,)):
+            x, y, angle = _pose(body)
+            emit(log, BoxEvent.POSED, tile, substep, state.patterns[tile], x, y, angle)
+            across, down = call("cpBodyGetVelocity", (body,))
+            change = math.hypot(across - before[0], down - before[1])
+            before[0], before[1] = across, down
+            if change > _QUIETEST_HIT:
+                emit(log, BoxEvent.HIT, tile, substep, state.patterns[tile], change)
+
+
+@rule
+def settle(
+    world: Record, state: Record, tables: Record, substeps: int, log: Record | None
+) -> tuple[int, int]:
+    """Step until every tile rests, a matching pair collides, or the fall reaches its limit of substeps.
+
+    Args:
+        world: The move's world.
+        state: The env's state, which gets the new poses.
+        tables: The game's tables.
+        substeps: The number of substeps that the fall has already had.
+        log: The event log, or None.
+
+    Returns:
+        The new number of substeps, and the bit set of the tiles that collided with their own pattern.
     """
-
-    def __init__(
-        self, patterns: np.ndarray, poses: np.ndarray, physics: Physics, turns: int, log: list[Event] | None
-    ) -> None:
-        self.patterns, self.poses, self.physics, self._log = patterns, poses, physics, log
-        self._gravities = [*_swinging_gravity(physics, turns)]
-        self._tiles: dict[int, _Piece] = {}
-        self._velocities: dict[int, tuple[float, float]] = {}
-        self._collided: list[Any] = []
-        self._counts = [0] * 256
-        _open_worlds().add(self)
-        self._owner = pymunk.Space()
-        self._space = space = self._owner._space
-        chipmunk.cpSpaceSetGravity(space, (0, physics.gravity))
-        chipmunk.cpSpaceSetDamping(space, 0.3)
-        chipmunk.cpSpaceSetCollisionSlop(space, 0.004)
-        chipmunk.cpSpaceSetCollisionBias(space, 0.75 ** (1 / physics.substep_seconds))
-        chipmunk.cpSpaceSetIterations(space, physics.iterations)
-        chipmunk.cpSpaceSetIdleSpeedThreshold(space, physics.idle_speed)
-        chipmunk.cpSpaceSetSleepTimeThreshold(space, physics.idle_substeps * physics.substep_seconds)
-        self._box = _spare(_new_box)
-        self._box.enter(space, physics, 0)
-        for index, (pattern, pose) in enumerate(zip(patterns.tolist(), poses.tolist(), strict=True)):
-            if pattern:
-                self.add(index, pattern, pose)
-
-    def add(self, index: int, pattern: int, pose: Any, speed: float = 0.0) -> None:
-        tile = self._tiles[index] = _spare(_new_tile)
-        chipmunk.cpBodyUpdatePosition(tile.body, 0)  # Clear any overlap correction from its last use.
-        chipmunk.cpBodySetPosition(tile.body, pose[:2])
-        chipmunk.cpBodySetAngle(tile.body, pose[2])
-        chipmunk.cpBodySetVelocity(tile.body, (0, speed))
-        chipmunk.cpBodySetAngularVelocity(tile.body, 0)
-        self._velocities[index] = (0, speed)
-        tile.enter(self._space, self.physics, pattern)
-        self._counts[pattern] += 1
-        if self._counts[pattern] == 2 and self.physics.on_contact:
-            self._owner.on_collision(pattern, pattern, _note_collision, data=self._collided)
-
-    def remove(self, index: int) -> None:
-        self._tiles[index].leave(self._space)
-        _spares(_new_tile).append(self._tiles.pop(index))
-        self.patterns[index], self.poses[index] = 0, 0
-
-    def close(self) -> None:
-        """Free the pieces for reuse. Skip this after an exception, which may leave a piece half added."""
-        for piece in (*self._tiles.values(), self._box):
-            piece.leave(self._space)
-        _spares(_new_tile).extend(self._tiles.values())
-        _spares(_new_box).append(self._box)
-        for handler in self._owner._handlers.values():  # Break a reference cycle that would keep the space.
-            handler._space = None  # pyright: ignore[reportAttributeAccessIssue]
-        _open_worlds().remove(self)
-
-    def wake(self) -> None:
-        for tile in self._tiles.values():
-            chipmunk.cpBodyActivate(tile.body)
-
-    def settle(self, substeps: int) -> tuple[int, int]:
-        """Step until every tile rests, a matching pair collides, or the fall reaches its limit of substeps.
-
-        Args:
-            substeps: The number of substeps that the fall has already had.
-
-        Returns:
-            The new number of substeps, and the bit set of the tiles that collided with their own pattern.
-        """
-        step, is_sleeping, space = chipmunk.cpSpaceStep, chipmunk.cpBodyIsSleeping, self._space
-        bodies, gravities, collided = (
-            [tile.body for tile in self._tiles.values()],
-            self._gravities,
-            self._collided,
-        )
-        seconds, most, logs = self.physics.substep_seconds, self.physics.most_substeps, self._log is not None
-        awake = bodies[0] if bodies else None
-        if not bodies:
-            gravities.clear()
-            chipmunk.cpSpaceSetGravity(space, (0, self.physics.gravity))
-        while awake and substeps < most and not collided:
-            if gravities:
-                chipmunk.cpSpaceSetGravity(space, gravities.pop())  # This wakes every tile.
-            step(space, seconds)
-            substeps += 1
-            if logs:
-                self._note(substeps)
-            if not gravities and is_sleeping(awake):
-                awake = next(itertools.filterfalse(is_sleeping, bodies), None)
-        poses: Any = self.poses.data
-        for index, tile in self._tiles.items():
-            poses[index, 0], poses[index, 1], poses[index, 2] = _pose(tile.body)
-        matched = (
-            sum(1 << index for index, tile in self._tiles.items() if tile.owners[1] in collided)
-            if collided
-            else 0
-        )
-        collided.clear()
-        return substeps, matched
-
-    def _note(self, substep: int) -> None:
-        patterns = self.patterns.tolist()
-        for index, tile in self._tiles.items():
-            if not chipmunk.cpBodyIsSleeping(tile.body):
-                note(self._log, BoxEvent.POSED, index, substep, patterns[index], *_pose(tile.body))
-                velocity = chipmunk.cpBodyGetVelocity(tile.body)
-                before, self._velocities[index] = self._velocities[index], (velocity.x, velocity.y)
-                if (change := math.dist(before, self._velocities[index])) > _QUIETEST_HIT:
-                    note(self._log, BoxEvent.HIT, index, substep, patterns[index], change)
-
-
-def _pose(body: Any) -> tuple[float, float, float]:
-    position = chipmunk.cpBodyGetPosition(body)
-    return position.x, position.y, math.remainder(chipmunk.cpBodyGetAngle(body), math.tau)
+    is_moving, world.collided[0] = world.count > 0, 0
+    if not is_moving:
+        world.swing_left = 0
+        call("cpSpaceSetGravity", (world.space, (0.0, tables.gravity)))
+    while is_moving and substeps < tables.most_substeps and not world.collided[0]:
+        if world.swing_left:
+            world.swing_left -= 1
+            gravity = tables.swings[world.turns, world.swing_left]
+            call("cpSpaceSetGravity", (world.space, (gravity[0], gravity[1])))  # This wakes every tile.
+        call("cpSpaceStep", (world.space, tables.substep_seconds))
+        substeps += 1
+        if log is not None:
+            _note_motion(world, state, substeps, log)
+        is_moving = world.swing_left > 0
+        for tile in world.order[: world.count]:
+            is_moving = is_moving or not call("cpBodyIsSleeping", (world.bodies[tile],))
+    for tile in world.order[: world.count]:
+        state.poses[tile, 0], state.poses[tile, 1], state.poses[tile, 2] = _pose(world.bodies[tile])
+    return substeps, world.collided[0]

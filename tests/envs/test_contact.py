@@ -1,14 +1,20 @@
 """Black To White in which tiles match as they collide."""
 
+import functools
 import itertools
 import math
 
 import numpy as np
+import psutil
+import pymunk
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pymunk._chipmunk_cffi import ffi
 
 from swipegym.agents import load
 from swipegym.envs.batch import Batch
-from swipegym.envs.black_to_white import bodies
+from swipegym.envs.black_to_white import bodies, world
 from swipegym.envs.black_to_white.levels import BoxEvent
 from swipegym.envs.events import Kind
 from swipegym.envs.registry import find_spec, make_game, short_name
@@ -78,6 +84,33 @@ def test_a_collision_also_takes_the_like_tiles_that_only_touch():
     batch = Batch(make_game(CONTACT))
     batch.reset(0, {"board": [[0, 1, 0, 0, 0], *[[0] * 5] * 3, [0, 1, 1, 1, 0]]})
     assert [event.source for event in batch.events(2) if event.kind == Kind.POPPED] == [1] * 4
+
+
+@given(st.floats(-50, 50) | st.integers(-20, 20).map(lambda halves: halves * math.pi / 2))
+def test_a_bodys_angle_is_wrapped_exactly_as_python_wraps_it(angle):
+    body = pymunk.Body(1, 1)
+    body.position, body.angle = (1.5, -2), angle
+    address = np.uint64(int(ffi.cast("uintptr_t", body._body)))
+    assert repr(world._pose(address)) == repr((1.5, -2.0, math.remainder(angle, math.tau)))
+
+
+def test_moves_free_all_that_they_allocate():
+    batch, process = Batch(make_game(CONTACT, start_level=8)), psutil.Process()
+    batch.reset(0)
+    sizes = []
+    for _ in range(2):
+        for action in np.random.default_rng(0).integers(4, size=1500):
+            batch.step_one(action)
+        sizes.append(process.memory_info().rss)
+    assert sizes[1] - sizes[0] < 500_000
+
+
+def test_a_subclass_that_wraps_a_rule_is_played_by_its_wrapper():
+    game = make_game(CONTACT)
+    act = game.rules.act
+    game.rules = game.rules._replace(act=functools.wraps(act)(lambda *move: act(*move) + 7))
+    (batch := Batch(game)).reset(0)
+    assert batch.step([2]).rewards[0] % 10 == 7
 
 
 def test_a_tile_bounces_visibly():
