@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from .agents.exact.optimal import solve
     from .agents.loading import load
     from .agents.results import Comparison, Result, Solution
+    from .agents.search.tree import SearchResult, TreeSearch
+    from .envs.planning.simulator import Simulator
     from .envs.replays.replay import Replay
     from .scripts.recording import record
     from .scripts.training import train
@@ -39,7 +41,10 @@ __all__ = [
     "Comparison",
     "Replay",
     "Result",
+    "SearchResult",
+    "Simulator",
     "Solution",
+    "TreeSearch",
     "Turn",
     "collect",
     "compare",
@@ -61,6 +66,8 @@ _NAMES_BY_MODULE = {
     ".agents.exact.optimal": ("solve",),
     ".agents.loading": ("load",),
     ".agents.results": ("Comparison", "Result", "Solution"),
+    ".agents.search.tree": ("SearchResult", "TreeSearch"),
+    ".envs.planning.simulator": ("Simulator",),
     ".envs.replays.replay": ("Replay",),
     ".scripts.recording": ("record",),
     ".scripts.training": ("train",),

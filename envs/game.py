@@ -1,7 +1,7 @@
 """The `Game` base class and its `Rules`, which are all that a game defines to get every interface."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from .state.game_options import recording_options
 from .state.records import Field, pack, record_type
+from .symmetry import Symmetry
 
 PLAYING = 0
 # The endings that all games share. The first terminates an episode, and the others truncate it.
@@ -130,6 +131,14 @@ class Game:
             The tile's name. By default, that is the value itself.
         """
         return str(value)
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        """Declare the ways to turn a position into another that plays the same. `swipegym check` tests them.
+
+        Returns:
+            Enough symmetries for all the others to be combinations of them. By default, there are none.
+        """
+        return ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _recreate, (type(self), self.options)

@@ -4,6 +4,7 @@ import swipegym
 from swipegym.envs.compiling import rule
 from swipegym.envs.events import Kind, emit
 from swipegym.envs.state.reader import Reader
+from swipegym.envs.symmetry import Symmetry
 from swipegym.envs.versus import TwoPlayerGame, two_player_rules
 
 ROWS, COLUMNS = 6, 7
@@ -68,6 +69,10 @@ class ConnectFour(TwoPlayerGame):
 
     def label(self, value):
         return "X" if value == 1 else "O"
+
+    def symmetries(self):
+        mirrored = [row * COLUMNS + column for row in range(ROWS) for column in reversed(range(COLUMNS))]
+        return [Symmetry(cells=mirrored, actions=mirrored[:COLUMNS])]
 
 
 swipegym.register("examples/ConnectFour-v0", ConnectFour)

@@ -2,8 +2,6 @@
 
 import inspect
 import json
-import re
-import typing
 from importlib.metadata import version
 
 import pytest
@@ -11,17 +9,10 @@ import typer
 from harness import run
 
 import swipegym as api
-from swipegym.agents.profiles import Profile
 from swipegym.envs.registry import all_ids, find_spec, resolve
 from swipegym.scripts.main import app
 
 COMMANDS = ("train", "evaluate", "compare", "record", "collect", "solve")
-PUBLIC = [
-    (f"{name}.{part}".rstrip("."), member)
-    for name, whole in [*((name, getattr(api, name)) for name in api.__all__), ("Profile", Profile)]
-    for part, member in [("", whole), *(vars(whole).items() if inspect.isclass(whole) else ())]
-    if not part.startswith("_") and (inspect.isfunction(member) or inspect.isclass(member))
-]
 
 
 def test_the_import_registers_every_id_and_loads_nothing_heavy():
@@ -36,21 +27,6 @@ for name in swipegym.__all__:
 assert not {"torch", "minari"} & sys.modules.keys(), "they are in extras"
 """
     assert run("-c", code).stdout.split() == [version("swipegym"), "Words", "swipegym/Duel-v0"]
-
-
-@pytest.mark.parametrize(("name", "member"), PUBLIC, ids=[name for name, _ in PUBLIC])
-def test_a_docstring_describes_each_argument_and_the_result(name, member):
-    doc = inspect.getdoc(member) or ""
-    assert re.match(r"[A-Z`][^\n]*\.(\n|$)", doc), "it begins with a whole sentence"
-    described = set(re.findall(r"^    \*{0,2}(\w+): ", doc, re.MULTILINE))
-    if typing.is_typeddict(member):
-        assert described == member.__annotations__.keys()
-        return
-    signature = inspect.signature(member)
-    assert signature.parameters.keys() - {"self"} <= described
-    if inspect.isfunction(member) and signature.return_annotation is not None:
-        assert "\nReturns:" in doc or doc.startswith("Return ")
-        assert signature.return_annotation is not inspect.Signature.empty
 
 
 @pytest.mark.parametrize("name", COMMANDS)

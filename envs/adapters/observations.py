@@ -6,7 +6,8 @@ import numpy as np
 from gymnasium import spaces
 
 from .. import checks
-from ..compiling import from_python, rule
+from ..compiling import rule
+from ..compiling.threads import ThreadTuner, spread
 from ..game import Game
 from ..registry import resolve
 from ..state.describer import describer_of
@@ -111,6 +112,16 @@ class MarkingObserver(Observer):
     """The base class of the one-hot encodings. They lose nothing, so an episode can start from one."""
 
     shape: tuple[int, ...]
+    _tuner: ThreadTuner | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_tuner": None}
+
+    def _mark(self, loops: Any, arrays: tuple[Any, ...]) -> None:
+        """Run a loop from `spread` over the envs of `arrays[0]`, on all cores if that is faster."""
+        if (count := len(arrays[0])) > 1:
+            loops = self._tuner = self._tuner or ThreadTuner(loops)
+        loops.step(count, arrays)
 
     def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -138,7 +149,7 @@ class OneHotObserver(MarkingObserver):
 
     def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
         rows = np.empty((len(obs), *self.shape), np.float32)
-        _mark_places(np.ascontiguousarray(obs, np.int16), self._ends, rows)
+        self._mark(_MARK_PLACES, (np.ascontiguousarray(obs, np.int16), self._ends, rows))
         return rows
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
@@ -160,9 +171,8 @@ class PlaneObserver(MarkingObserver):
 
     def encode(self, obs: np.ndarray, states: np.ndarray) -> np.ndarray:
         planes = np.empty((len(obs), *self.shape), np.int8)
-        _mark_planes(
-            np.ascontiguousarray(obs, np.int16), self._first_planes, self.game.cell_count, planes.ravel()
-        )
+        cells = np.ascontiguousarray(obs, np.int16)
+        self._mark(_MARK_PLANES, (cells, self._first_planes, self.game.cell_count, planes.ravel()))
         return planes
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
@@ -178,12 +188,12 @@ def _fill(row: np.ndarray, count: int, value: int) -> None:
         row[place] = value
 
 
-@from_python
 @rule
-def _mark_planes(obs: np.ndarray, first_planes: np.ndarray, cell_count: int, planes: np.ndarray) -> None:
+def _mark_planes(first: int, stop: int, arrays: tuple[Any, ...]) -> None:
     """Fill the planes. Each env's are cleared just before they are marked, to stay in the CPU cache."""
+    obs, first_planes, cell_count, planes = arrays
     size = first_planes[-1] * cell_count
-    for env in range(len(obs)):
+    for env in range(first, stop):
         own = planes[env * size :]
         _fill(own, size, 0)
         for cell in range(cell_count):
@@ -192,15 +202,18 @@ def _mark_planes(obs: np.ndarray, first_planes: np.ndarray, cell_count: int, pla
             _fill(own[(first_planes[extra] + obs[env, cell_count + extra]) * cell_count :], cell_count, 1)
 
 
-@from_python
 @rule
-def _mark_places(obs: np.ndarray, ends: np.ndarray, rows: np.ndarray) -> None:
-    for env in range(len(obs)):
-        row, first = rows[env], 0
+def _mark_places(first: int, stop: int, arrays: tuple[Any, ...]) -> None:
+    obs, ends, rows = arrays
+    for env in range(first, stop):
+        row, start = rows[env], 0
         _fill(row, len(row), 0)
         for entry in range(len(ends)):
-            row[np.uint64(first + obs[env, entry])] = 1
-            first = ends[entry]
+            row[np.uint64(start + obs[env, entry])] = 1
+            start = ends[entry]
+
+
+_MARK_PLANES, _MARK_PLACES = spread(_mark_planes), spread(_mark_places)
 
 
 def obs_types(game: Game) -> list[str]:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from .. import checks
+from .. import checks, symmetry
 from ..game import Game
 from ..state.game_options import level_options
 from ..state.records import pack
@@ -99,6 +99,17 @@ class BubbleShooter(Game):
             The nearest action, rounded exactly as an env will read it.
         """
         return float(np.float32(aim)) if self.continuous else round((aim + 1) * _STEPS_TO_THE_SIDE)
+
+    def symmetries(self) -> list[symmetry.Symmetry]:
+        """Declare the renamings of the colours that every level has.
+
+        The mirror is no symmetry, since a shot that is equally near two cells takes the left one.
+
+        Returns:
+            Those symmetries, or none if a subclass has changed the rules.
+        """
+        swaps = symmetry.of_colours(self.cell_values, LEVELS[0][1], ("loaded", "next"))
+        return swaps if self.rules == RULES else []
 
     def label(self, value: int) -> str:
         """Name a bubble.

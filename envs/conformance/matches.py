@@ -20,12 +20,14 @@ from ..batch import Batch
 from ..registry import make_game
 from ..replays.file import decode, encode
 from ..replays.replay import Replay
+from ..state.actions import random_legal_actions
 from ..state.reader import reader_of
 from ..versus import make_vec
 from .guarded import play_guarded
 from .hidden_fields import check_hidden_fields
 from .promises import Check, Options
 from .random_play import assert_same, expect, random_actions
+from .symmetries import check_symmetries
 
 _SMALL_FRAME = (90, 80)
 
@@ -56,7 +58,7 @@ def _positions(game: Any) -> Iterator[Batch]:
         if len(playing := np.flatnonzero(step.endings == 0)):
             yield batch.part(playing)
         aims = rng.uniform(-1, 1, batch.num_envs)
-        step = batch.step(aims if game.continuous else (rng.random(step.masks.shape) * step.masks).argmax(1))
+        step = batch.step(aims if game.continuous else random_legal_actions(step.masks, rng))
 
 
 def the_rules_stay_in_bounds(env_id: str, options: Options) -> None:
@@ -143,6 +145,10 @@ def episodes_that_look_alike_have_the_same_afterstates(env_id: str, options: Opt
     return check_hidden_fields(board)
 
 
+def the_declared_symmetries_hold(env_id: str, options: Options) -> None:
+    check_symmetries(make_game(env_id, **options))
+
+
 def a_replay_comes_back_exactly(env_id: str, options: Options) -> None:
     envs, env = make_vec(env_id, 1, **options), _make(env_id, options)
     envs.reset(seed=0)
@@ -162,5 +168,6 @@ MATCH_CHECKS: list[Check] = [
     an_observation_gives_back_its_legal_actions,
     afterstates_leave_out_the_random_stream,
     episodes_that_look_alike_have_the_same_afterstates,
+    the_declared_symmetries_hold,
     a_replay_comes_back_exactly,
 ]

@@ -23,6 +23,7 @@ from ..state.reader import reader_of
 from .guarded import play_guarded
 from .hidden_fields import check_hidden_fields
 from .random_play import assert_same, board_start, expect, play, random_actions, results
+from .symmetries import check_symmetries
 
 Options = dict[str, Any]
 Check = Callable[[str, Options], str | None]
@@ -192,6 +193,11 @@ def states_and_afterstates_leave_out_the_rng(env_id: str, options: Options) -> N
 @_check
 def episodes_that_look_alike_have_the_same_afterstates(env_id: str, options: Options) -> str | None:
     return check_hidden_fields(_make(env_id, options).unwrapped.game)
+
+
+@_check
+def the_declared_symmetries_hold(env_id: str, options: Options) -> None:
+    check_symmetries(_make(env_id, options).unwrapped.game)
 
 
 @_check

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .. import boards, checks, sliding
+from .. import boards, checks, sliding, symmetry
 from ..game import Game
 from ..state.describer import Describer
 from ..state.game_options import IMPLIED
@@ -80,7 +80,7 @@ class MergeGame(Game):
         size: The side of the smallest square that has at least `cell_count` cells, up to 6.
     """
 
-    rules = RULES
+    rules = _symmetric_rules = RULES
     endings = ("no_moves", "stop_at")
     action_names = sliding.SWIPES
     reader, describer = MergeReader, MergeDescriber
@@ -182,6 +182,14 @@ class MergeGame(Game):
             self._tile("winning_number", self.winning_number) or _NO_TILE,
             tiles.get(stop_at or 0, _NO_TILE),
         )
+
+    def symmetries(self) -> list[symmetry.Symmetry]:
+        """Declare every mirroring and turning of the board.
+
+        Returns:
+            Those symmetries, or none if a subclass has changed the rules.
+        """
+        return symmetry.of_board(self.board_shape) if self.rules == self._symmetric_rules else []
 
     def label(self, value: int) -> str:
         """Name a tile.

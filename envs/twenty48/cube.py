@@ -58,7 +58,7 @@ class Twenty48In3D(Twenty48):
     title = "2048 3D"
     default_shape = (3, 3, 3)
     spawn_weights = {2: 4, 4: 1}  # noqa: RUF012
-    rules = RULES._replace(chance=_chance, most_points=_most_points)
+    rules = _symmetric_rules = RULES._replace(chance=_chance, most_points=_most_points)
     describer = _Describer
     # The time limit ends an episode before any tile can pass 32,768.
     profile = "swipegym.agents.games.twenty48.profile:SixteenValuesProfile"

@@ -12,6 +12,7 @@ from ..merging import MergeGame
 from ..merging.rules import NO_MOVES
 from ..registry import make_game
 from ..state.records import Record
+from ..symmetry import Symmetry
 from .match import Match, conclude, pass_turn, show
 from .turns import turn_rules
 
@@ -106,6 +107,26 @@ class Adversarial(Match):
             The placer's action.
         """
         return self.first_placing + cell * len(self.placeable) + kind
+
+    def symmetries(self) -> list[Symmetry]:
+        """Declare the board's symmetries that only move cells, in which each placing follows its cell.
+
+        Returns:
+            Those symmetries.
+        """
+        moving: list[Any] = [
+            each for each in self.base.symmetries() if each.values is None and each.cells is not None
+        ]
+        kinds, swipes = range(len(self.placeable)), range(self.first_placing)
+        return [
+            each._replace(
+                actions=[
+                    *np.ravel(swipes if each.actions is None else each.actions),
+                    *(self.placing(cell, kind) for cell in np.ravel(each.cells) for kind in kinds),
+                ]
+            )
+            for each in moving
+        ]
 
     def placing_of(self, action: float) -> tuple[int, int]:
         """Decode a placer's action. This is the inverse of `placing`.

@@ -1,5 +1,6 @@
 """The base class and the shared rules of the two-player games."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -10,6 +11,7 @@ from ..compiling import shared_rule
 from ..game import ILLEGAL_MOVE, PLAYING, Game
 from ..registry import find_spec
 from ..state.records import Field, Record, pack
+from ..symmetry import Symmetry
 
 MAX_CYCLES = 10**6
 MOVE_CAP = 1
@@ -143,6 +145,14 @@ class Match(Game):
         return np.concatenate(
             [boards.reshape(self.board_count, -1)[::-1].ravel(), scores[::-1], queues[::-1], rest]
         )
+
+    def symmetries(self) -> Sequence[Symmetry]:
+        """Declare the symmetries of the game on the boards. Each applies to all the boards at once.
+
+        Returns:
+            Those symmetries.
+        """
+        return self.base.symmetries()
 
     def opponent_obs(self, obs: np.ndarray) -> np.ndarray:
         """Convert one seat's observation to the other seat's observation of the same position.

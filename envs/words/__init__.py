@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, sliding
+from .. import boards, checks, sliding, symmetry
 from ..game import Game
 from ..state.describer import Describer
 from ..state.reader import Reader
@@ -96,6 +96,15 @@ class Words(Game):
             ("recent_words", "u4", (most_in_a_move,)),
             ("recent_points", "u1", (most_in_a_move,)),
         )
+
+    def symmetries(self) -> list[symmetry.Symmetry]:
+        """Declare the swap of rows with columns, which keeps every word's direction of reading.
+
+        Returns:
+            Those symmetries, or none if a subclass has changed the rules.
+        """
+        swap = symmetry.of_swipes(self.board_shape, boards.cell_numbers(self.board_shape).T)
+        return [swap] if self.rules == RULES else []
 
     def label(self, value: int) -> str:
         """Name a tile.

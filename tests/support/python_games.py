@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from swipegym.envs.game import Game, Rules
 from swipegym.envs.state.records import pack
 
-CONSTANT, UNUSED = 1, 1
+CONSTANT, REMEMBERED, UNUSED = 1, 1, 1
 SETTINGS = {"points": [1]}
 WEIGHTS = np.ones(3, int)
 OPTIONS = SimpleNamespace(points=1)
@@ -33,6 +33,11 @@ def helper(points=1):
     return points
 
 
+@cache
+def remembered():
+    return REMEMBERED
+
+
 def nothing(*arguments):
     return 0
 
@@ -53,4 +58,4 @@ class Tally(Game):
     def act(self, state, tables, action, log, extra):
         named = CONSTANT + SETTINGS["points"][0] + WEIGHTS[0] + OPTIONS.points + Prices.points + BONUS.points
         held = self.class_points + self.own_points + tables.points + extra
-        return named + held + helper() + len(CHOSEN) + math.isqrt(1) + action
+        return named + held + helper() + remembered() + len(CHOSEN) + math.isqrt(1) + action

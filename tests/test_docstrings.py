@@ -3,9 +3,12 @@
 import inspect
 import pydoc
 import re
+import typing
 
 import pytest
 
+import swipegym
+from swipegym.agents.profiles import Profile
 from swipegym.envs import checks, sliding
 from swipegym.envs.adapters.observations import Observer
 from swipegym.envs.adapters.single import GameEnv
@@ -35,7 +38,10 @@ def own_functions(namespace):
             yield function
 
 
+API = [Profile, *(getattr(swipegym, name) for name in swipegym.__all__)]
 PUBLIC = {
+    *(each for each in API if inspect.isclass(each) or inspect.isfunction(each)),
+    *(method for owner in filter(inspect.isclass, API) for method in own_functions(owner)),
     *CLASSES,
     *ENVS,
     *map(inspect.unwrap, FUNCTIONS),
@@ -55,12 +61,17 @@ def name_of(member):
 
 @pytest.mark.parametrize("member", sorted(PUBLIC, key=name_of), ids=name_of)
 def test_a_docstring_describes_each_argument_and_the_result(member):
-    doc, signature = inspect.cleandoc(member.__doc__ or ""), inspect.signature(member)
+    doc = inspect.getdoc(member) or ""
     assert re.match(r"[A-Z`][^\n]*\.(\n|$)", doc), "it begins with a whole sentence"
     described = set(re.findall(r"^    \*{0,2}(\w+): ", doc, re.MULTILINE))
+    if typing.is_typeddict(member):
+        assert described == member.__annotations__.keys()
+        return
+    signature = inspect.signature(member)
     assert signature.parameters.keys() - {"self"} <= described
     if inspect.isfunction(member) and signature.return_annotation is not None:
         assert "\nReturns:" in doc or doc.startswith("Return ")
+        assert signature.return_annotation is not inspect.Signature.empty
 
 
 def test_help_shows_a_rule_as_a_function_with_its_signature():

@@ -1,0 +1,1 @@
+"""Pure calls on batches of states, for searches and planners."""
