@@ -9,12 +9,23 @@ from torch import nn
 from ....envs.bubble_shooter import field
 from ....envs.bubble_shooter.field import CELLS, COLUMNS, ROWS
 from ....envs.bubble_shooter.rules import LOADED, STAGGER
+from ....envs.compiling import rule
 from ....envs.game import Game
+from ...sb3.networks.compiled import Given, checked_entries, compiled_step
 from ...sb3.networks.network import Heads, Network, OneHot
+from ...sb3.networks.parts import MOST_PARTS
 
 # A cell is empty, or has another colour, or has the loaded one.
 _KINDS, _PATCH_CELLS, _CHANNELS = 3, 7, 4
-_GAIN = 3.0
+_GAIN, _SIDES = 3.0, _PATCH_CELLS - 1
+# Where each channel starts, in a table that has an entry for every patch.
+_STOP, _WORTH, _FOR_NEIGHBOURS, _FOR_VALUE = range(0, _CHANNELS * _KINDS**_PATCH_CELLS, _KINDS**_PATCH_CELLS)
+# The columns of the scratch that has a row for each cell.
+_PASSES, _GAINS, _WHOLE, _LENT, _PASSES_GRAD, _GAINS_GRAD, _BEYOND = range(7)
+# Beyond the walls is one more cell, which is always empty.
+_AROUND = field.neighbour_table()[0].astype(int)
+_NEIGHBOURS = np.where(np.arange(CELLS)[:, None] == _AROUND, CELLS, _AROUND).astype(np.uint8)
+_MIRRORED = np.arange(CELLS, dtype=np.uint8).reshape(ROWS, COLUMNS)[:, ::-1].flatten()
 
 
 def _cells_along(aims: int) -> np.ndarray:
@@ -24,6 +35,87 @@ def _cells_along(aims: int) -> np.ndarray:
     x = field.CANNON_X - 0.5 + slopes * (field.CANNON_Y - 0.5 - rows * field.ROW_HEIGHT)
     columns = np.rint(span - np.abs(x % (2 * span) - span) - rows % 2 / 2).clip(0, COLUMNS - 1)
     return rows * COLUMNS + columns.astype(int)
+
+
+@rule
+def _look(given: Given, part: int, sample: int, table: np.ndarray) -> bool:
+    """Fill the part's scratch for one board, which is mirrored if it is staggered. Return whether it is."""
+    obs, _, all_patches, all_gates = given
+    entries, kinds, patches, gates = obs[sample], all_patches[part, 0], all_patches[part, 1], all_gates[part]
+    is_staggered, loaded = entries[CELLS + STAGGER] != 0, entries[CELLS + LOADED]
+    for cell in range(CELLS):
+        colour = entries[_MIRRORED[cell] if is_staggered else cell]
+        kinds[cell] = (colour != 0) + (colour == loaded)
+    for cell in range(CELLS):
+        patch = np.uint64(kinds[cell])
+        for side in range(_SIDES):
+            patch = patch * np.uint64(_KINDS) + kinds[_NEIGHBOURS[cell, side]]
+        patches[cell] = patch
+        gates[cell, _LENT] = table[patch + np.uint64(_FOR_NEIGHBOURS)]
+    for cell in range(CELLS):
+        worth = table[patches[cell] + np.uint32(_WORTH)]
+        for side in range(_SIDES):
+            worth += gates[_NEIGHBOURS[cell, side], _LENT]
+        stop = np.float32(1) if cell < COLUMNS else table[patches[cell] + np.uint32(_STOP)]
+        gates[cell, _PASSES], gates[cell, _GAINS], gates[cell, _WHOLE] = (
+            np.float32(1) - stop,
+            stop * worth,
+            worth,
+        )
+    return is_staggered
+
+
+@rule
+def _score_aims(given: Given, part: int, sample: int, table: np.ndarray, outputs: np.ndarray) -> None:
+    """Write each aim's logit, then each row's mean of the value's channel, then how full each row is."""
+    is_staggered, (_, along, patches, gates) = _look(given, part, sample, table), given
+    for aim in range(len(along)):
+        score = np.float32(0)
+        for row in range(ROWS):  # From the ceiling down, so that the row that a shot meets first decides.
+            gate = gates[part, along[aim, row]]
+            score = score * gate[_PASSES] + gate[_GAINS]
+        outputs[len(along) - 1 - aim if is_staggered else aim] = score
+    for row in range(ROWS):
+        value, filled = np.float32(0), 0
+        for cell in range(row * COLUMNS, (row + 1) * COLUMNS):
+            value += table[patches[part, 1, cell] + np.uint32(_FOR_VALUE)]
+            filled += patches[part, 0, cell] > 0
+        outputs[len(along) + row], outputs[len(along) + ROWS + row] = value / COLUMNS, filled / COLUMNS
+
+
+@rule
+def _its_grads(
+    given: Given, part: int, sample: int, table: np.ndarray, grads: np.ndarray, totals: np.ndarray
+) -> None:
+    is_staggered, (_, along, all_patches, all_gates) = _look(given, part, sample, table), given
+    patches, gates = all_patches[part, 1], all_gates[part]
+    for cell in range(CELLS):
+        gates[cell, _PASSES_GRAD] = gates[cell, _GAINS_GRAD] = 0
+    for aim in range(len(along)):
+        score, grad = np.float32(0), grads[len(along) - 1 - aim if is_staggered else aim]
+        for row in range(ROWS):
+            gates[row, _BEYOND], gate = score, gates[along[aim, row]]
+            score = score * gate[_PASSES] + gate[_GAINS]
+        for row in range(ROWS - 1, -1, -1):
+            gate = gates[along[aim, row]]
+            gate[_PASSES_GRAD] += grad * gates[row, _BEYOND]
+            gate[_GAINS_GRAD] += grad
+            grad *= gate[_PASSES]
+    for cell in range(CELLS):
+        gates[cell, _LENT] = gates[cell, _GAINS_GRAD] * (np.float32(1) - gates[cell, _PASSES])
+    for cell in range(CELLS):
+        gate, own, lent = gates[cell], totals[patches[cell] :], np.float32(0)
+        for side in range(_SIDES):
+            lent += gates[_NEIGHBOURS[cell, side], _LENT]
+        own[_STOP] += (
+            gate[_GAINS_GRAD] * gate[_WHOLE] - gate[_PASSES_GRAD] if cell >= COLUMNS else np.float32(0)
+        )
+        own[_WORTH] += gate[_LENT]
+        own[_FOR_NEIGHBOURS] += lent
+        own[_FOR_VALUE] += grads[len(along) + cell // COLUMNS] * np.float32(1 / COLUMNS)
+
+
+_read_board = compiled_step(_score_aims, _its_grads)
 
 
 class Aims(Network):
@@ -38,43 +130,28 @@ class Aims(Network):
 
     def __init__(self, game: Game, space: Any, layers: list[int]) -> None:
         super().__init__(game, space, layers)
-        cells, around = np.arange(CELLS), field.neighbour_table()[0].T
-        self.neighbours = self.constant(np.where(around == cells, CELLS, around.astype(int)))
-        self.mirrored = self.constant(cells.reshape(ROWS, COLUMNS)[:, ::-1].ravel())
-        self.along = self.constant(_cells_along(self.actions))
+        self._counts = game.value_counts.astype(np.int64)
+        self._along = np.ascontiguousarray(_cells_along(self.actions).T, np.uint8)
         patches = torch.tensor(np.indices([_KINDS] * _PATCH_CELLS).reshape(_PATCH_CELLS, -1).T)
-        self.patch_marks = self.constant(OneHot(np.full(_PATCH_CELLS, _KINDS))(patches).T.numpy())
+        self.patch_marks = self.constant(
+            OneHot(np.full(_PATCH_CELLS, _KINDS))(patches).T.contiguous().numpy()
+        )
         self.by_patch = nn.Parameter(torch.zeros(_CHANNELS, len(patches)))
         self.by_cell = nn.Parameter(torch.zeros(_CHANNELS, _PATCH_CELLS * _KINDS))
         self.encode = OneHot(game.value_counts[CELLS + STAGGER + 1 :])
         self.heads = Heads(2 * ROWS + self.encode.width, layers, 0)
 
     def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        # The batch is the last axis throughout, which makes picking cells a matter of copying rows.
-        # Torch's arithmetic is also much faster on floats than on small integers.
-        entries = obs.T.to(torch.float32, memory_format=torch.contiguous_format)
-        staggered, loaded = entries[CELLS + STAGGER], entries[CELLS + LOADED]
-        cells = entries[:CELLS].lerp(entries.index_select(0, self.mirrored), staggered)
-        filled = cells.clamp(max=1)
-        patches = filled + 1 - (cells - loaded).abs_().clamp_(max=1)
-        kinds = nn.functional.pad(patches, (0, 0, 0, 1))
-        for neighbours in self.neighbours:
-            patches = kinds.index_select(0, neighbours).add_(patches, alpha=_KINDS)
-        table, places = (self.by_patch + self.by_cell @ self.patch_marks) * _GAIN, patches.long().flatten()
-        stops, worths, for_neighbours, for_value = (row.gather(0, places).view(CELLS, -1) for row in table)
-        for_neighbours, stops = nn.functional.pad(for_neighbours, (0, 0, 0, 1)), (stops - 1).sigmoid()
-        for neighbours in self.neighbours:
-            worths = worths + for_neighbours.index_select(0, neighbours)
-
-        # From the ceiling down, so that the lowest row, which a shot meets first, decides.
-        worths, stops = (
-            each.index_select(0, self.along.flatten()).view(ROWS, self.actions, -1).unbind()
-            for each in (worths, stops)
+        table = (self.by_patch + self.by_cell @ self.patch_marks) * _GAIN
+        table = torch.cat([(table[:1] - 1).sigmoid(), table[1:]]).flatten()
+        scratch = (
+            np.zeros((MOST_PARTS, 2, CELLS + 1), np.uint32),
+            np.zeros((MOST_PARTS, CELLS + 1, 8), np.float32),
         )
-        scores = worths[0]
-        for worth, stop in zip(worths[1:], stops[1:], strict=True):
-            scores = scores.lerp(worth, stop)
-        scores = scores.flatten().view_as(scores)  # So that its gradient comes back with the batch last too.
-        rows = [each.view(ROWS, COLUMNS, -1).mean(1).T for each in (for_value, filled)]
-        _, values = self.heads(torch.cat([*rows, self.encode(obs[:, CELLS + STAGGER + 1 :])], dim=1))
-        return scores.lerp(scores.flip(0), staggered).T, values
+        given = (checked_entries(obs, self._counts), self._along, *scratch)
+        scores, rows = _read_board(given, table, (obs.shape[0], self.actions + 2 * ROWS)).split(
+            [self.actions, 2 * ROWS], 1
+        )
+        return scores, self.heads(
+            torch.cat([rows, self.encode(obs[:, CELLS + STAGGER + 1 :].long())], dim=1)
+        )[1]

@@ -7,7 +7,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from ....envs import boards
+from ....envs.compiling import rule
+from ....envs.compiling.intrinsics import lowest_bit
 from ....envs.game import Game
+from ...sb3.networks.compiled import Given, checked_entries, sum_of_products
 from ...sb3.networks.network import Heads, Network
 
 _LINE_CHANNELS = 8
@@ -15,10 +19,64 @@ _LINE_CHANNELS = 8
 _WORTH_GAIN, _ATTENTION_GAIN = 2.0, 3.0
 
 
-def _look_up(table: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
-    """Index a table along its last axis."""
-    found = table.gather(-1, places.flatten().expand(*table.shape[:-1], -1))
-    return found.view(*table.shape[:-1], *places.shape)
+_UP, _RIGHT, _DOWN, _LEFT, _SWIPES = range(5)
+
+
+@rule
+def _filled(cells: Any, line: np.ndarray) -> int:
+    """Return a line's filled cells as bits."""
+    bits = 0
+    for place in range(len(line)):
+        bits |= (cells[line[place]] > 0) << place
+    return bits
+
+
+@sum_of_products
+@rule
+def _read_board(given: Given, sample: int, add: Any, tape: Any) -> None:
+    """Add up each swipe's worth, then each line's channels, then the share of each letter."""
+    obs, lines, triples, starts, letters = given
+    cells, size, (links, along, layouts, share) = obs[sample], lines.shape[1], starts
+    side, alphabet = size << size, letters - 1
+    for axis in range(2):
+        backward, forward = (_UP, _DOWN) if axis else (_LEFT, _RIGHT)
+        before = middle = 0
+        for number in range(size):
+            line = lines[axis, number]
+            filled = _filled(cells, line)
+            for channel in range(_LINE_CHANNELS):
+                output = _SWIPES + (axis * size + number) * _LINE_CHANNELS + channel
+                add(tape, output, (layouts + filled * _LINE_CHANNELS + channel,))
+            for triple in range(len(triples)):
+                a, b, c = (
+                    cells[line[triples[triple, 0]]],
+                    cells[line[triples[triple, 1]]],
+                    cells[line[triples[triple, 2]]],
+                )
+                if (a > 0) & (b > 0) & (c > 0):
+                    factors = (
+                        ((a - 1) * alphabet + b - 1) * alphabet + c - 1,
+                        along + (triple << size) + filled,
+                    )
+                    add(tape, backward, factors)
+                    add(tape, forward, factors)
+            # Three letters across this line and the two before it.
+            firsts = before
+            while firsts:
+                i, firsts, seconds = lowest_bit(firsts), firsts & firsts - 1, middle
+                while seconds:
+                    j, seconds, thirds = lowest_bit(seconds), seconds & seconds - 1, filled
+                    a, b = cells[lines[axis, number - 2, i]], cells[lines[axis, number - 1, j]]
+                    link = links + (before * size + i) * side + middle * size + j
+                    while thirds:
+                        k, thirds = lowest_bit(thirds), thirds & thirds - 1
+                        worth = ((a - 1) * alphabet + b - 1) * alphabet + cells[line[k]] - 1
+                        onward = links + (middle * size + j) * side + filled * size + k
+                        add(tape, backward, (worth, link, onward))
+                        add(tape, forward, (worth, link + side * side, onward + side * side))
+            before, middle = middle, filled
+    for letter in cells:
+        add(tape, _SWIPES + 2 * size * _LINE_CHANNELS + letter, (share,))
 
 
 class Trigrams(Network):
@@ -32,46 +90,37 @@ class Trigrams(Network):
 
     def __init__(self, game: Game, space: Any, layers: list[int]) -> None:
         super().__init__(game, space, layers)
-        self._size, self._letters = size, letters = game.board_shape[0], game.cell_values
-        self.triples = self.constant(np.transpose([*itertools.combinations(range(size), 3)]))
-        self.bits = self.constant(2 ** np.arange(size)[:, None])
+        size, letters = game.board_shape[0], game.cell_values
+        cells, triples = boards.cell_numbers(game.board_shape), [*itertools.combinations(range(size), 3)]
+        self._tables = [np.array(each, np.uint8) for each in ([cells, cells.T], triples)]
+        self._counts, self._letters = game.value_counts.astype(np.int64), letters
+        self._widths = [_SWIPES, 2 * size * _LINE_CHANNELS + letters]
+        self.share = self.constant(np.array([1 / size], np.float32))
         self.mirrored = self.constant([int(f"{gaps:0{size}b}"[::-1], 2) for gaps in range(2**size)])
         self.worth = nn.Parameter(torch.zeros(letters - 1, letters - 1, letters - 1))
         self.pair_worth = nn.Parameter(torch.zeros(2, letters - 1, letters - 1))
         self.across = nn.Parameter(torch.eye(size).repeat(2**size, 1, 1) / _ATTENTION_GAIN)
-        self.along = nn.Parameter(torch.zeros(self.triples.shape[1], 2**size))
+        self.along = nn.Parameter(torch.zeros(len(triples), 2**size))
         self.lines = nn.Parameter(torch.randn(2**size, _LINE_CHANNELS) / 2)
-        self.heads = Heads(2 * size * _LINE_CHANNELS + letters, layers, self.actions)
+        self.heads = Heads(self._widths[1], layers, self.actions)
         self.value_of_worth = nn.Parameter(torch.zeros(()))
 
-    def _worths(self, first: torch.Tensor, second: torch.Tensor, third: torch.Tensor) -> torch.Tensor:
-        worth = nn.functional.pad(self.worth + self.pair_worth[0, ..., None] + self.pair_worth[1], (1, 0) * 3)
-        return _look_up(worth.flatten(), (first * self._letters + second) * self._letters + third)
-
-    def _links(self, filled: torch.Tensor) -> torch.Tensor:
-        """Find the attention from each cell of a line to each cell of the next line, in all directions."""
-        slots = (self.across * _ATTENTION_GAIN).softmax(2)
-        slots = torch.stack([slots, slots[self.mirrored].flip(1)])
-        links = torch.einsum("wais,wbjs->wijab", slots, slots).flatten(3)
-        return _look_up(links, filled[:, :-1] * 2**self._size + filled[:, 1:]).permute(0, 3, 4, 1, 2, 5)
-
     def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        rows = obs.long().T.reshape(self._size, self._size, -1)
-        lines = torch.stack([rows, rows.transpose(0, 1)])  # Axis, line, cell, batch.
-        filled = ((lines > 0) * self.bits).sum(2)
-        along = self._worths(*lines[:, :, self.triples].unbind(2))
-        along = along * _look_up((self.along * _ATTENTION_GAIN).sigmoid(), filled).permute(1, 2, 0, 3)
-        across = self._worths(
-            lines[:, :-2, :, None, None], lines[:, 1:-1, None, :, None], lines[:, 2:, None, None]
+        slots = (self.across * _ATTENTION_GAIN).softmax(2)
+        slots = torch.stack([slots, slots[self.mirrored].flip(1)]).flatten(1, 2)
+        tables = (
+            self.worth + self.pair_worth[0, ..., None] + self.pair_worth[1],
+            # The attention from each cell of a line to each cell of the next, given both lines' gaps.
+            slots @ slots.mT,
+            (self.along * _ATTENTION_GAIN).sigmoid(),
+            self.lines,
+            self.share,
         )
-        links = self._links(filled)
-        across = (across * links[:, :, 1:, None]).sum(5) * links[:, :, :-1]
-        (left, up), (right, down) = (across.sum((2, 3, 4)) + along.sum((1, 2))) * _WORTH_GAIN
-        worths = torch.stack([up, right, down, left], dim=1)
-
-        layout = self.lines.index_select(0, filled.flatten(0, 1).T.flatten()).view(len(obs), -1)
-        letters = layout.new_zeros(len(obs), self._letters).scatter_add_(
-            1, obs.long(), layout.new_full(obs.shape, 1 / self._size)
+        starts = tuple(itertools.accumulate(table.numel() for table in tables[:-1]))
+        given = (checked_entries(obs, self._counts), *self._tables, starts, self._letters)
+        read = _read_board(
+            given, torch.cat([table.flatten() for table in tables]), (obs.shape[0], sum(self._widths))
         )
-        scores, values = self.heads(torch.cat([layout, letters], dim=1))
+        worths, features = read.split(self._widths, 1)
+        worths, (scores, values) = worths * _WORTH_GAIN, self.heads(features)
         return scores + worths, values + self.value_of_worth * worths.logsumexp(1)

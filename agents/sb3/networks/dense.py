@@ -19,14 +19,13 @@ class Dense(Network):
     def __init__(self, game: Game, space: Any, layers: list[int]) -> None:
         super().__init__(game, space, layers)
         has_cells = space.dtype.kind == "i" and space.shape == game.value_counts.shape
-        self._is_sparse = has_cells and game.value_counts.max() <= MOST_VALUES
-        self.encode = OneHot(game.value_counts) if has_cells else nn.Flatten()
-        inputs = self.encode.width if isinstance(self.encode, OneHot) else int(np.prod(space.shape))
-        self.heads = Heads(
-            OneHotInputs(game.value_counts) if self._is_sparse else inputs, layers, self.actions
-        )
-        self._scale = 255 if space.dtype == np.uint8 else 1
+        if has_cells and game.value_counts.max() <= MOST_VALUES:
+            self.encode, inputs = None, OneHotInputs(game.value_counts)
+        else:
+            self.encode = OneHot(game.value_counts) if has_cells else nn.Flatten()
+            inputs = self.encode.width if isinstance(self.encode, OneHot) else int(np.prod(space.shape))
+        self.heads, self._scale = Heads(inputs, layers, self.actions), 255 if space.dtype == np.uint8 else 1
 
     def forward(self, obs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        inputs = obs if self._is_sparse else self.encode(obs).float()
+        inputs = obs if self.encode is None else self.encode(obs).float()
         return self.heads(inputs if self._scale == 1 else inputs / self._scale)

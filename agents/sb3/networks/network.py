@@ -1,7 +1,7 @@
 """What the model-free networks share."""
 
 import itertools
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike
 from torch import nn
 
 from ....envs.game import Game
+from .rows import run_layers, runs_in_rows
 from .sparse import MOST_VALUES, OneHotInputs, SparseLinear
 
 BINS = 81
 """A continuous action's range is cut into this many equal bins, each with its own logit."""
+# For a larger layer, torch's product of matrices is as fast as skipping zeros is.
+_MOST_WEIGHTS = 2**16
 
 
 class Network(nn.Module):
@@ -45,24 +48,52 @@ class Network(nn.Module):
         return nn.Buffer(torch.from_numpy(np.array(array)), persistent=False)
 
 
-class Heads(nn.Sequential):
+class Layers(nn.Sequential):
+    """Linear layers with a ReLU between each two. On the CPU, small ones run as one compiled step.
+
+    Args:
+        inputs: The number of inputs, or how observations become inputs.
+        widths: Each layer's number of outputs.
+        rectify: Whether the inputs go through a ReLU too.
+    """
+
+    def __init__(self, inputs: int | OneHotInputs, widths: list[int], rectify: bool = False) -> None:
+        is_sparse = isinstance(inputs, OneHotInputs)
+        first = SparseLinear(inputs, widths[0]) if is_sparse else nn.Linear(inputs, widths[0])
+        later = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
+        super().__init__(first, *(part for layer in later for part in (nn.ReLU(inplace=True), layer)))
+        self._first = inputs.find if is_sparse else rectify
+        self._is_small = all(layer.weight.numel() <= _MOST_WEIGHTS for layer in (first, *later)[is_sparse:])
+
+    def forward(self, input: torch.Tensor, weight: torch.Tensor | None = None) -> Any:
+        """Run the layers. A `weight` stands in for the first layer's, as for inputs in another order."""
+        first, *later = self
+        parameters: Any = [each for layer in (first, *later[1::2]) for each in (layer.weight, layer.bias)]
+        parameters[0] = parameters[0] if weight is None else weight
+        if self._is_small and runs_in_rows(input, parameters[0]):
+            return run_layers(input, self._first, parameters)
+        outputs = input.relu() if self._first is True else input
+        outputs = first(outputs) if weight is None else nn.functional.linear(outputs, *parameters[:2])
+        for layer in later:
+            outputs = layer(outputs)
+        return outputs
+
+
+class Heads(Layers):
     """Dense layers, then a value and the logits. They begin at zero, so the policy begins as `random`."""
 
-    def __init__(self, inputs: int | OneHotInputs, layers: list[int], scores: int) -> None:
-        first = (
-            SparseLinear(inputs, layers[0])
-            if isinstance(inputs, OneHotInputs)
-            else nn.Linear(inputs, layers[0])
-        )
-        hidden = [first, *(nn.Linear(*pair) for pair in itertools.pairwise(layers))]
-        last = nn.Linear(layers[-1], 1 + scores)
-        for weights in last.parameters():
+    def __init__(
+        self, inputs: int | OneHotInputs, layers: list[int], scores: int, rectify: bool = False
+    ) -> None:
+        super().__init__(inputs, [*layers, 1 + scores], rectify)
+        for weights in self[-1].parameters():
             nn.init.zeros_(weights)
-        super().__init__(*(part for layer in hidden for part in (layer, nn.ReLU(inplace=True))), last)
 
-    def forward(self, input: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        outputs = super().forward(input)
-        return outputs[..., 1:], outputs[..., 0]
+    def forward(
+        self, input: torch.Tensor, weight: torch.Tensor | None = None
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        outputs = super().forward(input, weight)
+        return outputs[:, 1:], outputs[:, 0]
 
 
 class OneHot(nn.Module):

@@ -8,41 +8,55 @@ import torch
 from torch import nn
 
 from ....envs import boards
+from ....envs.compiling import rule
 from ....envs.game import Game
+from .compiled import Given, sum_of_products
 
 # Adam works on every weight at every update, so larger tables slow training down.
 _LARGEST_OWN_TABLE = 4096
 _MOST_WEIGHTS = 2**24
+_LARGEST_GROUP, _BLOCK = 4, 16
+
+
+@sum_of_products
+@rule
+def _pattern_sums(given: Given, block: int, add: Any, tape: Any) -> None:
+    """Take a block of boards through one group at a time, which keeps that group in registers."""
+    obs, groups = given
+    boards = obs[np.int64(block) * _BLOCK :]
+    for group in groups:
+        start, a, b, c, d = group[0], group[1], group[3], group[5], group[7]
+        by_b, by_c, by_d = group[4], group[6], group[8]
+        for board in range(np.uint64(min(_BLOCK, len(boards)))):
+            own = boards[board]
+            add(tape, board, (start + own[a] + own[b] * by_b + own[c] * by_c + own[d] * by_d,))
 
 
 class Patterns(nn.Module):
     def __init__(self, counts: np.ndarray, tables: list[list[Any]]) -> None:
-        """Take groups of the observation's entries, each entry with `counts` values to tell apart.
+        """Take groups of up to four of the observation's entries, each with `counts` values to tell apart.
 
         The groups of one table share their weights.
         """
         super().__init__()
-        columns, starts, size = [], [], 0
+        rows, size = [], 0
         for groups in tables:
             for group in groups:
-                columns.append(np.zeros(len(counts), np.float32))
-                columns[-1][group] = np.cumprod([1, *counts[group][:-1]])
-                starts.append(size)
+                members = np.column_stack([group, np.cumprod([1, *counts[group][:-1]])])
+                rows.append([size, *members.flat, *[0, 0] * (_LARGEST_GROUP - len(group))])
             size += int(np.prod(counts[groups[0]]))
-        if size > _MOST_WEIGHTS:  # Past this, a float32 cannot hold every index.
+        if size > _MOST_WEIGHTS:
             raise ValueError(f"its network would need {size:,} weights, and the limit is {_MOST_WEIGHTS:,}")
-        self._highest = (counts - 1).astype(np.uint8)
-        self._matrix, self._starts = map(torch.from_numpy, (np.column_stack(columns), np.array(starts, "f4")))
+        # A group's row is where its table starts, and then each member's entry and stride.
+        self._highest, self._groups = (counts - 1).astype(np.uint8), np.array(rows, np.uint32)
         self.weights = nn.Parameter(torch.zeros(size))
 
     def forward(self, afterstates: np.ndarray) -> torch.Tensor:
         obs = afterstates["cells"]
         if len(self._highest) > obs.shape[1]:
             obs = np.concatenate([obs, afterstates["extras"]], axis=1)
-        # On the CPU, since a GPU may round a product of matrices too coarsely for indices.
-        obs = torch.from_numpy(np.minimum(obs, self._highest).astype(np.float32))
-        places = torch.addmm(self._starts, obs, self._matrix).long().to(self.weights.device)
-        return self.weights.gather(0, places.view(-1)).view(places.shape).sum(1)
+        given, blocks = (np.minimum(obs, self._highest, order="C"), self._groups), -(-len(obs) // _BLOCK)
+        return _pattern_sums(given, self.weights, (blocks, _BLOCK)).view(-1)[: len(obs)]
 
 
 def _runs(game: Game, length: int) -> list[np.ndarray]:

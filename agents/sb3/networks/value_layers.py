@@ -1,19 +1,20 @@
 """A small dense network, for the `afterstate` networks that work from counted features."""
 
-import itertools
+from typing import cast
 
 import numpy as np
 import torch
 from torch import nn
 
-
-def dense_layers(*widths: int) -> nn.Sequential:
-    """Make layers that begin by valuing every board at zero, so that the policy begins as `greedy`."""
-    hidden = [part for pair in itertools.pairwise(widths) for part in (nn.Linear(*pair), nn.ReLU())]
-    last = nn.Linear(widths[-1], 1)
-    nn.init.zeros_(last.weight)
-    return nn.Sequential(*hidden, last, nn.Flatten(0))
+from .network import Layers
 
 
-def run_layers(layers: nn.Module, inputs: np.ndarray) -> torch.Tensor:
-    return layers(torch.from_numpy(inputs).to(next(layers.parameters()).device))
+class ValueLayers(Layers):
+    """Layers that begin by valuing every board at zero, so that the policy begins as `greedy`."""
+
+    def __init__(self, inputs: int, layers: list[int]) -> None:
+        super().__init__(inputs, [*layers, 1])
+        nn.init.zeros_(cast(nn.Linear, self[-1]).weight)
+
+    def forward(self, input: np.ndarray) -> torch.Tensor:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return super().forward(torch.from_numpy(input).to(next(self.parameters()))).view(-1)

@@ -190,14 +190,23 @@ class OneDevice(torch.overrides.TorchFunctionMode):
     "name", ["2048", "words", "black-to-white-grid", "bubble-shooter", "adversarial-2048"]
 )
 @pytest.mark.parametrize("agent", ["ppo", "afterstate"])
-def test_a_policy_follows_its_device(name, agent):
+def test_a_policy_follows_its_device(name, agent, monkeypatch):
+    def numpy(tensor, force=False, real=torch.Tensor.numpy):
+        """As from a GPU, a copy must be forced. A meta tensor has no numbers, so ones stand in."""
+        return real(
+            torch.ones(tensor.shape, dtype=tensor.dtype) if tensor.is_meta and force else tensor, force=force
+        )
+
+    monkeypatch.setattr(torch.Tensor, "numpy", numpy)
     observer = make_observer(game := make_game(name))
     spaces = (observer.space(), observer.action_space())
     policy_class, options = trainer(agent, game).policy_for(game, spaces[0], settings_for(agent, game, {}))
     policy, obs = policy_class(*spaces, lambda _: 0.0, **options).to("meta"), Batch(game, 3).reset(0).obs
-    given = torch.tensor(obs).to("meta" if agent == "ppo" else "cpu")  # The rules need real numbers.
+    given = torch.tensor(obs).to("meta")
     with OneDevice():
         results = policy.evaluate_actions(given, torch.zeros(3, dtype=int, device="meta"))
         if name == "bubble-shooter":
             results += (Underside(spaces[0])(torch.tensor(obs).to("meta")),)
     assert {each.device.type for each in results} == {"meta"}
+    grads = torch.autograd.grad(results[0].sum() + results[1].sum(), [*policy.parameters()])
+    assert {each.device.type for each in grads} == {"meta"}

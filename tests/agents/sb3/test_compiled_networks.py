@@ -1,0 +1,200 @@
+"""Each compiled network has the outputs and gradients of the same network written in torch."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch import nn
+from torch.nn.functional import conv2d, linear, one_hot, pad
+
+from swipegym.agents.games.bubble_shooter.network import _cells_along
+from swipegym.agents.profiles import profile_of
+from swipegym.agents.sb3.networks.network import Layers
+from swipegym.agents.sb3.networks.patterns import Patterns
+from swipegym.envs import boards
+from swipegym.envs.adapters.observations import make_observer
+from swipegym.envs.batch import Batch
+from swipegym.envs.bubble_shooter import field
+from swipegym.envs.registry import make_game
+from swipegym.envs.state.actions import random_legal_actions
+
+
+@pytest.fixture(autouse=True, params=[1, 3], ids="{} threads".format)
+def threads(request):
+    own = torch.get_num_threads()
+    torch.set_num_threads(request.param)
+    yield
+    torch.set_num_threads(own)
+
+
+def randomised(network):
+    torch.manual_seed(0)
+    for weights in network.parameters():
+        nn.init.normal_(weights, std=0.2)
+    return network
+
+
+def played(game, count=200):
+    batch, rng = Batch(game, count), np.random.default_rng(0)
+    step = batch.reset(0)
+    for _ in range(23):
+        step = batch.step(random_legal_actions(step.masks, rng))
+    return batch, step.obs
+
+
+def assert_alike(found, expected, leaves):
+    slopes = [torch.randn_like(each) for each in expected]
+    grads = [torch.autograd.grad(each, leaves, slopes) for each in (found, expected)]
+    for ours, theirs in zip([*found, *grads[0]], [*expected, *grads[1]], strict=True):
+        torch.testing.assert_close(ours, theirs, rtol=0, atol=1e-4 * max(theirs.abs().max().item(), 0.1))
+
+
+def dense(layers, inputs):
+    for layer in layers:
+        inputs = layer(inputs) if isinstance(layer, nn.Linear) else inputs.relu()
+    return inputs
+
+
+@settings(max_examples=25)
+@given(
+    widths=st.lists(st.sampled_from([1, 5, 32, 33, 70, 300]), min_size=2, max_size=4),
+    batch=st.sampled_from([1, 7, 200]),
+    rectify=st.booleans(),
+)
+def test_layers(widths, batch, rectify):
+    layers = randomised(Layers(widths[0], widths[1:], rectify))
+    inputs = (torch.randn(batch, widths[0]) * (torch.rand(batch, widths[0]) < 0.7)).requires_grad_()
+    expected = dense(layers, inputs.relu() if rectify else inputs)
+    assert_alike([layers(inputs)], [expected], [inputs, *layers.parameters()])
+    with torch.no_grad():
+        assert layers(torch.full_like(inputs, torch.nan)).isnan().all()
+
+
+def trigrams(net, obs):
+    size = int(obs.shape[1] ** 0.5)
+    worth = pad(net.worth + net.pair_worth[0, ..., None] + net.pair_worth[1], (1, 0) * 3)
+    slots, along, rows = (net.across * 3).softmax(2), (net.along * 3).sigmoid(), obs.view(-1, size, size)
+    worths, layouts = [], []
+    for lines in (rows, rows.mT):
+        gaps, flipped = (((each > 0) * 2 ** torch.arange(size)).sum(2) for each in (lines, lines.flip(2)))
+        triples = enumerate(itertools.combinations(range(size), 3))
+        own = sum(
+            (worth[lines[..., i], lines[..., j], lines[..., k]] * along[at, gaps]).sum(1)
+            for at, (i, j, k) in triples
+        )
+        across = worth[lines[:, :-2, :, None, None], lines[:, 1:-1, None, :, None], lines[:, 2:, None, None]]
+        for places in (slots[gaps], slots[flipped].flip(2)):
+            links = places[:, :-1] @ places[:, 1:].mT
+            worths.append(2 * (own + torch.einsum("nlijk,nlij,nljk->n", across, links[:, :-1], links[:, 1:])))
+        layouts.append(net.lines[gaps].flatten(1))
+    worths = torch.stack(worths, dim=1)[:, [2, 1, 3, 0]]
+    outputs = dense(net.heads, torch.cat([*layouts, one_hot(obs, 27).sum(1) / size], dim=1))
+    return outputs[:, 1:] + worths, outputs[:, 0] + net.value_of_worth * worths.logsumexp(1)
+
+
+def line_pairs(net, obs):
+    lines = np.array(boards.lines((5, 5)))
+    cells = obs[:, np.concatenate([lines[:, :-1], lines[:, 1:]], axis=2)]
+    first, second = (cells[..., each] for each in np.triu_indices(10, 1))
+    found = net.filter(torch.cat([(first == second) & (first > 0), cells > 0], dim=3).float()).relu()
+    level = one_hot(obs[:, 25:], 8).expand(-1, 4, -1)
+    outputs = dense(net.heads, torch.cat([found.mT.flatten(2), level], dim=2))
+    return outputs[..., 1], outputs[..., 0].mean(1)
+
+
+def aims(net, obs):
+    cells, loaded, staggered = obs[:, :165].view(-1, 15, 11), obs[:, 165, None], obs[:, 167, None] > 0
+    cells = torch.where(staggered, cells.flip(2).flatten(1), cells.flatten(1))
+    kinds, around = (
+        pad((cells > 0).long() + (cells == loaded), (0, 1)),
+        field.neighbour_table()[0].astype(int),
+    )
+    around = np.where(around == np.arange(165)[:, None], 165, around)
+    patches = torch.cat([kinds[:, :165, None], kinds[:, around]], dim=2)
+    by_cell = linear(one_hot(patches, 3).flatten(2).float(), net.by_cell)
+    stops, worths, lent, values = (
+        3 * (net.by_patch.T[patches @ 3 ** torch.arange(6, -1, -1)] + by_cell)
+    ).unbind(2)
+    stops, worths, along = (
+        (stops - 1).sigmoid(),
+        worths + pad(lent, (0, 1))[:, around].sum(2),
+        _cells_along(81),
+    )
+    scores = worths[:, along[0]]
+    for row in along[1:]:
+        scores = scores.lerp(worths[:, row], stops[:, row])
+    rows = [each.view(-1, 15, 11).mean(2) for each in (values, (cells > 0).float())]
+    value = dense(net.heads, torch.cat([*rows, net.encode(obs[:, 168:])], dim=1))[:, 0]
+    return torch.where(staggered, scores.flip(1), scores), value
+
+
+def patches(net, pictures):
+    channels, extra = pictures.shape[3], -pictures.shape[1] % 8
+    pictures = pad(pictures.permute(0, 3, 1, 2).float(), (0, extra, 0, extra))
+    weights = net.patch.weight.view(16, side := pictures.shape[2] // 8, side, channels).permute(0, 3, 1, 2)
+    found = conv2d(
+        pictures, (weights - 0.95 * weights.mean((2, 3), keepdim=True)) / 64, net.patch.bias, side
+    ).relu()
+    blocks = conv2d(found, net.block.weight.view(32, 2, 2, 16).permute(0, 3, 1, 2), net.block.bias, 2).relu()
+    outputs = dense(net.heads, blocks.permute(0, 2, 3, 1).flatten(1))
+    return outputs[:, 1:], outputs[:, 0]
+
+
+@pytest.mark.parametrize(
+    ("reference", "name", "options", "observation"),
+    [
+        *((trigrams, "words", {"size": size}, {}) for size in (5, 4)),
+        (line_pairs, "black-to-white-grid", {"start_level": 4}, {}),
+        (aims, "bubble-shooter", {}, {}),
+        (patches, "2048", {}, {"obs_type": "pixels", "pixel_size": 32}),
+        (patches, "2048", {}, {"obs_type": "pixels", "pixel_size": 36, "grayscale": True}),
+    ],
+)
+def test_a_games_network(reference, name, options, observation):
+    observer = make_observer(game := make_game(name, **options), **observation)
+    network, (batch, obs) = randomised(profile_of(game).network(observer.space())), played(game)
+    obs = torch.tensor(observer.encode(obs, batch.states), dtype=None if observation else torch.int64)
+    assert_alike(network(obs), reference(network, obs), [*network.parameters()])
+
+
+def test_patterns():
+    counts, tables = np.array([3, 4, 2, 5, 4]), [[[0]], [[1, 3], [4, 3]], [[0, 1, 2, 3]]]
+    network = randomised(Patterns(counts, tables))
+    afterstates = np.zeros(3001, [("cells", "u1", 4), ("extras", "u1", 1)])
+    entries = np.random.default_rng(0).integers(6, size=(3001, 5))
+    afterstates["cells"], afterstates["extras"], entries = (
+        entries[:, :4],
+        entries[:, 4:],
+        entries.clip(max=counts - 1),
+    )
+    expected = sum(
+        weights[np.ravel_multi_index(entries[:, group].T, counts[group], order="F")]
+        for weights, groups in zip(network.weights.split([3, 20, 120]), tables, strict=True)
+        for group in groups
+    )
+    assert_alike([network(afterstates)], [expected], [network.weights])
+
+
+@pytest.mark.parametrize("name", ["bubble-shooter", "black-to-white-grid"])
+def test_an_afterstate_has_the_value_in_a_batch_that_it_has_alone(name):
+    profile = profile_of(game := make_game(name))
+    network = randomised(profile.afterstate_network(next(iter(profile.afterstate_networks)), [8]))
+    afterstates = played(game, 60)[0].act_every_way()[0].ravel()
+    alone = torch.cat([network(afterstates[at : at + 1]) for at in range(0, len(afterstates), 23)])
+    assert alone.std() > 0
+    torch.testing.assert_close(network(afterstates)[::23], alone)
+
+
+@pytest.mark.parametrize("name", ["words", "black-to-white-grid", "bubble-shooter"])
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace", "ignore::torch.jit.TracerWarning")
+def test_compiled_loops_refuse_what_they_cannot_take(name):
+    network = profile_of(game := make_game(name)).network(make_observer(game).space())
+    obs = torch.tensor(played(game, 2)[1])
+    for wrong in (obs[:, 1:], obs + 30, obs - 1, obs + 0.5):
+        with pytest.raises(ValueError, match='not "cells" observations'):
+            network(wrong)
+    with pytest.raises(RuntimeError, match="cannot trace"):
+        torch.jit.trace(network, obs)
