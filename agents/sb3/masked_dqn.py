@@ -3,6 +3,7 @@
 Runs' checkpoints name the buffer's class by its path, so that must stay.
 """
 
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -11,14 +12,19 @@ import torch
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import DQN
 from stable_baselines3.common.buffers import ReplayBuffer
+from stable_baselines3.common.type_aliases import RolloutReturn
 from stable_baselines3.common.utils import obs_as_tensor
+from stable_baselines3.common.vec_env import VecEnv
 
 from ...envs.adapters.observations import make_observer, obs_types
 from ...envs.game import Game
 from ..agent import Agent
 from ..scripted import any_of
-from .policies import ILLEGAL
+from .descent import descend
+from .infos import LazyInfos
+from .softmax import ILLEGAL
 from .training_wrappers import wrappers_of
+from .vec_env import native_env_of
 
 
 class MaskedReplayBuffer(ReplayBuffer):
@@ -28,21 +34,33 @@ class MaskedReplayBuffer(ReplayBuffer):
         super().__init__(*args, **kwargs)
         self.next_masks = np.zeros((self.buffer_size, self.n_envs, self.action_space.n), bool)  # pyright: ignore
 
+    @property
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        transitions = (self.observations, self.actions, self.rewards, self.next_observations)
+        return (*transitions, self.next_masks, self.dones, self.timeouts)
+
     def add(self, obs: Any, next_obs: Any, action: Any, reward: Any, done: Any, infos: Any) -> None:
-        self.next_masks[self.pos] = [info["action_mask"] for info in infos]
-        super().add(obs, next_obs, action, reward, done, infos)
+        masks = infos.masks if isinstance(infos, LazyInfos) else [info["action_mask"] for info in infos]
+        timeouts = np.zeros(self.n_envs)
+        for env in np.flatnonzero(done).tolist() if self.handle_timeout_termination else ():
+            timeouts[env] = infos[env].get("TimeLimit.truncated", False)
+        for column, row in zip(
+            self._columns, (obs, action, reward, next_obs, masks, done, timeouts), strict=True
+        ):
+            column[self.pos] = np.reshape(row, column.shape[1:])
+        self.pos = (self.pos + 1) % self.buffer_size
+        self.full |= self.pos == 0
 
     def _get_samples(self, batch_inds: np.ndarray, env: Any = None) -> Any:
-        rows = batch_inds, np.random.randint(self.n_envs, size=len(batch_inds))  # noqa: NPY002
-        columns = (
-            self._normalize_obs(self.observations[rows], env),
-            self.actions[rows],
-            self._normalize_reward(self.rewards[rows], env),
-            self._normalize_obs(self.next_observations[rows], env),
-            self.next_masks[rows],
-            self.dones[rows] > self.timeouts[rows],
+        """Return observations as tensors, and the other columns as arrays."""
+        rows = batch_inds * self.n_envs + np.random.randint(self.n_envs, size=len(batch_inds))  # noqa: NPY002
+        obs, actions, rewards, next_obs, masks, dones, timeouts = (
+            column.reshape(-1, *column.shape[2:]).take(rows, 0) for column in self._columns
         )
-        return [obs_as_tensor(column, self.device) for column in columns]  # pyright: ignore
+        obs, next_obs = (
+            obs_as_tensor(self._normalize_obs(each, env), self.device) for each in (obs, next_obs)
+        )
+        return obs, actions, self._normalize_reward(rewards, env), next_obs, masks, dones > timeouts
 
 
 class MaskedDQN(DQN):
@@ -115,8 +133,18 @@ class MaskedDQN(DQN):
         actions = actions if deterministic else self._explore(actions, masks, self.exploration_rate)
         return actions.reshape(np.shape(action_masks)[:-1]), state
 
+    def collect_rollouts(self, env: VecEnv, *args: Any, **kwargs: Any) -> RolloutReturn:
+        with native.lazy_infos() if (native := native_env_of(env)) else nullcontext():
+            return super().collect_rollouts(env, *args, **kwargs)
+
+    def _update_info_buffer(self, infos: Any, dones: Any = None) -> None:
+        if isinstance(infos, LazyInfos):
+            infos, dones = [infos[env] for env in np.flatnonzero(dones).tolist()], dones[dones]
+        super()._update_info_buffer(infos, dones)
+
     def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> Any:
-        masks = get_action_masks(self.env)  # pyright: ignore[reportArgumentType]
+        env: Any = self.env
+        masks = native.action_masks() if (native := native_env_of(env)) else get_action_masks(env)
         rate = 1.0 if self.num_timesteps < learning_starts else self.exploration_rate
         return (self._explore(self._best(self._last_obs, masks), masks, rate),) * 2
 
@@ -127,14 +155,13 @@ class MaskedDQN(DQN):
             sample: Any = self.replay_buffer.sample(batch_size, self._vec_normalize_env)  # pyright: ignore
             observations, actions, rewards, following, masks, terminated = sample
             with torch.no_grad():
-                best = self.q_net_target(following).masked_fill(~masks, ILLEGAL).amax(1)
-                targets = rewards + self.gamma * best.masked_fill(terminated, 0)
-            values = self.q_net(observations).gather(1, actions.long())[:, 0]
-            loss = torch.nn.functional.smooth_l1_loss(values, targets)
-            optimizer.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
-            optimizer.step()
-            self.logger.record_mean("train/loss", loss.item())
+                best = np.where(masks, self.q_net_target(following).numpy(force=True), ILLEGAL).max(1)
+            values, chosen = self.q_net(observations), (np.arange(len(actions)), actions[:, 0])
+            errors = values.numpy(force=True)[chosen] - rewards - self.gamma * best * ~terminated
+            # The Huber loss, and its gradient.
+            grads, slopes = np.zeros(values.shape, np.float32), errors.clip(-1, 1)
+            grads[chosen] = slopes / len(errors)
+            descend(optimizer, [values], [torch.from_numpy(grads).to(values)], self.max_grad_norm)
+            self.logger.record_mean("train/loss", float((slopes * (errors - slopes / 2)).mean()))
         self._n_updates += gradient_steps
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")

@@ -27,6 +27,7 @@ from ..matches import OwnBoardAgent, playable_as
 from ..scripted import any_of
 from ..training.weights import Weights
 from ..wrapping import EpisodeEnv, Wrappers, masks_fit_actions, wrap
+from .afterstate_policy import AfterstatePolicy
 from .policy_choice import PolicyChooser, policy_space
 from .threads import sharing_cores
 from .training_wrappers import refuse_dropped_wrappers
@@ -69,11 +70,30 @@ class NetworkAgent(Agent):
         self._normaliser = _normaliser_of(model)
         layers, _, width = getattr(self.policy, "lstm_hidden_state_shape", (0, 1, 0))
         self._memory_shape, self.recurrent_size = (2, layers, width), 2 * layers * width
+        if isinstance(self.policy, AfterstatePolicy):
+            self.values_are = "points"
+        elif hasattr(self.policy, "q_net"):
+            self.values_are = "scaled points"
+        elif hasattr(self.policy, "get_distribution") and not self.recurrent_size:
+            self.values_are = "probabilities"
+
+    def _normalised(self, obs: Any) -> Any:
+        normaliser = self._normaliser
+        return normaliser.normalize_obs(obs) if normaliser is not None and normaliser.norm_obs else obs
+
+    def rank(self, turn: Turn) -> np.ndarray:
+        self.policy.set_training_mode(False)
+        with sharing_cores(), torch.no_grad():
+            obs = self.policy.obs_to_tensor(self._normalised(turn.obs))[0]
+            if self.values_are != "probabilities":
+                values = self.policy.points if self.values_are == "points" else self.policy.q_net
+                return values(obs).double().numpy(force=True)
+            logits = self.policy.get_distribution(obs).distribution.logits.double().cpu()
+            return logits.masked_fill(torch.from_numpy(~turn.masks), _ILLEGAL).softmax(1).numpy()
 
     def act(self, turn: Turn) -> np.ndarray:
         observations, masks, keys, _, memory, deterministic = turn
-        if self._normaliser is not None and self._normaliser.norm_obs:
-            observations = self._normaliser.normalize_obs(observations)
+        observations = self._normalised(observations)
         # A Q-network has no policy to draw from. As in training, it then explores at its rate.
         exploration = 0.0 if deterministic else getattr(self.model, "exploration_rate", self._exploration)
         keywords: dict[str, Any] = {"deterministic": deterministic or exploration > 0}

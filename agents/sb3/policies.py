@@ -16,19 +16,12 @@ from torch import nn
 from ...envs.game import Game
 from ..profiles import profile_of
 from .networks.network import BINS, Network
+from .softmax import ILLEGAL
 
-ILLEGAL = -1e8
 _BIN_WIDTH = 2 / (BINS - 1)
 _POSITIONAL = ("observation_space", "action_space", "lr_schedule")
 # The library's options that may be given with the value that our networks have anyway.
 _BUILT_IN = {"activation_fn": nn.ReLU, "use_sde": False, "share_features_extractor": True}
-
-
-def log_probs_of(scores: torch.Tensor, masks: Any) -> torch.Tensor:
-    if masks is not None:
-        illegal = torch.as_tensor(masks, device=scores.device).reshape(scores.shape) == 0
-        scores = scores.masked_fill(illegal, ILLEGAL)
-    return scores.log_softmax(1)
 
 
 class OwnNetworkPolicy(BasePolicy):
@@ -89,9 +82,17 @@ class SoftmaxPolicy(OwnNetworkPolicy):
     _adam_kwargs: ClassVar[dict[str, Any]] = {"eps": 1e-7, "fused": True}
     action_dist: Any
 
+    def logits_and_values(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return each action's logit, which need not be masked, and each state's value."""
+        raise NotImplementedError
+
     def log_probs_and_values(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
         """Return each action's log-probability, and each state's value as a column."""
-        raise NotImplementedError
+        logits, values = self.logits_and_values(obs, masks)
+        if masks is not None:
+            illegal = torch.as_tensor(masks, device=logits.device).reshape(logits.shape) == 0
+            logits = logits.masked_fill(illegal, ILLEGAL)
+        return logits.log_softmax(1), values[:, None]
 
     def _add_optimizer(self, lr_schedule: Any) -> None:
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
@@ -110,7 +111,7 @@ class SoftmaxPolicy(OwnNetworkPolicy):
         return values, log_probs.gather(1, actions[:, None])[:, 0], -(log_probs.exp() * log_probs).sum(1)
 
     def predict_values(self, obs: Any) -> torch.Tensor:
-        return self.log_probs_and_values(obs, None)[1]
+        return self.logits_and_values(obs, None)[1][:, None]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
         return self.action_dist.proba_distribution(self.log_probs_and_values(obs, action_masks)[0])
@@ -121,9 +122,8 @@ class _ActorCritic(SoftmaxPolicy):
         self.network = self._new_network()
         self._add_optimizer(lr_schedule)
 
-    def log_probs_and_values(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
-        scores, values = self.network(obs)
-        return log_probs_of(scores, masks), values[:, None]
+    def logits_and_values(self, obs: Any, masks: Any) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.network(obs)
 
 
 class NetworkPolicy(_ActorCritic, MaskableActorCriticPolicy):  # pyright: ignore

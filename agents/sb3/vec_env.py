@@ -126,9 +126,9 @@ class GameVecEnv(VecEnv):
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         step = self._advance()
         self._returns += step.rewards
-        dones = step.terminated | step.truncated
-        make = partial(make_infos, step._replace(masks=step.masks.copy()), self._envs.batch.last_moves, True)
-        infos: Any = LazyInfos(make, self.num_envs) if self._is_lazy else make(slice(None))
+        dones, masks = step.terminated | step.truncated, step.masks.copy()
+        make = partial(make_infos, step._replace(masks=masks), self._envs.batch.last_moves, True)
+        infos: Any = LazyInfos(make, masks) if self._is_lazy else make(slice(None))
         if dones.any():
             self._finish(step, np.flatnonzero(dones), infos)
         return self._envs.observe(step), step.rewards.astype(np.float32), dones, infos

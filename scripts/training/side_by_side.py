@@ -1,9 +1,8 @@
 """Trains several runs at once, in a process for each core."""
 
 import io
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 from ...agents.training.runs import Config, Progress
 from ...envs.registry import all_ids, find_spec, players_of, register, resolve
 from ...envs.system.cores import usable_cores
-from ...envs.system.processes import Child, Parent
+from ...envs.system.processes import Children, Parent
 from .one_run import Job, carry_out, progress_display, stopping_by_signal
 
 
@@ -43,38 +42,18 @@ def _work_for(parent: Parent) -> None:
         send(ValueError(str(error)))
 
 
-class _Children:
-    """Gives each job a process. After `stop()`, no job begins, and the running ones save and end."""
-
-    def __init__(self, threads_each: int) -> None:
-        self._threads, self._lock = str(threads_each), threading.RLock()
-        self._children: list[Child] = []
-        self._stopped = False
-
-    def carry_out(self, job: Job, report: Callable[[Progress], None]) -> bool:
-        with self._lock:
-            if self._stopped:
-                return False
-            self._children.append(child := Child(_work_for, OMP_NUM_THREADS=self._threads))
-            child.send((job, _users_games(job.config)))
-        try:
+def _carry_out_in_child(children: Children, job: Job, report: Callable[[Progress], None]) -> bool:
+    try:
+        with children.start(_work_for, (job, _users_games(job.config))) as child:
             while isinstance(message := child.receive(), Progress):
                 report(message)
-        except ChildProcessError as error:
-            message = None if self._stopped else ChildProcessError(f"the run in {job.folder} failed: {error}")
-        child.process.wait()
-        child.stop()
-        if isinstance(message, Exception):
-            self.stop()
-            raise message
-        print(message or "", end="", flush=True)
-        return message is not None
-
-    def stop(self) -> None:
-        with self._lock:
-            self._stopped = True
-            for child in self._children:
-                child.hang_up()
+    except (CancelledError, ChildProcessError) as error:
+        message = None if children.stopped else ChildProcessError(f"the run in {job.folder} failed: {error}")
+    if isinstance(message, Exception):
+        children.stop()
+        raise message
+    print(message or "", end="", flush=True)
+    return message is not None
 
 
 def train_all(jobs: Sequence[Job]) -> bool:
@@ -91,7 +70,7 @@ def train_all(jobs: Sequence[Job]) -> bool:
     can_share = all(isinstance(rules, str) for _, rules, *_ in _users_games(jobs[0].config))
     if workers == 1 or not can_share:
         return all(map(carry_out, jobs))
-    children = _Children(usable_cores() // workers)
+    children = Children(OMP_NUM_THREADS=str(usable_cores() // workers))
     with (
         progress_display([job.config for job in jobs]) as show,
         stopping_by_signal(children.stop),
@@ -99,6 +78,6 @@ def train_all(jobs: Sequence[Job]) -> bool:
     ):
         try:
             reports = [partial(show, index) for index in range(len(jobs))]
-            return all([*pool.map(children.carry_out, jobs, reports)])
+            return all([*pool.map(partial(_carry_out_in_child, children), jobs, reports)])
         finally:
             children.stop()

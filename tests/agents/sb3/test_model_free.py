@@ -17,17 +17,18 @@ from harness import ROOT, example
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
 from swipegym.agents import evaluate, load, make_vec_env
 from swipegym.agents.profiles import profile_of
 from swipegym.agents.sb3 import ppo
 from swipegym.agents.sb3.masked_dqn import MaskedDQN
-from swipegym.agents.sb3.networks import sparse
+from swipegym.agents.sb3.networks import parts
 from swipegym.agents.sb3.policies import BinnedPolicy, NetworkPolicy, QPolicy
 from swipegym.envs.adapters.observations import make_observer
 from swipegym.envs.batch import Batch
 from swipegym.envs.bubble_shooter import field
+from swipegym.envs.compiling import fingerprint, rule
 from swipegym.envs.conformance.random_play import play
 from swipegym.envs.registry import find_spec, make_game
 
@@ -49,8 +50,14 @@ def met(name):
     return np.array([result[0] for _, result in play(gym.make(find_spec(name)), 60) if not result[2]])
 
 
+def rules_within(loop):
+    """The functions of `envs` that a compiled loop reaches, but for the compiler's own and a hash."""
+    names = re.findall(rb"swipegym\.envs\.[\w.]+", b" ".join(fingerprint._describe(loop, set(), False)))
+    return {name for name in names if b".compiling." not in name and not name.endswith(b".scramble")}
+
+
 def rules_called_by(work):
-    """Any compiled code, or function of a batch or a game, but for a board's layout and the sparse layer."""
+    """Any compiled code, or function of a batch or a game, but for a board's layout and a network's loops."""
     called, envs, layout = (
         set(),
         str(ROOT / "envs"),
@@ -60,10 +67,14 @@ def rules_called_by(work):
     def note(frame, event, _):
         file, name = frame.f_code.co_filename, frame.f_code.co_qualname
         describes = file.endswith((*layout, "observations.py", "describer.py")) or "neighbour_table" in name
-        is_ours = event == "call" and file.startswith(envs) and not describes
-        if is_ours and all(caller.f_code.co_filename != sparse.__file__ for caller, _ in walk_stack(frame)):
-            called.add(name)
+        if event == "call" and file.startswith(envs) and not describes:
+            launches = (each for each, _ in walk_stack(frame) if each.f_code.co_filename == parts.__file__)
+            if not (launch := next(launches, None)):
+                called.add(name)
+            elif name == "from_python.<locals>.call":
+                called.update(rules_within(launch.f_locals["span"]))
 
+    work()  # Compiling is very slow under a profiler.
     sys.setprofile(note)
     try:
         work()
@@ -72,13 +83,17 @@ def rules_called_by(work):
     return called
 
 
+@rule
+def peeks(part, parts, outputs):
+    outputs[0] = field.centre(0, 0, 0)[0]
+
+
 def test_a_call_of_a_rule_is_noticed_however_it_is_made():
-    cells, batch = np.zeros(165, np.uint8), Batch(make_game(BUBBLES))
+    cells, batch, loop = np.zeros(165, np.uint8), Batch(make_game(BUBBLES)), parts.in_parts(peeks)
     batch.reset(0)
     for work in (lambda: field.fly(cells, 0, 0, 0.5, None), lambda: field.centre(0, 0, 0), batch.afterstates):
         assert rules_called_by(work)
-    imported = re.findall(r"^ *(?:from|import) (\.\S*|swipegym\S*)", inspect.getsource(sparse), re.MULTILINE)
-    assert imported == ["....envs.compiling"], "the sparse layer is let off because it can reach no game"
+    assert rules_called_by(lambda: loop(1, np.zeros(1))) == {b"swipegym.envs.bubble_shooter.field.centre"}
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -256,19 +271,38 @@ def test_dqn_explores_among_legal_moves_alone():
     assert np.bincount(actions).min() > 200
 
 
-def test_dqns_target_is_the_best_legal_move_and_nothing_after_the_end(monkeypatch):
-    model = masked_dqn(learning_starts=10**6, gamma=0.5).learn(1500)
-    model.q_net_target.forward = lambda obs: torch.tensor([1000.0, 100, 10, 1]).expand(len(obs), -1)
-    sample, targets, loss = model.replay_buffer.sample(3000), [], torch.nn.functional.smooth_l1_loss
+def test_dqns_target_is_the_best_legal_move_and_nothing_after_the_end():
+    model = masked_dqn(learning_starts=10**6, gamma=0.5, max_grad_norm=1e9).learn(1500)
+    model.q_net_target.forward = lambda obs: torch.tensor([4.0, 2, 1, 0.5]).expand(len(obs), -1)
+    obs, actions, rewards, following, *_ = sample = model.replay_buffer.sample(3000)
     model.replay_buffer.sample = lambda *_: sample
-    monkeypatch.setattr(
-        torch.nn.functional, "smooth_l1_loss", lambda q, to: targets.append(to) or loss(q, to)
-    )
+    legal = load("2048", "random", size=3).from_observations(following.numpy()).states["legal"]
+    best = (legal * [4, 2, 1, 0.5]).max(axis=1)
+    assert {0, 2, 4} <= {*best}
+    values = model.q_net(obs).gather(1, torch.tensor(actions))[:, 0]
+    loss = torch.nn.functional.smooth_l1_loss(values, torch.tensor(rewards + 0.5 * best).float())
+    expected = torch.autograd.grad(loss, parameters := [*model.q_net.parameters()])
     model.train(1)
-    legal = load("2048", "random", size=3).from_observations(sample[3].numpy()).states["legal"]
-    best = (legal * [1000, 100, 10, 1]).max(axis=1)
-    assert targets[0].tolist() == (sample[2].numpy() + 0.5 * best).tolist()
-    assert {0, 100, 1000} <= {*best}
+    torch.testing.assert_close([each.grad for each in parameters], [*expected])
+    assert model.logger.name_to_value["train/loss"] == pytest.approx(loss.item())
+
+
+def test_dqn_stores_the_same_transitions_from_lazy_infos():
+    class Plain(VecEnvWrapper):
+        def reset(self):
+            return self.venv.reset()
+
+        def step_wait(self):
+            return self.venv.step_wait()
+
+    lazy, plain = (masked_dqn(learning_starts=10**6) for _ in range(2))
+    plain.env = Plain(plain.env)
+    for model in (lazy, plain):
+        model.set_random_seed(0)
+        model.learn(5000)
+    assert all(map(np.array_equal, lazy.replay_buffer._columns, plain.replay_buffer._columns))
+    assert lazy.replay_buffer.full and 0 < lazy.replay_buffer.timeouts.sum() < lazy.replay_buffer.dones.sum()
+    assert [each["r"] for each in lazy.ep_info_buffer] == [each["r"] for each in plain.ep_info_buffer]
 
 
 @pytest.mark.parametrize(("policy", "obs_type"), [(QPolicy, "cells"), ("MlpPolicy", "onehot")])
