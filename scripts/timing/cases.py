@@ -49,6 +49,17 @@ def _batched_peer(subject: str, module: str, num_envs: int, **more: Any) -> Case
 _PGX = {num_envs: _batched_peer("Pgx", "pgx", num_envs) for num_envs in BATCH_SIZES}
 _PGX_RESET = _batched_peer("Pgx", "pgx", 4096, reset=True)._replace(unit="envs/s")
 _JAX_PPO = Case("Pgx", "jitted PPO", "peers:jax_ppo", {}, needs=("pgx", _BENCH_EXTRA))
+_MCTX = {
+    count: Case(
+        "mctx on Pgx",
+        f"{count} simulations",
+        "peers:mctx",
+        {"simulations": count},
+        "simulations/s",
+        needs=("mctx", _BENCH_EXTRA),
+    )
+    for count in (32, 128)
+}
 _OPEN_SPIEL = Case("OpenSpiel", "rl_environment", "peers:open_spiel", {}, needs=("open_spiel", _BENCH_EXTRA))
 _ENVPOOL = {num_envs: _batched_peer("EnvPool", "envpool", num_envs) for num_envs in BATCH_SIZES[:-1]}
 _PIXEL_ENVS = 256
@@ -117,9 +128,19 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
     for mode in ("SameStep", "Disabled"):
         rows.add(f"batch, {mode}", "ours:vector", autoreset_mode=mode, **large)
     rows.add("batch, SB3 VecEnv", "learners:vec_env", needs=_NEEDS_TRAIN, **large)
-    rows.add("`train`'s ppo", "learners:ppo_steps", against=_JAX_PPO if is_2048 else None, needs=_NEEDS_TRAIN)
+    for agent in ("ppo", "dqn", "afterstate") if compiled else ("ppo",):
+        peer = _JAX_PPO if is_2048 and agent == "ppo" else None
+        rows.add(f"`train`'s {agent}", "learners:training", against=peer, needs=_NEEDS_TRAIN, agent=agent)
+    if compiled:
+        rows.add(
+            "`train` from pixels", "learners:training", needs=_NEEDS_TRAIN, agent="ppo", obs_type="pixels"
+        )
     if compiled:
         rows.add("`evaluate`", "learners:cost_of_evaluate", "of an MLP's time", needs=_NEEDS_TRAIN)
+    rows.add("Simulator.step", "planning:simulator_steps", num_envs=many)
+    for count, peer in _MCTX.items() if compiled else ():
+        more = {"simulations": count, "against": peer if is_2048 else None}
+        rows.add(f"TreeSearch, {count} simulations", "planning:tree_search", "simulations/s", **more)
     for method in ("reset", "get_state", "set_state", "afterstates"):
         peer = _PGX_RESET if is_2048 and method == "reset" else None
         rows.add(f"gym.make, {method}", "ours:calls", "calls/s", method=method, num_envs=None)
@@ -128,7 +149,6 @@ def _add_steps(rows: _Rows, compiled: bool, is_2048: bool) -> None:
         for size in BATCH_SIZES[-2:]:
             rows.add(f"peak memory, {_envs(size)}", "ours:memory", "bytes an env", num_envs=size)
     else:
-        rows.add("pymunk's stepping", "ours:share_of_pymunk", "of a step's time")
         one_worker = rows.add("AsyncVectorEnv, 1 worker", "ours:workers", count=1)
         rows.add("AsyncVectorEnv, 2 workers", "ours:workers", against=one_worker, count=2)
     rows.add("first step", "ours:first_step", "s")

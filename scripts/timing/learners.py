@@ -8,6 +8,8 @@ from typing import Any
 from ...envs.registry import find_spec, make_game
 from .method import SECONDS_TO_START_WORKERS, Stopwatch, Subject, repeat_for, steps_per_second
 
+_STEPS_A_CALL = 32
+
 
 def vec_env(game: str, num_envs: int, seconds: float, **options: Any) -> float:
     from ...agents import make_vec_env
@@ -23,6 +25,7 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
     The learner is `swipegym train`'s, or else a stock one with large batches, which leave little else to do.
     """
     from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.logger import Logger
 
     from ...agents.sb3 import ppo, trainer
     from ...agents.training.runs import Config
@@ -41,23 +44,30 @@ def share_of_ppo(game: str, num_envs: int, stock: bool, seconds: float) -> float
         if stock
         else trainer.new_model(ppo.algorithm_for(make_game(game)), ppo.policy_for, config, env)
     )
+    model.set_logger(Logger(None, []))  # The default makes a folder at each call.
     for name in ("step_async", "step_wait", "env_method", "action_masks"):
         watch.time(env.unwrapped, name)
     elapsed = repeat_for(3 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch)
     return watch.seconds / elapsed
 
 
-def ppo_steps(game: str, seconds: float) -> float:
+def training(game: str, agent: str, seconds: float, obs_type: str = "cells") -> float:
     """Measure the steps a second of `swipegym train`'s whole loop: playing, and learning from it."""
-    from ...agents.sb3 import ppo, trainer
+    from stable_baselines3.common.logger import Logger
+
+    from ...agents.sb3 import afterstate, dqn, ppo, trainer
     from ...agents.training.runs import Config
 
-    config = Config(find_spec(game).id, {}, "ppo", ppo.default_settings(rules := make_game(game)), 0, None, 1)
+    rules, learner = make_game(game), {"ppo": ppo, "dqn": dqn, "afterstate": afterstate}[agent]
+    settings = learner.default_settings(rules, obs_type)
+    config = Config(find_spec(game).id, {}, agent, settings, 0, None, 1, {"obs_type": obs_type})
     env, watch = trainer.make_env(config), Stopwatch()
-    model = trainer.new_model(ppo.algorithm_for(rules), ppo.policy_for, config, env)
+    algorithm = dqn.MaskedDQN if learner is dqn else ppo.algorithm_for(rules)
+    model = trainer.new_model(algorithm, learner.policy_for, config, env)
+    model.set_logger(Logger(None, []))
     watch.time(env, "step_wait")
-    warm_up = 0 if rules.compiled else SECONDS_TO_START_WORKERS
-    elapsed = repeat_for(2 * seconds, lambda: model.learn(1, reset_num_timesteps=False), watch, warm_up)
+    warm_up, steps = 0 if rules.compiled else SECONDS_TO_START_WORKERS, _STEPS_A_CALL * env.num_envs
+    elapsed = repeat_for(3 * seconds, lambda: model.learn(steps, reset_num_timesteps=False), watch, warm_up)
     return watch.calls * env.num_envs / elapsed
 
 

@@ -6,23 +6,20 @@ import tracemalloc
 from contextlib import closing
 from functools import partial
 from time import perf_counter
-from types import SimpleNamespace
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from ...agents.loading import hint_agent
+from ...agents.loading import OURS, agent_names, load
 from ...envs.batch import Batch
 from ...envs.conformance.random_play import random_actions
 from ...envs.game import Game
 from ...envs.registry import find_spec, make_game
 from .method import (
     SECONDS_TO_START_WORKERS,
-    Stopwatch,
     Subject,
     calls_per_second,
-    repeat_for,
     replay_rate,
     single_env,
     steps_per_second,
@@ -86,10 +83,11 @@ def from_starts(game: str, num_envs: int, seconds: float) -> float:
     return steps_per_second(subject, num_envs, seconds)
 
 
-def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Collect states from all over the best agent's episodes, and the moves that it made from each."""
+def _skilled_stretches(env_id: str, rules: Game, count: int, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Collect states from all over a skilled agent's episodes, and the moves that it made from each."""
     games, moves = (8, 4000) if rules.compiled else (2, 200)
-    agent, batch = hint_agent(rules), Batch(rules, games)
+    name = "ntuple" if "ntuple" in agent_names(env_id) else "search"
+    agent, batch = load(env_id, OURS + name), Batch(rules, games)
     agent.seed(0)
     step, states, actions = batch.reset(0), [], []
     for _ in range(moves):
@@ -104,7 +102,9 @@ def _skilled_stretches(rules: Game, count: int, length: int) -> tuple[np.ndarray
 
 def skilled(game: str, num_envs: int, seconds: float) -> float:
     envs: Any = gym.make_vec(find_spec(game), num_envs)
-    states, actions = _skilled_stretches(envs.game, num_envs, 500 if envs.game.compiled else 20)
+    states, actions = _skilled_stretches(
+        find_spec(game).id, envs.game, num_envs, 500 if envs.game.compiled else 20
+    )
     subject = Subject(lambda: envs.set_state(states), envs.step, _masks)
     # The batch finds its pace, or starts its workers.
     replay_rate(subject, list(actions), seconds if envs.game.compiled else SECONDS_TO_START_WORKERS)
@@ -149,19 +149,3 @@ def first_step(game: str, seconds: float) -> float:
 
     start()
     return start()
-
-
-def share_of_pymunk(game: str, seconds: float) -> float:
-    """Measure the fraction of a single env's `step` that is spent in pymunk's compiled stepping."""
-    from ...envs.black_to_white import world
-
-    subject, rng, watch = (
-        single_env(gym.make(find_spec(game)), _masks),
-        np.random.default_rng(0),
-        Stopwatch(),
-    )
-    subject.reset()
-    world.chipmunk = SimpleNamespace(**vars(world.chipmunk))  # Its own functions cannot be replaced.
-    watch.time(world.chipmunk, "cpSpaceStep")
-    elapsed = repeat_for(2 * seconds, lambda: subject.step(rng.integers(4)), watch)
-    return watch.seconds / elapsed

@@ -8,6 +8,7 @@ import numpy as np
 from ...envs.registry import make_game
 from ...envs.system.cores import usable_cores
 from .method import Subject, calls_per_second, single_env, steps_per_second
+from .planning import OPENING_MOVES, ROOTS
 
 
 def pgx(num_envs: int, seconds: float, reset: bool = False) -> float:
@@ -97,3 +98,35 @@ def gymnasium_2048(seconds: float) -> float:
     """Time gymnasium-2048. It has no masks, so some of its actions are cheap illegal ones."""
     env = import_module("gymnasium").make("gymnasium_2048:gymnasium_2048/TwentyFortyEight-v0")
     return steps_per_second(single_env(env, lambda result: np.ones(4)), 1, seconds)
+
+
+def mctx(simulations: int, seconds: float) -> float:
+    """Do as `planning.tree_search` does, with mctx's jitted Gumbel search on Pgx's 2048.
+
+    That search has no chance nodes, so it does less: each action keeps the first outcome that it meets.
+    """
+    jax, library, env = import_module("jax"), import_module("mctx"), import_module("pgx").make("2048")
+    step, zeros, key = jax.vmap(env.step), jax.numpy.zeros(ROOTS), jax.random.PRNGKey(0)
+
+    def logits(states: Any) -> Any:
+        return jax.numpy.where(states.legal_action_mask, 0.0, -1e8)
+
+    def expand(_: Any, key: Any, actions: Any, states: Any) -> Any:
+        states = step(states, actions, jax.random.split(key, ROOTS))
+        output = {"reward": states.rewards[:, 0], "discount": 1.0 - states.terminated, "value": zeros}
+        return library.RecurrentFnOutput(prior_logits=logits(states), **output), states
+
+    @jax.jit
+    def search(key: Any, states: Any) -> Any:
+        root = library.RootFnOutput(prior_logits=logits(states), value=zeros, embedding=states)
+        found = library.gumbel_muzero_policy((), key, root, expand, simulations, ~states.legal_action_mask)
+        return found.action, found.action_weights
+
+    @jax.jit
+    def move(key: Any, states: Any) -> Any:
+        return expand((), key, jax.random.categorical(key, logits(states)), states)[1]
+
+    states = jax.jit(jax.vmap(env.init))(jax.random.split(key, ROOTS))
+    for own in jax.random.split(key, OPENING_MOVES):
+        states = move(own, states)
+    return ROOTS * simulations * calls_per_second(lambda: jax.block_until_ready(search(key, states)), seconds)

@@ -14,6 +14,7 @@ from ...agents.scripted import RandomAgent
 from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.registry import find_spec, make_game
+from ...envs.state.actions import random_legal_actions
 from ...render.camera import Camera
 from ...render.play.devices.window import Window
 from ...render.stage import make_view
@@ -26,7 +27,7 @@ def _full_states(game: Game) -> "itertools.cycle[np.ndarray]":
     batch, rng = Batch(game, 512 if game.compiled else 4), np.random.default_rng(0)
     step, states = batch.reset(0), []
     for _ in range(300):
-        step = batch.step((rng.random(step.masks.shape) * step.masks).argmax(axis=1))
+        step = batch.step(random_legal_actions(step.masks, rng))
         fullness = np.count_nonzero(step.obs, axis=1) * ~step.terminated
         states.append((fullness.max(), batch.get_state(include_rng=True)[[fullness.argmax()]]))
     return itertools.cycle(state for _, state in sorted(states, key=lambda pair: pair[0])[-20:])
@@ -65,7 +66,7 @@ def window(game: str, seconds: float) -> float:
     def play_a_move() -> None:
         step = batch.set_state(next(states))
         for _ in range(batch.game.players):
-            step = batch.step([(rng.random(step.masks.shape) * step.masks).argmax()])
+            step = batch.step(random_legal_actions(step.masks, rng))
 
     elapsed = repeat_for(3 * seconds, play_a_move, watch)
     return watch.calls / elapsed
