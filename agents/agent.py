@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from ..envs import checks
 from ..envs.adapters.observations import Observer, make_observer, obs_types
 from ..envs.adapters.text import TextObserver
-from ..envs.batch import Batch
 from ..envs.game import Game
+from ..envs.planning.simulator import Simulator
 from ..envs.state.actions import action_array, action_error
 from ..envs.state.describer import describer_of
 from .profiles import profile_of
@@ -53,12 +53,13 @@ class Agent:
     """How many numbers the agent keeps for each episode, from one move to the next."""
     batch_size = 1000
     """The most episodes that `evaluate` plays at once by default."""
+    values_are: str | None = None
+    """What `action_values` gives, such as `"points"`, `"risk"` or `"probabilities"`, or None for nothing."""
 
     def __init__(self, game: Game, **observation: Any) -> None:
         self.game, self.profile = game, profile_of(game)
         self.observer = make_observer(game, **observation)
         self.rng = np.random.default_rng()
-        self._scratch: Batch | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what is compiled or large. It is made again when it is needed."""
@@ -75,6 +76,49 @@ class Agent:
             An action for each row. With `obs_type="text"`, an action is a reply.
         """
         raise NotImplementedError
+
+    def rank(self, turn: Turn) -> np.ndarray:
+        """Value each action in a batch, for `action_values`. An agent that implements this sets `values_are`.
+
+        Args:
+            turn: The observations, masks and random keys.
+
+        Returns:
+            A value for each row and action, where higher is better. Those of illegal actions are ignored.
+        """
+        raise NotImplementedError
+
+    def action_values(
+        self, observation: ArrayLike | Mapping[str, ArrayLike], action_masks: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Value every action, as the agent does before it chooses. `values_are` says what the values mean.
+
+        Args:
+            observation: One observation or a batch, as for `predict`.
+            action_masks: The legal actions, as for `predict`.
+
+        Returns:
+            The values, with the actions on the last axis. Higher is better, and an illegal action has minus
+            infinity.
+
+        Raises:
+            ValueError: The agent ranks no moves, or the game's action is continuous.
+        """
+        self.require_values("there are no action values")
+        turn, single = self._turn_for(observation, action_masks)
+        values = np.where(turn.masks.copy(), self.rank(turn), -np.inf)
+        return values[0] if single else values
+
+    def require_values(self, fault: str) -> None:
+        """Raise `ValueError` if the agent has no action values.
+
+        Args:
+            fault: How the error's message begins.
+        """
+        if self.game.continuous:
+            raise ValueError(f"{fault}, since the action is continuous")
+        if not self.values_are:
+            raise ValueError(f"{fault}, since the agent does not rank its moves")
 
     def search_limits(self) -> dict[str, Any]:
         """Return the `depth` and `seconds` of an agent that searches, for its results to state."""
@@ -109,6 +153,15 @@ class Agent:
         Returns:
             The action or actions, and a recurrent agent's state or else `None`.
         """
+        turn, single = self._turn_for(observation, action_masks)
+        if state is not None and self.recurrent_size:
+            starts = np.reshape(False if episode_start is None else episode_start, (-1, 1))
+            turn.recurrent_state[:] = np.where(starts, 0, state)
+        actions = read_answer(self, self.act(turn._replace(deterministic=deterministic)), len(turn.masks))
+        return actions[0] if single else actions, turn.recurrent_state if self.recurrent_size else None
+
+    def _turn_for(self, observation: Any, action_masks: Any) -> tuple[Turn, bool]:
+        """Make a turn from a user's observations, and say whether they were a single observation."""
         if isinstance(observation, Mapping):
             action_masks = observation.get("action_mask", action_masks)
             observation = observation["observation"]
@@ -122,18 +175,11 @@ class Agent:
         elif np.size(action_masks) != shape[0] * shape[1]:
             raise ValueError(f"action_masks must have shape {shape[single:]}, not {np.shape(action_masks)}")
         recurrent_state = np.zeros((len(obs), self.recurrent_size), np.float32)
-        if state is not None and self.recurrent_size:
-            starts = np.reshape(False if episode_start is None else episode_start, (-1, 1))
-            recurrent_state[:] = np.where(starts, 0, state)
         if cells is not None and observer is not self.observer:
-            states = (
-                self.from_observations(cells, keys, self.game).states if self.observer.needs_states else None
-            )
+            states = self._own_rules.open_observations(cells, keys) if self.observer.needs_states else None
             obs = observe(self, cells, states, np.zeros(len(obs)))
         masks = np.reshape(action_masks, shape).astype(bool)
-        answer = self.act(Turn(obs, masks, keys, np.arange(len(masks)), recurrent_state, deterministic))
-        actions = read_answer(self, answer, len(masks))
-        return actions[0] if single else actions, recurrent_state if self.recurrent_size else None
+        return Turn(obs, masks, keys, np.arange(len(masks)), recurrent_state), single
 
     def action_masks(self, observation: ArrayLike) -> np.ndarray:
         """Work out the legal actions from the game's rules.
@@ -147,7 +193,7 @@ class Agent:
         obs, observer, single = self._as_batch(observation)
         if observer.options["obs_type"] == "pixels":
             raise ValueError("with pictures, predict needs action_masks")
-        masks = self.from_observations(self._as_cells(obs, observer)).states["legal"] != 0
+        masks = self.roots(self._as_cells(obs, observer))["legal"] != 0
         return masks[0] if single else masks
 
     def show_themes(self, themes: Iterable[int] | None) -> None:
@@ -170,24 +216,31 @@ class Agent:
         """
         return self.rng.integers(2**64, size=rows, dtype=np.uint64)
 
-    def from_observations(
-        self, cells: np.ndarray, keys: np.ndarray | None = None, game: Game | None = None
-    ) -> Batch:
+    @property
+    def planned(self) -> Game:
+        """The game whose rules the agent plans with. By default, it is the profile's `twin`."""
+        return self.profile.twin
+
+    @cached_property
+    def planner(self) -> Simulator:
+        """A simulator of the `planned` game."""
+        return Simulator(self.planned)
+
+    def roots(self, obs: np.ndarray, keys: np.ndarray | None = None) -> np.ndarray:
         """Make positions to plan in, whose random draws have nothing to do with any env's.
 
         Args:
-            cells: A batch of `"cells"` observations.
+            obs: A batch of `"cells"` observations.
             keys: The seed of each position's random draws. By default they come from `rng`.
-            game: The game to make them in. By default it is the profile's `twin`.
 
         Returns:
-            A batch with those positions, which the next call reuses.
+            The positions, as the records that compiled rules take.
         """
-        game = game or self.profile.twin
-        if self._scratch is None or self._scratch.num_envs != len(cells) or self._scratch.game is not game:
-            self._scratch = Batch(game, len(cells), when_over="wait")
-        self._scratch.from_observations(cells, self.new_keys(len(cells)) if keys is None else keys)
-        return self._scratch
+        return self.planner.open_observations(obs, self.new_keys(len(obs)) if keys is None else keys)
+
+    @cached_property
+    def _own_rules(self) -> Simulator:
+        return Simulator(self.game)
 
     @cached_property
     def _observers_by_shape(self) -> dict[tuple[int, ...], Observer]:

@@ -68,8 +68,9 @@ def new_dataset(dataset_id: str, spec: EnvSpec | None, metadata: dict[str, Any])
 
 @contextmanager
 def _episode_writer(storage: Path, dataset: Path) -> Iterator[WriteEpisode]:
-    writer = Child(_write_episodes, str(storage))
+    writer = Child(_write_episodes)
     try:
+        writer.send(str(storage))
         yield writer.send
         writer.send(None)
         writer.receive()
@@ -92,6 +93,7 @@ def _give_up(error: BaseException | None) -> NoReturn:
 def _write_episodes(parent: Parent) -> None:
     # Data is written as h5py's objects are collected, where an error would be ignored and leave a hole.
     sys.unraisablehook = lambda ignored: _give_up(ignored.exc_value)
+    storage = MinariStorage.read(parent.receive())
     episodes = (EpisodeBuffer(**fields) for fields in iter(parent.receive, None))
-    MinariStorage.read(sys.argv[1]).update_episodes(episodes)
+    storage.update_episodes(episodes)
     parent.send(True)

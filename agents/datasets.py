@@ -14,7 +14,7 @@ from ..envs.registry import find_spec, players_of
 from ..envs.state.describer import describer_of
 from ..envs.system.progress import progress_bar
 from .agent import Agent
-from .evaluation.episodes import OnProgress, in_parts, play_out
+from .evaluation.episodes import OnProgress, in_parts, play_out, values_in_play
 from .evaluation.references import reference_scores
 from .loading import AgentSource, Request, load_agent, name_of, split_observation
 from .players import pop_time_limit
@@ -45,9 +45,9 @@ def _played(
 
 
 def _episode(
-    observer: Any, seed: int, states: np.ndarray, actions: Any, max_steps: int | None
+    observer: Any, seed: int, states: np.ndarray, actions: Any, max_steps: int | None, ranker: Agent | None
 ) -> dict[str, Any]:
-    """Return the fields of Minari's `EpisodeBuffer` for one episode."""
+    """Return the fields of Minari's `EpisodeBuffer` for one episode, with any `ranker`'s action values."""
     game, notes = observer.game, np.zeros(len(states))
     step = Batch(game, len(states), max_episode_steps=max_steps).restore(states)
     if observer.is_text:
@@ -59,6 +59,8 @@ def _episode(
     infos = {"action_mask": step.masks, "score": step.scores, "won": step.won, "ending": step.endings}
     if name := describer_of(game).progress_name:
         infos[name] = step.progress
+    if ranker:
+        infos["action_values"] = values_in_play(ranker, seed, states, step)
     return {
         "seed": seed,
         "observations": [*observations] if observer.is_text else observations,
@@ -79,6 +81,7 @@ def collect(
     *,
     depth: int | None = None,
     seconds: float | None = None,
+    action_values: bool = False,
     **options: Any,
 ) -> "MinariDataset":
     """Play whole episodes with an agent, and write them as a Minari dataset for offline learning.
@@ -93,6 +96,8 @@ def collect(
         seed: Which set of episodes to play. No evaluation has any of them.
         depth: How many moves a searching agent looks ahead, where 1 is no search.
         seconds: How long a searching agent may take for a move, in place of a fixed depth.
+        action_values: Whether to store the agent's action values in each `info`. Finding them takes about as
+            long again as playing.
         **options: The game's options, `max_episode_steps`, and the dataset's `obs_type` with the options
             that go with it.
 
@@ -115,6 +120,9 @@ def collect(
         "algorithm_name": name_of(agent) + (f" ({limits})" if limits else ""),
         "description": f"Whole episodes of {env_id}, from swipegym {version('swipegym')}.",
     }
+    if action_values:
+        player.require_values("the dataset can have no action values")
+        metadata["action_values_are"] = player.values_are
     with suppress(ValueError):  # `search` cannot play every game.
         metadata["ref_min_score"], metadata["ref_max_score"] = reference_scores(env_id, options, limit)
 
@@ -123,5 +131,9 @@ def collect(
         for part in in_parts(seeds, _EPISODES_AT_ONCE):
             played = _played(player, part, limit, lambda ended, _: ended and bar.advance(task, ended))
             for episode_seed, (states, actions) in zip(part, played, strict=True):
-                write(_episode(observer, episode_seed, states, actions, limit))
+                write(
+                    _episode(
+                        observer, episode_seed, states, actions, limit, player if action_values else None
+                    )
+                )
     return dataset_writer.load_dataset(dataset)

@@ -23,9 +23,18 @@ class OwnBoardAgent(Agent):
         super().__init__(match)
         self.agent, self.observer = agent, agent.observer
         self.recurrent_size, self.batch_size = agent.recurrent_size, agent.batch_size
+        self.values_are = agent.values_are
 
     def search_limits(self) -> dict[str, Any]:
         return self.agent.search_limits()
+
+    def rank(self, turn: Turn) -> np.ndarray:
+        """Value the actions on the agent's own board. Every placing of a tile has 0."""
+        values, count = np.zeros(turn.masks.shape), len(self.agent.game.action_names)
+        if len(rows := np.flatnonzero(turn.masks[:, :count].any(axis=1))):
+            own = Turn._make([*(column[rows] for column in turn[:-1]), turn.deterministic])
+            values[rows, :count] = self.agent.rank(own._replace(masks=own.masks[:, :count]))
+        return values
 
     def act(self, turn: Turn) -> Any:
         own = turn._replace(masks=turn.masks[:, : len(self.agent.game.action_names)])

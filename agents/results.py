@@ -53,6 +53,11 @@ class Result(TypedDict):
         depth: A searching agent's depth.
         seconds: A searching agent's time for a move.
         wrappers: The names of the wrappers that the agent played behind, from the innermost out.
+        starts: If the episodes began from given positions, their number and a digest of them.
+        judge: The name of the agent that judged the moves.
+        judge_agreement: The fraction of moves that the judge values as highly as any.
+        judge_mean_gap: How far the judge values a legal move below the best, on average.
+        judge_values_are: What the judge's values mean, such as `"points"`.
         training: For a run's folder, how the run was trained.
         optimal_score: On a solved board, the mean score of perfect play.
         optimal_score_share: On a solved board, the mean score as a fraction of `optimal_score`.
@@ -93,6 +98,11 @@ class Result(TypedDict):
     depth: NotRequired[int]
     seconds: NotRequired[float | None]
     wrappers: NotRequired[list[str]]
+    starts: NotRequired[str]
+    judge: NotRequired[str]
+    judge_agreement: NotRequired[float]
+    judge_mean_gap: NotRequired[float]
+    judge_values_are: NotRequired[str]
     training: NotRequired[TrainingSummary]
     optimal_score: NotRequired[float]
     optimal_score_share: NotRequired[float]
@@ -256,10 +266,16 @@ def describe_result(result: Mapping[str, Any]) -> str:
         }
     if "optimal_score" in result:
         facts["of optimal"] = f"{result['optimal_score_share']:.1%} of {result['optimal_score']:,.1f}"
+    if "mean_regret" in result:
         facts["optimal moves"] = f"{result['optimal_move_share']:.1%}"
         facts["mean regret"] = (
             f"{result['mean_regret']:,.3f} a move, {result['mean_game_regret']:,.1f} an episode"
         )
+    if "judge" in result:
+        facts["agreement"] = f"{result['judge_agreement']:.1%} of the moves with {result['judge']}"
+        facts["mean gap"] = f"{result['judge_mean_gap']:,.4g}, in {result['judge_values_are']}"
+    if "starts" in result:
+        facts["starts"] = f"{int(result['starts'].partition(':')[0]):,} given positions"
     facts["mean steps"] = f"{result['mean_steps']:,.1f}"
     for key, shares in result.items():
         if key.endswith("_shares"):

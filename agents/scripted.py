@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..envs.game import Game
 from .agent import Agent, Turn
 
 
@@ -25,9 +26,21 @@ class RandomAgent(Agent):
         return any_of(turn.masks, turn.keys)
 
 
-class GreedyAgent(Agent):
-    """Plays the action that scores most before chance acts."""
+class RankingAgent(Agent):
+    """Plays the legal action that `rank` values most. With a continuous action, it ranks its twin's."""
+
+    values_are = "points"
 
     def act(self, turn: Turn) -> np.ndarray:
-        _, points = self.from_observations(turn.obs, turn.keys, self.profile.previewer).act_every_way()
-        return self.profile.from_twin(best_of(points, turn.masks, turn.keys))
+        return self.profile.from_twin(best_of(self.rank(turn), turn.masks, turn.keys))
+
+
+class GreedyAgent(RankingAgent):
+    """Plays the action that scores most before chance acts."""
+
+    @property
+    def planned(self) -> Game:
+        return self.profile.previewer
+
+    def rank(self, turn: Turn) -> np.ndarray:
+        return self.planner.act_every_way(self.roots(turn.obs, turn.keys))[1]

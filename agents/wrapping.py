@@ -28,21 +28,24 @@ _HARMLESS = (
 class EpisodeEnv(GameEnv):
     """The env under the wrappers. It plays one episode of one seed, and notes the moves that reach it."""
 
-    def __init__(self, observer: Observer, seed: int, max_steps: int | None = None) -> None:
+    def __init__(
+        self, observer: Observer, seed: int, max_steps: int | None = None, start: Any = None
+    ) -> None:
         super().__init__(type(game := observer.game), render_mode="rgb_array", **game.options)
         # A copy shares the sprites of pixel observations, which take long to draw.
         self._observer, self._is_text, self._episode_seed = copy.copy(observer), observer.is_text, seed
+        self._start = None if start is None else {"observation": start}
         self.observation_space, self.action_space = observer.space(), observer.action_space()
         self.batch = Batch(
             self.game, max_episode_steps=max_steps, when_over="wait", takes_no_move=observer.is_text
         )
         self.moves: list[np.ndarray] = []
-        """For each move, the cells before it and then its action."""
+        """For each move, the "cells" observation before it and then its action."""
         self.illegal_moves = self.unreadable_replies = 0
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         if not self.moves:
-            return super().reset(seed=self._episode_seed, options=options)
+            return super().reset(seed=self._episode_seed, options=self._start or options)
         if not self.batch.states["ending"][0]:
             raise ValueError("a wrapper reset its env in mid-episode, but an evaluation plays whole episodes")
         return self._observe(self.batch.look())
@@ -51,7 +54,7 @@ class EpisodeEnv(GameEnv):
         before, result = self.batch.states.copy()[0], super().step(action)
         if not before.ending:
             played = self._observer.read_replies([action], 1) if self._is_text else action
-            self.moves.append(np.append(before.cells, played))
+            self.moves.append(np.concatenate([before.cells, before.extras, np.ravel(played)]))
             if self.batch.states["illegal_streak"][0]:
                 self.illegal_moves += 1
                 self.unreadable_replies += self.moves[-1][-1] == NO_MOVE

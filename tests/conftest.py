@@ -22,8 +22,8 @@ _DATA, _CACHE, _WINDOWS = "XDG_DATA_HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LO
 
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
-    """No test reads or writes the user's own saves or cache."""
-    for name in (_DATA, _CACHE, _WINDOWS):
+    """No test reads or writes the user's own saves, cache or datasets."""
+    for name in (_DATA, _CACHE, _WINDOWS, "MINARI_DATASETS_PATH"):
         os.environ[name] = str(tmp_path_factory.mktemp(name))
     for folder in (platformdirs.user_data_path(), platformdirs.user_cache_path()):
         if not folder.is_relative_to(tmp_path_factory.getbasetemp()):

@@ -19,9 +19,9 @@ from safetensors.numpy import load_file, save_file
 
 from swipegym.agents import load
 from swipegym.agents.evaluation.episodes import play_one
-from swipegym.agents.games.twenty48.ntuple.network import squeeze
 from swipegym.agents.loading import SHIPPED
 from swipegym.agents.scripted import any_of
+from swipegym.agents.training.flat_weights import squeeze
 from swipegym.agents.training.weights import Weights, write_weights
 from swipegym.envs.batch import Batch
 from swipegym.envs.registry import MATCHES, find_spec, make_game, registered_ids, short_name

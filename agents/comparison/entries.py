@@ -22,18 +22,21 @@ Source = Result | str | os.PathLike[str]
 
 
 class Task(NamedTuple):
-    """A game with its options, time limit and opponent. Scores can be compared only within one task."""
+    """A game with its options, time limit, opponent and starts. Scores compare only within a task."""
 
     env_id: str
     options: str
     """The game's options, as JSON."""
     max_steps: int | None
     opponent: str | None
+    starts: str | None = None
 
     @staticmethod
     def of(result: Result) -> "Task":
         options = json.dumps(result["options"], sort_keys=True)
-        return Task(result["game"], options, result["max_episode_steps"], result.get("rival"))
+        return Task(
+            result["game"], options, result["max_episode_steps"], result.get("rival"), result.get("starts")
+        )
 
 
 class Entry(NamedTuple):
@@ -63,6 +66,7 @@ def task_names(tasks: Sequence[Task]) -> dict[Task, str]:
     for task in terms:
         others = [terms[other] for other in terms if other.env_id == task.env_id]
         against = [f"against {task.opponent}"] if task.opponent else []
+        against += [f"from starts {task.starts}"] if task.starts else []
         names[task] = " ".join([short_name(task.env_id), *_differences(terms[task], others), *against])
     return names
 
@@ -110,6 +114,7 @@ def _score_run(run: Run, others: Sequence[Result]) -> Result:
     config = run.config
     config.make_game()  # This refuses a stranger's run that names a module to import.
     alike = [each for each in others if (each["game"], each["options"]) == (config.env_id, config.options)]
+    alike = [each for each in alike if "starts" not in each]
     terms: dict[str, Any] = {}
     if alike:
         terms = {"episodes": len(alike[0]["scores"]), "seed": alike[0]["seed"]}

@@ -76,7 +76,7 @@ def _overall(entries: Sequence[Entry], references: Sequence[tuple[float, float]]
 
 def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str, Any]:
     """Aggregate the normalised scores of the agents that played every one-player task."""
-    tasks = [task for task in names if not task.opponent]
+    tasks = [task for task in names if not (task.opponent or task.starts)]
     played = {(entry.label, entry.task): entry for entry in entries}
     labels = [*dict.fromkeys(entry.label for entry in entries)]
     complete = [label for label in labels if all((label, task) in played for task in tasks)]

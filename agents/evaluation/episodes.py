@@ -8,20 +8,30 @@ import gymnasium as gym
 import numpy as np
 
 from ...envs import checks
-from ...envs.batch import Batch
+from ...envs.batch import Batch, Step
 from ...envs.compiling import from_python, rule
 from ...envs.game import NO_MOVE, PLAYING, TIME_LIMIT
 from ...envs.replays.replay import Replay
 from ...envs.state.stream import rngs_for, scramble
 from ...envs.system.blame import call_users_code
 from ..actor import Actor, Pair, act_of
-from ..agent import Agent, Turn
+from ..agent import Agent, Turn, observe
 from ..wrapping import EpisodeEnv, Wrappers, wrap
 
 OnMove = Callable[[np.ndarray, np.ndarray, Any], Any]
 """Is given the indices of the episodes in play, their states, and their last actions (None at first)."""
 OnProgress = Callable[[int, int], Any]
 """Is given how many more episodes have ended, and how many more moves have been made."""
+
+
+class Starts(NamedTuple):
+    """Positions that the episodes of a set of seeds begin from in turn, round and round."""
+
+    obs: np.ndarray
+    first_seed: int
+
+    def of(self, seeds: range) -> np.ndarray:
+        return self.obs[(seeds[0] - self.first_seed + np.arange(len(seeds))) % len(self.obs)]
 
 
 class Episodes(NamedTuple):
@@ -74,10 +84,11 @@ def play_out(
     on_progress: OnProgress = _ignore,
     on_move: OnMove = _ignore,
     keep_moves: bool = False,
+    starts: Starts | None = None,
 ) -> Episodes:
     """Play an episode for each seed to its end, all in one batch."""
     batch = Batch(agents.game, len(seeds), max_episode_steps=max_steps, when_over="wait", takes_no_move=True)
-    step, envs = batch.reset(seeds[0]), np.arange(len(seeds))
+    step, envs = batch.reset(seeds[0], starts and {"observation": starts.of(seeds)}), np.arange(len(seeds))
     cells, masks, actor, first_keys = step.obs, step.masks, Actor(agents, len(seeds)), _first_keys(seeds)
     played, moves = Episodes(batch.states.copy(), *np.zeros((2, len(seeds)), int), moves=np.empty(0)), []
     on_move(envs, batch.states, None)
@@ -102,6 +113,16 @@ def play_out(
     return played._replace(moves=np.concatenate(moves)) if keep_moves else played
 
 
+def values_in_play(agent: Agent, seed: int, states: np.ndarray, step: Step) -> np.ndarray:
+    """Find the action values that an agent had in each state of a seed's episode. The last has none."""
+    count, values = len(states) - 1, np.full(step.masks.shape, -np.inf, np.float32)
+    keys = scramble(_first_keys(range(seed, seed + 1)) + np.arange(count, dtype=np.uint64))
+    obs, masks = observe(agent, step.obs[:-1].copy(), states[:-1], np.zeros(count)), step.masks[:-1] != 0
+    turn = Turn(obs, masks.copy(), keys, np.arange(count), np.zeros((count, 0), np.float32))  # pyright: ignore
+    values[:-1] = np.where(masks, agent.rank(turn), -np.inf)
+    return values
+
+
 def _stacked(obs: list[Any]) -> Any:
     if isinstance(obs[0], Mapping):
         return {key: _stacked([each[key] for each in obs]) for key in obs[0]}
@@ -122,9 +143,13 @@ def play_wrapped(
     max_steps: int | None,
     on_progress: OnProgress = _ignore,
     keep_moves: bool = False,
+    starts: Starts | None = None,
 ) -> Episodes:
     """As `play_out`, with each episode in a single env of its own behind new wrappers."""
-    bare = [EpisodeEnv(agent.observer, seed, max_steps) for seed in seeds]
+    positions = starts.of(seeds) if starts else [None] * len(seeds)
+    bare = [
+        EpisodeEnv(agent.observer, seed, max_steps, own) for seed, own in zip(seeds, positions, strict=True)
+    ]
     wrapped, first_keys = [wrap(env, wrappers) for env in bare], _first_keys(seeds)
     obs = [call_users_code(env.reset, seed=seed)[0] for env, seed in zip(wrapped, seeds, strict=True)]
     envs, all_recurrent = np.arange(len(seeds)), np.zeros((len(seeds), agent.recurrent_size), np.float32)

@@ -1,5 +1,6 @@
 """`evaluate`: any agent on the benchmark's episodes. docs/evaluation.md states the protocol."""
 
+import hashlib
 import os
 from contextlib import nullcontext
 from functools import partial
@@ -8,22 +9,26 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...envs import checks
+from ...envs.batch import Batch
+from ...envs.game import Game
 from ...envs.system.progress import progress_bar
 from ..actor import Pair, by_seat
 from ..agent import Agent
 from ..custom import CustomAgent
 from ..exact.optimal import OptimalAgent, Regrets
 from ..exact.table import Table
-from ..loading import AgentSource, name_of
+from ..loading import AgentSource, Request, load_agent, name_of
 from ..players import load_players
 from ..results import BriefDict, Result, describe_result
 from ..seeds import MAX_EPISODES, evaluation_seeds
 from ..training.runs import CONFIG_FILE, Run
 from ..wrapping import EpisodeEnv, Wrappers, layers_of, wrap
 from .cluster import cluster
-from .episodes import Episodes, Schedule, play_here, play_out, play_wrapped
+from .episodes import Episodes, Schedule, Starts, play_here, play_out, play_wrapped
+from .judging import Agreement
 from .summaries import illegal_shares, summarise, summarise_match
 
 
@@ -34,6 +39,8 @@ def evaluate(
     seed: int = 0,
     *,
     versus: AgentSource | None = None,
+    judge: AgentSource | None = None,
+    starts: ArrayLike | None = None,
     depth: int | None = None,
     seconds: float | None = None,
     wrappers: Wrappers | None = None,
@@ -53,6 +60,10 @@ def evaluate(
         seed: Which set of episodes to play. No two sets share an episode.
         versus: The opponent. It turns a one-player game into its two-player game. In a match, the default is
             `"random"`.
+        judge: A stronger agent, with action values. The result then says how often the moves agree with its
+            choice. One player only.
+        starts: A batch of `"cells"` observations. Episode `i` begins from row `i`, and after the last row the
+            episodes go round again. One player only.
         depth: How many moves a searching agent looks ahead, where 1 is no search.
         seconds: How long a searching agent may take for a move, in place of a fixed depth.
         wrappers: The Gymnasium wrappers that the agent was trained behind, with the innermost first. Each
@@ -67,8 +78,16 @@ def evaluate(
         The result, which is what `swipegym evaluate --json` prints.
     """
     env_id, agents, max_steps = load_players(env_id, agent, versus, options, depth, seconds, wrappers)
+    if isinstance(agents, Pair) and not (judge is None and starts is None):
+        raise ValueError("judge and starts are for one-player games")
+    agreement = None
+    if judge is not None:
+        judging = load_agent(judge, Request(env_id, agents.game.options, {}, None, None, wrappers=[]))
+        agreement = Agreement(judging, name_of(judge), checks.whole_number("seed", seed, 0))
     with nullcontext(play_here) if ray is None else cluster(ray) as schedule:
-        scores = score_agent(agents, episodes, seed, max_steps, schedule, batch_size, wrappers)
+        scores = score_agent(
+            agents, episodes, seed, max_steps, schedule, batch_size, wrappers, agreement, starts
+        )
     names = {"game": env_id, "agent": name_of(agent), **by_seat(agents)[0].search_limits()}
     if isinstance(agents, Pair):
         names["rival"] = "random" if versus is None else name_of(versus)
@@ -83,6 +102,8 @@ def score_agent(
     schedule: Schedule = play_here,
     batch_size: int | None = None,
     wrappers: Wrappers | None = None,
+    agreement: Agreement | None = None,
+    starts: ArrayLike | None = None,
 ) -> dict[str, Any]:
     """Play each episode to its end, so that short episodes are not favoured, and summarise them.
 
@@ -95,6 +116,8 @@ def score_agent(
     checks.whole_number("batch_size", batch_size, 1, 2**20)
     wrapped = {"wrappers": _wrapper_names(agent, wrappers)} if wrappers else {}
 
+    positions = None if starts is None else Starts(_checked_starts(agent.game, starts), seeds[0])
+
     def show(ended: int, moved: int) -> None:
         nonlocal moves
         moves += moved
@@ -102,14 +125,14 @@ def score_agent(
             bar.update(task, advance=ended, note=f"{moves:,} moves")
 
     def graded(part: Episodes) -> Episodes:
-        if regrets:
-            regrets.add(part.moves)
+        for grader in filter(None, (regrets, agreement)):
+            grader.add(part.moves)
         return part._replace(moves=np.empty(0))
 
     table = agent.table if isinstance(agent, OptimalAgent) else Table.cached(agent.game)
     regrets = table and Regrets(table)
     play = partial(play_wrapped, wrappers) if wrappers else play_out
-    play = partial(play, max_steps=max_steps, keep_moves=bool(regrets))
+    play = partial(play, max_steps=max_steps, keep_moves=bool(regrets or agreement), starts=positions)
     with progress_bar() as bar:
         task = bar.add_task("evaluating", total=len(seeds) * len(seatings), note="")
         played = [
@@ -119,11 +142,13 @@ def score_agent(
         result = summarise_match(agent.game, *(each.finals for each in played))
     else:
         result = summarise(agent.game, played[0].finals) | illegal_shares(played[0], agent.observer.is_text)
-        result |= regrets.summary(played[0].finals) if regrets else {}
+        result |= regrets.summary(played[0].finals, not positions) if regrets else {}
+        result |= agreement.summary() if agreement else {}
     return {
         "options": agent.game.options,
         "observation": agent.observer.options,
         **wrapped,
+        **({"starts": _name_of_starts(positions.obs)} if positions else {}),
         "max_episode_steps": max_steps,
         "version": version("swipegym"),
         "episodes": len(seeds) * len(seatings),
@@ -131,6 +156,17 @@ def score_agent(
         **result,
         "seeds": [*seeds] * len(seatings),
     }
+
+
+def _checked_starts(game: Game, starts: ArrayLike) -> np.ndarray:
+    obs = checks.integer_array("starts", starts, (*np.shape(starts)[:1], len(game.value_counts)))
+    checks.whole_number("the number of starts", len(obs), 1, MAX_EPISODES)
+    Batch(game, len(obs)).reset(0, {"observation": obs})  # This refuses any that cannot be played.
+    return obs.astype(np.int16)
+
+
+def _name_of_starts(obs: np.ndarray) -> str:
+    return f"{len(obs)}:{hashlib.sha256(obs.astype('<i2').tobytes()).hexdigest()[:8]}"
 
 
 def _wrapper_names(agent: Agent, wrappers: Wrappers) -> list[str]:

@@ -4,22 +4,22 @@ from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...envs.game import PLAYING, Game
 from ...envs.registry import find_spec, make_game
-from ..agent import Agent, Turn
+from ..agent import Turn
 from ..results import BriefDict, Solution, describe_solution
-from ..scripted import best_of
+from ..scripted import RankingAgent
 from .table import Table
 
 # Equal values can differ by the order in which their sums were rounded.
 _TIE = 1e-9
 
 
-class OptimalAgent(Agent):
+class OptimalAgent(RankingAgent):
     """Plays perfectly, for the highest mean score that any agent can have.
 
+    An action's value is the expected points from playing it, and then playing perfectly.
     Making the agent solves the game, unless the solution is in the user's cache.
 
     Args:
@@ -34,21 +34,8 @@ class OptimalAgent(Agent):
     def table(self) -> Table:
         return Table.solved(self.game)
 
-    def action_values(self, observation: ArrayLike) -> np.ndarray:
-        """Look up each action's value: the expected points from playing it, and then playing perfectly.
-
-        Args:
-            observation: One observation, or a batch of them.
-
-        Returns:
-            The values, with the actions on the last axis. An illegal action has minus infinity.
-        """
-        batch, observer, single = self._as_batch(observation)
-        values = self.table.action_values(self._as_cells(batch, observer))
-        return values[0] if single else values
-
-    def act(self, turn: Turn) -> np.ndarray:
-        return best_of(self.table.action_values(turn.obs), turn.masks, turn.keys)
+    def rank(self, turn: Turn) -> np.ndarray:
+        return self.table.action_values(turn.obs)
 
 
 def solve(env_id: str, **options: Any) -> Solution:
@@ -93,14 +80,14 @@ class Regrets:
         self._optimal_moves += int((regrets <= _TIE * best[legal]).sum())
         self._total += float(regrets.sum())
 
-    def summary(self, finals: np.ndarray) -> dict[str, float]:
+    def summary(self, finals: np.ndarray, from_opening: bool = True) -> dict[str, float]:
         """An episode that was cut short also falls short by the optimal value of its last position."""
         optimal, unfinished = self._table.optimal_score, finals[finals["ending"] < PLAYING]
         unscored = self._table.action_values(unfinished["cells"]).max(axis=1, initial=0)
         given_up = unscored[unfinished["illegal_streak"] > 0]
+        share = float(finals["score"].mean() / optimal) if optimal else 1.0
         return {
-            "optimal_score": optimal,
-            "optimal_score_share": float(finals["score"].mean() / optimal) if optimal else 1.0,
+            **({"optimal_score": optimal, "optimal_score_share": share} if from_opening else {}),
             "optimal_move_share": self._optimal_moves / self._moves,
             "mean_regret": float(self._total + given_up.sum()) / self._moves,
             "mean_game_regret": float(self._total + unscored.sum()) / len(finals),

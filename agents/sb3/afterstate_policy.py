@@ -60,7 +60,7 @@ class AfterstatePolicy(SoftmaxPolicy, MaskableActorCriticPolicy):  # pyright: ig
 
     def _worths(self, obs: torch.Tensor) -> tuple[torch.Tensor, np.ndarray]:
         cells, game = obs.numpy(force=True), self._planner.profile.twin
-        states = self._planner.from_observations(cells, np.zeros(len(cells), np.uint64)).states
+        states = self._planner.roots(cells, np.zeros(len(cells), np.uint64))
         legal = states["legal"] != 0
         afterstates, points = np.empty(legal.shape, states.dtype), np.empty(legal.shape)
         in_parts(_act_every_way, engine_for(game))(

@@ -42,9 +42,9 @@ class SearchAgent(Expectimax):
         self._samples, self._weight = np.pad(plan.samples, (0, MAX_DEPTH), "edge"), float(plan.weight)
         super().__init__(game, depth, seconds)
 
-    def own_rules(self) -> tuple[Any, Any]:
+    def own_rules(self) -> dict[str, Any]:
         plan: Any = self.profile.search_plan()
-        return sample_chance, resolve(plan.heuristic)
+        return {"branch": sample_chance, "heuristic": resolve(plan.heuristic)}
 
     def model(self) -> SearchModel:
         return SearchModel(self._samples, self._weight, np.zeros(1, self.profile.twin.state_type))

@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ MAX_DEPTH = 12
 class Searcher(Agent):
     """Looks `depth` moves ahead, the first included, or as far as `seconds` for each move allows."""
 
+    values_are = "points"
     default_depth: int
     least_growth = 8.0
     """Each level of depth is taken to cost at least this many times the one before."""
@@ -27,8 +29,8 @@ class Searcher(Agent):
     """How many threads search. By default, there is one for each usable core."""
     _abandoned = False
 
-    def __init__(self, game: Game, depth: int | None, seconds: float | None) -> None:
-        super().__init__(game)
+    def __init__(self, game: Game, depth: int | None, seconds: float | None, **observation: Any) -> None:
+        super().__init__(game, **observation)
         if seconds is not None and not 0 < checks.finite_number("seconds", seconds) <= 3600:
             raise ValueError(f"seconds must be above 0 and at most 3,600, not {seconds}")
         if depth is None:
@@ -38,40 +40,51 @@ class Searcher(Agent):
     def search_limits(self) -> dict[str, Any]:
         return {"depth": self.depth, "seconds": self.seconds}
 
-    def _values(self, roots: np.ndarray, depth: int) -> np.ndarray:
-        """Value each root's actions. Once the search is `_abandoned`, this must soon raise CancelledError."""
+    def _values(self, roots: np.ndarray, depth: int, every: bool = False) -> np.ndarray:
+        """Value each root's actions. Unless `every` value is wanted, a hopeless move may have none.
+
+        Once the search is `_abandoned`, this must soon raise CancelledError.
+        """
         raise NotImplementedError
 
-    def _deepened(self, roots: np.ndarray) -> np.ndarray:
+    def _deepened(self, every: bool, roots: np.ndarray) -> np.ndarray:
         """Deepen iteratively. Half a search is worth nothing, so a depth is begun only if it looks set to
         fit.
         """
         if self.seconds is None:
-            return self._values(roots, self.depth)
+            return self._values(roots, self.depth, every)
         deadline, took = time.perf_counter() + self.seconds * len(roots), 0.0
         depth = 0
         while True:
             depth += 1
             began, before = time.perf_counter(), took
-            values = self._values(roots, depth)
+            values = self._values(roots, depth, every)
             took = time.perf_counter() - began
             growth = max(took / before if before else 0, self.least_growth)
             if depth == self.depth or time.perf_counter() + took * growth > deadline:
                 return values
 
     def act(self, turn: Turn) -> np.ndarray:
-        roots = self.from_observations(turn.obs, turn.keys).states
+        return self.profile.from_twin(best_of(self._search(turn, False), turn.masks, turn.keys))
+
+    def rank(self, turn: Turn) -> np.ndarray:
+        return self._search(turn, True)
+
+    def _search(self, turn: Turn, every: bool) -> np.ndarray:
+        roots = self.roots(turn.obs, turn.keys)
         threads, self._abandoned = len(roots) // 2, False
         if threads > 1:
             threads = min(threads, self.threads or usable_cores())
         if threads < 2 or self.depth == self.cost == 1:
-            values = self._deepened(roots)
+            values = self._deepened(every, roots)
         else:
             self._values(roots[:0], 1)  # Compiles before any thread needs it.
             with ThreadPoolExecutor(threads) as pool:
                 try:
-                    values = np.concatenate([*pool.map(self._deepened, np.array_split(roots, threads))])
+                    values = np.concatenate(
+                        [*pool.map(partial(self._deepened, every), np.array_split(roots, threads))]
+                    )
                 except BaseException:  # After Ctrl-C, the pool would wait for its threads.
                     self._abandoned = True
                     raise
-        return self.profile.from_twin(best_of(values, turn.masks, turn.keys))
+        return values

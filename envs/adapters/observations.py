@@ -96,6 +96,14 @@ class Observer:
         """
         return observations
 
+    def restore_hidden(self, observations: np.ndarray, states: np.ndarray) -> None:
+        """Give states what their observations show beyond the cells and extras, which is usually nothing.
+
+        Args:
+            observations: Observations of this type.
+            states: The states that were made from their "cells". They are changed in place.
+        """
+
     def as_cells(self, options: dict[str, Any]) -> dict[str, Any]:
         """Convert the "observation" in `reset`'s options to "cells", if this type can be converted exactly.
 

@@ -119,6 +119,18 @@ def _preview(state: Record, tables: Record, swipe: int, log: Record | None) -> i
 
 
 @rule
+def drop_tiles(state: Record, tables: Record, log: Record | None) -> int:
+    """Play the half of a move that `preview` leaves out, in a space of its own. Only planners do."""
+    world = stack_record(WORLD)
+    open_world(world, state, tables, 0)
+    _drop(world, state, tables, log)
+    points = _run_chain(world, state, tables, log)
+    close_world(world)
+    bodies.assign_cells(state.patterns, state.poses, state.cells)
+    return points
+
+
+@rule
 def _no_chance(state: Record, tables: Record, log: Record | None) -> int:
     return 0
 
@@ -156,12 +168,23 @@ class BodyObserver(Observer):
         return np.concatenate([tiles.reshape(len(states), -1), states["extras"]], axis=-1, dtype=np.float32)
 
     def decode(self, observations: np.ndarray) -> np.ndarray:
+        space: Any = self.space()
+        if not ((space.low <= observations) & (observations <= space.high)).all():
+            raise ValueError("an observation of bodies has a number that is NaN, or is outside its space")
         obs = np.zeros((len(observations), BODIES + 1), np.uint8)
         for observation, row in zip(observations, obs, strict=True):
             tiles = observation[:-1].reshape(BODIES, 4)
             _assign_cells(tiles[:, 0].astype(np.uint8), tiles[:, 1:].astype(float, order="C"), row[:-1])
             row[-1] = observation[-1]
         return obs.astype(np.int16)
+
+    def restore_hidden(self, observations: np.ndarray, states: np.ndarray) -> None:
+        tiles = observations[:, :-1].reshape(len(states), BODIES, 4)
+        # Rounding to float32 can put an angle just past its bound.
+        states["patterns"], states["poses"] = (
+            tiles[..., 0],
+            tiles[..., 1:].clip(-_HIGHEST_POSE, _HIGHEST_POSE),
+        )
 
 
 class PhysicsReader(BoxReader):

@@ -162,14 +162,43 @@ class Simulator:
         Returns:
             The states, whose scores are 0 in a one-player game.
         """
+        return self.seals.seal(self.open_observations(obs, self.draw_keys(len(np.atleast_2d(obs)), seeds)))
+
+    def open_observations(self, obs: ArrayLike, rngs: np.ndarray) -> np.ndarray:
+        """Make the states that give some observations, in the form that the game's compiled rules take.
+
+        Args:
+            obs: As for `from_observations`.
+            rngs: A `uint64` for each observation, which is the state of its random number generator.
+
+        Returns:
+            New records.
+        """
         given, shape = np.asarray(obs), self.game.value_counts.shape
-        is_own = self.observer.options["obs_type"] in describer_of(self.game).observers
-        if is_own and given.shape[1:] != shape and given.shape[1:] == self.observer.space().shape:
-            given = self.observer.decode(given) if len(given) else np.empty((0, *shape), int)
-        cells = checks.integer_array("obs", given, (len(given) if given.ndim > 1 else 1, *shape))
-        batch = self._batch_of(blank := self._blank(len(cells), seeds))
-        batch.from_observations(cells, blank["stream"])
-        return self.seals.seal(batch.states)
+        is_own = (
+            given.shape[1:] != shape
+            and self.observer.options["obs_type"] in describer_of(self.game).observers
+            and given.shape[1:] == self.observer.space().shape
+        )
+        cells = (
+            given if not is_own else self.observer.decode(given) if len(given) else np.empty((0, *shape), int)
+        )
+        cells = checks.integer_array("obs", cells, (len(rngs), *shape))
+        (batch := self._batch_of(np.empty(len(rngs), self.game.state_type))).from_observations(cells, rngs)
+        if is_own:
+            self.observer.restore_hidden(given, batch.states)
+        return batch.states
+
+    def act_every_way(self, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Try every discrete action up to where chance acts, which on physics is before new tiles fall.
+
+        Args:
+            records: What `open` or `open_observations` returned.
+
+        Returns:
+            The record after each action, and the action's points. Both have shape (states, actions).
+        """
+        return self._batch_of(records).act_every_way()
 
     def from_states(self, snapshots: np.ndarray) -> np.ndarray:
         """Make states from an env's. Unlike observations, those keep the score and all hidden fields.

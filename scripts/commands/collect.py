@@ -15,6 +15,9 @@ def collect(
     seed: Annotated[int, typer.Option(help="Which set of episodes. No evaluation has any of them.")] = 0,
     depth: Depth = None,
     seconds: Seconds = None,
+    action_values: Annotated[
+        bool, typer.Option("--action-values", help="Store the agent's action values.")
+    ] = False,
     option: GameOptions = None,
     module: Import = None,
 ) -> None:
@@ -22,6 +25,16 @@ def collect(
     from ...agents import datasets
 
     options = parse_options(option, datasets.collect)
-    written = datasets.collect(game, agent, dataset, episodes, seed, depth=depth, seconds=seconds, **options)
+    written = datasets.collect(
+        game,
+        agent,
+        dataset,
+        episodes,
+        seed,
+        depth=depth,
+        seconds=seconds,
+        action_values=action_values,
+        **options,
+    )
     folder = written.storage.data_path.parent
     print(f"Wrote {written.total_steps:,} moves of {written.total_episodes:,} episodes in {folder}")

@@ -24,6 +24,9 @@ def evaluate(
     game: GameName,
     agent: AgentName,
     versus: Versus = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Report how often the moves agree with this agent's.")
+    ] = None,
     episodes: Annotated[int, typer.Option(help="How many episodes to play.")] = 1000,
     seed: Annotated[
         int, typer.Option(help="Which set of episodes. The leaderboard's is 0, and no two sets overlap.")
@@ -44,5 +47,7 @@ def evaluate(
     options = parse_options(option, protocol.evaluate)
     limits: dict[str, Any] = {"depth": depth, "seconds": seconds, "batch_size": batch_size, "ray": ray}
     with redirect_stdout(sys.stderr) if as_json else nullcontext():  # A user's agent may print.
-        result = protocol.evaluate(game, agent, episodes, seed, versus=versus, **limits, **options)
+        result = protocol.evaluate(
+            game, agent, episodes, seed, versus=versus, judge=judge, **limits, **options
+        )
     print(json.dumps(result) if as_json else result)

@@ -40,11 +40,7 @@ def test_greedy_takes_the_best_afterstate(env_id):
     env, agent = gym.make(env_id).unwrapped, load(env_id, "greedy")
     for _, (observation, _, terminated, _, _) in play(env, 60):
         if not terminated:
-            rewards = (
-                agent.from_observations(observation[None], None, agent.profile.previewer)
-                .afterstates()
-                .rewards[0]
-            )
+            rewards = agent.planner.act_every_way(agent.roots(observation[None]))[1][0]
             assert rewards[agent.predict(observation)[0]] == rewards.max()
             assert not env.game.compiled or (rewards == env.afterstates().rewards).all()
 

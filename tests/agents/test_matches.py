@@ -64,7 +64,7 @@ def test_the_compiled_search_matches_a_plain_minimax(seat):
         [5, 4, 3, 2, 1, 2, 4, 5, 3, 5, 2, 1, 0, 1, 3, 2],
         [1, 1, 2, 0, 3, 4, 5, 6, 2, 0, 2, 7, 1, 3, 0, 4],
     ):
-        values = agent._values(agent.from_observations(np.array([[*board, 0, 0, 99, seat]])).states, 4)
+        values = agent._values(agent.roots(np.array([[*board, 0, 0, 99, seat]])), 4)
         expected = plain_minimax(Twenty48(agent.game.base), np.reshape(board, (4, 4)), seat == 0, 4)
         assert values.max() == (-expected if seat else expected)
 
@@ -78,10 +78,10 @@ class Staller(GreedyAgent):
 
     def act(self, turn):
         obs, masks, keys = turn[:3]
-        games = self.from_observations(obs, keys)
-        own, other = (games.states["scores"][np.arange(len(obs)), obs[:, -1] ^ side] for side in (0, 1))
+        roots = self.roots(obs, keys)
+        own, other = (roots["scores"][np.arange(len(obs)), obs[:, -1] ^ side] for side in (0, 1))
         stalls = (own > other) | (not self.when_leading)
-        return best_of(games.act_every_way()[1] * np.where(stalls, -1, 1)[:, None], masks, keys)
+        return best_of(self.planner.act_every_way(roots)[1] * np.where(stalls, -1, 1)[:, None], masks, keys)
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_ntuple_learns_and_searches_through_a_variants_own_chance(swipegym):
     with registered(Eights) as env_id:
         swipegym(f"train {env_id} --agent ntuple --steps 20000 {small} --out run --episodes 1 --no-video")
         agent = load(env_id, "run", depth=2)
-    roots = agent.from_observations(np.array([[3, 4, 5, 0, 3, 3, 0, 0, 6, 0, 0, 0, 0, 0, 0, 4]])).states
+    roots = agent.roots(np.array([[3, 4, 5, 0, 3, 3, 0, 0, 6, 0, 0, 0, 0, 0, 0, 4]]))
     batch = Batch(agent.game, 4)
     batch.reset(0), batch.restore(roots.repeat(4))
     rewards = batch.step(np.arange(4)).rewards

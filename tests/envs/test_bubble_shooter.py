@@ -147,7 +147,7 @@ class Farmer(SearchAgent):
         self.patience = patience
 
     def act(self, turn):
-        keeps_it_alive = self.from_observations(turn.obs).act_every_way()[0]["cells"].any(axis=-1)
+        keeps_it_alive = self.planner.act_every_way(self.roots(turn.obs))[0]["cells"].any(axis=-1)
         return super().act(turn._replace(masks=keeps_it_alive | (turn.obs[:, -1:] <= self.patience)))
 
 

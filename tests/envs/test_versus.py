@@ -90,7 +90,7 @@ def test_an_observation_holds_all_that_an_agent_needs_to_plan(env_id, options):
     for _, (observation, _, terminated, *_), _ in turns(env, 12):
         assert not terminated
         assert_same(
-            agent.from_observations(observation["observation"][None]).look().obs[0],
+            agent.planner.observe(agent.planner.from_observations(observation["observation"][None]))[0],
             observation["observation"],
         )
 
