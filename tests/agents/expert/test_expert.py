@@ -60,8 +60,16 @@ def plain_risks(agent, board, depth):
         yield risk
 
 
+def test_every_legal_move_has_a_risk_and_the_least_is_played_in_endgames_too(agent):
+    obs = np.reshape([[[14, 13, 12, 1], [9, 10, 5, 0], [3, 2, 1, 0], [1, 2, 0, 0]], *CROWDED], (-1, 16))
+    values, masks = agent.action_values(obs), agent.action_masks(obs)
+    assert (agent._values(agent.roots(obs), 3) == 0).any(), "one is an endgame"
+    assert ((values[masks] >= -1) & (values[masks] < 0)).all() and (values[~masks] == -np.inf).all()
+    assert np.array_equal(values.argmax(1), agent.predict(obs)[0])
+
+
 def values_of(agent, board, depth):
-    return agent._values(agent.from_observations(np.reshape(board, (1, 16))).states, depth)[0]
+    return agent._values(agent.roots(np.reshape(board, (1, 16))), depth)[0]
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])
@@ -88,7 +96,7 @@ def test_tiles_past_its_training_are_played_as_smaller_ones(agent):
         assert (values_of(agent, known + more * (known > 11), 3) == values_of(agent, known, 3)).all()
     fullest = np.array([17, 16, 15, 14, 10, 11, 12, 13, 9, 8, 7, 6, 1, 2, 3, 0])
     action, _ = agent.predict(fullest)
-    assert agent.from_observations(fullest[None]).states["legal"][0, action]
+    assert agent.roots(fullest[None])["legal"][0, action]
 
 
 def test_a_game_goes_the_same_way_in_any_batch_and_after_pickling(agent):
@@ -106,7 +114,7 @@ def test_the_shipped_network_is_small_and_plays_well_with_few_endgames():
 
 @pytest.mark.parametrize("options", [{"size": 3}, {"shape": (2, 2, 4)}])
 def test_it_is_for_4_by_4_alone(options):
-    with pytest.raises(ValueError, match=r"it learnt 4 × 4|expert plays 2048 on 4 × 4"):
+    with pytest.raises(ValueError, match=r"it learnt 4 × 4|the expert of another board"):
         load(ID, "expert", **options)
 
 

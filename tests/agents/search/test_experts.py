@@ -13,12 +13,13 @@ from references import Twenty48
 from swipegym.agents import load
 from swipegym.agents.evaluation.episodes import play_out
 from swipegym.agents.evaluation.protocol import score_agent
-from swipegym.agents.games.twenty48.ntuple import network, trainer, training_loop
+from swipegym.agents.games.twenty48.ntuple import network, trainer
 from swipegym.agents.games.twenty48.ntuple.learning import Learner
 from swipegym.agents.games.twenty48.ntuple.player import downgrade
 from swipegym.agents.loading import SHIPPED, hint_agent
 from swipegym.agents.scripted import RandomAgent
-from swipegym.agents.training.runs import Config, Run
+from swipegym.agents.training.flat_weights import spread, squeeze
+from swipegym.agents.training.runs import COMPACT_FILE, Config, Run
 from swipegym.envs.batch import Batch
 from swipegym.envs.conformance.random_play import play
 from swipegym.envs.registry import make_game
@@ -70,13 +71,13 @@ def test_the_compiled_search_matches_a_plain_expectimax(shipped, depth, monkeypa
         [[5, 4, 3, 2], [1, 2, 4, 5], [3, 5, 2, 1], [0, 1, 3, 2]],
     ]
     for board in map(np.array, boards):
-        values = shipped._values(shipped.from_observations(board.reshape(1, 16)).states, depth)[0]
+        values = shipped._values(shipped.roots(board.reshape(1, 16)), depth)[0]
         assert values == pytest.approx(plain_expectimax(shipped, board, depth), rel=1e-5)
 
 
 def test_the_margin_leaves_out_only_what_the_network_thinks_much_worse(shipped):
     obs = np.array([result[0] for _, result in play(gym.make(ID), 100) if not result[2]])
-    roots = shipped.from_observations(obs).states
+    roots = shipped.roots(obs)
     glance, searched = shipped._values(roots, 1), shipped._values(roots, 3)
     close = glance >= glance.max(axis=1, keepdims=True) - shipped.margin
     contested = close.sum(axis=1) > 1
@@ -103,8 +104,8 @@ def test_no_two_patterns_share_a_weight():
 @given(st.dictionaries(st.integers(0, 3000), st.integers(1, 999)))
 def test_sparse_weights_come_back_whole(entries):
     places = np.array(sorted(entries), int)
-    arrays = network.squeeze(places, weights=np.array([entries[place] for place in places], np.float16))
-    dense = network.spread(arrays["gaps"], arrays["weights"], 3001)
+    arrays = squeeze(places, weights=np.array([entries[place] for place in places], np.float16))
+    dense = spread(arrays["gaps"], arrays["weights"], 3001)
     assert {place: dense[place] for place in np.flatnonzero(dense)} == entries
 
 
@@ -125,7 +126,7 @@ def test_a_run_resumes_from_its_checkpoint_and_its_weights_play(tmp_path):
         trainer.train(resumed, lambda progress: True)
     assert [row.steps for row in resumed.history] == [1_000_000, 1_050_000]
     assert resumed.history[1].mean_score > resumed.history[0].mean_score
-    for path in (tmp_path, tmp_path / training_loop.COMPACT_FILE):
+    for path in (tmp_path, tmp_path / COMPACT_FILE):
         assert score_agent(load(ID, path, depth=1), 50)["mean_score"] > 7000
 
 
@@ -160,10 +161,9 @@ def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
         def act(self, turn):
             obs, masks, keys = turn[:3]
             actions = masks.argmax(axis=1)
-            (
-                boards.append(obs),
-                foreseen.append(self.from_observations(obs, self.rngs(keys)).step(actions).obs),
-            )
+            boards.append(obs)
+            (batch := Batch(self.game, len(obs))).from_observations(obs, self.rngs(keys))
+            foreseen.append(batch.step(actions).obs)
             return actions
 
     def share_foreseen(rngs):
@@ -186,7 +186,7 @@ def test_evaluation_tells_an_agent_nothing_of_the_coming_draws():
 def test_where_a_search_pauses_makes_no_difference():
     agent = load(ID, "search", depth=5)
     obs = np.array([result[0] for _, result in play(gym.make(ID), 12)])
-    roots = agent.from_observations(obs).states
+    roots = agent.roots(obs)
     together = agent._values(roots, 5)
     assert np.isfinite(together[roots["legal"] == 1]).all()
     assert together.tolist() == [agent._values(roots[[row]], 5)[0].tolist() for row in range(12)]
@@ -195,7 +195,7 @@ def test_where_a_search_pauses_makes_no_difference():
 def test_a_time_budget_deepens_until_it_is_spent(monkeypatch):
     agent, clock, depths = load(ID, "search", seconds=1.0), [0.0], []
 
-    def search(roots, depth):
+    def search(roots, depth, every):
         depths.append(depth)
         clock[0] += 0.0002 * 10**depth
         return np.zeros((1, 4))

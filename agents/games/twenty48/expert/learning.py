@@ -171,6 +171,8 @@ def _learn(
 
 
 class Learner:
+    moves_between_reports = 1_000_000
+
     def __init__(self, game: Game, largest_goal: int, trace: float) -> None:
         self.weights, self.coherence = np.zeros(SIZE, np.float32), np.zeros((SIZE, 2), np.float32)
         practice = _PRACTICE_FOR_A_TILE ** np.bitwise_count(np.arange(_STAGES)).astype(float)

@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from .....envs import boards, checks
+from .....envs import checks
 from .....envs.game import Game
-from .....envs.twenty48 import Twenty48
 from ....search.searcher import Searcher
+from ....training.flat_weights import stored_weights
 from ....training.weights import Weights
-from ..ntuple.network import stored_weights
 from ..ntuple.player import downgrade
 from . import network
 from .bitboards import BLOCK, packed, row_slides
@@ -21,14 +20,10 @@ from .search import Model, Tree, new_tree, value_some
 _BEST_KNOWN = BLOCK - 1
 
 
-def check_game(game: Game) -> None:
-    if type(game) is not Twenty48 or game.board_shape != (4, 4):
-        raise ValueError(f"expert plays 2048 on 4 × 4, not {game.title} on {boards.spelt(game.board_shape)}")
-
-
 class ExpertAgent(Searcher):
     """Plays 2048 to survive. Making the agent solves its endgames, unless they are cached."""
 
+    values_are = "risk"
     default_depth = 7
     least_growth = 2.0
 
@@ -36,7 +31,8 @@ class ExpertAgent(Searcher):
         self, game: Game, saved: Weights, depth: int | None = None, seconds: float | None = None
     ) -> None:
         super().__init__(game, depth, seconds)
-        check_game(game)
+        if "largest_goal" not in saved.settings:
+            raise ValueError("it is the expert of another board: train one with these options")
         self.largest_goal = checks.one_of("largest_goal", saved.settings["largest_goal"], GOALS)
         self._arrays = saved.arrays
         _ = self._model, self._endgames  # Loaded now, so that neither an error nor a wait comes during play.
@@ -54,7 +50,7 @@ class ExpertAgent(Searcher):
     def _spare_trees(self) -> list[Tree]:
         return []
 
-    def _values(self, roots: np.ndarray, depth: int) -> np.ndarray:
+    def _values(self, roots: np.ndarray, depth: int, every: bool = False) -> np.ndarray:
         downgrade(cells := roots["cells"].astype(np.int16), _BEST_KNOWN, 1)
         todo, values, done = packed(cells.clip(max=BLOCK)), np.full(roots["legal"].shape, -np.inf), 0
         try:
@@ -62,7 +58,7 @@ class ExpertAgent(Searcher):
         except IndexError:
             tree = new_tree(self.depth)
         while not self._abandoned:
-            done += value_some(todo[done:], depth, tree, self._model, self._endgames, values[done:])
+            done += value_some(todo[done:], depth, tree, self._model, self._endgames, values[done:], every)
             if done == len(todo):
                 self._spare_trees.append(tree)
                 return values

@@ -216,23 +216,35 @@ def _value_some(
     model: Model,
     endgames: Endgames,
     values: np.ndarray,
+    every: bool,
 ) -> int:
     nodes = 0
     for index in range(len(boards)):
         if nodes > _NODES_AT_A_TIME:
             return index
         swipe = advised_swipe(boards[index], endgames)
-        if swipe != NO_ADVICE:
-            values[index, swipe] = 0
-        else:
+        if every or swipe == NO_ADVICE:
             _search(boards[index], depth, stake, tree, model, values[index])
             nodes += tree.sizes[0].nodes
+        if swipe != NO_ADVICE:
+            own = values[index]
+            own[swipe] = max(own[0], own[1], own[2], own[3]) * (1 - 1e-6) if every else 0
     return len(boards)
 
 
 def value_some(
-    boards: np.ndarray, depth: int, tree: Tree, model: Model, endgames: Endgames, values: np.ndarray
+    boards: np.ndarray,
+    depth: int,
+    tree: Tree,
+    model: Model,
+    endgames: Endgames,
+    values: np.ndarray,
+    every: bool = False,
 ) -> int:
-    """Value legal swipes at minus their risk, or an endgame's swipe at 0. Return how many boards it did."""
+    """Value legal swipes at minus their risk, and return how many boards it did.
+
+    An endgame's own swipe is valued at 0, with no search. If `every` value is wanted, the board is searched
+    too, and that swipe gets just under the least risk of any.
+    """
     tree.sizes["slots"] = _slots_for(depth)
-    return _value_some(boards, depth, least_stake(depth), tree, model, endgames, values)
+    return _value_some(boards, depth, least_stake(depth), tree, model, endgames, values, every)

@@ -8,15 +8,13 @@ from .....envs.game import Game
 from .....envs.registry import make_game
 from .....envs.system.cores import usable_cores
 from ....profiles import profile_of
+from ....training.compiled_loop import check_shared, run_learner
 from ....training.runs import Config, Progress, Run
-from ..ntuple.training_loop import check_shared, run_learner
 from .endgame_file import GOALS
 from .learning import Learner
-from .player import check_game
 
 
 def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:
-    check_game(game)
     return profile_of(game).hyperparameters("expert") | {"threads": usable_cores()}
 
 

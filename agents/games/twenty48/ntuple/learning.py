@@ -99,12 +99,14 @@ def _learn(
             _credit(owed, newest, state.steps, np.float32(tally[3]) - total(weights, ring[newest]), trace)
             tally[0] += 1
             tally[1] += state.score
-            rules.begin(rules, states, 0, blank, tables[0])
+            rules.begin(rules, states, 0, blank, tables[0], True)
             rules.conclude(rules, state, tables[0])
     tally[2] = newest
 
 
 class Learner:
+    moves_between_reports = 1_000_000
+
     def __init__(self, game: Game, tuples: Any, coherence: bool, trace: float, tile_values: int = 16) -> None:
         """`trace` is λ."""
         self._codes, self.matrix, size = layout(tuples, tile_values)

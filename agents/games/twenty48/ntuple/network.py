@@ -1,6 +1,5 @@
 """The network: a board's value is the sum of one weight for each tuple of cells in each of 8 symmetries."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,7 @@ from .....envs.game import Game
 from .....envs.state.records import Record
 
 CELLS = 16
-WEIGHT_SCALE = 16
-"""Stored weights are half-precision floats, which must be this much smaller to fit."""
 _TUPLE_CELLS, _MAX_TUPLES = 6, 16
-_LONGEST_GAP = 255
 _PACKED_VALUES = 16
 
 # Memory is the cost, and above all the number of pages in use. So an index interleaves its cells' bits, which
@@ -98,32 +94,3 @@ def total(weights: np.ndarray, places: np.ndarray) -> Any:
         group = places[first:]
         value += (weights[group[0]] + weights[group[1]]) + (weights[group[2]] + weights[group[3]])
     return value
-
-
-def squeeze(places: np.ndarray, **columns: np.ndarray) -> dict[str, np.ndarray]:
-    """Encode rising indices as one-byte gaps. Entries of zero bridge the longer gaps."""
-    gaps = np.diff(places, prepend=-1)
-    ends = np.cumsum((gaps + _LONGEST_GAP - 1) // _LONGEST_GAP) - 1
-    count = int(ends[-1]) + 1 if len(ends) else 0
-    arrays = {"gaps": np.full(count, _LONGEST_GAP, np.uint8)}
-    arrays["gaps"][ends] = (gaps - 1) % _LONGEST_GAP + 1
-    for name, values in columns.items():
-        arrays[name] = np.zeros((count, *values.shape[1:]), values.dtype)
-        arrays[name][ends] = values
-    return arrays
-
-
-def spread(gaps: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    if gaps.dtype != np.uint8 or values.shape[:1] != gaps.shape or gaps.sum() > size:
-        raise ValueError("its weights do not fit its tuples")
-    places = np.cumsum(gaps, dtype=np.int64) - 1
-    dense = np.zeros((size, *values.shape[1:]), np.float32)
-    dense[places] = values
-    return dense
-
-
-def stored_weights(arrays: Mapping[str, np.ndarray], size: int) -> np.ndarray:
-    """Rebuild the weights from the arrays of a weights file."""
-    if not np.isfinite(arrays["weights"]).all() or arrays["weights"].ndim != 1:
-        raise ValueError("its weights are not a list of finite numbers")
-    return spread(arrays["gaps"], arrays["weights"].astype(np.float32) * WEIGHT_SCALE, size)

@@ -15,9 +15,10 @@ from ....agent import Turn
 from ....search.expectimax import Expectimax
 from ....search.sampling import sample_chance
 from ....search.searcher import MAX_DEPTH
+from ....training.flat_weights import stored_weights
 from ....training.weights import Weights
 from ..profile import doubles
-from .network import check_game, layout, locate, stored_weights, total
+from .network import check_game, layout, locate, total
 
 # As exponents: 4,096 and 256.
 _BEST_KNOWN, _SMALLEST_GAP = 12, 8
@@ -103,15 +104,15 @@ class NTupleAgent(Expectimax):
     def _weights(self) -> np.ndarray:
         return stored_weights(self._arrays, self._size)
 
-    def own_rules(self) -> tuple[Any, Any]:
-        return _every_spawn if self.game.rules.spawns else sample_chance, _value
+    def own_rules(self) -> dict[str, Any]:
+        return {"branch": _every_spawn if self.game.rules.spawns else sample_chance, "heuristic": _value}
 
     def model(self) -> Any:
         places = np.zeros(self._matrix.shape[1], np.uint32)
         return _Model(self._codes, self._matrix, self._weights, places, *self._chance)
 
-    def act(self, turn: Turn) -> np.ndarray:
+    def _search(self, turn: Turn, every: bool) -> np.ndarray:
         if self._downgrades:
             turn = turn._replace(obs=np.array(turn.obs, np.int16, order="C"))
             downgrade(turn.obs, _BEST_KNOWN, _SMALLEST_GAP)
-        return super().act(turn)
+        return super()._search(turn, every)

@@ -7,10 +7,10 @@ from .....envs.game import Game
 from .....envs.registry import make_game
 from .....envs.system.cores import usable_cores
 from ....profiles import profile_of
+from ....training.compiled_loop import check_shared, run_learner
 from ....training.runs import Config, Progress, Run
 from .learning import Learner
 from .network import check_game, layout
-from .training_loop import check_shared, run_learner
 
 
 def default_settings(game: Game, obs_type: str = "cells") -> dict[str, Any]:

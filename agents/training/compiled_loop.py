@@ -1,4 +1,4 @@
-"""Trains an n-tuple network in a run's folder, for `ntuple` and `expert`."""
+"""Runs a learner that is compiled and needs no torch, as those of `ntuple` and `expert` are."""
 
 import time
 from collections import deque
@@ -7,21 +7,21 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .....envs import checks
-from ....seeds import training_seed
-from ....training.runs import COMPACT_FILE, Config, Progress, Run
-from ....training.weights import Weights, read_weights, write_weights
-from .network import WEIGHT_SCALE, spread, squeeze, stored_weights
+from ...envs import checks
+from ..seeds import training_seed
+from .flat_weights import WEIGHT_SCALE, spread, squeeze, stored_weights
+from .runs import COMPACT_FILE, Config, Progress, Run
+from .weights import Weights, read_weights, write_weights
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
 _COMPACT_BYTES = 11_900_000
-_MOVES_BETWEEN_REPORTS = 1_000_000
 
 
 class Learner(Protocol):
     weights: np.ndarray
     coherence: np.ndarray
+    moves_between_reports: int
 
     def start_episodes(self, threads: int, seed: int) -> None: ...
 
@@ -59,7 +59,7 @@ def run_learner(
     while keep_going(progress) and (left := 1 - config.share_done(progress.steps, progress.seconds)):
         if run.checkpoint_is_due:
             _save_checkpoint(run, learner, shape, progress)
-        moves = _MOVES_BETWEEN_REPORTS
+        moves = learner.moves_between_reports
         if config.steps:
             moves = min(moves, -((progress.steps - config.steps) // threads))
         # The last third of a run lowers the rate, which averages the noise out of the weights.
