@@ -11,7 +11,15 @@ from typing import Any, NamedTuple, Protocol
 from ..envs import boards, checks
 from ..envs.adapters.observations import OBSERVATION_OPTIONS, make_observer
 from ..envs.game import Game
-from ..envs.registry import family_name, find_spec, from_saved, make_game, players_of, versions_of
+from ..envs.registry import (
+    family_name,
+    find_spec,
+    from_saved,
+    make_game,
+    players_of,
+    registered_ids,
+    versions_of,
+)
 from ..envs.state.reader import reader_of
 from ..envs.system.blame import call_users_code, import_users_module
 from .actor import Pair
@@ -25,6 +33,7 @@ from .training.weights import MAX_WEIGHTS_BYTES, Weights, read_weights
 from .wrapping import Wrappers
 
 SHIPPED = Path(__file__).parent / "shipped"
+HINT_SECONDS = 0.4
 OURS = "swipegym:"
 """Before an agent's name, this prefix says that no folder of that name is meant."""
 
@@ -110,7 +119,7 @@ def load_agent(source: AgentSource, request: Request) -> Agent:
     if path.suffix.lower() == ".zip":
         request.limits_for(path, searches=False)
         return resolve_factory(FROM_ZIP)(game, path, request.observation, request.wrappers)
-    return _from_weights(game, path, name or path, request)
+    return _from_weights(game, _read_for(game, path, request.env_id), path, name or path, request)
 
 
 def trained_weights(source: str | os.PathLike[str], request: Request) -> Weights:
@@ -121,8 +130,8 @@ def trained_weights(source: str | os.PathLike[str], request: Request) -> Weights
         )
     shipped = _shipped(request.env_id, game := make_game(request.env_id, **request.options))
     path = shipped.get(name := _our_name(source, [*shipped])) or _stored_file(source, [*shipped])
-    require_observation(request.observation, agent := _from_weights(game, path, name or path, request))
     saved = _read_for(game, path, request.env_id)
+    require_observation(request.observation, agent := _from_weights(game, saved, path, name or path, request))
     if players_of(saved.env_id) != game.players:
         raise ValueError(f"{path} was trained on {saved.env_id}, and a match has another network")
     return saved._replace(env_id=request.env_id, options=agent.game.options)
@@ -152,10 +161,12 @@ def load_pair(first: AgentSource, second: AgentSource, request: Request) -> Pair
 
 
 def hint_agent(game: Game) -> Agent:
-    """Load the strongest agent that needs no torch and has nothing to solve first."""
-    if hint := profile_of(game).hint:
-        return load(hint[0], OURS + hint[1], **game.options)
-    return resolve_factory(profile_of(game).agents["search"].factory)(game)
+    """Load the strongest agent that can give a move in a moment. No shipped network knows a user's game."""
+    profile, path = profile_of(game), f"{type(game).__module__}:{type(game).__qualname__}"
+    ids = [each for each in registered_ids() if find_spec(each).kwargs["rules"] == path]
+    if profile.hint != "search" and path.startswith("swipegym.") and ids:
+        return load(ids[0], OURS + profile.hint, seconds=HINT_SECONDS, **game.options)
+    return resolve_factory(profile.agents["search"].factory)(game, None, HINT_SECONDS)
 
 
 def agent_names(env_id: str) -> list[str]:
@@ -260,8 +271,8 @@ def _read_for(game: Game, path: Path, env_id: str) -> Weights:
     return read_weights(path, env_id, *board_ids, *versions_of(board_ids[0]))
 
 
-def _from_weights(game: Any, path: Path, name: str | Path, request: Request) -> Agent:
-    saved, board_ids = _read_for(game, path, request.env_id), _board_ids(request.env_id, game)
+def _from_weights(game: Any, saved: Weights, path: Path, name: str | Path, request: Request) -> Agent:
+    board_ids = _board_ids(request.env_id, game)
     on_own_board = request.env_id not in (saved.env_id, board_ids[0])
     env_id, options = (board_ids[0], game.base.options) if on_own_board else (request.env_id, request.options)
     try:

@@ -14,6 +14,8 @@ from ..envs.adapters.observations import make_observer
 from ..envs.batch import Batch
 from ..envs.game import Game
 from ..envs.registry import plug_in, resolve
+from ..envs.state.actions import random_legal_actions
+from .features import Features, neighbouring_pairs
 from .registry import AGENTS, AgentSpec
 
 _SHARED_HYPERPARAMETERS = Path(__file__).with_name("hyperparameters.toml")
@@ -44,6 +46,36 @@ class SearchPlan(NamedTuple):
     discount: float = 1
 
 
+class ExpertPlan(NamedTuple):
+    """How the `expert` agent, a learnt value with a search over it, plays a game.
+
+    Attributes:
+        game: The game in which it learns and searches.
+        features: What its network is told about an afterstate.
+        depth: How many moves it looks ahead by default.
+        samples: How many outcomes of chance it tries at each level. The last number holds for deeper ones.
+        margin: An action that the network puts this many points below the best one is not searched.
+        cost: About how many of 2048's moves take as long as one step of the search.
+        obs_type: The observations that it makes its positions from.
+        chance: The rule that finishes a move after the game's `preview`, if the game's `chance` does not.
+    """
+
+    game: Game
+    features: Features
+    depth: int = 2
+    samples: tuple[int, ...] = (16, 4)
+    margin: float = np.inf
+    cost: int = 16
+    obs_type: str = "cells"
+    chance: Callable[..., int] | None = None
+
+    def rules(self) -> dict[str, Callable[..., float]]:
+        """Return the rules that the expert's kernels are bound to, besides or in place of the game's own."""
+        names = ("describe", "baseline", "is_goal", "is_timeout", "reward")
+        own = {name: getattr(self.features, name) for name in names}
+        return own | ({"chance": self.chance} if self.chance else {})
+
+
 class Profile:
     """Says which agents play a game, and how they search and learn in it. A game names its subclass.
 
@@ -57,8 +89,8 @@ class Profile:
     """A TOML file that overrides the shared `agents/hyperparameters.toml`."""
     twin_id: str | None = None
     """The id of a game whose trained agents can play this game too."""
-    hint: tuple[str, str] | None = None
-    """The id and name of a shipped agent that is stronger than `search`, and needs no torch."""
+    hint: str = "search"
+    """The agent that gives a built-in game's hints. It needs no torch, and has nothing to solve first."""
     networks: Mapping[str, str] = {"mlp": "swipegym.agents.sb3.networks.dense:Dense"}
     """The model-free networks for `"cells"`, as `ppo` and `dqn` name them. The first is the default."""
     afterstate_networks: Mapping[str, str] = {
@@ -100,6 +132,10 @@ class Profile:
     def search_plan(self) -> SearchPlan | None:
         """Return how `search` plays. In a match, `None` has each player search their own board alone."""
         return SearchPlan(1, (4,), "swipegym.agents.search.heuristics:rollouts", weight=32, cost=32 * 40)
+
+    def expert_plan(self) -> ExpertPlan:
+        """Return how `expert` plays."""
+        return ExpertPlan(self.twin, neighbouring_pairs(self.twin))
 
     def variants(self) -> list[str]:
         """Return the names of the tables of hyperparameters that apply on top of each agent's own."""
@@ -191,7 +227,7 @@ class Profile:
         for _ in range(100):
             actions = rng.uniform(-1, 1, batch.num_envs)
             if not self.game.continuous:
-                actions = (rng.random(step.masks.shape) * step.masks).argmax(axis=1)
+                actions = random_legal_actions(step.masks, rng)
             rewards.append((step := batch.step(actions)).rewards)
         return float(f"{mean_reward / ((np.abs(rewards) ** power).mean() or 1):.1g}")
 

@@ -28,6 +28,9 @@ AGENTS = {
     "ppo": AgentSpec("swipegym.agents.sb3.ppo:load", "swipegym.agents.sb3.ppo"),
     "dqn": AgentSpec("swipegym.agents.sb3.dqn:load", "swipegym.agents.sb3.dqn"),
     "afterstate": AgentSpec("swipegym.agents.sb3.afterstate:load", "swipegym.agents.sb3.afterstate"),
+    "expert": AgentSpec(
+        "swipegym.agents.expert.player:ValueExpert", "swipegym.agents.expert.trainer", searches=True
+    ),
 }
 FROM_MODEL = "swipegym.agents.sb3.network_agent:from_model"
 FROM_ZIP = "swipegym.agents.sb3.network_agent:from_zip"

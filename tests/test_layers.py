@@ -13,8 +13,9 @@ from swipegym.envs.registry import resolve
 MAY_IMPORT = {"envs": {"envs"}, "render": {"envs", "render"}, "agents": {"envs", "agents"}}
 # Within a layer, a folder or file may import only those before it.
 ORDER = {
-    "agents": """registry profiles seeds results wrapping training agent actor scripted custom matches search
-        exact loading players sb3 games evaluation comparison dataset_writer datasets ship""",
+    "agents": """registry features profiles seeds results wrapping training agent actor scripted custom
+        matches search expert exact loading players sb3 games evaluation comparison dataset_writer datasets
+        ship""",
     "render": """drawing sound gl layouts controls view stage camera video notebook sprites tabletop games
         play""",
     "scripts": "arguments pages human recording training timing leaderboard commands main __main__",

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ...envs.adapters.observations import Observer
 from ...envs.batch import Batch
 from ...envs.game import PLAYING, Game
 from ...envs.state.records import Record
@@ -15,11 +16,20 @@ from . import background
 class Predictor(Protocol):
     """An agent with stable-baselines3's `predict`."""
 
+    observer: Observer
+
     def predict(self, obs: np.ndarray, /) -> tuple[np.ndarray, Any]: ...
 
 
 AgentFactory = Callable[[Game], Predictor]
 """Makes the agent that gives a game's hints. It raises `ValueError` if no agent can play the game."""
+
+
+def _advise(agent: Predictor, batch: Batch) -> float:
+    obs = batch.look().obs
+    if agent.observer.needs_states:
+        obs = agent.observer.encode(obs, batch.states)
+    return agent.predict(obs[0])[0].item()
 
 
 class Hints:
@@ -42,15 +52,17 @@ class Hints:
         return self._agent
 
     def _warmed_up_agent(self) -> Predictor:
-        (agent := self._make_agent(self._game)).predict(Batch(self._game).reset(0).obs[0])
+        (batch := Batch(self._game)).reset(0)
+        _advise(agent := self._make_agent(self._game), batch)
         return agent
 
     def ask(self, state: Record) -> None:
         if not self._asked:
-            agent, obs = self.prepare(False), Batch(self._game).restore(state).obs[0]
+            agent, batch = self.prepare(False), Batch(self._game)
+            batch.restore(state)
             if self._daemon and not agent.done():
                 self._say("The first hint takes a moment to get ready.")
-            hint = background.begin(lambda: agent.result().predict(obs)[0].item(), self._daemon)
+            hint = background.begin(lambda: _advise(agent.result(), batch), self._daemon)
             self._asked = (hint, state)
 
     def take(self, state: Record) -> float | None:

@@ -13,7 +13,7 @@ def train(
     game: GameName,
     agent: Annotated[
         str | None,
-        typer.Option(help="What to train: ppo (the default), dqn, afterstate, or on 2048 ntuple or expert."),
+        typer.Option(help="What to train: ppo (the default), dqn, afterstate, expert, or on 2048 ntuple."),
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Train for this long. The default is 3.")] = None,
     steps: Annotated[int | None, typer.Option(help="Train for this many env steps instead.")] = None,

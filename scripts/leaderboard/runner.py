@@ -6,9 +6,9 @@ Each finished step leaves a file in one folder, so running it again resumes from
 import io
 import re
 import runpy
-import threading
+import sys
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from ...agents.loading import OURS
 from ...agents.training.runs import CONFIG_FILE, Run
 from ...envs.system.cores import usable_cores
 from ...envs.system.files import replacing
-from ...envs.system.processes import Child, Parent
+from ...envs.system.processes import Children, Parent
 from .tracks import TRAINING_SEEDS, Row, Training
 
 
@@ -26,6 +26,7 @@ def seeds_of(row: Row) -> Sequence[int | None]:
 
 def _run_command(parent: Parent) -> None:
     """Runs `swipegym` in a child, and sends what it prints. A run saves itself when the parent goes."""
+    sys.argv[1:] = parent.receive()
     parent.terminate_on_hang_up()
     printed = io.StringIO()
     try:
@@ -39,9 +40,7 @@ def _run_command(parent: Parent) -> None:
 
 class Runner:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._lock = folder, threading.Lock()
-        self._children: list[Child] = []
-        self._stopped = False
+        self._folder, self._children = folder, Children(OMP_NUM_THREADS="1")
 
     def run_folder(self, training: Training, seed: int | None) -> Path:
         return self._folder / f"{training.name}-{seed}"
@@ -59,18 +58,12 @@ class Runner:
 
     def _command(self, *arguments: object) -> str:
         command = [*map(str, arguments)]
-        with self._lock:
-            if self._stopped:
-                raise CancelledError
-            self._children.append(child := Child(_run_command, *command, OMP_NUM_THREADS="1"))
         try:
-            return child.receive()
+            with self._children.start(_run_command, command) as child:
+                return child.receive()
         except ChildProcessError as error:
             cause = str(error).rpartition("\n")[2].removeprefix("swipegym: ")
             raise ChildProcessError(f"`swipegym {' '.join(command)}` failed: {cause}") from None
-        finally:
-            child.process.wait()
-            child.stop()
 
     def _train(self, training: Training, seed: int | None) -> Path:
         folder = self.run_folder(training, seed)
@@ -120,8 +113,5 @@ class Runner:
                 ):
                     job.result()
             except BaseException:
-                with self._lock:
-                    self._stopped = True
-                    for child in self._children:
-                        child.hang_up()  # A run saves itself first.
+                self._children.stop()
                 raise

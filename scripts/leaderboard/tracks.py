@@ -6,6 +6,7 @@ GAMES, SLOW_GAMES = 1000, 100
 TRAINING_SEEDS = (0, 1, 2)
 _GRID, _PHYSICS = "black-to-white-grid", "black-to-white-v0"
 _COMPILED = ("2048", "words", _GRID, "bubble-shooter")
+_MORE_AXES = ("2048-3d", "2048-4d")
 
 
 class Training(NamedTuple):
@@ -111,6 +112,8 @@ TRACKS = {
         Row("2048", "expert", "expert", 2 * SLOW_GAMES),
         Row("2048", "expert --depth 3", "expert", arguments=("--depth", "3")),
         Row("2048", "expert --depth 1", "expert", arguments=("--depth", "1")),
+        *(Row(game, "expert", "expert", SLOW_GAMES) for game in (*_COMPILED[1:], "black-to-white", *_MORE_AXES)),
+        *(Row(game, "expert --depth 1", "expert", SLOW_GAMES, ("--depth", "1")) for game in _COMPILED[1:]),
     ],
     "contact": [
         Row("black-to-white", agent, agent, SLOW_GAMES)

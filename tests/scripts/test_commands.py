@@ -219,8 +219,9 @@ def test_a_match_is_recorded(swipegym, game, width):
 
 def test_check_names_what_a_game_gets_wrong(swipegym, monkeypatch, capsys):
     monkeypatch.setattr("swipegym.envs.state.reader.Reader.lay", lambda reader, states, obs: 1 / 0)
-    assert "failed 1 of its checks" in swipegym("check", "fibonacci", fails=True)
+    assert "failed 2 of its checks" in swipegym("check", "fibonacci", fails=True)
     assert re.findall("FAILED  (.*?):", capsys.readouterr().out) == [
+        "the declared symmetries hold",
         "an observation from play starts an episode",
     ]
 
@@ -268,7 +269,8 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train 2048 -o illegal_move=never", "'ignore', 'terminate', 'random', not 'never'"),
         ("train words --agent ntuple", "one of 'ppo', 'dqn', 'afterstate', not 'ntuple'"),
         ("train 2048 -o size=5 --agent ntuple", "merging games of 4 × 4 cells, not 2048 on 5 × 5"),
-        ("train 2048 -o size=5 --agent expert", "expert plays 2048 on 4 × 4, not 2048 on 5 × 5"),
+        ("train words --agent expert --set points_scale=0", "points_scale must be above 0"),
+        ("train bubble-shooter --agent expert -o continuous=true", "expert learns with discrete actions"),
         ("train 2048 --agent expert --set largest_goal=100", "largest_goal must be"),
         ("train 2048 --agent ntuple --set tuples=[[0,16]]", "cells from 0 to 15, not .0, 16."),
         ("evaluate 2048 --agent greedy --depth 2", "greedy does not search"),

@@ -1,13 +1,15 @@
-"""The profiles of Black To White. On physics, agents plan with the grid."""
+"""The profiles of Black To White. On physics, most agents plan with the grid."""
 
 from functools import cached_property
 from pathlib import Path
 
+from ....envs.black_to_white.physics import drop_tiles
 from ....envs.game import Game
 from ....envs.registry import make_game
 from ....envs.state.game_options import all_options
-from ...profiles import Profile, SearchPlan
+from ...profiles import ExpertPlan, Profile, SearchPlan
 from ...search.heuristics import empty_cells
+from .features import FEATURES
 
 
 class BoxProfile(Profile):
@@ -18,9 +20,13 @@ class BoxProfile(Profile):
         **Profile.afterstate_networks,
     }
     unnamed_network = "likeness"
+    hint = "expert"
 
     def search_plan(self) -> SearchPlan:
         return SearchPlan(2, (32, 4), empty_cells, weight=100.0, loss=10_000.0)
+
+    def expert_plan(self) -> ExpertPlan:
+        return ExpertPlan(self.twin, FEATURES, 2, (32, 4), margin=500.0)
 
 
 class PhysicsProfile(BoxProfile):
@@ -37,6 +43,9 @@ class PhysicsProfile(BoxProfile):
     def previewer(self) -> Game:
         """Preview moves in the physics itself, since the grid knows nothing of collisions on the way down."""
         return self.game if self.game.match == "contact" else self.twin
+
+    def expert_plan(self) -> ExpertPlan:
+        return ExpertPlan(self.game, FEATURES, 1, (4, 2), 500.0, 4000, "bodies", drop_tiles)
 
     def variants(self) -> list[str]:
         return ["physics"]

@@ -13,7 +13,8 @@ from ....envs.bubble_shooter.rules import FOULS, STAGGER
 from ....envs.compiling import rule
 from ....envs.registry import resolve
 from ....envs.state.records import Record
-from ...profiles import Profile, SearchPlan
+from ...profiles import ExpertPlan, Profile, SearchPlan
+from .features import FEATURES
 
 
 @rule
@@ -38,6 +39,7 @@ class BubbleProfile(Profile):
         **Profile.afterstate_networks,
     }
     unnamed_network = "pile"
+    hint = "expert"
 
     @cached_property
     def twin(self) -> BubbleShooter:
@@ -52,6 +54,9 @@ class BubbleProfile(Profile):
 
     def search_plan(self) -> SearchPlan:
         return SearchPlan(2, (1,), _bubbles_left, weight=60.0, loss=20_000.0)
+
+    def expert_plan(self) -> ExpertPlan:
+        return ExpertPlan(self.twin, FEATURES, 2, (2,), margin=400.0, cost=128)
 
     def gaussian_policy(self, layers: list[int]) -> tuple[Any, dict[str, Any]]:
         return resolve("swipegym.agents.sb3.aim_policy:aim_policy")(layers)

@@ -14,6 +14,11 @@ _SYMMETRIC = {
     "symmetric_patterns": "swipegym.agents.games.twenty48.afterstate_network:symmetric_patterns",
     "symmetric_patterns_16": "swipegym.agents.games.twenty48.afterstate_network:symmetric_patterns_16",
 }
+_EXPERT = AgentSpec(
+    "swipegym.agents.games.twenty48.expert.player:ExpertAgent",
+    "swipegym.agents.games.twenty48.expert.trainer",
+    searches=True,
+)
 
 
 class OwnRulesProfile(Profile):
@@ -26,11 +31,6 @@ class OwnRulesProfile(Profile):
         "ntuple": AgentSpec(
             "swipegym.agents.games.twenty48.ntuple.player:NTupleAgent",
             "swipegym.agents.games.twenty48.ntuple.trainer",
-            searches=True,
-        ),
-        "expert": AgentSpec(
-            "swipegym.agents.games.twenty48.expert.player:ExpertAgent",
-            "swipegym.agents.games.twenty48.expert.trainer",
             searches=True,
         ),
     }
@@ -49,6 +49,11 @@ class MergeProfile(OwnRulesProfile):
     afterstate_networks = {**_SYMMETRIC, **Profile.afterstate_networks}  # noqa: RUF012
     tiles = "any_tiles"
 
+    def __init__(self, game: MergeGame) -> None:
+        super().__init__(game)
+        if len(game.board_shape) > 2 and game.board_shape == game.default_shape:
+            self.hint = "expert"
+
     def search_plan(self) -> SearchPlan:
         depth = 4 if len(self.game.board_shape) == 2 else 3  # More axes give more moves to try.
         return SearchPlan(depth, (6, 3, 2), empty_cells, weight=60.0, loss=3000.0)
@@ -64,8 +69,12 @@ class SixteenValuesProfile(MergeProfile):
 
     def __init__(self, game: MergeGame) -> None:
         super().__init__(game)
-        if type(game) is Twenty48 and game.board_shape == (4, 4):
-            self.hint = ("swipegym/2048-v0", "ntuple")
+        self._is_classic = type(game) is Twenty48 and game.board_shape == (4, 4)
+        if self._is_classic:
+            self.hint, self.agents = "ntuple", {**self.agents, "expert": _EXPERT}
+
+    def variants(self) -> list[str]:
+        return [*super().variants(), *["classic"] * self._is_classic]
 
 
 def doubles(game: MergeGame) -> bool:

@@ -41,7 +41,8 @@ class MatchProfile(Profile):
         return type(self.game)(**self.game.options | board.options | twin_id)
 
     def variants(self) -> list[str]:
-        return self._board.variants()
+        # Those settings were tuned for one player.
+        return [name for name in self._board.variants() if name != "classic"]
 
     def from_twin(self, actions: np.ndarray) -> np.ndarray:
         return self._board.from_twin(actions)
