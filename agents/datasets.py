@@ -9,6 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from ..envs.adapters.observations import make_observer
+from ..envs.adapters.text import reply_info
 from ..envs.batch import Batch
 from ..envs.registry import find_spec, players_of
 from ..envs.state.describer import describer_of
@@ -59,6 +60,9 @@ def _episode(
     infos = {"action_mask": step.masks, "score": step.scores, "won": step.won, "ending": step.endings}
     if name := describer_of(game).progress_name:
         infos[name] = step.progress
+    if observer.is_text:
+        replies = reply_info(states[:-1], np.array(notes[1:], int) - observer.notes_for(0))
+        infos |= {key: np.append(none, replies[key]) for key, none in reply_info(states[:1]).items()}
     if ranker:
         infos["action_values"] = values_in_play(ranker, seed, states, step)
     return {
@@ -114,6 +118,8 @@ def collect(
     limit = pop_time_limit(env_id, options)
     player = load_agent(agent, Request(env_id, options, observation, depth, seconds))
     options, observer = player.game.options, make_observer(player.game, **observation)
+    if observer.options["obs_type"] == "vision":
+        raise ValueError('a dataset cannot hold obs_type="vision": collect cells, and use prompt_for on them')
     spec = gym.make(env_id, max_episode_steps=limit or -1, **options, **observer.options).spec
     limits = ", ".join(f"{term} {value}" for term, value in player.search_limits().items() if value)
     metadata: dict[str, Any] = {

@@ -19,7 +19,7 @@ class OwnBoardAgent(Agent):
 
     def __init__(self, match: Match, agent: Agent) -> None:
         if agent.observer.is_text:
-            raise ValueError("a match has no text observations")
+            raise ValueError("this agent reads one-player prompts: load it for the two-player game")
         super().__init__(match)
         self.agent, self.observer = agent, agent.observer
         self.recurrent_size, self.batch_size = agent.recurrent_size, agent.batch_size

@@ -14,10 +14,10 @@ MAY_IMPORT = {"envs": {"envs"}, "render": {"envs", "render"}, "agents": {"envs",
 # Within a layer, a folder or file may import only those before it.
 ORDER = {
     "agents": """registry features profiles seeds results wrapping training agent actor scripted custom
-        matches search expert exact loading players sb3 games evaluation comparison dataset_writer datasets
-        ship""",
-    "render": """drawing sound gl layouts controls view stage camera video notebook sprites tabletop games
-        play""",
+        chat matches search expert exact loading players sb3 games evaluation puzzles comparison
+        dataset_writer datasets ship""",
+    "render": """drawing sound gl layouts controls diagram view stage camera video notebook sprites
+        tabletop games play""",
     "scripts": "arguments pages human recording training timing leaderboard commands main __main__",
 }
 OWN_CODE = {

@@ -18,6 +18,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from ...envs import checks
 from ...envs.adapters.base import help_for
 from ...envs.adapters.help_text import InstanceDoc
+from ...envs.adapters.observations import TEXT_TYPES
 from ...envs.adapters.vector import GameVectorEnv
 from ...envs.batch import Step
 from ...envs.registry import find_env_spec
@@ -46,8 +47,8 @@ class GameVecEnv(VecEnv):
         spec = find_env_spec(env_id)
         # As in stable-baselines3's own `make_vec_env`. Nothing is loaded until a frame is asked for.
         options = {"max_episode_steps": spec.max_episode_steps, **_RENDERING, **options}
-        if options.get("obs_type") == "text":
-            raise ValueError('stable-baselines3 takes no text: for obs_type="text", use gymnasium.make_vec')
+        if options.get("obs_type") in TEXT_TYPES:
+            raise ValueError("stable-baselines3 takes no text: for prompts, use gymnasium.make_vec")
         self._envs = GameVectorEnv(num_envs=n_envs, autoreset_mode="SameStep", **spec.kwargs | options)
         self._envs.spec = spec
         self.game = self._envs.game

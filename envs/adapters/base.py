@@ -57,11 +57,14 @@ class BatchEnv:
         obs_type: The form of an observation. "cells" is a flat integer array of the cells in row order, then
             the game's extras. "onehot" is a flat one-hot encoding of "cells". "planes" has a channel for each
             value of a cell and of each extra. "pixels" is a small image. "text" is a prompt for a language
-            model, and `step` then takes the model's reply. A game may lack some of these, or add others.
+            model, and `step` then takes the model's reply. "vision" is a dict of an "image" of the board and
+            a "prompt" without the board. A game may lack some of these, or add others.
         pixel_size: The width and height of a "pixels" observation, from 8 to 512. None means 64.
         grayscale: Whether a "pixels" observation has one channel instead of three.
         themes: The numbers of the visual themes of "pixels" observations. Each episode uses one of them,
             chosen uniformly. None means theme 0, the game's own.
+        conversation: Whether only an episode's first prompt has the rules, for a model that is shown the
+            earlier turns. By default, every prompt stands on its own.
         illegal_reward: The reward for an illegal move. It is not added to the score.
         illegal_move: What an illegal move does. "ignore" leaves the board unchanged, and "terminate" ends the
             episode. "random" plays a random legal move instead, and `info` then has "illegal_move" and
@@ -92,6 +95,7 @@ class BatchEnv:
         pixel_size: int | None = None,
         grayscale: bool | None = None,
         themes: Iterable[int] | None = None,
+        conversation: bool | None = None,
         illegal_reward: float = 0.0,
         illegal_move: str | None = None,
         render_mode: str | None = None,
@@ -102,7 +106,12 @@ class BatchEnv:
         self.game: Any = create_game(rules, game_options, also_known=[*_SHARED_OPTIONS])
         self._describer = describer_of(self.game)
         self._observer: Any = make_observer(
-            self.game, obs_type, pixel_size=pixel_size, grayscale=grayscale, themes=themes
+            self.game,
+            obs_type,
+            pixel_size=pixel_size,
+            grayscale=grayscale,
+            themes=themes,
+            conversation=conversation,
         )
         self._display = Display(self.game, render_mode, render_size, render_symbols)
         self._is_text = self._observer.is_text

@@ -13,7 +13,9 @@ from ..registry import resolve
 from ..state.describer import describer_of
 
 PIXEL_OPTIONS = ("pixel_size", "grayscale", "themes")
-OBSERVATION_OPTIONS = ("obs_type", *PIXEL_OPTIONS)
+TEXT_TYPES = ("text", "vision")
+_TYPES_WITH = dict.fromkeys(PIXEL_OPTIONS, ("pixels",)) | {"conversation": TEXT_TYPES}
+OBSERVATION_OPTIONS = ("obs_type", *_TYPES_WITH)
 
 
 class Observer:
@@ -229,13 +231,15 @@ def obs_types(game: Game) -> list[str]:
     return [*describer_of(game).observers]
 
 
-def make_observer(game: Game, obs_type: str = "cells", **pixel_options: Any) -> Observer:
-    """Check an `obs_type` and any pixel options, and make the game's observer for them."""
+def make_observer(game: Game, obs_type: str = "cells", **options: Any) -> Observer:
+    """Check an `obs_type` and the options that go with it, and make the game's observer for them."""
     describer = describer_of(game)
     observers = {**describer.observers, **describer.renderers}
-    given = {name: value for name, value in pixel_options.items() if value is not None}
-    if checks.one_of("obs_type", obs_type, observers) != "pixels" and given:
-        raise ValueError(f'{min(given)} goes with obs_type="pixels", not {obs_type!r}')
+    given = {name: value for name, value in options.items() if value is not None}
+    checks.one_of("obs_type", obs_type, observers)
+    for name in sorted(given):
+        if obs_type not in (types := _TYPES_WITH[name]):
+            raise ValueError(f'{name} goes with obs_type="{types[0]}", not {obs_type!r}')
     observer = resolve(observers[obs_type])(game, **given)
     observer.options = {"obs_type": obs_type} | {name: getattr(observer, name) for name in given}
     return observer

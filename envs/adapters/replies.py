@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .. import checks
 from ..game import NO_MOVE
@@ -109,3 +110,8 @@ class MoveReader:
         if number := _NUMBER.fullmatch(text):
             text = number[1]
         return self._actions.get(text, NO_MOVE)
+
+
+@lru_cache(maxsize=64)
+def reader_for(names: tuple[str, ...]) -> MoveReader:
+    return MoveReader(names)

@@ -12,6 +12,7 @@ from ..game import Game
 from ..state.describer import Describer
 from .base import OneGameEnv, Reseeding
 from .display import RENDER_FPS, RENDER_MODES
+from .text import reply_info
 
 
 class GameEnv(OneGameEnv, Reseeding, gym.Env):
@@ -67,20 +68,25 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
 
         Returns:
             The observation, the reward, `terminated`, `truncated` and `info`. The keys of `info` are
-            "action_mask", "score", "won", "ending", "cause" and any that the game adds.
+            "action_mask", "score", "won", "ending", "cause" and any that the game adds. Text adds "move",
+            "unreadable" and "illegal".
 
         Raises:
             ValueError: The action is outside the action space.
             gymnasium.error.ResetNeeded: The episode has not started, or is over.
         """
         if self._is_text:
-            step = self.batch.step(self._observer.read_replies([action], 1))
+            actions = self._observer.read_replies([action], 1)
+            replies = reply_info(self.batch.states, actions)
+            step = self.batch.step(actions)
         else:
-            step = self.batch.step_one(action)
-        observation, info = self._observe(step)
+            step, replies = self.batch.step_one(action), None
+        observation, info = self._observe(step, replies)
         return observation, step.rewards.item(), step.terminated.item(), step.truncated.item(), info
 
-    def _observe(self, step: Step) -> tuple[np.ndarray, dict[str, Any]]:
+    def _observe(
+        self, step: Step, replies: dict[str, np.ndarray] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
         describer, ending = self._describer, step.endings.item()
         info = {
             "action_mask": step.masks[0],
@@ -93,6 +99,10 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
             info[describer.progress_name] = step.progress.item()
         if self._describes_moves:
             info.update(describer.move_info(self.batch.states))
+        if self._is_text:
+            info.update(
+                {key: each.item() for key, each in (replies or reply_info(self.batch.states)).items()}
+            )
         if self._replaces_illegal:
             info.update({key: column.item() for key, column in self.batch.last_moves.items()})
         return self._observer.encode(step.obs, self.batch.states)[0], info

@@ -14,10 +14,12 @@ from ..game import NO_MOVE, PLAYING, TIME_LIMIT, Game
 from ..state.describer import describer_of
 from ..state.records import Record
 from .observations import Observer
-from .replies import HOW_TO_REPLY, MoveReader
+from .replies import HOW_TO_REPLY, reader_for
 
 MAX_REPLY = 1_000_000
 _LONGEST_SAMPLE, _ROOM_FOR_FACTS = 1000, 2000
+_FAULTS = ("unreadable", "illegal")
+_FORFEIT = "A reply with no legal move forfeits the match."
 
 
 class PromptSpace(spaces.Text):
@@ -58,27 +60,47 @@ class TextObserver(Observer):
 
     An episode's note records its last action, so that the next prompt can say why the action was refused. The
     note is 0 before any action, 1 for `NO_MOVE`, and otherwise the action plus 2.
+
+    Args:
+        game: The game to observe.
+        conversation: Whether only each seat's first prompt has the rules.
     """
 
     needs_states = keeps_notes = is_text = True
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, conversation: bool = False) -> None:
         if game.continuous:
-            raise ValueError('obs_type="text" needs discrete actions: make the game with continuous=False')
+            raise ValueError("text needs discrete actions: make the game with continuous=False")
         super().__init__(game)
-        self._describer, self._reader = describer_of(game), MoveReader(game.action_names)
-        self._rules = f"You are playing {game.title}. {' '.join(self._describer.instructions().split())}"
+        self.conversation = bool(checks.one_of("conversation", conversation, (False, True)))
+        self._describer, self._reader = describer_of(game), reader_for(tuple(game.action_names))
+        self._rules = [self._introduction(seat) for seat in range(game.players)]
         self._notes = np.zeros(0)
 
+    def _introduction(self, seat: int) -> str:
+        describer, forfeit = self._describer, _FORFEIT * (self.game.players > 1)
+        parts = [describer.instructions(), describer.goal(seat), forfeit, self._legend()]
+        return " ".join(f"You are playing {self.game.title}. {' '.join(parts)}".split())
+
+    def _legend(self) -> str:
+        return self._describer.legend()
+
+    def _board(self, state: Record, seat: int) -> list[str]:
+        return [self._describer.text_for(state, seat)]
+
+    def _labels(self) -> list[str]:
+        board = getattr(self.game, "base", self.game)
+        return [*map(board.label, range(1, board.cell_values))]
+
     def _characters(self) -> str:
-        labels = map(self.game.label, range(1, self.game.cell_values))
-        words = [self._rules, *labels, *self.game.action_names, *self.game.extras, *self.game.endings]
+        extras = getattr(self.game, "base", self.game).extras
+        words = [*self._rules, *self._labels(), *self.game.action_names, *extras, *self.game.endings]
         return "".join(sorted({*string.printable, *"".join(words)}))
 
     def space(self) -> spaces.Space:
-        widest = max(len(self.game.label(value)) for value in range(1, self.game.cell_values))
-        board, moves = (widest + 2) * self.game.cell_count, 2 * len(", ".join(self.game.action_names))
-        return PromptSpace(len(self._rules) + board + moves + _ROOM_FOR_FACTS, charset=self._characters())
+        board = (max(map(len, self._labels())) + 2) * len(self.game.value_counts)
+        moves, rules = 2 * len(", ".join(self.game.action_names)), max(map(len, self._rules))
+        return PromptSpace(rules + board + moves + _ROOM_FOR_FACTS, charset=self._characters())
 
     def action_space(self) -> spaces.Space:
         """Return the space that replies are sampled from. `step` also takes any other reply."""
@@ -87,25 +109,38 @@ class TextObserver(Observer):
     def _refusal(self, note: float) -> str:
         action = int(note) - 1 + NO_MOVE
         if action == NO_MOVE:
-            return "Your reply named no move, so nothing changed."
-        return f"The move {self.game.action_names[action]} was not legal, so nothing changed."
+            return "Your last reply named no move, so nothing changed."
+        return f"Your last move, {self.game.action_names[action]}, was not legal, so nothing changed."
 
-    def _prompt(self, state: Record, note: float) -> str:
-        facts = {"score": state.score} | self._describer.status(state)
-        parts = [self._rules] if state.steps == 0 else []
-        if note and state.illegal_streak:
+    def prompt(self, state: Record, note: float = 0, seat: int = 0, has_score: bool = True) -> str:
+        """Write a seat's prompt. A one-player state that was made from an observation has no true score."""
+        describer, is_over = self._describer, state.ending not in (PLAYING, TIME_LIMIT)
+        parts = [] if self.conversation and state.steps >= self.game.players else [self._rules[seat]]
+        if note and state.illegal_streak and self.game.players == 1:
             parts.append(self._refusal(note))
-        headline = ", ".join(f"{name}: {value}" for name, value in facts.items())
-        parts.append(f"{headline}\n{self._describer.text(state)}")
-        if state.ending not in (PLAYING, TIME_LIMIT):  # A single env does not know its time limit.
-            parts.append(f"The game is over: {self._describer.causes[state.ending]}.")
+        facts = describer.facts(state, seat)
+        headline = ", ".join(
+            f"{name}: {value}" for name, value in facts.items() if has_score or name != "score"
+        )
+        if position := "\n".join(filter(None, [headline, *self._board(state, seat)])):
+            parts.append(position)
+        if is_over:  # A single env does not know its time limit.
+            parts.append(f"The game is over: {describer.causes[state.ending]}.")
+        elif self.game.players > 1 and self.game.board_count == 1 and seat != state.turn:  # pyright: ignore
+            parts.append("It is the opponent's turn.")
         else:
-            legal = zip(self.game.action_names, state.legal.tolist(), strict=True)
-            parts.append(f"Legal moves: {', '.join(name for name, ok in legal if ok)}.\n{HOW_TO_REPLY}")
+            parts.append(f"Legal moves: {describer.legal_moves(state)}.\n{HOW_TO_REPLY}")
         return "\n\n".join(parts)
 
+    def observe(self, state: Record, note: float = 0, seat: int = 0, has_score: bool = True) -> Any:
+        """Make one observation, with the arguments of `prompt`."""
+        return self.prompt(state, note, seat, has_score)
+
+    def seats(self, obs: np.ndarray) -> list[int]:
+        return obs[:, -1].tolist() if self.game.players > 1 else [0] * len(obs)
+
     def encode_episodes(self, obs: np.ndarray, states: np.ndarray, notes: np.ndarray) -> Any:
-        return tuple(map(self._prompt, states, notes.tolist()))
+        return tuple(map(self.observe, states, notes.tolist(), self.seats(obs)))
 
     def _own_notes(self, count: int) -> np.ndarray:
         return self._notes if len(self._notes) == count else np.zeros(count)
@@ -116,11 +151,25 @@ class TextObserver(Observer):
     def encode_some(self, obs: np.ndarray, states: np.ndarray, envs: np.ndarray) -> Any:
         return self.encode_episodes(obs[envs], states[envs], self._own_notes(len(states))[envs])
 
+    def batched(self, observations: tuple[Any, ...]) -> Any:
+        """Arrange the observations of `encode` as the space of a vector env has them."""
+        return observations
+
     def decode(self, observations: np.ndarray) -> np.ndarray:
         raise ValueError("a prompt cannot be turned back into cells")
 
     def notes_for(self, actions: np.ndarray) -> np.ndarray:
         return actions - NO_MOVE + 1
+
+    def read(self, reply: Any) -> int:
+        """Return the action in a reply, or `NO_MOVE`."""
+        if not isinstance(reply, str):
+            raise ValueError(
+                f"a reply must be a string, such as {self.reply_for(0)!r}, not {checks.show(reply)}"
+            )
+        if len(reply) > MAX_REPLY:
+            raise ValueError(f"a reply is over the limit of {MAX_REPLY:,} characters")
+        return self._reader.read(reply)
 
     def read_replies(self, replies: Any, count: int) -> np.ndarray:
         """Return the action in each reply, and note it for the next prompts of `encode`."""
@@ -130,15 +179,25 @@ class TextObserver(Observer):
             or len(replies) != count
         ):
             raise ValueError(f"expected a list of {count:,} replies, not {checks.show(replies)}")
-        for reply in replies:
-            if not isinstance(reply, str):
-                example = self.reply_for(0)
-                raise ValueError(f"a reply must be a string, such as {example!r}, not {checks.show(reply)}")
-            if len(reply) > MAX_REPLY:
-                raise ValueError(f"a reply is over the limit of {MAX_REPLY:,} characters")
-        actions = np.array([*map(self._reader.read, replies)], np.int64)
+        actions = np.array([*map(self.read, replies)], np.int64)
         self._notes = self.notes_for(actions)
         return actions
 
     def reply_for(self, action: int) -> str:
         return "" if action == NO_MOVE else f"<move>{self.game.action_names[action]}</move>"
+
+
+def reply_info(states: np.ndarray, actions: np.ndarray | None = None) -> dict[str, np.ndarray]:
+    """Make the entries of `info` about the replies that are about to be played, or about none.
+
+    A finished episode's reply is ignored, as it is in the step that resets it.
+    """
+    if actions is None:
+        return {
+            "move": np.full(len(states), NO_MOVE),
+            **{key: np.zeros(len(states), bool) for key in _FAULTS},
+        }
+    playing, was_read = states["ending"] == PLAYING, actions != NO_MOVE
+    is_legal = states["legal"][np.arange(len(states)), actions] != 0
+    faults = (playing & ~was_read, playing & was_read & ~is_legal)
+    return {"move": np.where(playing, actions, NO_MOVE), **dict(zip(_FAULTS, faults, strict=True))}

@@ -16,6 +16,7 @@ from ..game import Game
 from ..state.stream import Seeds
 from .base import Reseeding
 from .display import RENDER_FPS, RENDER_MODES, Frames
+from .text import reply_info
 
 Results = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
 
@@ -126,12 +127,18 @@ class GameVectorEnv(Reseeding, VectorEnv):
             The observations, rewards, terminations, truncations and `info`. `info` has arrays under
             "action_mask", "score", "won", "ending" and the game's progress key, if it has one.
         """
-        step = self.batch.step(
-            self._observer.read_replies(actions, self.num_envs) if self._is_text else actions
-        )
+        step, replies = self._step_replies(actions) if self._is_text else (self.batch.step(actions), None)
+        info = self._infos(step)
+        if replies:
+            info |= replies
         if self._restarts_at_once:
-            return self._restart(step, step.rewards, self._infos(step))
-        return self.observe(step), step.rewards, step.terminated, step.truncated, self._infos(step)
+            return self._restart(step, step.rewards, info)
+        return self.observe(step), step.rewards, step.terminated, step.truncated, info
+
+    def _step_replies(self, replies: Any) -> tuple[Step, dict[str, np.ndarray]]:
+        actions = self._observer.read_replies(replies, self.num_envs)
+        info = reply_info(self.batch.states, actions)
+        return self.batch.step(actions), info
 
     def _restart(self, step: Step, rewards: np.ndarray, info: dict[str, Any]) -> Results:
         """Restart the episodes that the step ended, and return the step's results."""
@@ -146,6 +153,9 @@ class GameVectorEnv(Reseeding, VectorEnv):
                 "_final_info": over,
             }
             self.batch.restart(step, envs)
+            if self._is_text:  # As after any reset, a new episode has had no reply.
+                none = reply_info(self.batch.states)
+                final |= {key: np.where(over, none[key], info[key]) for key in none}
             info = self._infos(step) | final
         return self.observe(step), rewards, terminated, truncated, info
 
@@ -163,8 +173,9 @@ class GameVectorEnv(Reseeding, VectorEnv):
         }
         if keys := self._progress_keys:
             info[keys[0]], info[keys[1]] = step.progress, present
-        if self._replaces_illegal:
-            for key, column in self.batch.last_moves.items():
+        if self._replaces_illegal or self._is_text:
+            more = self.batch.last_moves if self._replaces_illegal else {}
+            for key, column in (more | reply_info(self.batch.states) if self._is_text else more).items():
                 info[key], info[f"_{key}"] = column, present
         return info
 
@@ -179,7 +190,8 @@ class GameVectorEnv(Reseeding, VectorEnv):
             An observation for each of those envs.
         """
         if envs is None:
-            return self._observer.encode(step.obs, self.batch.states)
+            obs = self._observer.encode(step.obs, self.batch.states)
+            return self._observer.batched(obs) if self._is_text else obs
         return self._observer.encode_some(step.obs, self.batch.states, envs)
 
     def render(self) -> Sequence[np.ndarray | str | None]:  # pyright: ignore[reportIncompatibleMethodOverride]

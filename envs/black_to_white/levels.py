@@ -123,13 +123,19 @@ class BoxReader(Reader):
 
 class BoxDescriber(Describer):
     progress_name = "level"
-    meeting = "touch side by side"
+    meeting = "touch, side by side or one above the other"
 
     def instructions(self) -> str:
-        return f"""Each symbol is a tile, and a dot is an empty cell. A move turns the box so that the wall on
-            that side becomes the floor, and every tile falls. Tiles of one symbol that {self.meeting}
-            vanish, and the others fall on, which may start a chain. Each tile scores {TILE_POINTS}, times its
-            place in the chain. Then new tiles drop in. The game ends when one has no room."""
+        last = self.game.options.get("last_level", len(LEVELS))
+        won = f", or you finish level {last}" if last < len(LEVELS) else ""
+        return f"""Each symbol is a tile in a box. A move turns the box so that the wall on that side becomes
+            the floor, and every tile falls. So down leaves the box as it is, and up turns it over. The box is
+            always shown as it stands after turning, with the floor at the bottom. Tiles of one symbol
+            vanish when they {self.meeting}. The others then fall on, which may start a chain. Each tile
+            scores {TILE_POINTS} in a chain's first match, {2 * TILE_POINTS} in its second, and so on. Then 1
+            to {_MOST_DROPS} random tiles drop in from the top, and can match too. Every {TILES_PER_LEVEL}
+            tiles that vanish raise the level, which brings more symbols or more new tiles. The game ends when
+            a new tile has no room{won}."""
 
     def status(self, state: Record) -> dict[str, Any]:
         return {"level": state.extras[_LEVEL] + 1}

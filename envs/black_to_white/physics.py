@@ -202,7 +202,7 @@ class PhysicsDescriber(BoxDescriber):
     def __init__(self, game: "BlackToWhite") -> None:
         super().__init__(game)
         if game.match == "contact":
-            self.meeting = "collide or touch"
+            self.meeting = "collide as the box turns, or touch side by side or one above the other"
 
 
 class BlackToWhite(BoxGame):

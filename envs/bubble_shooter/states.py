@@ -10,8 +10,18 @@ from ..state.describer import Describer
 from ..state.reader import Reader
 from ..state.records import Record
 from .field import COLUMNS, ROWS
-from .levels import DROP_POINTS, FOULS_PER_ROW, POP_POINTS, SHOTS_PER_LEVEL, UNUSED_SHOT_POINTS
+from .levels import (
+    COLOURS,
+    DROP_POINTS,
+    FOULS_PER_ROW,
+    LEVELS,
+    POP_POINTS,
+    SHOTS_PER_LEVEL,
+    UNUSED_SHOT_POINTS,
+)
 from .rules import FOULS, LEVEL, LOADED, NEXT, SHOTS_GAUGE, SHOTS_PER_NOTCH, STAGGER, drop_loose
+
+_CANNON = "/\\"
 
 
 @from_python
@@ -55,15 +65,39 @@ class BubbleDescriber(Describer):
     """The describer of Bubble Shooter. It reports the level, and staggers the rows of the text."""
 
     progress_name = "level"
+    diagram = "swipegym.render.games.bubble_shooter.diagram:BubbleDiagram"
 
     def instructions(self) -> str:
-        return f"""Each letter is a bubble of that colour, in staggered rows, and a dot is an empty cell. You
-            shoot the loaded bubble from below the middle of the field. A move is an angle: 10° is far left,
-            90° straight up and 170° far right. The shot bounces off the sides, and sticks where it first
-            touches. Three or more of one colour that it joins pop for {POP_POINTS} each, and whatever no
-            longer hangs from the top drops for {DROP_POINTS} each. A shot that pops nothing is a foul, and
-            every {FOULS_PER_ROW} fouls add a row. Clearing the board scores {UNUSED_SHOT_POINTS} for each
-            shot left. The game ends when a bubble is below the line, or the shots run out."""
+        last = self.game.options.get("last_level", len(LEVELS))
+        return f"""{self.shooting()} Clearing the board scores {UNUSED_SHOT_POINTS} for each shot left, and
+            starts the next level. The game ends when a bubble is below the line, the level's shots run out,
+            or you clear level {last}."""
+
+    def shooting(self) -> str:
+        """Explain a shot, which is the same in a match.
+
+        Returns:
+            The rules of a shot in words.
+        """
+        colours = ", ".join(f"{self.game.label(value)} {name}" for value, name in enumerate(COLOURS, 1))
+        return f"""Bubbles hang from the top in staggered rows, so each has up to six neighbours. The colours
+            are {colours}. The cannon shoots the loaded bubble, and then loads the next. A move is an angle:
+            10° is far left, 90° straight up and 170° far right. The shot bounces off the sides, and sticks
+            where it first touches. If it makes a group of three or more of its colour, they pop for
+            {POP_POINTS} each, and whatever no longer hangs from the top drops for {DROP_POINTS} each. A shot
+            that pops nothing is a foul, and every {FOULS_PER_ROW} fouls push a new row in at the top."""
+
+    def facts(self, state: Record, seat: int) -> dict[str, Any]:
+        facts = super().facts(state, seat)
+        return {"shots left" if name == "shots" else name: value for name, value in facts.items()}
+
+    def legend(self) -> str:
+        return f"A dot is an empty cell, and {_CANNON} is the cannon."
+
+    def legal_moves(self, state: Record) -> str:
+        return "{}, {}, {} and so on, up to {}".format(
+            *self.game.action_names[:3], self.game.action_names[-1]
+        )
 
     def status(self, state: Record) -> dict[str, Any]:
         extras, label = state.extras, self.game.label
@@ -73,4 +107,4 @@ class BubbleDescriber(Describer):
     def text(self, state: Record) -> str:
         lines = super().text(state).split("\n")
         rows = [" " * ((row + state.extras[STAGGER]) % 2) + line for row, line in enumerate(lines)]
-        return "\n".join([*rows[:-1], "-" * 2 * COLUMNS, rows[-1]])
+        return "\n".join([*rows[:-1], "-" * 2 * COLUMNS, rows[-1], _CANNON.center(2 * COLUMNS).rstrip()])

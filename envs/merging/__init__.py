@@ -56,10 +56,11 @@ class MergeDescriber(Describer):
             for first, second in np.argwhere(np.triu(merged))[:_MERGES_IN_PROMPT]
         ]
         spawns, axes = " or ".join(map(str, game.spawn_weights)), _AXES[len(game.board_shape)]
+        stop = f", or you make {stop_at}" if (stop_at := game.options.get("stop_at")) else ""
         return f"""A move slides every tile as far as it goes in that direction. {axes}
-            Tiles that meet can merge, each once in a move: {", ".join(merges)}, and so on. You score each
-            tile that you make. Then a {spawns} appears in an empty cell, shown as a dot. {further_spawns} The
-            game ends when no move changes the board."""
+            Tiles that meet can merge, each once in a move: {", ".join(merges)}, and so on. You score the
+            number on each tile that you make. Then a {spawns} appears in a random empty cell.
+            {further_spawns} The game ends when no move changes the board{stop}."""
 
 
 class MergeGame(Game):

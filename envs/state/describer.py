@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -42,8 +43,11 @@ class Describer:
     renderers: Mapping[str, str | type] = {
         "pixels": "swipegym.render.sprites.observer:PixelObserver",
         "text": "swipegym.envs.adapters.text:TextObserver",
+        "vision": "swipegym.envs.adapters.vision:VisionObserver",
     }
     """The observer class, or its path, for each `obs_type` that cannot be converted back."""
+    diagram: str | type = "swipegym.render.diagram:Diagram"
+    """The class, or its path, that draws the picture of `obs_type="vision"`."""
     obs_dtype = np.dtype(np.int16)
     """The dtype of "cells". A narrower one overflows when stable-baselines3 sums the space's `nvec`."""
     progress_name: str | None = None
@@ -91,7 +95,7 @@ class Describer:
         return dict(zip(self.game.extras, state.extras.tolist(), strict=True))
 
     def instructions(self) -> str:
-        """Explain the rules to a language model, in an episode's first prompt.
+        """Explain the rules to a language model, which may see the board as text or as a picture.
 
         Returns:
             The rules in words. By default, they are the docstring of your game's class.
@@ -99,9 +103,61 @@ class Describer:
         own = (
             each.__doc__ for each in type(self.game).__mro__ if not each.__module__.startswith("swipegym.")
         )
-        return (
-            next(filter(None, [*own][:-1]), "Score as many points as you can.") + " A dot is an empty cell."
-        )
+        return next(filter(None, [*own][:-1]), "")
+
+    def goal(self, seat: int) -> str:
+        """Tell a language model what it plays for.
+
+        Args:
+            seat: The model's seat, which is 0 in a one-player game.
+
+        Returns:
+            A sentence or more.
+        """
+        return "Your goal is to score as many points as you can before the game ends."
+
+    def legend(self) -> str:
+        """Explain to a language model how `text` writes the board.
+
+        Returns:
+            A sentence or more.
+        """
+        return "A dot is an empty cell."
+
+    def facts(self, state: Record, seat: int) -> dict[str, Any]:
+        """Choose what a prompt states above the board.
+
+        Args:
+            state: One env's state.
+            seat: The seat that the prompt is for.
+
+        Returns:
+            The values by name. By default, they are the score and the `status`.
+        """
+        return {"score": state.score} | self.status(state)
+
+    def text_for(self, state: Record, seat: int) -> str:
+        """Write the board for one seat's prompt.
+
+        Args:
+            state: One env's state.
+            seat: The seat that the prompt is for.
+
+        Returns:
+            By default, what `text` returns.
+        """
+        return self.text(state)
+
+    def legal_moves(self, state: Record) -> str:
+        """List the legal moves for a prompt.
+
+        Args:
+            state: One env's state.
+
+        Returns:
+            By default, their names with commas between them.
+        """
+        return ", ".join(compress(self.game.action_names, state.legal.tolist()))
 
     def text(self, state: Record) -> str:
         """Write the board as text, for prompts and for `render_mode="ansi"`.

@@ -14,6 +14,7 @@ from ..registry import make_game
 from ..state.records import Record
 from ..symmetry import Symmetry
 from .match import Match, conclude, pass_turn, show
+from .states import MatchDescriber
 from .turns import turn_rules
 
 SLIDER, PLACER = 0, 1
@@ -53,6 +54,19 @@ def _rules(base: Rules) -> Rules:
     return Rules(start, act, _chance, judge, progress=turn_rules(base).progress, show=show)
 
 
+class AdversarialDescriber(MatchDescriber):
+    """Tells each seat its own role."""
+
+    def goal(self, seat: int) -> str:
+        if seat == SLIDER:
+            return """In this match, an opponent chooses each new tile and its cell, in place of chance. You
+                slide. Your goal is to score as many points as you can."""
+        order = "row by row" + ", and one layer or square after another" * (len(self.game.board_shape) > 2)
+        return f"""In this match, an opponent slides, and you choose each new tile and its cell, in place of
+            chance. The cells are numbered from 0 at the top left, {order}. Your goal is to keep the
+            opponent's score as low as you can."""
+
+
 class Adversarial(Match):
     """The slider swipes as in 2048, and the placer then chooses the new tile's cell and value.
 
@@ -82,6 +96,7 @@ class Adversarial(Match):
     title = "Adversarial 2048"
     view = "swipegym.render.games.versus.adversarial:AdversarialView"
     profile = "swipegym.agents.games.versus.profile:AdversarialProfile"
+    describer = AdversarialDescriber
     seats = ("slider_0", "placer_0")
     scoring_seats = (SLIDER,)
 

@@ -159,9 +159,31 @@ class BubbleVersusDescriber(MatchDescriber):
         queued = "{} and {}".format(*state.queues)
         return {"score": "{} to {}".format(*state.scores), "queued": queued, "shots": state.cycles_left}
 
+    def instructions(self) -> str:
+        board: Any = self._board
+        return board.shooting()
+
+    def goal(self, seat: int) -> str:
+        return f"""You and an opponent shoot at the same time, each on a board of your own. Yours is on the
+            left. A shot that removes n bubbles queues n - {SMALLEST_MATCH} for the other player. After
+            each round, up to {MOST_ARRIVALS} of a player's queue stick under their pile. Your goal is to win,
+            by clearing your board or by the opponent having a bubble below the line.
+            When no rounds are left, the player with fewer bubbles wins."""
+
+    def facts(self, state: Record, seat: int) -> dict[str, Any]:
+        own = {
+            name: value
+            for name, value in super().facts(state, seat).items()
+            if name not in ("level", "shots")
+        }
+        return own | {"your queue": state.queues[seat], "opponent's queue": state.queues[1 - seat]}
+
     def text(self, state: Record) -> str:
+        return self.text_for(state, 0)
+
+    def text_for(self, state: Record, seat: int) -> str:
         sides = []
-        for board in state.boards:
+        for board in (state.boards[seat], state.boards[1 - seat]):
             header = "{loaded} then {next}, fouls {fouls}".format(**self._board.status(board))
             sides.append([header, *self._board.text(board).split("\n")])
         return "\n".join(f"{left:<{2 * COLUMNS + 4}}{right}" for left, right in zip(*sides, strict=True))

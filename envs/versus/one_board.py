@@ -14,7 +14,7 @@ from ..state.bounds import Bounds
 from ..state.game_options import IMPLIED
 from ..state.records import Record, record_type
 from .match import NO_WINNER, Match, conclude, credit, show
-from .states import MatchReader
+from .states import MatchDescriber, MatchReader
 from .turns import turn_rules
 
 WIN_POINTS = 1
@@ -148,6 +148,16 @@ class OneBoardReader(MatchReader):
         return {**super().bounds(), "boards": board}
 
 
+class OneBoardDescriber(MatchDescriber):
+    """Tells each seat which pieces are its own."""
+
+    def goal(self, seat: int) -> str:
+        board = self.game.base
+        own = range(1 + seat * board.pieces_per_seat, 1 + (seat + 1) * board.pieces_per_seat)
+        pieces = f" Your pieces are {' and '.join(map(board.label, own))}." if own else ""
+        return f"You and an opponent take turns.{pieces} Your goal is to win."
+
+
 class OneBoardMatch(Match):
     """Two players take turns on the board of a `TwoPlayerGame`.
 
@@ -172,7 +182,7 @@ class OneBoardMatch(Match):
         reward: `"win"` or `"margin"`.
     """
 
-    reader = OneBoardReader
+    reader, describer = OneBoardReader, OneBoardDescriber
     view = "swipegym.render.games.versus.one_board:OneBoardView"
     profile = "swipegym.agents.games.versus.one_board:OneBoardProfile"
 

@@ -103,16 +103,39 @@ class MatchPlaneObserver(MarkingObserver):
 
 
 class MatchDescriber(Describer):
-    """Makes a match's observations, `info` and text. A match has no pixel or text observations."""
+    """Makes a match's observations, `info` and text. A match has no pixel observations."""
 
     observers = {"cells": MatchObserver, "planes": MatchPlaneObserver}  # noqa: RUF012
-    renderers = {}  # noqa: RUF012
+    renderers = {name: Describer.renderers[name] for name in ("text", "vision")}  # noqa: RUF012
+    diagram = "swipegym.render.diagram:MatchDiagram"
     obs_dtype = np.dtype(np.int64)
 
     def __init__(self, game: Match) -> None:
         super().__init__(game)
         self._board = describer_of(game.base)
         self.progress_name = self._board.progress_name if game.rules.progress else None
+
+    def instructions(self) -> str:
+        return self._board.instructions()
+
+    def goal(self, seat: int) -> str:
+        return """You and an opponent take turns on one board, and each keeps the points of their own moves.
+            Your goal is to have the higher score when the game ends, or when no rounds are left."""
+
+    def legend(self) -> str:
+        return self._board.legend()
+
+    def facts(self, state: Record, seat: int) -> dict[str, Any]:
+        scores = {"your score": state.scores[seat], "opponent's score": state.scores[1 - seat]}
+        return (
+            scores
+            | {"rounds left": state.cycles_left}
+            | self._board.status(state.boards[seat % len(state.boards)])
+        )
+
+    def legal_moves(self, state: Record) -> str:
+        same_moves = self.game.action_names == self.game.base.action_names
+        return self._board.legal_moves(state) if same_moves else super().legal_moves(state)
 
     def status(self, state: Record) -> dict[str, Any]:
         shown = {"score": "{} to {}".format(*state.scores), "cycles left": state.cycles_left}

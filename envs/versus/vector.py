@@ -68,8 +68,10 @@ class MatchVectorEnv(GameVectorEnv):
             The next movers' observations, rewards of shape (num_envs, 2), `terminated`, `truncated` and
             `info`.
         """
-        step = self.batch.step(actions)
+        step, replies = self._step_replies(actions) if self._is_text else (self.batch.step(actions), None)
         rewards, info = self._settle(step)
+        if replies:
+            info |= replies
         if self._restarts_at_once:
             return self._restart(step, rewards, info)
         return self.observe(step), rewards, step.terminated, step.truncated, info

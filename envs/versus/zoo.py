@@ -12,6 +12,7 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from .. import checks
 from ..adapters.base import OneGameEnv
+from ..adapters.text import reply_info
 from ..batch import Step
 from ..game import Game
 from ..state.actions import check_action
@@ -33,7 +34,9 @@ class _MatchEnv(OneGameEnv):
         self._no_actions = np.zeros(len(self.game.action_names), np.int8)
         self.action_spaces = {agent: self._observer.action_space() for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: spaces.Dict(observation=self._observer.space(), **self._mask_space())
+            agent: self._observer.space()
+            if self._is_text
+            else spaces.Dict(observation=self._observer.space(), **self._mask_space())
             for agent in self.possible_agents
         }
 
@@ -48,7 +51,8 @@ class _MatchEnv(OneGameEnv):
             agent: One of `possible_agents`.
 
         Returns:
-            A `Dict` space with "observation" and, unless the actions are continuous, "action_mask".
+            A `Dict` space with "observation" and, unless the actions are continuous, "action_mask". A prompt
+            lists its legal moves, so with text the space is the observer's own.
         """
         return self.observation_spaces[agent]
 
@@ -59,7 +63,7 @@ class _MatchEnv(OneGameEnv):
             agent: One of `possible_agents`.
 
         Returns:
-            A `Discrete` space, or a `Box` if the actions are continuous.
+            A `Discrete` space, a `Box` if the actions are continuous, or a `Text` space of replies.
         """
         return self.action_spaces[agent]
 
@@ -78,7 +82,19 @@ class _MatchEnv(OneGameEnv):
     def _begin(self, step: Step) -> None:
         self.agents = self.possible_agents[:]
         self._payoff = self.game.payoffs(self.batch.states).item()
+        self._replies = [reply_info(self.batch.states)] * 2 if self._is_text else []
         self._settle(step)
+
+    def _action_of(self, seat: int, given: Any) -> Any:
+        """Check an action, or read a reply and note what became of it."""
+        if not self._is_text:
+            return check_action(self.game, given)
+        actions = self._observer.read_replies([given], 1)
+        self._replies[seat] = reply_info(self.batch.states, actions)
+        return actions
+
+    def _play(self, action: Any) -> Step:
+        return self.batch.step(action) if self._is_text else self.batch.step_one(action)
 
     def _settle(self, step: Step) -> None:
         """Work out the rewards, endings and infos that follow from a step."""
@@ -97,6 +113,8 @@ class _MatchEnv(OneGameEnv):
         if self._describer.progress_name:
             shared[self._describer.progress_name] = step.progress.item()
         self.infos = {first: {"score": scores[0], **shared}, second: {"score": scores[1], **shared}}
+        for agent, replies in zip(self.possible_agents, self._replies, strict=False):
+            self.infos[agent] |= {key: each.item() for key, each in replies.items()}
 
     def _obs_of(self, seat: int) -> np.ndarray:
         """Return a seat's "cells" observation, with a leading batch axis of length one."""
@@ -104,7 +122,10 @@ class _MatchEnv(OneGameEnv):
         return obs.copy() if obs[0, -1] == seat else self.game.opponent_obs(obs)
 
     def _observation(self, seat: int, may_act: bool) -> Observation:
-        observation = {"observation": self._observer.encode(self._obs_of(seat), self.batch.states)[0]}
+        obs = self._observer.encode(self._obs_of(seat), self.batch.states)[0]
+        if self._is_text:
+            return obs
+        observation = {"observation": obs}
         if not self.game.continuous:
             mask = self._step.masks[0] if may_act and not self._over else self._no_actions
             observation["action_mask"] = mask.copy()
@@ -163,12 +184,15 @@ class TurnEnv(_MatchEnv, AECEnv):
         """Play the move of `agent_selection`.
 
         Args:
-            action: That agent's action, or None once the match is over. An illegal action forfeits.
+            action: That agent's action, or None once the match is over. An illegal action forfeits, and so
+                does an unreadable reply.
         """
         self._require_agents()
         if self._over:
             return self._was_dead_step(action)
-        self._settle(self.batch.step_one(action))  # pyright: ignore[reportArgumentType]
+        if self._is_text:
+            action = self._action_of(self.agents.index(self.agent_selection), action)
+        self._settle(self._play(action))
         mover, (first, second) = self.agent_selection, self.agents
         self.agent_selection = other = second if mover == first else first
         self._cumulative_rewards[mover] = self.rewards[mover]
@@ -234,9 +258,9 @@ class SimultaneousEnv(_MatchEnv, ParallelEnv):
                 f"actions must be a dict with the keys {self.agents}, not {checks.show(actions)}"
             )
         first, second = self.agents
-        later = check_action(self.game, actions[second])  # Refuse it before the first seat moves.
-        step = self.batch.step_one(actions[first])
-        self._settle(step if step.truncated.item() else self.batch.step_one(later))
+        later = self._action_of(1, actions[second])  # Refuse it before the first seat moves.
+        step = self._play(self._action_of(0, actions[first]) if self._is_text else actions[first])
+        self._settle(step if step.endings.item() else self._play(later))
         if self._over:
             self.agents = []
         return self._observations(), self.rewards, self.terminations, self.truncations, self.infos

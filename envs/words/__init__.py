@@ -33,10 +33,17 @@ class WordsDescriber(Describer):
     """The describer of Words. It adds the words that a move made to `info`."""
 
     def instructions(self) -> str:
-        return """A move slides every letter as far as it goes in that direction. Then each word of 3 to 5
-            letters that reads rightwards or downwards scores and vanishes. A word is worth its Scrabble
-            letter values, plus 10 for four letters or 30 for five. If anything slid, a new letter appears in
-            an empty cell, shown as a dot. The game ends when the board is full."""
+        letters = dict.fromkeys(sorted(LETTER_VALUES[1:]), "")
+        for letter, value in enumerate(LETTER_VALUES[1:], 1):
+            letters[value] += f" {self.game.label(letter)}"
+        values = "; ".join(f"{value} for{each}" for value, each in letters.items())
+        words = "from a private list" if self.game.options["words"] else "in English"
+        return f"""A move slides every letter as far as it goes in that direction. Then words {words} of 3 to
+            5 letters that read rightwards or downwards score and vanish. Words may cross and overlap: from
+            each cell, the longest word in each direction counts, so SEAT scores both SEAT and EAT. A word
+            scores the values of its letters, plus {_LENGTH_BONUS[4]} for four letters or
+            {_LENGTH_BONUS[5]} for five. The values are {values}. If anything slid, a random letter then
+            appears in an empty cell. The game ends when the board is full."""
 
     def move_info(self, states: np.ndarray) -> dict[str, Any]:
         made = states["words_in_move"].item()
