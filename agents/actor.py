@@ -35,10 +35,15 @@ def act_of(agent: Agent) -> Callable[[Turn], Any]:
 
 
 class Actor:
-    """Asks an agent for its moves in a batch of envs, or each agent of a pair for those of its own seat."""
+    """Asks an agent for its moves in a batch of envs, or each agent of a pair for those of its own seat.
 
-    def __init__(self, agents: Agent | Pair, num_envs: int) -> None:
-        self._agents = by_seat(agents)
+    With `transcribe(agent, turn, seat, moves_so_far)`, an agent that reads prompts is asked through that.
+    """
+
+    def __init__(
+        self, agents: Agent | Pair, num_envs: int, transcribe: Callable[..., Any] | None = None
+    ) -> None:
+        self._agents, self._transcribe = by_seat(agents), transcribe
         self._observer_notes = np.zeros((len(self._agents), num_envs))
         self._recurrent = [np.zeros((num_envs, agent.recurrent_size), np.float32) for agent in self._agents]
 
@@ -83,7 +88,11 @@ class Actor:
         notes = all_notes[envs] if observer.keeps_notes else all_notes[: len(envs)]
         recurrent = all_recurrent[envs] if agent.recurrent_size else all_recurrent[: len(envs)]
         turn = Turn(observe(agent, cells, states, notes), masks.view(bool), keys, envs.copy(), recurrent)
-        actions = read_answer(agent, act_of(agent)(turn), len(envs))
+        if self._transcribe and observer.is_text:
+            answer = self._transcribe(agent, turn, seat, states["steps"])
+        else:
+            answer = act_of(agent)(turn)
+        actions = read_answer(agent, answer, len(envs))
         if observer.keeps_notes:
             all_notes[envs] = observer.notes_for(actions) if isinstance(observer, TextObserver) else notes
         if agent.recurrent_size:

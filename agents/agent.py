@@ -53,6 +53,8 @@ class Agent:
     """How many numbers the agent keeps for each episode, from one move to the next."""
     batch_size = 1000
     """The most episodes that `evaluate` plays at once by default."""
+    largest_batch = 2**20
+    """The most episodes that `evaluate` plays at once, whatever it is asked."""
     values_are: str | None = None
     """What `action_values` gives, such as `"points"`, `"risk"` or `"probabilities"`, or None for nothing."""
 

@@ -13,6 +13,7 @@ from .agent import Agent, Turn
 
 _NAMES_FOR_MASKS = ("action_masks", "action_mask", "masks", "mask")
 _PREDICT_KEYWORDS = ("state", "episode_start", "deterministic")
+_IDS = "episode_ids"
 _Parameter = inspect.Parameter
 _BY_POSITION = (_Parameter.POSITIONAL_ONLY, _Parameter.POSITIONAL_OR_KEYWORD)
 _BY_NAME = (_Parameter.POSITIONAL_OR_KEYWORD, _Parameter.KEYWORD_ONLY)
@@ -32,7 +33,10 @@ def _later_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
 
 def _plan_call(function: Callable[..., Any], is_predict: bool) -> tuple[bool, set[str]]:
     """Return whether a function takes the masks as its second argument, and which keywords to pass it."""
-    parameters, offered = _later_parameters(function), {*_NAMES_FOR_MASKS, *_PREDICT_KEYWORDS * is_predict}
+    parameters, offered = (
+        _later_parameters(function),
+        {*_NAMES_FOR_MASKS, _IDS, *_PREDICT_KEYWORDS * is_predict},
+    )
     keywords = {each.name for each in parameters if each.kind in _BY_NAME} & offered
     if is_predict and any(each.kind is _Parameter.VAR_KEYWORD for each in parameters):
         keywords |= {*_PREDICT_KEYWORDS, *["action_masks"] * keywords.isdisjoint(_NAMES_FOR_MASKS)}
@@ -59,7 +63,9 @@ class CustomAgent(Agent):
     The moves are not masked: an illegal move counts as it does in the env.
 
     If `predict` takes `state` or `episode_start`, each episode keeps its row to the end of the batch, and a
-    finished episode's last observation is repeated. So the user's state can have any form.
+    finished episode's last observation is repeated. So the user's state can have any form. A reply costs too
+    much to waste, so with text such an agent plays one episode at a time. An agent that takes `episode_ids`
+    can tell its episodes apart, and is given only unfinished ones.
     """
 
     def __init__(self, game: Game, policy: Any, observation: Mapping[str, Any]) -> None:
@@ -77,12 +83,24 @@ class CustomAgent(Agent):
         super().__init__(game, **observation)
         self._function = self.policy.predict if self._is_predict else policy
         self._masks_by_position, self._keywords = _plan_call(self._function, self._is_predict)
-        self.keeps_rows = not self._keywords.isdisjoint({"state", "episode_start"})
-        self.recurrent_size = int(self.keeps_rows)  # Whether the episode has had a move.
+        self.keeps_rows = _IDS not in self._keywords and not self._keywords.isdisjoint(
+            {"state", "episode_start"}
+        )
+        # It is 0 until the episode has had a move, and then 1 more than any id of the episode.
+        self.recurrent_size = int(self.keeps_rows or _IDS in self._keywords)
+        self._episodes_begun = 0
+        if self.keeps_rows and self.observer.is_text:
+            self.batch_size = self.largest_batch = 1
         self._users_state: Any = None
         self._whole_batch: Any = None
 
     def act(self, turn: Turn) -> Any:
+        if _IDS in self._keywords:
+            starts = turn.recurrent_state[:, 0] == 0
+            turn.recurrent_state[starts, 0] = self._episodes_begun + 1 + np.arange(starts.sum())
+            self._episodes_begun += int(starts.sum())
+            ids = turn.recurrent_state[:, 0].astype(np.int64) - 1
+            return self._call(turn.obs, turn.masks, starts, turn.deterministic, ids)
         if not self.keeps_rows:
             return self._call(turn.obs, turn.masks, False, turn.deterministic)
         if starts := not turn.recurrent_state.any() or self._whole_batch is None:
@@ -98,8 +116,8 @@ class CustomAgent(Agent):
         listed: Any = answer
         return listed[rows] if hasattr(answer, "shape") else [listed[row] for row in rows]
 
-    def _call(self, obs: Any, masks: np.ndarray, starts: bool, deterministic: bool) -> Any:
-        offered: dict[str, Any] = dict.fromkeys(_NAMES_FOR_MASKS, masks)
+    def _call(self, obs: Any, masks: np.ndarray, starts: Any, deterministic: bool, ids: Any = None) -> Any:
+        offered: dict[str, Any] = dict.fromkeys(_NAMES_FOR_MASKS, masks) | {_IDS: ids}
         if self._is_predict:
             values = (self._users_state, np.full(len(masks), starts), deterministic)
             offered.update(zip(_PREDICT_KEYWORDS, values, strict=True))

@@ -24,6 +24,8 @@ from ..envs.state.reader import reader_of
 from ..envs.system.blame import call_users_code, import_users_module
 from .actor import Pair
 from .agent import Agent
+from .chat.model_agent import ModelAgent
+from .chat.server import ChatModel
 from .custom import CustomAgent
 from .matches import OwnBoardAgent, playable_as
 from .profiles import profile_of
@@ -45,7 +47,7 @@ class Predictor(Protocol):
     def predict(self) -> Callable[..., Any]: ...
 
 
-AgentSource = str | os.PathLike[str] | Callable[..., Any] | Predictor
+AgentSource = str | os.PathLike[str] | Callable[..., Any] | Predictor | ChatModel
 """Whatever `load` can make an agent of."""
 
 
@@ -88,8 +90,9 @@ def load(
     Args:
         env_id: The game's id or short name, such as `"swipegym/2048-v0"` or `"2048"`.
         agent: The name of one of swipegym's agents; a run's folder or weights file; a stable-baselines3
-            model or its `.zip`; a function `policy(obs, masks)`; an object with `predict`; or the
-            `"MODULE:NAME"` of one of those. Loading a `.zip` can run any code, so name only one you trust.
+            model or its `.zip`; a function `policy(obs, masks)`; an object with `predict`; a `ChatModel`;
+            or the `"MODULE:NAME"` of one of those. Loading a `.zip` can run any code, so name only one you
+            trust.
         depth: How many moves a searching agent looks ahead, where 1 is no search.
         seconds: How long a searching agent may take for a move, in place of a fixed depth.
         **options: The game's options, and `obs_type` with the options that go with it. A trained agent
@@ -177,6 +180,8 @@ def agent_names(env_id: str) -> list[str]:
 def name_of(source: AgentSource) -> str:
     if isinstance(source, str | os.PathLike):
         return os.fspath(source).removeprefix(OURS)
+    if isinstance(source, ChatModel):
+        return source.name
     return getattr(source, "__name__", type(source).__name__)
 
 
@@ -251,6 +256,8 @@ def _imported(source: Any) -> Any:
 def _from_object(game: Any, source: Any, request: Request) -> Agent:
     if any(each.__module__.startswith("stable_baselines3.") for each in type(source).__mro__):
         return resolve_factory(FROM_MODEL)(game, source, request.observation, request.wrappers)
+    if isinstance(source, ChatModel):
+        return ModelAgent(game, source, request.observation)
     if not isinstance(source, Agent):
         return CustomAgent(game, source, request.observation)
 

@@ -48,6 +48,9 @@ class Result(TypedDict):
         max_score: The best score. One player only.
         illegal_share: The fraction of moves that were illegal. One player only.
         unreadable_share: With text, the fraction of replies in which no move was found.
+        transcripts: The file of prompts and replies, if they were saved.
+        sampling: A served model's `max_tokens` and `temperature`, where they were given.
+        tokens: The numbers of a served model's `requests`, and of their `prompt` and `reply` tokens.
         highest_tile_shares: In a merging game, the fraction of episodes that ended with each largest tile.
         level_shares: In a game with levels, the fraction of episodes that ended on each level.
         depth: A searching agent's depth.
@@ -93,6 +96,9 @@ class Result(TypedDict):
     max_score: NotRequired[int]
     illegal_share: NotRequired[float]
     unreadable_share: NotRequired[float]
+    transcripts: NotRequired[str]
+    sampling: NotRequired[dict[str, float]]
+    tokens: NotRequired[dict[str, int]]
     highest_tile_shares: NotRequired[dict[str, float]]
     level_shares: NotRequired[dict[str, float]]
     depth: NotRequired[int]
@@ -231,13 +237,22 @@ class BriefDict(dict[str, Any]):
             return super().__repr__()
 
 
-def _listed(heading: str, facts: Mapping[str, str]) -> str:
+def listed(heading: str, facts: Mapping[str, str]) -> str:
     return "\n".join([heading, *(f"  {name:<14}{fact}" for name, fact in facts.items())])
 
 
 def _options_fact(options: Mapping[str, Any]) -> dict[str, str]:
-    listed = ", ".join(f"{name}={checks.show(value)}" for name, value in options.items())
-    return {"options": listed} if options else {}
+    pairs = ", ".join(f"{name}={checks.show(value)}" for name, value in options.items())
+    return {"options": pairs} if options else {}
+
+
+def token_facts(result: Mapping[str, Any]) -> dict[str, str]:
+    facts = {}
+    if tokens := result.get("tokens"):
+        facts["tokens"] = "{prompt:,} in prompts and {reply:,} in replies, over {requests:,} requests".format(
+            **tokens
+        )
+    return facts | ({"transcripts": result["transcripts"]} if "transcripts" in result else {})
 
 
 def describe_solution(solution: Solution) -> str:
@@ -246,7 +261,7 @@ def describe_solution(solution: Solution) -> str:
         "states": f"{solution['states']:,}, up to symmetry",
         "table": solution["table"],
     }
-    return _listed(f"{solution['game']} is solved", _options_fact(solution["options"]) | facts)
+    return listed(f"{solution['game']} is solved", _options_fact(solution["options"]) | facts)
 
 
 def describe_result(result: Mapping[str, Any]) -> str:
@@ -292,6 +307,7 @@ def describe_result(result: Mapping[str, Any]) -> str:
     facts |= _options_fact(result["options"] | observation)
     if "wrappers" in result:
         facts["wrappers"] = ", ".join(result["wrappers"])
-    return _listed(
+    facts |= token_facts(result)
+    return listed(
         f"{who} on {result['game']}: {result['episodes']:,} episodes of seed {result['seed']}", facts
     )

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -16,6 +17,7 @@ from ...envs.state.stream import rngs_for, scramble
 from ...envs.system.blame import call_users_code
 from ..actor import Actor, Pair, act_of
 from ..agent import Agent, Turn, observe
+from ..chat.transcripts import Transcript
 from ..wrapping import EpisodeEnv, Wrappers, wrap
 
 OnMove = Callable[[np.ndarray, np.ndarray, Any], Any]
@@ -85,11 +87,13 @@ def play_out(
     on_move: OnMove = _ignore,
     keep_moves: bool = False,
     starts: Starts | None = None,
+    transcript: Transcript | None = None,
 ) -> Episodes:
     """Play an episode for each seed to its end, all in one batch."""
     batch = Batch(agents.game, len(seeds), max_episode_steps=max_steps, when_over="wait", takes_no_move=True)
     step, envs = batch.reset(seeds[0], starts and {"observation": starts.of(seeds)}), np.arange(len(seeds))
-    cells, masks, actor, first_keys = step.obs, step.masks, Actor(agents, len(seeds)), _first_keys(seeds)
+    actor = Actor(agents, len(seeds), transcript and partial(transcript.ask, seeds))
+    cells, masks, first_keys = step.obs, step.masks, _first_keys(seeds)
     played, moves = Episodes(batch.states.copy(), *np.zeros((2, len(seeds)), int), moves=np.empty(0)), []
     on_move(envs, batch.states, None)
     for move in itertools.count():

@@ -14,9 +14,12 @@ from numpy.typing import ArrayLike
 from ...envs import checks
 from ...envs.batch import Batch
 from ...envs.game import Game
+from ...envs.registry import players_of
 from ...envs.system.progress import progress_bar
 from ..actor import Pair, by_seat
 from ..agent import Agent
+from ..chat.server import ChatModel
+from ..chat.transcripts import Transcript, transcribing
 from ..custom import CustomAgent
 from ..exact.optimal import OptimalAgent, Regrets
 from ..exact.table import Table
@@ -31,11 +34,14 @@ from .episodes import Episodes, Schedule, Starts, play_here, play_out, play_wrap
 from .judging import Agreement
 from .summaries import illegal_shares, summarise, summarise_match
 
+MODEL_EPISODES, MODEL_MOVES = 20, 200
+"""A served model's defaults, which are small since each move is a request."""
+
 
 def evaluate(
     env_id: str,
     agent: AgentSource,
-    episodes: int = 1000,
+    episodes: int | None = None,
     seed: int = 0,
     *,
     versus: AgentSource | None = None,
@@ -46,6 +52,7 @@ def evaluate(
     wrappers: Wrappers | None = None,
     batch_size: int | None = None,
     ray: str | None = None,
+    transcripts: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> Result:
     """Play whole episodes with an agent, and report its scores or its win rate.
@@ -56,7 +63,8 @@ def evaluate(
         env_id: The game's id or short name, such as `"swipegym/2048-v0"` or `"2048"`.
         agent: Whatever `load` takes. The simplest is a function `policy(obs, masks)` from a batch of
             observations and their boolean masks to an action for each.
-        episodes: How many episodes to play. In a match, each seed is played from both seats.
+        episodes: How many episodes to play. The default is 1,000, or 20 for a `ChatModel`. In a match, each
+            seed is played from both seats.
         seed: Which set of episodes to play. No two sets share an episode.
         versus: The opponent. It turns a one-player game into its two-player game. In a match, the default is
             `"random"`.
@@ -71,12 +79,21 @@ def evaluate(
         batch_size: The most episodes that the agent is given at once. The default is 1,000, or 250 for a
             stable-baselines3 model.
         ray: The address of a Ray cluster to play on, or `"auto"`.
+        transcripts: A JSON Lines file to save prompts and replies in. A `ChatModel` resumes from it, and by
+            default has one in `runs/transcripts`.
         **options: The game's options, `max_episode_steps` (-1 for no limit), and `obs_type` with the options
-            that go with it. A run plays with the options that it was trained with, unless they are given.
+            that go with it. A run plays with the options that it was trained with, unless they are given. A
+            `ChatModel`'s default limit is 200 moves.
 
     Returns:
         The result, which is what `swipegym evaluate --json` prints.
     """
+    is_served = any(isinstance(each, ChatModel) for each in (agent, versus))
+    if (is_served or transcripts is not None) and (ray is not None or wrappers):
+        raise ValueError("a served model, or transcripts, cannot be used with ray or wrappers")
+    if is_served and versus is None and players_of(env_id) == 1:
+        options = {"max_episode_steps": MODEL_MOVES} | options
+    episodes = (MODEL_EPISODES if is_served else 1000) if episodes is None else episodes
     env_id, agents, max_steps = load_players(env_id, agent, versus, options, depth, seconds, wrappers)
     if isinstance(agents, Pair) and not (judge is None and starts is None):
         raise ValueError("judge and starts are for one-player games")
@@ -84,14 +101,26 @@ def evaluate(
     if judge is not None:
         judging = load_agent(judge, Request(env_id, agents.game.options, {}, None, None, wrappers=[]))
         agreement = Agreement(judging, name_of(judge), checks.whole_number("seed", seed, 0))
-    with nullcontext(play_here) if ray is None else cluster(ray) as schedule:
-        scores = score_agent(
-            agents, episodes, seed, max_steps, schedule, batch_size, wrappers, agreement, starts
-        )
     names = {"game": env_id, "agent": name_of(agent), **by_seat(agents)[0].search_limits()}
     if isinstance(agents, Pair):
         names["rival"] = "random" if versus is None else name_of(versus)
+    most = _most_turns(agents, checks.whole_number("episodes", episodes, 1, MAX_EPISODES), max_steps)
+    terms = names | {"options": agents.game.options, "seed": checks.whole_number("seed", seed, 0)}
+    with (
+        transcribing(transcripts, by_seat(agents), terms, most) as transcript,
+        nullcontext(play_here) if ray is None else cluster(ray) as schedule,
+    ):
+        scores = score_agent(
+            agents, episodes, seed, max_steps, schedule, batch_size, wrappers, agreement, starts, transcript
+        )
+    scores |= transcript.summary() if transcript else {}
     return cast(Result, BriefDict(names | _training_of(agent) | scores, describe_result))
+
+
+def _most_turns(agents: Agent | Pair, episodes: int, max_steps: int | None) -> int | None:
+    if isinstance(agents, Pair):
+        return (episodes + episodes % 2) * agents.game.options["max_cycles"]
+    return max_steps and episodes * max_steps
 
 
 def score_agent(
@@ -104,6 +133,7 @@ def score_agent(
     wrappers: Wrappers | None = None,
     agreement: Agreement | None = None,
     starts: ArrayLike | None = None,
+    transcript: Transcript | None = None,
 ) -> dict[str, Any]:
     """Play each episode to its end, so that short episodes are not favoured, and summarise them.
 
@@ -113,7 +143,8 @@ def score_agent(
     seatings = (agents, Pair(agents.second, agents.first)) if isinstance(agents, Pair) else (agents,)
     seeds, moves, agent = evaluation_seeds(seed, -(-episodes // len(seatings))), 0, by_seat(agents)[0]
     batch_size = min(each.batch_size for each in by_seat(agents)) if batch_size is None else batch_size
-    checks.whole_number("batch_size", batch_size, 1, 2**20)
+    checks.whole_number("batch_size", batch_size, 1, Agent.largest_batch)
+    batch_size = min(batch_size, *(each.largest_batch for each in by_seat(agents)))
     wrapped = {"wrappers": _wrapper_names(agent, wrappers)} if wrappers else {}
 
     positions = None if starts is None else Starts(_checked_starts(agent.game, starts), seeds[0])
@@ -131,7 +162,7 @@ def score_agent(
 
     table = agent.table if isinstance(agent, OptimalAgent) else Table.cached(agent.game)
     regrets = table and Regrets(table)
-    play = partial(play_wrapped, wrappers) if wrappers else play_out
+    play = partial(play_wrapped, wrappers) if wrappers else partial(play_out, transcript=transcript)
     play = partial(play, max_steps=max_steps, keep_moves=bool(regrets or agreement), starts=positions)
     with progress_bar() as bar:
         task = bar.add_task("evaluating", total=len(seeds) * len(seatings), note="")

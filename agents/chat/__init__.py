@@ -1,0 +1,1 @@
+"""Language models as agents: a client for their servers, and the transcripts of their replies."""
