@@ -22,14 +22,20 @@ from swipegym.envs import register  # pyright: ignore[reportMissingImports]
 if TYPE_CHECKING:
     from .agents import make_vec_env
     from .agents.agent import Agent, Turn
+    from .agents.chat.server import ChatModel
     from .agents.comparison.report import compare
     from .agents.datasets import collect
     from .agents.evaluation.protocol import evaluate
     from .agents.exact.optimal import solve
     from .agents.loading import load
+    from .agents.puzzles.files import Puzzle
+    from .agents.puzzles.making import make_puzzles
+    from .agents.puzzles.rewards import format_reward, value_reward
+    from .agents.puzzles.scoring import evaluate_puzzles
     from .agents.results import Comparison, Result, Solution
     from .agents.search.tree import SearchResult, TreeSearch
     from .envs.planning.simulator import Simulator
+    from .envs.prompts import prompt_for, read_move
     from .envs.replays.replay import Replay
     from .scripts.recording import record
     from .scripts.training import train
@@ -38,7 +44,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Agent",
+    "ChatModel",
     "Comparison",
+    "Puzzle",
     "Replay",
     "Result",
     "SearchResult",
@@ -49,12 +57,18 @@ __all__ = [
     "collect",
     "compare",
     "evaluate",
+    "evaluate_puzzles",
+    "format_reward",
     "load",
+    "make_puzzles",
     "make_vec_env",
+    "prompt_for",
+    "read_move",
     "record",
     "register",
     "solve",
     "train",
+    "value_reward",
 ]
 
 _NAMES_BY_MODULE = {
@@ -65,6 +79,12 @@ _NAMES_BY_MODULE = {
     ".agents.evaluation.protocol": ("evaluate",),
     ".agents.exact.optimal": ("solve",),
     ".agents.loading": ("load",),
+    ".agents.chat.server": ("ChatModel",),
+    ".agents.puzzles.files": ("Puzzle",),
+    ".agents.puzzles.making": ("make_puzzles",),
+    ".agents.puzzles.rewards": ("format_reward", "value_reward"),
+    ".agents.puzzles.scoring": ("evaluate_puzzles",),
+    ".envs.prompts": ("prompt_for", "read_move"),
     ".agents.results": ("Comparison", "Result", "Solution"),
     ".agents.search.tree": ("SearchResult", "TreeSearch"),
     ".envs.planning.simulator": ("Simulator",),

@@ -46,6 +46,7 @@ Versus = Annotated[
 ]
 _AGENT_HELP = "A name from `swipegym list`, a run's folder, or the MODULE:NAME of your own."
 AgentName = Annotated[str, typer.Option("--agent", help=_AGENT_HELP, callback=find_users_module)]
+AnyAgent = Annotated[str | None, typer.Option("--agent", help=_AGENT_HELP, callback=find_users_module)]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option(

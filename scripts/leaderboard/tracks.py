@@ -112,7 +112,10 @@ TRACKS = {
         Row("2048", "expert", "expert", 2 * SLOW_GAMES),
         Row("2048", "expert --depth 3", "expert", arguments=("--depth", "3")),
         Row("2048", "expert --depth 1", "expert", arguments=("--depth", "1")),
-        *(Row(game, "expert", "expert", SLOW_GAMES) for game in (*_COMPILED[1:], "black-to-white", *_MORE_AXES)),
+        *(
+            Row(game, "expert", "expert", SLOW_GAMES)
+            for game in (*_COMPILED[1:], "black-to-white", *_MORE_AXES)
+        ),
         *(Row(game, "expert --depth 1", "expert", SLOW_GAMES, ("--depth", "1")) for game in _COMPILED[1:]),
     ],
     "contact": [
