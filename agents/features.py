@@ -96,5 +96,5 @@ def neighbouring_pairs(game: Game) -> Features:
         families += [(one, game.cell_values, other) for one, other in pairs]
     sizes = [counts[other] * max(weight, 1) for _, weight, other in families]
     firsts, size = number_facts(*sizes)
-    layout = np.column_stack([firsts, np.add(firsts, sizes) - 1, families]).astype(np.int64)
+    layout = np.column_stack([firsts, np.add(firsts, sizes) - 1, np.array(families)]).astype(np.int64)
     return Features(_describe_pairs, min(size, _MOST_FACTS), len(families), layout)

@@ -69,7 +69,7 @@ class ExpertPlan(NamedTuple):
     obs_type: str = "cells"
     chance: Callable[..., int] | None = None
 
-    def rules(self) -> dict[str, Callable[..., float]]:
+    def rules(self) -> dict[str, Any]:
         """Return the rules that the expert's kernels are bound to, besides or in place of the game's own."""
         names = ("describe", "baseline", "is_goal", "is_timeout", "reward")
         own = {name: getattr(self.features, name) for name in names}

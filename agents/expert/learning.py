@@ -124,8 +124,8 @@ class Learner:
         for thread, (batch, _) in enumerate(self._players):
             batch.reset(seed + thread * _EPISODES)
 
-    def _learn(self, batch: Batch, rng: np.random.Generator, moves: int, rate: float) -> np.ndarray:
-        game, tally = self._game, np.zeros(2, np.int64)
+    def _learn(self, player: tuple[Batch, np.random.Generator], moves: int, rate: float) -> np.ndarray:
+        (batch, rng), game, tally = player, self._game, np.zeros(2, np.int64)
         model = new_model(self._features, self.weights, self._points_scale)
         blank, spare = np.zeros(1, game.state_type), np.zeros(2, game.state_type)
         carried, keys = np.empty(_STRETCH), np.zeros(len(game.action_names), np.int64)
@@ -145,7 +145,7 @@ class Learner:
     def learn(self, moves_each: int, rate: float) -> tuple[int, int]:
         """Make this many moves in each thread. Return how many episodes ended, and their total score."""
         with ThreadPoolExecutor(len(self._players)) as pool:
-            tallies = [*pool.map(lambda player: self._learn(*player, moves_each, rate), self._players)]
+            tallies = [*pool.map(lambda player: self._learn(player, moves_each, rate), self._players)]
         if not np.isfinite(self.weights[:WIDTH]).all():
             raise ValueError("training has diverged: lower learning_rate, or raise points_scale")
         episodes, points = np.sum(tallies, axis=0).tolist()

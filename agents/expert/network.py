@@ -50,7 +50,7 @@ def initial_weights(features: Features, spread: float, rng: np.random.Generator)
 
 
 @rule
-def _row_start(model: Model, fact: int) -> int:
+def _row_start(model: Model, fact: int) -> np.int64:
     return (_FIRST_FACT + np.int64(model.found[fact])) * WIDTH
 
 

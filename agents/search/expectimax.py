@@ -261,7 +261,7 @@ class Expectimax(Searcher):
     def _values(self, roots: np.ndarray, depth: int, every: bool = False) -> np.ndarray:
         values = np.full(roots["legal"].shape, -np.inf)
         nodes, frames = np.zeros((depth + 1, 2), roots.dtype), np.zeros(depth + 1, _FRAME)
-        shape = (depth + 1, values.shape[1])
+        shape = (depth + 1, len(self.planned.action_names))
         tried = np.zeros(shape, np.int64), np.zeros(shape)
         turns = max(_TURNS_AT_A_TIME // self.cost, 2)
         limits = (depth, float(self.min_prob), float(self.margin), float(self.loss), turns)

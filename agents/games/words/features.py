@@ -47,7 +47,7 @@ def _describe(state: Record, tables: Record, layout: np.ndarray, found: np.ndarr
             length += letter > 0
         found[count] = _GAPS + size - length
         count += 1
-    return count
+    return int(count)
 
 
 FEATURES = Features(_describe, _SIZE, 5 * _LONGEST_LINE**2)

@@ -67,7 +67,7 @@ def test_sampled_actions_are_legal_and_their_odds_agree_everywhere():
     agent, obs = load("2048", "afterstate"), observations("swipegym/2048-v0")
     policy, tensor = agent.policy, torch.tensor(obs)
     actions, values, log_probs = policy(tensor)
-    assert agent.from_observations(obs).states["legal"][np.arange(len(obs)), actions].all()
+    assert agent.roots(obs)["legal"][np.arange(len(obs)), actions].all()
     again, same_probs, _ = policy.evaluate_actions(tensor, actions)
     assert again.equal(values) and same_probs.equal(log_probs)
     assert torch.allclose(policy.get_distribution(tensor).log_prob(actions), log_probs, atol=1e-5)

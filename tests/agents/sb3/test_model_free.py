@@ -266,7 +266,7 @@ def masked_dqn(**settings):
 def test_dqn_explores_among_legal_moves_alone():
     buffer = masked_dqn(learning_starts=500, exploration_final_eps=0.5).learn(2000).replay_buffer
     obs, actions = buffer.observations[: buffer.pos].reshape(-1, 9), buffer.actions[: buffer.pos].ravel()
-    legal = load("2048", "random", size=3).from_observations(obs).states["legal"]
+    legal = load("2048", "random", size=3).roots(obs)["legal"]
     assert legal[np.arange(len(obs)), actions].all() and legal.mean() < 0.9
     assert np.bincount(actions).min() > 200
 
@@ -276,7 +276,7 @@ def test_dqns_target_is_the_best_legal_move_and_nothing_after_the_end():
     model.q_net_target.forward = lambda obs: torch.tensor([4.0, 2, 1, 0.5]).expand(len(obs), -1)
     obs, actions, rewards, following, *_ = sample = model.replay_buffer.sample(3000)
     model.replay_buffer.sample = lambda *_: sample
-    legal = load("2048", "random", size=3).from_observations(following.numpy()).states["legal"]
+    legal = load("2048", "random", size=3).roots(following.numpy())["legal"]
     best = (legal * [4, 2, 1, 0.5]).max(axis=1)
     assert {0, 2, 4} <= {*best}
     values = model.q_net(obs).gather(1, torch.tensor(actions))[:, 0]

@@ -44,7 +44,7 @@ def test_a_network_still_plays_at_its_level_and_an_untrained_one_does_not(game, 
     games, share = GAMES[game]
     floor, agent = share * listed_score(game, name), load(game, name)
     assert evaluate(game, agent, games)["mean_score"] > floor
-    if not (game.startswith("black") and name.startswith("afterstate")):  # Those have a test of their own.
+    if not (game == "black-to-white" and name.startswith("afterstate")):  # Those have a test of their own.
         for weights in agent.policy.parameters():
             torch.nn.init.zeros_(weights)
         assert evaluate(game, agent, games)["mean_score"] < floor

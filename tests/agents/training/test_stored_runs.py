@@ -13,8 +13,8 @@ from stable_baselines3 import DQN, PPO
 from swipegym.agents import evaluate, load
 from swipegym.agents.evaluation.episodes import play_one, play_out
 from swipegym.agents.games.twenty48.expert.network import SIZE
-from swipegym.agents.training.flat_weights import stored_weights
 from swipegym.agents.loading import split_observation
+from swipegym.agents.training.flat_weights import stored_weights
 from swipegym.agents.training.runs import Run
 from swipegym.agents.training.weights import read_weights
 from swipegym.envs.registry import make_game
