@@ -9,7 +9,7 @@ import gymnasium as gym
 import numpy as np
 
 from ..envs.adapters.observations import make_observer
-from ..envs.adapters.text import reply_info
+from ..envs.adapters.text import reply_columns
 from ..envs.batch import Batch
 from ..envs.registry import find_spec, players_of
 from ..envs.state.describer import describer_of
@@ -61,8 +61,8 @@ def _episode(
     if name := describer_of(game).progress_name:
         infos[name] = step.progress
     if observer.is_text:
-        replies = reply_info(states[:-1], np.array(notes[1:], int) - observer.notes_for(0))
-        infos |= {key: np.append(none, replies[key]) for key, none in reply_info(states[:1]).items()}
+        replies = reply_columns(states[:-1], np.array(notes[1:], int) - observer.notes_for(0))
+        infos |= {key: np.append(none, replies[key]) for key, none in reply_columns(states[:1]).items()}
     if ranker:
         infos["action_values"] = values_in_play(ranker, seed, states, step)
     return {

@@ -5,6 +5,8 @@ import numpy as np
 from ..envs import checks
 
 MAX_EPISODES = 10**7
+MODEL_EPISODES, MODEL_MOVES = 20, 200
+"""A served language model's defaults, which are small since each move is a request."""
 TUNING_SEED = 1
 """A run is scored on these games as it ends, so that tuning never sees the default ones."""
 

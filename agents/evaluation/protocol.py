@@ -26,16 +26,13 @@ from ..exact.table import Table
 from ..loading import AgentSource, Request, load_agent, name_of
 from ..players import load_players
 from ..results import BriefDict, Result, describe_result
-from ..seeds import MAX_EPISODES, evaluation_seeds
+from ..seeds import MAX_EPISODES, MODEL_EPISODES, MODEL_MOVES, evaluation_seeds
 from ..training.runs import CONFIG_FILE, Run
 from ..wrapping import EpisodeEnv, Wrappers, layers_of, wrap
 from .cluster import cluster
 from .episodes import Episodes, Schedule, Starts, play_here, play_out, play_wrapped
 from .judging import Agreement
 from .summaries import illegal_shares, summarise, summarise_match
-
-MODEL_EPISODES, MODEL_MOVES = 20, 200
-"""A served model's defaults, which are small since each move is a request."""
 
 
 def evaluate(

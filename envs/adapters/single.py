@@ -77,7 +77,7 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
         """
         if self._is_text:
             actions = self._observer.read_replies([action], 1)
-            replies = reply_info(self.batch.states, actions)
+            replies = reply_info(actions.item(), self.batch.states["legal"][0])
             step = self.batch.step(actions)
         else:
             step, replies = self.batch.step_one(action), None
@@ -85,7 +85,7 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
         return observation, step.rewards.item(), step.terminated.item(), step.truncated.item(), info
 
     def _observe(
-        self, step: Step, replies: dict[str, np.ndarray] | None = None
+        self, step: Step, replies: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         describer, ending = self._describer, step.endings.item()
         info = {
@@ -100,9 +100,7 @@ class GameEnv(OneGameEnv, Reseeding, gym.Env):
         if self._describes_moves:
             info.update(describer.move_info(self.batch.states))
         if self._is_text:
-            info.update(
-                {key: each.item() for key, each in (replies or reply_info(self.batch.states)).items()}
-            )
+            info.update(replies or reply_info())
         if self._replaces_illegal:
             info.update({key: column.item() for key, column in self.batch.last_moves.items()})
         return self._observer.encode(step.obs, self.batch.states)[0], info

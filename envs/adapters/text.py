@@ -18,7 +18,6 @@ from .replies import HOW_TO_REPLY, reader_for
 
 MAX_REPLY = 1_000_000
 _LONGEST_SAMPLE, _ROOM_FOR_FACTS = 1000, 2000
-_FAULTS = ("unreadable", "illegal")
 _FORFEIT = "A reply with no legal move forfeits the match."
 
 
@@ -187,17 +186,17 @@ class TextObserver(Observer):
         return "" if action == NO_MOVE else f"<move>{self.game.action_names[action]}</move>"
 
 
-def reply_info(states: np.ndarray, actions: np.ndarray | None = None) -> dict[str, np.ndarray]:
-    """Make the entries of `info` about the replies that are about to be played, or about none.
+def reply_info(action: int | None = None, legal: Any = None) -> dict[str, Any]:
+    """Make the entries of `info` about a reply that is about to be played, or about no reply."""
+    if action is None or action == NO_MOVE:
+        return {"move": NO_MOVE, "unreadable": action is not None, "illegal": False}
+    return {"move": action, "unreadable": False, "illegal": not legal[action]}
 
-    A finished episode's reply is ignored, as it is in the step that resets it.
-    """
+
+def reply_columns(states: np.ndarray, actions: np.ndarray | None = None) -> dict[str, np.ndarray]:
+    """As `reply_info`, for a batch. A finished episode's reply is ignored, as in the step that resets it."""
     if actions is None:
-        return {
-            "move": np.full(len(states), NO_MOVE),
-            **{key: np.zeros(len(states), bool) for key in _FAULTS},
-        }
-    playing, was_read = states["ending"] == PLAYING, actions != NO_MOVE
-    is_legal = states["legal"][np.arange(len(states)), actions] != 0
-    faults = (playing & ~was_read, playing & was_read & ~is_legal)
-    return {"move": np.where(playing, actions, NO_MOVE), **dict(zip(_FAULTS, faults, strict=True))}
+        return {key: np.full(len(states), value) for key, value in reply_info().items()}
+    rows = zip(actions.tolist(), states["legal"].tolist(), states["ending"].tolist(), strict=True)
+    infos = [reply_info(None if ending else action, legal) for action, legal, ending in rows]
+    return {key: np.array([info[key] for info in infos]) for key in reply_info()}

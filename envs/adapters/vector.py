@@ -16,7 +16,7 @@ from ..game import Game
 from ..state.stream import Seeds
 from .base import Reseeding
 from .display import RENDER_FPS, RENDER_MODES, Frames
-from .text import reply_info
+from .text import reply_columns
 
 Results = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
 
@@ -137,7 +137,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
 
     def _step_replies(self, replies: Any) -> tuple[Step, dict[str, np.ndarray]]:
         actions = self._observer.read_replies(replies, self.num_envs)
-        info = reply_info(self.batch.states, actions)
+        info = reply_columns(self.batch.states, actions)
         return self.batch.step(actions), info
 
     def _restart(self, step: Step, rewards: np.ndarray, info: dict[str, Any]) -> Results:
@@ -154,7 +154,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
             }
             self.batch.restart(step, envs)
             if self._is_text:  # As after any reset, a new episode has had no reply.
-                none = reply_info(self.batch.states)
+                none = reply_columns(self.batch.states)
                 final |= {key: np.where(over, none[key], info[key]) for key in none}
             info = self._infos(step) | final
         return self.observe(step), rewards, terminated, truncated, info
@@ -175,7 +175,7 @@ class GameVectorEnv(Reseeding, VectorEnv):
             info[keys[0]], info[keys[1]] = step.progress, present
         if self._replaces_illegal or self._is_text:
             more = self.batch.last_moves if self._replaces_illegal else {}
-            for key, column in (more | reply_info(self.batch.states) if self._is_text else more).items():
+            for key, column in (more | reply_columns(self.batch.states) if self._is_text else more).items():
                 info[key], info[f"_{key}"] = column, present
         return info
 

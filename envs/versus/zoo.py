@@ -82,7 +82,7 @@ class _MatchEnv(OneGameEnv):
     def _begin(self, step: Step) -> None:
         self.agents = self.possible_agents[:]
         self._payoff = self.game.payoffs(self.batch.states).item()
-        self._replies = [reply_info(self.batch.states)] * 2 if self._is_text else []
+        self._replies = [reply_info()] * 2 if self._is_text else []
         self._settle(step)
 
     def _action_of(self, seat: int, given: Any) -> Any:
@@ -90,7 +90,7 @@ class _MatchEnv(OneGameEnv):
         if not self._is_text:
             return check_action(self.game, given)
         actions = self._observer.read_replies([given], 1)
-        self._replies[seat] = reply_info(self.batch.states, actions)
+        self._replies[seat] = reply_info(actions.item(), self.batch.states["legal"][0])
         return actions
 
     def _play(self, action: Any) -> Step:
@@ -114,7 +114,7 @@ class _MatchEnv(OneGameEnv):
             shared[self._describer.progress_name] = step.progress.item()
         self.infos = {first: {"score": scores[0], **shared}, second: {"score": scores[1], **shared}}
         for agent, replies in zip(self.possible_agents, self._replies, strict=False):
-            self.infos[agent] |= {key: each.item() for key, each in replies.items()}
+            self.infos[agent] |= replies
 
     def _obs_of(self, seat: int) -> np.ndarray:
         """Return a seat's "cells" observation, with a leading batch axis of length one."""

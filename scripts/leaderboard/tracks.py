@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ...agents.seeds import MODEL_EPISODES, MODEL_MOVES
+
 GAMES, SLOW_GAMES = 1000, 100
 TRAINING_SEEDS = (0, 1, 2)
 _GRID, _PHYSICS = "black-to-white-grid", "black-to-white-v0"
@@ -121,6 +123,11 @@ TRACKS = {
     "contact": [
         Row("black-to-white", agent, agent, SLOW_GAMES)
         for agent in ("greedy", "search", "ppo-grid", "afterstate-grid", "afterstate", "random")
+    ],
+    "text": [
+        Row(game, agent, agent, MODEL_EPISODES, ("-o", f"max_episode_steps={MODEL_MOVES}"))
+        for game in _COMPILED
+        for agent in ("random", "greedy", "expert")
     ],
     "3d-4d": [*_every_agent("2048-3d", 6_000_000), *_every_agent("2048-4d", 6_000_000)],
     "3x3": [*map(_on_3_by_3, [*_every_agent("2048", 10_000_000), Row("2048", "optimal", "optimal")])],

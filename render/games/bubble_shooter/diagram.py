@@ -22,7 +22,7 @@ class BubbleDiagram(Diagram):
 
     def __init__(self, game: Game) -> None:
         self.game, self.shape = game, (round((CANNON_Y + 0.8) * _UNIT), round(WIDTH * _UNIT), 3)
-        self._backdrop = Image.new("RGB", self.shape[1::-1], "white")
+        self._backdrop = Image.new("RGB", (self.shape[1], self.shape[0]), "white")
         pen, line = ImageDraw.Draw(self._backdrop), (1 + (SAFE_ROWS - 1) * ROW_HEIGHT) * _UNIT
         pen.rectangle((0, 0, self.shape[1] - 1, self.shape[0] - 1), outline="black", width=2)
         pen.line((0, line, self.shape[1], line), "red", 2)
