@@ -13,37 +13,43 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 import swipegym
 
-LONGEST_REPLY, BATCH_SIZE = 16, 4
+LONGEST_REPLY, BATCH_SIZE, LESSONS_PER_RULES = 16, 4, 10
 # The defaults suit a CPU. On a GPU, train every layer, with more puzzles and a larger model.
-SHARED = {"bf16": False, "gradient_checkpointing": False, "save_strategy": "no", "report_to": "none"}
+SHARED = {"bf16": False, "activation_checkpointing": False, "save_strategy": "no", "report_to": "none"}
 
 
-def as_chat(row):
+def as_chat(row, index):
+    """Every prompt begins with the same rules, so a lesson is three times as quick without them."""
+    prompt = row["prompt"] if index % LESSONS_PER_RULES == 0 else row["prompt"].partition("\n\n")[2]
     return {
-        "prompt": [{"role": "user", "content": row["prompt"]}],
+        "prompt": [{"role": "user", "content": prompt}],
         "completion": [{"role": "assistant", "content": row["completion"]}],
+        "choices": sum(value is not None for value in row["values"].values()),
     }
 
 
 def report(stage, model, tokenizer, puzzles):
-    def reply(prompt):
-        chat = [{"role": "user", "content": prompt}]
-        tokens = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
+    def language_model(prompts):
+        chats = [[{"role": "user", "content": prompt}] for prompt in prompts]
+        tokens = tokenizer.apply_chat_template(
+            chats, add_generation_prompt=True, padding=True, return_tensors="pt"
+        )
         output = model.generate(
             **tokens.to(model.device), max_new_tokens=LONGEST_REPLY, do_sample=False, use_cache=True
         )
-        return tokenizer.decode(output[0, tokens["input_ids"].shape[1] :], skip_special_tokens=True)
+        return tokenizer.batch_decode(output[:, tokens["input_ids"].shape[1] :], skip_special_tokens=True)
 
     model.eval()
-    result = swipegym.evaluate_puzzles(puzzles, lambda prompts: [*map(reply, prompts)], obs_type="text")
-    print(f"{stage}: {result}", flush=True)
+    tokenizer.padding_side = "left"
+    print(f"{stage}: {swipegym.evaluate_puzzles(puzzles, language_model, obs_type='text')}", flush=True)
 
 
 def main(game, name, out, examples, grpo_steps, tests, layers):
     train, test = out / "train.jsonl", out / "test.jsonl"
-    swipegym.make_puzzles(game, examples + grpo_steps, "train", out=train)
+    swipegym.make_puzzles(game, 2 * examples, "train", out=train)
     swipegym.make_puzzles(game, tests, "test", out=test)
-    puzzles = load_dataset("json", data_files=str(train), split="train").map(as_chat)
+    puzzles = load_dataset("json", data_files=str(train), split="train").map(as_chat, with_indices=True)
+    puzzles = puzzles.sort("choices")  # A puzzle with an illegal move teaches more than one with none.
     model, tokenizer = (
         AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32),
         AutoTokenizer.from_pretrained(name),
@@ -53,7 +59,13 @@ def main(game, name, out, examples, grpo_steps, tests, layers):
 
     shared = SHARED | {"output_dir": out, "per_device_train_batch_size": BATCH_SIZE}
     shared["use_cpu"] = not torch.cuda.is_available()
-    settings = SFTConfig(learning_rate=5e-4, num_train_epochs=1, warmup_steps=5, **shared)
+    settings = SFTConfig(
+        learning_rate=3e-4,
+        num_train_epochs=1,
+        warmup_steps=5,
+        train_sampling_strategy="group_by_length",
+        **shared,
+    )
     lessons = puzzles.take(examples).select_columns(["prompt", "completion"])
     SFTTrainer(model, settings, train_dataset=lessons, processing_class=tokenizer).train()
     report("after supervised training", model, tokenizer, test)
@@ -65,7 +77,7 @@ def main(game, name, out, examples, grpo_steps, tests, layers):
         max_completion_length=LONGEST_REPLY,
         **shared,
     )
-    rewards, problems = [swipegym.format_reward, swipegym.value_reward], puzzles.skip(examples)
+    rewards, problems = [swipegym.format_reward, swipegym.value_reward], puzzles.take(examples)
     GRPOTrainer(
         model, rewards, settings, problems.select_columns(["prompt", "values"]), processing_class=tokenizer
     ).train()
@@ -79,8 +91,8 @@ if __name__ == "__main__":
     parser.add_argument("game")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--out", type=Path, required=True, help="A folder for the puzzles and the new model.")
-    parser.add_argument("--examples", type=int, default=800, help="How many puzzles to learn the answers of.")
-    parser.add_argument("--grpo-steps", type=int, default=20)
+    parser.add_argument("--examples", type=int, default=600, help="How many puzzles to learn the answers of.")
+    parser.add_argument("--grpo-steps", type=int, default=12)
     parser.add_argument("--tests", type=int, default=100, help="How many held-out puzzles to score on.")
     parser.add_argument("--layers", type=int, default=12, help="How many of the last layers to train.")
     main(*vars(parser.parse_args()).values())

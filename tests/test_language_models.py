@@ -14,6 +14,13 @@ from harness import ROOT, environment, run, run_python
 from swipegym import ChatModel, evaluate, make_puzzles
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def no_telemetry(monkeypatch):
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # A very small model with a real tokenizer. With a reply, it learns to say that whatever it is asked.
 TINY = """

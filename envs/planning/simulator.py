@@ -1,7 +1,7 @@
 """`Simulator` plays moves on any number of states, and changes none of them."""
 
 import threading
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..sliding import spawn_probs
 from ..state.actions import action_array, action_error
 from ..state.describer import describer_of
 from ..state.snapshots import Snapshots
-from ..state.stream import scramble
+from ..state.stream import rngs_for, scramble
 from .seals import Seals
 from .symmetries import Symmetries
 
@@ -66,6 +66,11 @@ def _hash_rows(obs: np.ndarray, done: np.ndarray, keys: np.ndarray) -> None:
         for entry in obs[row]:
             key = scramble(key + np.uint64(entry))
         keys[row] = key
+
+
+@lru_cache(maxsize=4)
+def _distinct(count: int) -> np.ndarray:
+    return rngs_for(np.arange(count, dtype=np.uint64))
 
 
 class Simulator:
@@ -229,7 +234,13 @@ class Simulator:
             New records, each with a random number generator.
         """
         states = self.seals.flat(states)
-        live = self.seals.opened(states, self.draw_keys(len(states), seeds))
+        # Every draw scrambles its RNG, so one fresh key makes all the rows fresh.
+        rngs = (
+            _distinct(len(states)) ^ self.draw_keys(1)
+            if seeds is None
+            else self.draw_keys(len(states), seeds)
+        )
+        live = self.seals.opened(states, rngs)
         if np.count_nonzero((live["stage"] == 0) & (live["ending"] == PLAYING) if after else live["stage"]):
             cause = (
                 "chance needs afterstates"
@@ -253,9 +264,13 @@ class Simulator:
     def _payoffs(self, live: np.ndarray) -> Any:
         return (live["payoff"].copy(), 1.0 - 2 * live["turn"]) if self.game.players > 1 else None
 
-    def _finished(self, live: np.ndarray, points: np.ndarray, payoffs: Any) -> Transition:
+    def _finished(
+        self, live: np.ndarray, points: np.ndarray, payoffs: Any, endings: Any = None
+    ) -> Transition:
         rewards = (live["payoff"] - payoffs[0]) * payoffs[1] + 0.0 if payoffs else points
-        return Transition(self.seals.seal(live), rewards, live["ending"] != PLAYING)
+        return Transition(
+            self.seals.seal(live), rewards, (live["ending"] if endings is None else endings) != PLAYING
+        )
 
     def step(self, states: np.ndarray, actions: ArrayLike, seeds: ArrayLike | None = None) -> Transition:
         """Play a move in each state. A finished state stays as it is, with a reward of 0.
@@ -274,8 +289,10 @@ class Simulator:
         """
         live = self.open(states, seeds)
         actions, payoffs = self._legal(live, actions), self._payoffs(live)
-        points = self._batch_of(live).step(actions).rewards if len(live) else np.zeros(0)
-        return self._finished(live, points, payoffs)
+        if not len(live):
+            return self._finished(live, np.zeros(0), payoffs)
+        step = self._batch_of(live).step(actions)
+        return self._finished(live, step.rewards, payoffs, step.endings)
 
     def afterstates(
         self, states: np.ndarray, actions: ArrayLike, seeds: ArrayLike | None = None
