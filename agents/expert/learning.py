@@ -14,10 +14,11 @@ from ...envs.compiling.engine import engine_for
 from ...envs.state.records import Record
 from ..profiles import ExpertPlan
 from ..search.expectimax import first_like
-from .network import WIDTH, Model, fit, new_model, value
+from .network import Model, fit, new_model, value
 
 _EPISODES, _STRETCH = 64, 32
 _COST_OF_A_REPORT = 512
+_LARGEST_WEIGHT = 10_000
 # An episode that goes on for longer is begun again, so that a strong learner still meets openings.
 _LONGEST_EPISODE = 20_000
 
@@ -146,7 +147,7 @@ class Learner:
         """Make this many moves in each thread. Return how many episodes ended, and their total score."""
         with ThreadPoolExecutor(len(self._players)) as pool:
             tallies = [*pool.map(lambda player: self._learn(player, moves_each, rate), self._players)]
-        if not np.isfinite(self.weights[:WIDTH]).all():
+        if not np.abs(self.weights).max() < _LARGEST_WEIGHT:
             raise ValueError("training has diverged: lower learning_rate, or raise points_scale")
         episodes, points = np.sum(tallies, axis=0).tolist()
         return episodes, points

@@ -263,7 +263,13 @@ def text_plays_the_same_episode(env_id: str, options: Options) -> None:
     for action, (_, *expected) in play(cells, 40):
         prompt, *result = text.step(f"<move>{game.action_names[action]}</move>")
         expect(prompt in text.observation_space, f"this prompt is outside the observation space: {prompt}")
-        assert_same(result, expected)
+        assert_same(
+            result,
+            [
+                *expected[:-1],
+                expected[-1] | {"move": int(action), "unreadable": False, "illegal": False},
+            ],
+        )
         if result[1] or result[2]:
             text.reset()
 

@@ -171,7 +171,7 @@ def first(observations, masks):
 class Talker:
     obs_type = "text"
     def predict(self, prompts):
-        return ["Hmm." if "You are" in p else p.split("Legal moves: ")[1].split(",")[0] for p in prompts]
+        return [p.split("Legal moves: ")[1].split(",")[0] if "no move," in p else "Hmm." for p in prompts]
 """
 
 

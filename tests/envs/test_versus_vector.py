@@ -236,7 +236,7 @@ def test_planes_start_a_match_and_agents_read_them():
     [
         (lambda: make_vec("2048", 2), "is for one player"),
         (lambda: make_vec(DUEL, 0), "num_envs must be"),
-        (lambda: make_vec(DUEL, 2, obs_type="pixels"), "one of 'cells', 'planes', not 'pixels'"),
+        (lambda: make_vec(DUEL, 2, obs_type="pixels"), "'planes', 'text', 'vision', not 'pixels'"),
         (lambda: make_vec(DUEL, 2).set_starts([0] * 20), "for one-player games"),
         (lambda: MaskInObservation(gym.make("swipegym/BubbleShooter-v0", continuous=True)), "only discrete"),
     ],

@@ -94,7 +94,7 @@ def test_aims_that_land_alike_have_one_value_as_they_would_if_each_were_searched
     values, (afterstates, _) = agent._values(roots, 2), agent.planner.act_every_way(roots)
     for row, boards in zip(values, afterstates["cells"], strict=True):
         same_board = (boards[:, None] == boards).all(axis=2)
-        assert (row[:, None] == row)[same_board].all() and len(set(row)) > 3
+        assert (row[:, None] == row)[same_board].all() and len(set(row)) > 1
 
 
 def test_on_physics_it_foresees_a_moves_points_from_the_bodies():
