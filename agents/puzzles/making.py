@@ -75,7 +75,7 @@ def _balanced(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield `count` observations with their values, each turned at random, and with answers that are even."""
     symmetries, actions = simulator.symmetries, len(simulator.game.action_names)
-    totals, most, poor_rounds = np.zeros(actions, int), _EVEN, 0
+    totals, most, empty_rounds = np.zeros(actions, int), _EVEN, 0
     for obs, values in rounds:
         before = totals.sum()
         if len(obs):
@@ -87,10 +87,10 @@ def _balanced(
                 yield obs[row], values[row]
                 if totals.sum() == count:
                     return
-        poor_rounds = 0 if totals.sum() - before > 0.05 * len(obs) else poor_rounds + 1
-        if poor_rounds >= _PATIENCE and most < _LEAST_EVEN:
-            most, poor_rounds = min(most * 1.2, _LEAST_EVEN), 0
-        elif poor_rounds >= 10 * _PATIENCE:
+        empty_rounds = 0 if totals.sum() > before else empty_rounds + 1
+        if empty_rounds >= _PATIENCE and most < _LEAST_EVEN:
+            most, empty_rounds = min(most * 1.2, _LEAST_EVEN), 0
+        elif empty_rounds >= 10 * _PATIENCE:
             raise ValueError(
                 f"only {totals.sum():,} clear puzzles with even answers were found: ask for fewer"
             )

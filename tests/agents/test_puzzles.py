@@ -87,6 +87,11 @@ def test_every_game_has_puzzles_with_one_best_answer(name, judge):
         assert [*row["values"]][read_move(name, row["completion"])] == row["answer"]
 
 
+def test_a_move_that_is_seldom_best_still_has_its_share():
+    answers = Counter(row["answer"] for row in make_puzzles("black-to-white-grid", 200))
+    assert max(answers.values()) <= 56 and answers["down"] >= 32
+
+
 def test_a_game_with_no_expert_is_judged_by_search(four):
     assert make_puzzles(four, 7)[0]["judge"] == make_puzzles("2048", 4, size=5)[0]["judge"] == "search"
 
