@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import pickle
+import shutil
 import signal
 import threading
 import time
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from chat_server import completion, first_legal, playing, prompt_of, serving
-from harness import started
+from harness import ROOT, started
 from PIL import Image
 
 from swipegym import ChatModel, compare, evaluate, prompt_for
@@ -194,6 +195,13 @@ def test_a_conversational_agent_is_given_no_finished_episode(has_ids):
     result = evaluate("2048", agent, obs_type="text", conversation=True, batch_size=3, **SMALL)
     assert sum(sizes) == 4 * result["mean_steps"] and max(sizes) == (3 if has_ids else 1)
     assert [sum("You are playing" in each for each in own) for own in conversations] == [1] * 4
+
+
+def test_a_stored_transcript_of_version_1_resumes():
+    path = shutil.copy(ROOT / "tests" / "stored" / "transcripts-1.jsonl", "t.jsonl")
+    with serving() as server:
+        result = evaluate("2048", ChatModel("mock", server.url), 1, max_episode_steps=4, transcripts=path)
+    assert (len(server.requests), result["tokens"]["requests"]) == (1, 4)
 
 
 def test_mistakes_are_named_and_cost_nothing(swipegym, monkeypatch):

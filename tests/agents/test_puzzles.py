@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from chat_server import completion, prompt_of, serving
+from harness import ROOT
 
 from swipegym import (
     ChatModel,
@@ -131,6 +132,11 @@ def test_a_served_model_is_asked_each_puzzle_once(solved, swipegym):
         assert len(server.requests) == 200 and results[0] == results[1]
         assert "75.0%" in swipegym(f"evaluate 2048 --model mock --base-url {server.url} --puzzles {path}")
     assert results[0]["best_share"] == results[0]["readable_share"] == 0.75
+
+
+def test_a_stored_file_of_version_1_opens():
+    result = evaluate_puzzles(ROOT / "tests" / "stored" / "puzzles-1.jsonl", "greedy")
+    assert (result["count"], result["judge"], result["legal_share"]) == (3, "expert", 1)
 
 
 def test_a_file_reads_as_people_save_it_or_its_fault_is_named(solved, tmp_path):
