@@ -17,7 +17,7 @@ from ...envs import checks
 from ...envs.system.extras import needs_extra
 
 KEY_VARIABLE = "SWIPEGYM_API_KEY"
-_LONGEST_CAUSE = 400
+_LONGEST_CAUSE, _SHORTEST_SECRET = 400, 8
 _TRIES_AT_A_BROKEN_ANSWER = 3
 
 Messages = list[dict[str, Any]]
@@ -127,7 +127,10 @@ class ChatModel:
         counts = [getattr(usage, name, None) for name in ("prompt_tokens", "completion_tokens")]
         prompt_tokens, reply_tokens = (each if isinstance(each, int) else None for each in counts)
         reason = choice.finish_reason and self._without_key(str(choice.finish_reason))
-        return Reply(self._without_key(choice.message.content or ""), prompt_tokens, reply_tokens, reason)
+        text = choice.message.content or ""
+        # Local servers take a dummy key such as "x", which a reply may have by chance.
+        text = self._without_key(text) if len(self._key) >= _SHORTEST_SECRET else text
+        return Reply(text, prompt_tokens, reply_tokens, reason)
 
     def _reply(self, messages: Messages) -> Reply:
         """The client retries timeouts, lost connections and the statuses 408, 409, 429 and 5xx."""

@@ -141,6 +141,14 @@ def test_no_key_reaches_a_file_or_an_error_and_only_our_own_is_sent(monkeypatch,
     assert KEY not in str([*written, *shown, pickle.dumps(model)]) and "You sent" in str(written)
 
 
+def test_a_dummy_key_does_not_garble_a_reply(monkeypatch):
+    monkeypatch.setenv("SWIPEGYM_API_KEY", "o")
+    with serving() as server:
+        assert (
+            evaluate("2048", ChatModel("mock", server.url), 1, max_episode_steps=2)["unreadable_share"] == 0
+        )
+
+
 def test_a_conversation_keeps_its_first_turn_and_its_latest():
     with serving() as server:
         evaluate("2048", ChatModel("mock", server.url), 1, max_episode_steps=15, conversation=True)
