@@ -77,6 +77,13 @@ def test_the_tutorials_commands_run_beside_its_file(tmp_path):
     assert (tmp_path / "game.gif").exists()
 
 
+def test_a_judge_of_the_users_own_is_found_in_the_current_folder(tmp_path):
+    (tmp_path / "mine.py").write_text('judge = "greedy"\n')
+    command = ["evaluate", "2048", "--agent", "greedy", "--episodes", "1", "--judge", "mine:judge", "--json"]
+    printed = run("-P", "-m", "swipegym.scripts", *command, cwd=tmp_path, PYTHONPATH="")
+    assert '"judge_agreement": 1.0' in printed.stdout
+
+
 @pages_with("```bash\n")
 def test_commands_are_ones_that_the_program_takes(page):
     """Those that take minutes or need a person are parsed, and not run."""

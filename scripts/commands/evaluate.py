@@ -9,7 +9,20 @@ from typing import Annotated, Any
 import typer
 
 from ...envs.registry import find_spec
-from ..arguments import AnyAgent, AsJson, Depth, GameName, GameOptions, Import, Seconds, Versus, parse_options
+from ..arguments import (
+    AnyAgent,
+    AsJson,
+    Depth,
+    GameName,
+    GameOptions,
+    Import,
+    Seconds,
+    Versus,
+    find_users_module,
+    parse_options,
+)
+
+_JUDGE_HELP = "Report how often the moves agree with this agent's."
 
 
 def _for_models(help_text: str, **more: Any) -> Any:
@@ -50,7 +63,7 @@ def evaluate(
     agent: AnyAgent = None,
     versus: Versus = None,
     judge: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="Report how often the moves agree with this agent's.")
+        str | None, typer.Option(metavar="AGENT", help=_JUDGE_HELP, callback=find_users_module)
     ] = None,
     episodes: Annotated[
         int | None, typer.Option(help="How many episodes to play: 1,000, or 20 for a language model.")
