@@ -26,9 +26,10 @@ tracks.TRACKS["pixels"] = [tracks.Row("2048", "ppo", training)]
 def test_its_trainers_save_and_stop(tmp_path, stop):
     folder = tmp_path / "runs" / "long-0"
     with started("leaderboard pixels --runs runs --docs .", tmp_path, ENDLESS) as process:
-        (trainer,) = eventually(lambda: children_of(process.pid))
+        eventually((folder / "progress.csv").exists)
+        # Before training begins, a child may be matplotlib's search for fonts.
+        (trainer,) = children_of(process.pid)
         try:
-            eventually((folder / "progress.csv").exists)
             steps = Run.open(folder).history[-1].steps
             process.send_signal(signal.Signals[stop])
             eventually(lambda: has_ended(trainer), seconds=25)
