@@ -91,6 +91,12 @@ class Profile:
     """The id of a game whose trained agents can play this game too."""
     hint: str = "search"
     """The agent that gives a built-in game's hints. It needs no torch, and has nothing to solve first."""
+    opponents: Mapping[str, tuple[str, int | None]] = {
+        "Easy": ("random", None),
+        "Medium": ("greedy", None),
+        "Hard": ("search", None),
+    }
+    """The agent, and its depth of search, for each level in the home menu of a two-player game."""
     networks: Mapping[str, str] = {"mlp": "swipegym.agents.sb3.networks.dense:Dense"}
     """The model-free networks for `"cells"`, as `ppo` and `dqn` name them. The first is the default."""
     afterstate_networks: Mapping[str, str] = {

@@ -13,7 +13,7 @@ from .drawing import emblems
 from .drawing.canvas import Canvas
 from .drawing.colours import Colour, Theme, colour
 from .drawing.flourishes import DrawAt, Flourish
-from .drawing.geometry import Point, Rect
+from .drawing.geometry import HEIGHT, WIDTH, Point, Rect
 from .sound.cues import Cue, Effect, Tune
 from .sound.effects import GAME_OVER
 from .sound.music import LO_FI
@@ -32,7 +32,9 @@ class Motion:
     awards: list[tuple[float, int]] = field(default_factory=list)
     """The time and size of each gain of points. The score on screen counts up from each."""
     flourishes: list[Flourish] = field(default_factory=list)
-    """The particles, banners and rising text that are drawn over the board."""
+    """The particles and rising text that are drawn over the board."""
+    news: list[tuple[float, str]] = field(default_factory=list)
+    """The time and text of each announcement, such as a new level. They show in `View.message_box`."""
 
 
 class Card(NamedTuple):
@@ -71,8 +73,14 @@ class View:
     """The colours of the page, and of the menus and cards that are drawn over it."""
     buttons: Mapping[str, Rect]
     """Where the buttons are, by name. Every view has "hint" and "pause", and may have "new_game"."""
-    score_boxes: tuple[Rect, Rect]
-    """Where a two-player game shows its two scores."""
+    board_box = Rect(WIDTH / 2, HEIGHT / 2, WIDTH, HEIGHT)
+    """The part of the screen that holds the board. A video of several episodes shows only this part."""
+    message_box = Rect(WIDTH / 2, HEIGHT - 20, 328, 28)
+    """Where tips, notes and announcements show, one at a time. Nothing else should be drawn there."""
+    heading_box = Rect(WIDTH / 2, 58, 320, 56)
+    """Where a two-player game shows its players, their scores and the rounds that are left."""
+    in_match = False
+    """Whether the view draws the board of a two-player game. It must then leave `heading_box` empty."""
     cards: Sequence[Card] = ()
     """The home menu's cards for the games that use this view. A user's game with none gets a plain card."""
     screens = 1
@@ -84,19 +92,15 @@ class View:
     endings: Mapping[str, str] = {}
     """The title of the ending card for each name in `Game.endings`."""
     how_to: str
-    """A line or two of instructions, shown until a person has made a first move."""
-    note_height: float
-    """The y position of the how-to line, which should cover nothing important."""
+    """Instructions that show until a person has made a first move. Several lines take turns."""
     music: Tune = LO_FI
     """The background music."""
     game_over_sound: Effect = GAME_OVER
     """The effect that plays when an episode ends without a win."""
     hesitation_action: int | None = None
     """The action that `--timed` plays for a person who waits too long. None rules out timed play."""
-    best_height: float | None = None
-    """The y position of the "New best!" banner, or None for no banner."""
-    best_colour: Colour | None = None
-    """The colour of the "New best!" banner, or None for the colour of the theme's buttons."""
+    news_colour: Colour | None = None
+    """The colour behind an announcement, or None for the colour of the theme's buttons."""
     reply_seconds = 0.0
     """How long an opponent waits before it answers a person's move, in a two-player game."""
     has_symbols: bool = False
@@ -112,6 +116,13 @@ class View:
 
         Args:
             seat: 0 if the person moves first, and 1 if the opponent does.
+        """
+
+    def name_players(self, names: Sequence[str]) -> None:
+        """Learn who plays a two-player game.
+
+        Args:
+            names: The name of the player in each seat.
         """
 
     def controls(self) -> Controls:
@@ -212,6 +223,29 @@ class View:
         """
         raise NotImplementedError
 
+    def name_action(self, action: float) -> str:
+        """Put an action into a few words, for a caption or a list of moves.
+
+        Args:
+            action: An action of the game.
+
+        Returns:
+            The action's entry in `Game.action_names`, or the number of a continuous action.
+        """
+        return f"{action:.2f}" if self.game.continuous else self.game.action_names[int(action)]
+
+    def caption(self, before: Record, action: float) -> str | None:
+        """Write what stays in `message_box` after a move, such as an opponent's last move.
+
+        Args:
+            before: The state before the move.
+            action: The action that was played.
+
+        Returns:
+            The text, or None to leave the last caption as it is.
+        """
+        return None
+
     def has_won(self, state: Record) -> bool:
         """Say whether a state is a win, which gets confetti and a fanfare when it is first reached.
 
@@ -234,6 +268,17 @@ class View:
             One or more lines. By default, the score.
         """
         return f"{'New best:' if is_best else 'Score'} {state.score:,}"
+
+    def statistics(self, state: Record) -> dict[str, str]:
+        """Choose the figures on the ending card. There is room for three.
+
+        Args:
+            state: The episode's last state.
+
+        Returns:
+            Each figure as text, by its name. By default, the moves and the mean points of a move.
+        """
+        return {"moves": f"{state.steps:,}", "points a move": f"{state.score / max(state.steps, 1):,.1f}"}
 
     def ending_title(self, state: Record) -> str:
         """Write the title of the ending card.

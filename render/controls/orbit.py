@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from ...envs.state.records import Record
 from ..drawing.canvas import Canvas
+from ..drawing.colours import Theme
 from ..layouts.lattice import Lattice
 from . import POINTER, Controls, Input
 
@@ -15,18 +16,25 @@ _TAP_PIXELS = 4
 class OrbitControls(Controls):
     """Lets a person turn the camera, by dragging the lattice's dial or by holding keys or a stick.
 
+    The cells that line up with the one under the pointer are outlined.
+
     Args:
         playing: The controls that get every other input, and make the actions.
         lattice: The layout whose camera turns.
+        theme: The colours of the outlines.
     """
 
-    def __init__(self, playing: Controls, lattice: Lattice) -> None:
-        self._playing, self._lattice = playing, lattice
+    def __init__(self, playing: Controls, lattice: Lattice, theme: Theme) -> None:
+        self._playing, self._lattice, self._theme = playing, lattice, theme
+        self._pointed_at: int | None = None
         self._turning, self.how_to_key = False, playing.how_to_key
         self._dragged_to: tuple[float, float] | None = None
 
     def feed(self, event: Input) -> float | None:
         """Turn the camera while the dial is dragged, and reset the camera when the dial is tapped."""
+        self._pointed_at = (
+            self._lattice.cell_at(event.x, event.y) if event.kind in ("hover", "press") else None
+        )
         if event.kind == "hover":  # The button is up, though a menu took its release.
             self._dragged_to = None
         elif event.kind == "press":
@@ -57,4 +65,6 @@ class OrbitControls(Controls):
         return self._turning or self._playing.is_animating(now)
 
     def draw(self, canvas: Canvas, state: Record, now: float) -> None:
+        if self._pointed_at is not None:
+            self._lattice.draw_stack_of(canvas, self._theme, state, self._pointed_at)
         self._playing.draw(canvas, state, now)

@@ -3,12 +3,11 @@
 import math
 
 from ...envs.game import Game
-from ...envs.sliding import DOWN, LEFT, RIGHT, UP
 from ...envs.state.records import Record
 from ..drawing.canvas import Canvas
 from ..drawing.colours import Theme, faded
 from ..drawing.easing import overshoot, progress
-from ..drawing.geometry import WIDTH, turned
+from ..drawing.geometry import Rect, turned
 from ..layouts.plate import Plate
 from . import DIRECTIONS, Controls, Input
 
@@ -23,14 +22,14 @@ class SwipeControls(Controls):
     Args:
         game: The game, whose `action_names` are matched with the inputs' kinds.
         theme: The colours of the hint's arrow.
+        hint_button: Where the hint's arrow shows, so that it covers nothing of the board.
         layout: Says how the board is turned on screen, and which arrow stands for each move. With None, the
             board is upright.
     """
 
-    def __init__(self, game: Game, theme: Theme, layout: Plate | None = None) -> None:
-        """A `layout` says how the board is turned on screen, and which arrow stands for a move."""
+    def __init__(self, game: Game, theme: Theme, hint_button: Rect, layout: Plate | None = None) -> None:
         self._action_names, self._theme, self._layout = game.action_names, theme, layout
-        self._may_swipe = False
+        self._hint_button, self._may_swipe = hint_button, False
         self._hint: tuple[int, float] | None = None
 
     def feed(self, event: Input) -> float | None:
@@ -39,20 +38,22 @@ class SwipeControls(Controls):
         if event.is_second and _BETWEEN_SQUARES.get(name) in names:
             name = _BETWEEN_SQUARES[name]
         action = names.index(name) if name in names else None
-        (across, down), is_dragging = event.pulled, self._may_swipe and event.kind in ("drag", "release")
+        # A key moves the tiles in its direction on screen, however the camera is turned.
+        if self._layout and action is not None and action < len(DIRECTIONS):
+            action = (action - self._layout.quarter_turns) % len(DIRECTIONS)
+        is_dragging = self._may_swipe and event.kind in ("drag", "release")
         if event.kind == "press":
             self._may_swipe = True
-        elif is_dragging and math.hypot(across, down) >= SWIPE_PIXELS:
-            self._may_swipe = False
-            sideways, upright = RIGHT if across > 0 else LEFT, DOWN if down > 0 else UP
-            action = sideways if abs(across) > abs(down) else upright
-        if action is None:
-            return None
-        self._hint = None
-        # A swipe moves the tiles in its direction on screen, however the camera is turned.
-        if self._layout and action < len(DIRECTIONS):
-            return (action - self._layout.quarter_turns) % len(DIRECTIONS)
+        elif is_dragging and math.hypot(*event.pulled) >= SWIPE_PIXELS:
+            self._may_swipe, action = False, self._move_toward(*event.pulled)
+        if action is not None:
+            self._hint = None
         return action
+
+    def _move_toward(self, across: float, down: float) -> int:
+        """Return the move whose direction on screen is nearest to a drag's."""
+        moves = range(self._layout.dragged_moves if self._layout else len(DIRECTIONS))
+        return max(moves, key=lambda move: math.cos(self._arrow(move)[1] - math.atan2(across, -down)))
 
     def _arrow(self, action: int) -> tuple[str, float]:
         return self._layout.arrow(action) if self._layout else ("arrow", action * math.pi / 2)
@@ -67,8 +68,7 @@ class SwipeControls(Controls):
         if self._hint and (age := now - self._hint[1]) < _HINT_SECONDS:
             (icon, angle), theme = self._arrow(self._hint[0]), self._theme
             alpha, zoom = 1 - progress(age, _HINT_SECONDS - 0.3, 0.3), overshoot(progress(age, 0, 0.2))
-            nudge = 14 * math.sin(age * 7) ** 2
-            at = (WIDTH / 2 + nudge * math.sin(angle), 335 - nudge * math.cos(angle))
-            canvas.dot(at, 46 * zoom, faded(theme.button_ink, 0.9 * alpha))
-            canvas.dot(at, 42 * zoom, faded(theme.button, 0.95 * alpha))
-            canvas.icon(icon, at, 48, faded(theme.button_ink, alpha), zoom, turned(angle))
+            (x, y, width, height), bob = self._hint_button, 6 * math.sin(age * 7) ** 2 - 3
+            canvas.shape((x, y, (width + 6) * zoom, (height + 6) * zoom), 14 * zoom, faded(theme.ink, alpha))
+            at = (x + bob * math.sin(angle), y - bob * math.cos(angle))
+            canvas.icon(icon, at, 32, faded(theme.panel, alpha), zoom, turned(angle))

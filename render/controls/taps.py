@@ -13,7 +13,7 @@ from ..drawing.geometry import WIDTH, Rect
 from ..layouts.plate import Plate
 from . import POINTER, STEPS, Controls, Input
 
-_BUTTONS_Y, _BUTTON_HEIGHT, _BUTTONS_WIDTH, _MOST_BUTTONS = 584, 48, 326, 6
+_BUTTON_HEIGHT, _BUTTONS_WIDTH, _MOST_BUTTONS = 46, 326, 6
 _CONTINUOUS_CHOICES = 21
 
 
@@ -61,10 +61,11 @@ class ButtonControls(Controls):
     Args:
         game: The game whose actions are offered. A continuous action gets 21 buttons, from -1 to 1.
         theme: The colours of the buttons.
+        y: The row's position down the screen.
     """
 
-    def __init__(self, game: Game, theme: Theme) -> None:
-        self._game, self._theme, self._cursor = game, theme, 0
+    def __init__(self, game: Game, theme: Theme, y: float) -> None:
+        self._game, self._theme, self._y, self._cursor = game, theme, y, 0
         self._actions: list[float] = [*range(len(game.action_names))]
         self._names = game.action_names
         if game.continuous:
@@ -85,7 +86,7 @@ class ButtonControls(Controls):
             places, slots = places | {0: (back, False), slots + 1: (onward, False)}, slots + 2
         pitch = _BUTTONS_WIDTH / slots
         xs = {place: WIDTH / 2 + (place - (slots - 1) / 2) * pitch for place in places}
-        return [(Rect(x, _BUTTONS_Y, pitch - 6, _BUTTON_HEIGHT), *places[place]) for place, x in xs.items()]
+        return [(Rect(x, self._y, pitch - 6, _BUTTON_HEIGHT), *places[place]) for place, x in xs.items()]
 
     def feed(self, event: Input) -> float | None:
         self._cursor = (self._cursor + STEPS.get(event.kind, (0, 0))[0]) % len(self._actions)

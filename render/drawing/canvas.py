@@ -226,7 +226,7 @@ class Canvas:
                 *(red / alpha, green / alpha, blue / alpha, alpha),
                 *(*ink[:3], chamfer * zoom),
                 *region[:4],
-                *(contrast, edge, bool(face) and face[0] is marks.outlined_face, 0.0),
+                *(contrast, edge, 0.0, 0.0),
             )
         )
 

@@ -14,9 +14,9 @@ def block(
     canvas: Canvas, at: Point, side: float, paint: Colour, face: marks.Mark, ink: Colour, turn: float
 ) -> None:
     """Draw one tile with its shadow, turned clockwise by `turn` degrees."""
-    space = Space.from_above((at[0] + side / 20, at[1] + side / 12)).turned(math.radians(turn))
+    space = Space.from_above((at[0], at[1] + side / 11)).turned(math.radians(turn))
     canvas.shape((*space.project(2, 3), side, side), 9, faded(BLACK, 0.25), blur=10, axes=space.axes)
-    size = (side, side, side / 3)
+    size = (side, side, side / 4)
     canvas.block(
         space, (0, 0, 0), size, paint, radius=side / 6, chamfer=side / 18, face=face, ink=ink, edge=0.1
     )

@@ -1,4 +1,4 @@
-"""Particles, rising text and banners. Each is a function of time, so any frame can be drawn by itself."""
+"""Particles and rising text. Each is a function of time, so any frame can be drawn by itself."""
 
 import math
 import random
@@ -7,11 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from .canvas import Canvas
-from .colours import BLACK, Colour, Theme, colour, faded
+from .colours import Colour, colour, faded
 from .easing import ease_out, overshoot, progress
-from .geometry import WIDTH, Point, turned
-
-_BANNER_SECONDS = 1.6
+from .geometry import Point, turned
 
 DrawAt = Callable[[Canvas, float], None]
 """Draws an animation on a canvas, given the seconds since the animation began."""
@@ -110,32 +108,6 @@ def rising_text(
         canvas.text(text, (x, y), size, faded(colour, alpha), zoom=zoom)
 
     return Flourish(start, seconds, draw)
-
-
-def banner(start: float, theme: Theme, y: float, title: str, line: str = "") -> Flourish:
-    """Make a ribbon of text that sweeps in, stays a moment and fades.
-
-    Args:
-        start: When the ribbon appears, in seconds.
-        theme: The ribbon has the colours of this theme's buttons.
-        y: The ribbon's position down the screen.
-        title: The large text.
-        line: The small text below the title, if any.
-
-    Returns:
-        The flourish, to add to `Motion.flourishes`.
-    """
-
-    def draw(canvas: Canvas, age: float) -> None:
-        alpha = progress(age, 0, 0.12) - progress(age, _BANNER_SECONDS - 0.3, 0.3)
-        x, ink = WIDTH / 2 - 70 * (1 - overshoot(progress(age, 0, 0.35))), faded(theme.button_ink, alpha)
-        width, height = (290, 72) if line else (170, 42)
-        canvas.shape((x, y + 5, width, height), 21, faded(BLACK, 0.25 * alpha), blur=16)
-        canvas.shape((x, y, width, height), 21, faded(theme.button, alpha))
-        canvas.text(title, (x, y - 11 * bool(line)), 28 if line else 22, ink, max_width=width - 24)
-        canvas.text(line, (x, y + 19), 14, ink, max_width=width - 24)
-
-    return Flourish(start, _BANNER_SECONDS, draw)
 
 
 def confetti(start: float) -> list[Flourish]:

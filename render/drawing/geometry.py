@@ -58,18 +58,18 @@ class Space(NamedTuple):
     rise: Point
 
     @classmethod
-    def viewed_from(cls, origin: Point, tilt: float, turn: float = 0.0, swing: float = 0.0) -> Self:
-        """Make a space that is turned about its z axis, tilted back and swung sideways, all in degrees."""
-        tilt, swing = math.radians(tilt), math.radians(swing)
-        shear = -math.sin(tilt) * math.sin(swing)
-        axes = (math.cos(swing), 0.0, shear, math.cos(tilt))
-        rise = (-math.cos(tilt) * math.sin(swing), -math.sin(tilt))
-        return cls(origin, axes, rise).turned(math.radians(turn))
+    def tilted(cls, origin: Point, degrees: float) -> Self:
+        """Make a space that faces the viewer, and is then tilted back."""
+        tilt = math.radians(degrees)
+        return cls(origin, (1.0, 0.0, 0.0, math.cos(tilt)), (0.0, -math.sin(tilt)))
 
     @classmethod
     def from_above(cls, origin: Point) -> Self:
-        """Make an axonometric space, which keeps tops undistorted and shows the near and right sides."""
-        return cls(origin, UPRIGHT, (-0.34, -0.56))
+        """Make a space that is seen from 45° above, with its rows level.
+
+        Its squares are 1.3 times as deep as they are wide, so that they look nearly square.
+        """
+        return cls(origin, (1.0, 0.0, 0.0, 1.3 * math.sqrt(0.5)), (0.0, -math.sqrt(0.5)))
 
     def turned(self, angle: float) -> Self:
         ux, uy, vx, vy = self.axes

@@ -29,6 +29,12 @@ def text_width(text: str) -> float:
     return font(_MEASURING_SIZE).getlength(text) / _MEASURING_SIZE
 
 
+def shortened(name: str, length: int = 24) -> str:
+    """Put a user's name for something on one short line. The end is kept, since it tells paths apart."""
+    name = " ".join(name.split())
+    return name if len(name) <= length else f"…{name[1 - length :]}"
+
+
 def _drawn(width: int, height: int, draw: Callable[[ImageDraw.ImageDraw, int], object]) -> Image.Image:
     """Draw an image large and reduce it, which smooths shapes and frees letters from the hinting grid."""
     zoom = _SUPERSAMPLING if height < 256 else 2
@@ -48,7 +54,7 @@ def lettering(pixels: float, text: str) -> Image.Image:
     return _drawn(width, height, draw)
 
 
-def face(pixels: float, text: str, corner_text: str = "", outline: float = 0.0) -> Image.Image:
+def face(pixels: float, text: str, corner_text: str = "") -> Image.Image:
     """Draw a tile's face, with its text as large as fits, and perhaps small text in a corner."""
     side = math.ceil(pixels)
 
@@ -57,16 +63,11 @@ def face(pixels: float, text: str, corner_text: str = "", outline: float = 0.0) 
         size = span * min(0.62, 0.8 / text_width(text))
         shift = span * 0.045 if corner_text else 0
         at = (span / 2 - shift, (span + size * CAP_HEIGHT) / 2 - shift)
-        pen.text(at, text, 255, font(size), "ms", stroke_width=round(span * outline), stroke_fill=128)
+        pen.text(at, text, 255, font(size), "ms")
         corner_font = font(span * (0.29 - 0.04 * len(corner_text)))
         pen.text((span * 0.88, span * 0.89), corner_text, 205, corner_font, "rs")
 
     return _drawn(side, side, draw)
-
-
-def outlined_face(pixels: float, text: str) -> Image.Image:
-    """Draw a tile's face with outlined text. The outline is mid-grey, which a block shows as a deep shade."""
-    return face(pixels, text, outline=0.028)
 
 
 def _ring(count: int, *radii: float) -> list[tuple[float, float]]:

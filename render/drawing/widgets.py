@@ -1,5 +1,7 @@
 """Buttons and panels, in a view's theme."""
 
+from collections.abc import Mapping
+
 from . import marks
 from .canvas import Canvas
 from .colours import BLACK, WHITE, Colour, Theme, faded, mixed
@@ -7,6 +9,7 @@ from .geometry import HEIGHT, WIDTH, Rect
 
 # Wider and taller than any window, so that what fills the screen fills its margins too.
 _BEYOND = 40 * HEIGHT
+_MESSAGE_SIZE = 14
 
 
 def wash(canvas: Canvas, top: float, bottom: float, above: Colour, below: Colour) -> None:
@@ -57,12 +60,35 @@ def card(canvas: Canvas, theme: Theme, rect: Rect, alpha: float) -> None:
     canvas.shape(rect, 22, faded(theme.ink, 0.22 * alpha), outline=1.2)
 
 
-def note(canvas: Canvas, theme: Theme, text: str, y: float, alpha: float) -> None:
-    """Draw lines of text on a pill. The last line is at `y`, and the others stand above it."""
-    texts = text.split("\n")
-    width, more = min(max(map(marks.text_width, texts)) * 14, WIDTH - 44), 19 * (len(texts) - 1)
-    canvas.shape((WIDTH / 2, y - more / 2, width + 24, 32 + more), 16, faded(theme.ink, 0.95 * alpha))
-    for row, line in enumerate(texts):
-        canvas.text(
-            line, (WIDTH / 2, y - more + 19 * row), 14, faded(theme.panel, alpha), max_width=WIDTH - 44
-        )
+def _lines_of(text: str, box: Rect) -> list[str]:
+    """Break text in two, at the space nearest its middle, if it is too long for a box with room for that."""
+    spaces = [index for index, letter in enumerate(text) if letter == " "]
+    if marks.text_width(text) * _MESSAGE_SIZE < box.width - 20 or box.height < 34 or not spaces:
+        return [text]
+    middle = min(spaces, key=lambda index: abs(index - len(text) / 2))
+    return [text[:middle], text[middle + 1 :]]
+
+
+def message(canvas: Canvas, box: Rect, text: str, paint: Colour, ink: Colour, alpha: float = 1.0) -> None:
+    """Draw a message on a pill, which stays inside a box."""
+    lines = _lines_of(text, box)
+    size, height = (_MESSAGE_SIZE, min(box.height, 30)) if len(lines) == 1 else (13, box.height)
+    width = min(max(map(marks.text_width, lines)) * size + 24, box.width)
+    canvas.shape((box.x, box.y, width, height), min(height / 2, 15), faded(paint, alpha))
+    for row, line in enumerate(lines):
+        at = (box.x, box.y + 15 * (row - (len(lines) - 1) / 2))
+        canvas.text(line, at, size, faded(ink, alpha), max_width=box.width - 20)
+
+
+def note(canvas: Canvas, theme: Theme, box: Rect, text: str, alpha: float = 1.0) -> None:
+    """Draw a message that is about the controls or the window, and not about the episode."""
+    message(canvas, box, text, theme.ink, theme.panel, alpha)
+
+
+def statistics(canvas: Canvas, theme: Theme, box: Rect, figures: Mapping[str, str], alpha: float) -> None:
+    """Draw figures side by side in a box, each under its name."""
+    pitch, ink = box.width / max(len(figures), 1), faded(theme.ink, alpha)
+    for place, (name, figure) in enumerate(figures.items()):
+        x = box.x + (place - (len(figures) - 1) / 2) * pitch
+        canvas.text(name.upper(), (x, box.y - 12), 10, faded(ink, 0.7), max_width=pitch - 4)
+        canvas.text(figure, (x, box.y + 7), 18, ink, max_width=pitch - 8)

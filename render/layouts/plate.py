@@ -14,8 +14,9 @@ from ..drawing.geometry import WIDTH, Point, Rect, Space
 from ..drawing.marks import Mark
 
 PLATE, SLOT, SHADOW = colour("#bbada0"), colour("#cdc1b4"), colour("#4a3826")
-_RIM = 8
-_SLOT_DEPTH = 3.5
+_RIM, _SLOT_DEPTH = 8, 3.5
+# These lengths are in cells. The plate reaches further at the back, so that no tile's top overhangs it.
+_TILE, _TILE_HEIGHT, _SLOT, _BACK = 0.82, 0.26, 0.88, 0.15
 
 
 class Look(NamedTuple):
@@ -48,9 +49,12 @@ class Plate:
     """
 
     glide_seconds = 0.1
-    side, thickness, centre_height = 330, 18, 338
+    thickness = 20
     colours = (PLATE, SLOT)
-    note_height, chips_height = 604, 540
+    area = Rect(WIDTH / 2, 354, 332, 332)
+    """The part of the screen that the board may fill."""
+    status = Rect(WIDTH / 2, 555, 320, 50)
+    """The part of the screen that is left for the game's status."""
     buttons: Mapping[str, Rect] = {}
     """The buttons for the moves that are not swipes, by the moves' names."""
     how_to = ""
@@ -59,7 +63,7 @@ class Plate:
     """How many quarter turns clockwise the camera has turned the board."""
 
     def __init__(self, shape: boards.Shape) -> None:
-        self.shape, self.space = shape, Space.from_above((WIDTH / 2 - 1, self.centre_height))
+        self.shape, self.space = shape, Space.from_above(self.area[:2])
         self._arrange()
 
     def _arrange(self, between_squares: float = 0) -> None:
@@ -67,16 +71,21 @@ class Plate:
         self.grid: np.ndarray = squares.swapaxes(1, 2).reshape(len(squares) * self.shape[-2], -1)
         """The cells in the rows and columns in which a cursor meets them."""
         counts, within = np.array(squares.shape[1::-1]), np.array(self.shape[:-3:-1])
-        self.pitch = float(
-            ((self.side - (counts - 1) * between_squares - counts * 2 * _RIM) / counts / within).min()
-        )
-        self._sides = (within * self.pitch + 2 * _RIM).tolist()
-        self._centres = _spread(counts, np.add(self._sides, between_squares))
-        slots = _spread(within, (self.pitch, self.pitch))
+        front = -self.thickness * self.space.rise[1] / self.space.axes[3]  # The plate's side, as a depth.
+        room = np.array([self.area.width, self.area.height / self.space.axes[3]])
+        margins, cells = np.array([0, front]) + between_squares, np.add(within, (0, _BACK))
+        self.pitch = pitch = float((((room + between_squares) / counts - margins - 2 * _RIM) / cells).min())
+        self._sides = (cells * pitch + 2 * _RIM).tolist()
+        self._centres = [(x, y - front / 2) for x, y in _spread(counts, self._sides + margins)]
+        slots = _spread(within, (pitch, pitch))
         self.places: list[Point] = [
-            (x + across, y + down) for x, y in self._centres for across, down in slots
+            (x + across, y + down + _BACK * pitch / 2) for x, y in self._centres for across, down in slots
         ]
-        self.tile_size = (self.pitch * 0.86, self.pitch * 0.86, min(self.pitch * 0.44, 34))
+        self.tile_size = (_TILE * pitch, _TILE * pitch, _TILE_HEIGHT * pitch)
+
+    def free_a_row(self) -> float:
+        """Make room for a row of buttons, in a game that has no swipes, and return the row's y position."""
+        return 610
 
     def tile(self, cell: int, look: Look) -> Tile:
         """Return a tile at rest in a cell."""
@@ -100,19 +109,22 @@ class Plate:
 
     def cell_at(self, x: float, y: float) -> int | None:
         """Return the cell that a point on screen picks, or None."""
-        distances = [math.dist((x, y), self._target(cell)) for cell in range(len(self.places))]
-        return distances.index(min(distances)) if min(distances) < 0.7 * self.pitch else None
-
-    def _target(self, cell: int) -> Point:
-        return self.face_centre(cell)
+        offsets = np.subtract([*map(self.face_centre, range(len(self.places)))], (x, y))
+        distances = np.abs(np.linalg.solve(np.reshape(self.space.axes, (2, 2)).T, offsets.T)).max(axis=0)
+        return int(distances.argmin()) if distances.min() < 0.7 * self.pitch else None
 
     def arrow(self, action: int) -> tuple[str, float]:
         """Return the name of a move's icon, and its angle in radians clockwise from up."""
-        return "arrow", (action + self.quarter_turns) * math.pi / 2
+        return "arrow", action * math.pi / 2
+
+    @property
+    def dragged_moves(self) -> int:
+        """How many of the first moves have a direction of their own on screen, along which to drag."""
+        return len(boards.SWIPES)
 
     def draw_cursor(self, canvas: Canvas, theme: Theme, state: Record, cell: int, is_legal: bool) -> None:
         """Outline a cell or its tile. The outline is faint where the move is illegal."""
-        at, side = (self.face_centre if state.cells[cell] else self.floor_centre)(cell), self.pitch * 0.95
+        at, side = (self.face_centre if state.cells[cell] else self.floor_centre)(cell), self.pitch * 0.92
         ink = faded(theme.ink, 1 if is_legal else 0.3)
         canvas.shape((*at, side, side), side / 6, ink, outline=3, axes=self.space.axes)
 
@@ -120,18 +132,18 @@ class Plate:
         space, sides = self.space, self._sides
         for offset, blur, alpha in ((16, 60, 0.2), (4, 12, 0.3)):
             for x, y in self._centres:
-                centre = space.project(x + offset * 0.4, y + offset, -self.thickness)
+                centre = space.project(x, y + offset, -self.thickness)
                 canvas.shape((*centre, *sides), 24, faded(SHADOW, alpha), blur=blur, axes=space.axes)
         for centre in sorted(self._centres, key=lambda centre: space.nearness(*centre)):
             base, size = (*centre, -self.thickness), (*sides, self.thickness)
             canvas.block(space, base, size, self.colours[0], radius=18, chamfer=2.5)
-        slot = (self.pitch * 0.845, self.pitch * 0.845, -_SLOT_DEPTH)
+        slot = (_SLOT * self.pitch, _SLOT * self.pitch, -_SLOT_DEPTH)
         for place in self.places:
-            canvas.block(space, (*place, 0), slot, self.colours[1], radius=self.pitch * 0.13, chamfer=0)
+            canvas.block(space, (*place, 0), slot, self.colours[1], radius=self.pitch * 0.15, chamfer=0)
 
     def draw_warning(self, canvas: Canvas, paint: Colour) -> None:
         """Mark the board's rim, to warn that the board is nearly full. Call this before drawing the tiles."""
-        across, down = (side / 2 - 5 for side in self._sides)
+        across, down = (side / 2 - 4 for side in self._sides)
         for x, y in self._centres:  # Lines are cheaper than an outline, which costs its whole area.
             for sign in (-1, 1):
                 left, right = ((x + way * (across - 9), y + sign * down) for way in (-1, 1))
@@ -154,8 +166,8 @@ class Plate:
                 (x, y, lift),
                 size,
                 look.colour,
-                radius=pitch * 0.15,
-                chamfer=pitch * 0.05,
+                radius=pitch * 0.13,
+                chamfer=pitch * 0.04,
                 face=look.face,
                 ink=look.ink,
                 zoom=zoom,
@@ -168,7 +180,7 @@ class Plate:
         covered = {(round(tile.x), round(tile.y)) for tile in tiles if tile.zoom >= 1}
         for x, y, look, zoom, lift in tiles:
             side, reach = size[0] * zoom, (size[2] * zoom + lift) * 0.2
-            left, top = self.space.project(x + reach, y + reach * 0.8)
+            left, top = self.space.project(x + reach, y + reach)
             strip = side if lift > size[2] / 4 else side * 0.2
             inset, blur = (side - strip) / 2, pitch * (0.15 + 0.15 * look.radiance) * zoom
             if (round(x), round(y + pitch)) not in covered:

@@ -8,9 +8,10 @@ from ..controls import POINTER, Input
 from ..drawing import widgets
 from ..drawing.canvas import LEFT, Canvas
 from ..drawing.colours import Theme, faded, mixed
-from ..drawing.geometry import HEIGHT, WIDTH, Rect
+from ..drawing.dialog import CARD_WIDTH, Dialog
+from ..drawing.geometry import WIDTH, Rect
 
-_ROW, _ROW_GAP, _CARD_WIDTH = 46, 9, 276
+_ROW, _ROW_GAP = 46, 9
 
 Key = TypeVar("Key")
 
@@ -34,7 +35,7 @@ class Taps(Generic[Key]):
 
 class Choice(NamedTuple):
     label: str
-    act: Callable[[], object]
+    act: Callable[[], object] = lambda: None
     is_on: Callable[[], bool] | None = None
     """If given, the choice is drawn as a switch, and this says whether the switch is on."""
 
@@ -61,23 +62,17 @@ class Picker:
 
 
 class Menu(Picker):
-    def __init__(self, title: str, line: str, choices: Sequence[Choice]) -> None:
-        self.title, self.line, self.choices = title, line, choices
-        head = 112 + 20 * line.count("\n") if line else 80
-        self._card = Rect(WIDTH / 2, HEIGHT / 2, _CARD_WIDTH, head + len(choices) * (_ROW + _ROW_GAP) + 13)
-        top = self._card.y - self._card.height / 2 + head + _ROW / 2
-        heights = [top + row * (_ROW + _ROW_GAP) for row in range(len(choices))]
-        super().__init__([Rect(WIDTH / 2, y, _CARD_WIDTH - 44, _ROW) for y in heights])
+    def __init__(
+        self, title: str, line: str, choices: Sequence[Choice], figures: Mapping[str, str] | None = None
+    ) -> None:
+        self.choices = choices
+        self._dialog = Dialog(title, line, figures or {}, len(choices) * (_ROW + _ROW_GAP))
+        heights = [self._dialog.room_top + _ROW / 2 + row * (_ROW + _ROW_GAP) for row in range(len(choices))]
+        super().__init__([Rect(WIDTH / 2, y, CARD_WIDTH - 44, _ROW) for y in heights])
 
     def draw(self, canvas: Canvas, theme: Theme, alpha: float) -> None:
-        top = self._card.y - self._card.height / 2
-        widgets.veil(canvas, theme, alpha)
-        widgets.card(canvas, theme, self._card, alpha)
+        self._dialog.draw(canvas, theme, alpha)
         ink = faded(theme.ink, alpha)
-        canvas.text(self.title, (WIDTH / 2, top + 44), 34, ink, max_width=_CARD_WIDTH - 30)
-        for row, line in enumerate(self.line.split("\n")):
-            at, size = (WIDTH / 2, top + 83 + 20 * row), 14 if row else 16
-            canvas.text(line, at, size, faded(ink, 0.8), max_width=_CARD_WIDTH - 30)
         for (index, rect), choice in zip(self.rects.items(), self.choices, strict=True):
             focused = index == self.focus
             if focused and not choice.is_on:

@@ -6,10 +6,8 @@ from functools import partial
 
 from ...envs.game import PLAYING
 from ..controls import Input
-from ..drawing import widgets
 from ..drawing.canvas import Canvas
 from ..drawing.easing import ease_out, progress
-from ..drawing.geometry import HEIGHT
 from ..stage import Stage
 from .choices import Choice, Menu
 from .frontend import Frontend
@@ -93,11 +91,11 @@ class GameMenus:
 
     def conclude(self, best_before: int) -> None:
         """Open the menu for the end of an episode."""
-        state = self._stage.state
-        line = self._stage.view.ending_line(state, state.score > best_before)
+        state, view = self._stage.state, self._stage.view
+        line = view.ending_line(state, state.score > best_before)
         choices = [Choice("Play Again", self.resume), Choice("See the Board", self._view_board)]
         choices += self._last_choices
-        self._show(Menu(self._stage.view.ending_title(state), line, choices), _GRACE_SECONDS)
+        self._show(Menu(view.ending_title(state), line, choices, view.statistics(state)), _GRACE_SECONDS)
 
     def _view_board(self) -> None:
         self._viewing_board = True
@@ -126,9 +124,11 @@ class GameMenus:
         elif event.kind == "new_game":
             self.confirm_new_game()
 
+    @property
+    def covers_board(self) -> bool:
+        return bool(self.open) and not self._viewing_board
+
     def draw(self, canvas: Canvas) -> None:
-        if self.open and self._viewing_board:
-            widgets.note(canvas, self._stage.view.theme, "Click, or press Enter, to go on.", HEIGHT - 22, 1.0)
-        elif self.open:
+        if self.open and self.covers_board:
             alpha = ease_out(progress(time.perf_counter(), self._opened_at, _FADE_SECONDS))
             self.open.draw(canvas, self._stage.view.theme, alpha)

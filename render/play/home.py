@@ -1,19 +1,21 @@
 """The home menu of `swipegym play`, which is built from the registry and the cards of the games' views."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ...envs.registry import all_ids, find_spec, players_of, resolve, short_name
 from ..controls import POINTER, Input
 from ..drawing import widgets
 from ..drawing.canvas import LEFT, Backdrop, Canvas
-from ..drawing.colours import BLACK, WHITE, colour, faded
+from ..drawing.colours import BLACK, WHITE, Theme, colour, faded
 from ..drawing.geometry import HEIGHT, WIDTH, Rect
 from ..view import Card
-from .choices import Picker, Taps
+from .choices import Choice, Menu, Picker, Taps
 from .frontend import Frontend
 
 _PAGE, _FOCUS = colour("#232038"), colour("#ffd60a")
+_THEME = Theme(_PAGE, WHITE, colour("#3b3263"), _FOCUS, _PAGE, faded(BLACK, 0.55))
 _PLACES = [Rect(WIDTH / 2, 175 + 99 * row, 320, 88) for row in range(4)]
 _PLACES += [Rect(WIDTH / 2 + side * 83, 562, 154, 68) for side in (-1, 1)]
 _SMALL_PLACES = [Rect(WIDTH / 2 + side * 83, 165 + 79 * row, 154, 68) for row in range(6) for side in (-1, 1)]
@@ -152,4 +154,28 @@ class Home:
                     frontend.tap()
                     return card
             window.show(backdrop_of(self._pages, self._page, bests), self._draw)
+        return None
+
+    def choose_level(self, card: Card, levels: Sequence[str], bests: Mapping[str, int]) -> str | None:
+        """Ask how strong the opponent should be, in a dialog over the menu.
+
+        Args:
+            card: The card of the two-player game.
+            levels: The names of the levels, from the easiest.
+            bests: As for `choose`.
+
+        Returns:
+            The level, or None if the person went back or closed the window.
+        """
+        menu = Menu(card.title, "Choose your opponent", [Choice(name) for name in (*levels, "Back")])
+        window, menu.focus = self._frontend.window, len(levels) // 2
+        while not window.closed:
+            window.wait_for_frame()
+            for event in window.poll():
+                if (chosen := len(levels) if event.kind == "escape" else menu.feed(event)) is not None:
+                    self._frontend.tap()
+                    return levels[chosen] if chosen < len(levels) else None
+            window.show(
+                backdrop_of(self._pages, self._page, bests), partial(menu.draw, theme=_THEME, alpha=1)
+            )
         return None

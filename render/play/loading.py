@@ -55,8 +55,8 @@ def loading(window: Window, work: Callable[[], Result]) -> Result | None:
     def draw(canvas: Canvas) -> None:
         for index, paint in enumerate(emblems.BLOCK_COLOURS):
             hop = max(math.sin(5 * time.perf_counter() - 0.7 * index), 0) ** 2
-            space = Space.from_above((WIDTH / 2 + 52 * (index - 1.5) + 4, 300 - 26 * hop))
-            canvas.block(space, (0, 0, 0), (38, 38, 24), paint, radius=8, chamfer=2)
+            space = Space.from_above((WIDTH / 2 + 52 * (index - 1.5), 300 - 26 * hop))
+            canvas.block(space, (0, 0, 0), (38, 38, 14), paint, radius=8, chamfer=2)
         name, share_done = works[-1] if works else ("getting ready", None)
         canvas.text(name.capitalize(), (WIDTH / 2, 370), 20, WHITE)
         if share_done is None:

@@ -1,4 +1,4 @@
-"""A line of text that shows for a moment at the foot of the window."""
+"""A line of text that shows for a moment."""
 
 import time
 
@@ -6,7 +6,7 @@ from ..drawing import widgets
 from ..drawing.canvas import Canvas
 from ..drawing.colours import Theme
 from ..drawing.easing import progress
-from ..drawing.geometry import HEIGHT
+from ..drawing.geometry import Rect
 
 _SECONDS, _FADE_SECONDS = 2.5, 0.3
 
@@ -22,7 +22,7 @@ class Notes:
     def showing(self) -> bool:
         return time.perf_counter() < self._said_at + _SECONDS + _FADE_SECONDS
 
-    def draw(self, canvas: Canvas, theme: Theme) -> None:
+    def draw(self, canvas: Canvas, theme: Theme, box: Rect) -> None:
         fades_at = self._said_at + _SECONDS - _FADE_SECONDS
         if alpha := 1 - progress(time.perf_counter(), fades_at, _FADE_SECONDS):
-            widgets.note(canvas, theme, self._text, HEIGHT - 30, alpha)
+            widgets.note(canvas, theme, box, self._text, alpha)

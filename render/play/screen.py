@@ -3,14 +3,15 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import wait
+from functools import partial
 
 from ...envs.game import PLAYING, Game
 from ...envs.replays.replay import Move
 from ...envs.state.records import Record
 from ..drawing import widgets
-from ..drawing.canvas import Canvas
+from ..drawing.canvas import Canvas, Draw
 from ..drawing.colours import BLACK, faded
-from ..drawing.geometry import WIDTH
+from ..drawing.geometry import HEIGHT, WIDTH, Rect
 from ..stage import Stage
 from . import background
 from .background import Result
@@ -25,6 +26,8 @@ HESITATION_SECONDS = 3.0
 # When another move is waiting, this much of the end of an animation is skipped.
 _SKIPPED_SECONDS = 0.3
 _WATCHED_ENDING_SECONDS = 2.0
+_HOW_TO_SECONDS = 3.5
+_BELOW_MENUS = Rect(WIDTH / 2, HEIGHT - 44, 328, 30)
 _MENU_DELAY, _QUICK_SECONDS = 0.9, 0.004
 # After this long with nothing going on, frames are drawn only now and then.
 _ACTIVE_SECONDS, _IDLE_FRAME_SECONDS = 3.0, 0.25
@@ -67,10 +70,6 @@ class Screen:
         other_episode: OtherEpisode | None = None,
         seat: int | None = None,
     ) -> None:
-        """`on_move` hears of a move before it is animated. `seat` is the person's, in a match.
-
-        `can_leave` is for `swipegym play`: the menus offer All Games, and hints are got ready at once.
-        """
         self._owns_frontend, self._frontend = frontend is None, (frontend := frontend or Frontend())
         self._window, self._timed, self._on_move = frontend.window, timed, on_move
         self.stage = stage = Stage(game, symbols or frontend.is_on("symbols"))
@@ -257,6 +256,7 @@ class Screen:
         playback.sound_due_cues()
         if until_input and (hint := self._hints.take(self.stage.state)) is not None:
             controls.suggest(hint, playback.now)
+            self.stage.nudge(int(hint), playback.now)
             self._active_at = clock
         if self._frontend.saves.notices:
             self._notes.say(self._frontend.saves.notices.pop(0))
@@ -269,16 +269,30 @@ class Screen:
             self._window.skip_frame()
 
     def _draw(self, canvas: Canvas) -> None:
-        stage, view, now = self.stage, self._view, self._playback.now
-        (stage.draw_play if self._input.by_hand else stage.draw)(canvas, now)
-        if self._input.by_hand and self._playback.at_rest and stage.state.ending == PLAYING:
+        stage, view, now, menus = self.stage, self._view, self._playback.now, self._menus
+        stage.draw_play(canvas, now)
+        is_choosing = self._input.by_hand and self._playback.at_rest and stage.state.ending == PLAYING
+        if is_choosing:
             view.draw_controls(canvas, self._input.controls, stage.state, now)
-            if not self._frontend.is_on(self._learnt_switch):
-                widgets.note(canvas, view.theme, view.how_to, view.note_height, 1.0)
-            elif self._timed:
-                width = 240 * max(1 - self._hesitated / HESITATION_SECONDS, 0.02)
-                canvas.shape((WIDTH / 2, view.note_height, width, 4), 2, view.theme.ink)
         if pressed := self._input.taps.pressed or (self._hints.thinking and "hint"):
             canvas.shape(view.buttons[pressed], 11, faded(BLACK, 0.25))
-        self._menus.draw(canvas)
-        self._notes.draw(canvas, view.theme)
+        if not (self._notes.showing or menus.covers_board):
+            stage.draw_message(canvas, now, self._prompt(is_choosing))
+        if not self._input.by_hand:
+            stage.draw_ending(canvas, now)
+        menus.draw(canvas)
+        self._notes.draw(canvas, view.theme, _BELOW_MENUS if menus.covers_board else view.message_box)
+
+    def _prompt(self, is_choosing: bool) -> Draw | None:
+        """Choose what tells the person how to go on, if anything does."""
+        view, box = self._view, self._view.message_box
+        if self._menus.open:
+            return partial(widgets.note, theme=view.theme, box=box, text="Click, or press Enter, to go on.")
+        if is_choosing and not self._frontend.is_on(self._learnt_switch):
+            lines = view.how_to.splitlines()
+            line = lines[int(self._playback.now / _HOW_TO_SECONDS) % len(lines)]
+            return partial(widgets.note, theme=view.theme, box=box, text=line)
+        if is_choosing and self._timed:
+            width = 240 * max(1 - self._hesitated / HESITATION_SECONDS, 0.02)
+            return lambda canvas: canvas.shape((box.x, box.y, width, 4), 2, view.theme.ink)
+        return None

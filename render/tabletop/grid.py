@@ -1,8 +1,11 @@
 """The default view, which needs nothing of a game but its board shape, labels and actions."""
 
 import colorsys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
+
+import numpy as np
 
 from ...envs.events import Event, Kind
 from ...envs.game import Game
@@ -15,7 +18,7 @@ from ..drawing.canvas import Canvas
 from ..drawing.colours import WHITE, Colour, colour, faded, mixed
 from ..drawing.easing import overshoot, progress, swell
 from ..drawing.flourishes import burst
-from ..drawing.geometry import WIDTH, Rect
+from ..drawing.geometry import Rect
 from ..layouts.plate import Look
 from ..sound import effects
 from ..sound.cues import Cue
@@ -25,7 +28,7 @@ from .view import DARK_INK, LIGHT_INK, POP_SECONDS, TabletopView
 
 _CLEAR_SECONDS = 0.16
 _DEEP_INK, _CHIP = colour("#4a4038"), colour("#eee4da")
-_WIDEST_CHIP, _ABOVE_BUTTONS = 110, 534
+_WIDEST_CHIP = 110
 _FIRST_HUE, _HUE_SPAN = 44, 290
 _FIRST_SPARKLING, _MOST_PLOPS = 6, 6
 _sparkles = partial(burst, icon="sparkle", speed=190, size=20, gravity=60)
@@ -41,6 +44,13 @@ def spread_colour(share: float, lightness: float) -> Colour:
 def ink_on(paint: Colour) -> Colour:
     """Return dark or light ink, whichever reads better on a colour."""
     return _DEEP_INK if 0.3 * paint[0] + 0.59 * paint[1] + 0.11 * paint[2] > 0.6 else LIGHT_INK
+
+
+def name_cell(game: Game, cell: int) -> str:
+    """Name a cell by its place on each axis, counting from 1, as in "row 2, column 3"."""
+    layer, row, column = np.unravel_index(cell, (game.cell_count, *game.board_shape[-2:]))
+    within = {2: "", 3: f"layer {layer + 1}, ", 4: f"square {layer + 1}, "}[len(game.board_shape)]
+    return f"{within}row {row + 1}, column {column + 1}"
 
 
 class GridView(TabletopView):
@@ -70,12 +80,16 @@ class GridView(TabletopView):
             self._new_controls = partial(CellControls, self.layout, self.theme)
             how_to = "Tap a cell, or use the arrows and Space."
         else:
-            self._new_controls = partial(ButtonControls, game, self.theme)
-            how_to, self.note_height = "Tap a button, or use the arrows and Space.", _ABOVE_BUTTONS
+            self._new_controls = partial(ButtonControls, game, self.theme, self.layout.free_a_row())
+            how_to = "Tap a button, or use the arrows and Space."
         self.how_to = (self.slides and self.layout.how_to) or getattr(self, "how_to", how_to)
 
     def controls(self) -> Controls:
         return self.with_camera(self._new_controls()) if self._new_controls else super().controls()
+
+    def name_action(self, action: float) -> str:
+        is_tap = not self.slides and len(self.game.action_names) == self.game.cell_count
+        return name_cell(self.game, int(action)) if is_tap else super().name_action(action)
 
     def paint(self, value: int) -> Colour:
         """Choose the colour of a tile. By default, neighbouring values differ in both hue and lightness.
@@ -93,13 +107,17 @@ class GridView(TabletopView):
 
     def draw_status(self, canvas: Canvas, state: Record) -> None:
         """Draw the game's extras, each on a chip below the board."""
-        facts = describer_of(self.game).status(state)
-        pitch = min((WIDTH - 32) / max(len(facts), 1), _WIDEST_CHIP)
+        self.draw_chips(canvas, describer_of(self.game).status(state), self.layout.status)
+
+    def draw_chips(self, canvas: Canvas, facts: Mapping[str, Any], area: Rect) -> None:
+        """Draw named values side by side in an area, each on a chip."""
+        pitch = min((area.width + 6) / max(len(facts), 1), _WIDEST_CHIP)
         for place, (name, value) in enumerate(facts.items()):
-            x = WIDTH / 2 + (place - (len(facts) - 1) / 2) * pitch
-            box, label = Rect(x, self.layout.chips_height, pitch - 6, 50), name.replace("_", " ").upper()
+            box = area._replace(x=area.x + (place - (len(facts) - 1) / 2) * pitch, width=pitch - 6)
             canvas.shape(box, 11, _CHIP)
-            widgets.tally(canvas, box, label, str(value), faded(DARK_INK, 0.8), DARK_INK)
+            widgets.tally(
+                canvas, box, name.replace("_", " ").upper(), str(value), faded(DARK_INK, 0.8), DARK_INK
+            )
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
         timeline: list[tuple[float, Phase]] = []

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...envs import boards
-from ..layouts.plate import PLATE, SLOT
+from ..layouts.plate import PLATE, SLOT, Look
 from ..sprites.marks import TooSmallError, labelled
 from ..sprites.sheet import Drawing, Sprites
 from ..sprites.themes import SpriteTheme, blend, chips, rgb
@@ -30,7 +30,7 @@ class GridSprites(Sprites):
 
     def __init__(self, view: View, size: int) -> None:
         super().__init__(view, size)
-        self._looks = (view if isinstance(view, TabletopView) else GridView(view.game)).looks
+        self._looks = self.looks()
         game, scale = self.game, max(size // 64, 1)
         spots, counts = _spots(game.board_shape), [*game.extras.values()]
         rows, columns = spots.max(axis=0) + 1
@@ -52,6 +52,10 @@ class GridSprites(Sprites):
         labels = [game.label(value) for value in range(1, game.cell_values)]
         self._marks = labelled(labels, 1, self._side, self._side)
         self._extra_marks = [labelled([*map(str, range(count))], 0, height, width) for count in counts]
+
+    def looks(self) -> dict[int, Look]:
+        """Return the look of each cell value above 0. By default, they are the view's."""
+        return (self.view if isinstance(self.view, TabletopView) else GridView(self.game)).looks
 
     def draw(self, theme: SpriteTheme) -> Drawing:
         ground, side = theme.colour(PLATE), self._side

@@ -14,7 +14,7 @@ from ..drawing.canvas import LEFT, Canvas
 from ..drawing.colours import WHITE, Theme, colour, faded, mixed
 from ..drawing.easing import ease_in_out, overshoot, popping_in, progress
 from ..drawing.flourishes import rising_text
-from ..drawing.geometry import HEIGHT, Rect, turned
+from ..drawing.geometry import HEIGHT, WIDTH, Rect, turned
 from ..layouts.lattice import Lattice
 from ..layouts.plate import PLATE, SLOT, Look, Plate, Tile
 from ..layouts.squares import Squares
@@ -28,6 +28,7 @@ MUTED_INK = colour("#a2968a")
 _LABEL_INK, _WARNING = colour("#f3ebe1"), colour("#f0482a", 0.85)
 
 POP_SECONDS = 0.2
+_POINTS_AT = (192, 128)
 _LAYOUTS = {2: Plate, 3: Lattice, 4: Squares}
 
 
@@ -47,14 +48,15 @@ class TabletopView(View):
         "pause": Rect(317, 126, 46, 46),
     }
     score_boxes = (Rect(208, 58, 84, 56), Rect(298, 58, 84, 56))
-    best_height, best_colour = 170, colour("#f65e3b")
+    message_box, news_colour = Rect(WIDTH / 2, 169, 328, 28), colour("#f65e3b")
     board_colours = (PLATE, SLOT)
     """The colours of the plate and of its slots."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.layout: Plate = _LAYOUTS[len(game.board_shape)](game.board_shape)
-        self.note_height, self.layout.colours = self.layout.note_height, self.board_colours
+        self.layout.colours, (x, y, width, height) = self.board_colours, self.layout.area
+        self.board_box = Rect(x, y + 2, width + 16, height + 12)
         self.slides = tuple(game.action_names) == boards.move_names(game.board_shape)
         """Whether the game's actions are swipes."""
         self.buttons = {**self.buttons, **(self.layout.buttons if self.slides else {})}
@@ -72,16 +74,19 @@ class TabletopView(View):
         raise NotImplementedError
 
     def controls(self) -> Controls:
-        return self.with_camera(SwipeControls(self.game, self.theme, self.layout))
+        return self.with_camera(SwipeControls(self.game, self.theme, self.buttons["hint"], self.layout))
 
     def with_camera(self, controls: Controls) -> Controls:
         """Return the controls, with control of the camera added if the board is a lattice."""
-        return OrbitControls(controls, self.layout) if isinstance(self.layout, Lattice) else controls
+        if isinstance(self.layout, Lattice):
+            return OrbitControls(controls, self.layout, self.theme)
+        return controls
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         page = self.theme.page
         widgets.wash(canvas, 0.6 * HEIGHT, HEIGHT, page, mixed(page, self.board_colours[0], 0.11))
-        canvas.text(self.game.title, (20, 58), 54, self.theme.ink, LEFT, max_width=136)
+        if not self.in_match:
+            canvas.text(self.game.title, (20, 58), 54, self.theme.ink, LEFT, max_width=136)
         widgets.button(canvas, self.theme, self.buttons["new_game"], "New Game")
         for name in ("hint", "pause"):
             widgets.icon_button(canvas, self.theme, self.buttons[name], name)
@@ -145,11 +150,8 @@ class TabletopView(View):
     def award(self, motion: Motion, start: float, points: int) -> None:
         """Add a gain of points to a move, with a number that rises toward the score."""
         motion.awards.append((start, points))
-        box = self.score_boxes[0]
-        at = (box.x - 14, box.y + 66)
-        motion.flourishes.append(
-            rising_text(start, at, f"+{points}", 20, self.theme.ink, rise=26, seconds=0.38)
-        )
+        text = rising_text(start, _POINTS_AT, f"+{points}", 20, self.theme.ink, rise=26, seconds=0.38)
+        motion.flourishes.append(text)
 
     def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile], nearly_full: bool = False) -> None:
         if nearly_full:

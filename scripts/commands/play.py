@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ...render.play.home import Page
     from .play_loop import Setup
 
+_LEVELS = ("Easy", "Medium", "Hard")
+
 
 def play(
     game: AnyGame = None,
@@ -40,18 +42,25 @@ def play(
     from ...render.play.loading import loading
     from ..human import window_for
 
-    def setup_for(name: str, options: dict[str, Any], second: bool, asked: bool) -> "Setup":
+    def setup_for(
+        name: str, options: dict[str, Any], second: bool, asked: bool, level: str = "Hard"
+    ) -> "Setup":
         """Set a game up. The command's opponent applies only to the game that the command `asked` for."""
         from ...agents.loading import OURS
+        from ...agents.profiles import profile_of
         from .play_loop import Setup
 
         opponent, limits = (versus, (depth, seconds)) if asked else (None, (None, None))
         env_id = find_spec(name).id
         if opponent is not None and players_of(env_id) == 1:
             env_id, options = with_opponent(env_id, options)
-        make_game(env_id, **options)  # So that no option is taken for an argument of `load`.
+        rules = make_game(env_id, **options)  # So that no option is taken for an argument of `load`.
         if players_of(env_id) > 1:
-            setup = _match_setup(env_id, options, opponent or f"{OURS}search", int(second), *limits)
+            ours, own_depth = profile_of(rules).opponents[level]
+            limits = (own_depth, None) if own_depth else limits
+            setup = _match_setup(env_id, options, opponent or OURS + ours, int(second), *limits)
+            if own_depth:  # Each level keeps its own saved episode.
+                setup = setup._replace(opponent_name=f"{ours} depth {own_depth}")
         elif second or limits != (None, None):
             raise ValueError("--second, --depth and --seconds need an opponent: add --versus AGENT")
         else:
@@ -78,9 +87,16 @@ def play(
         if not (menu := loading(window, pages)):
             return
         home, slots = Home(frontend, menu), loading(window, partial(_slots, menu)) or {}
-        while card := home.choose({name: frontend.saves.best_score(slot) for name, slot in slots.items()}):
-            seat = bool(card.seat) or (second and not game)
-            run(loading(window, partial(setup_for, card.env_id, dict(card.options), seat, not game)))
+        while card := home.choose(bests := {name: frontend.saves.best_score(slots[name]) for name in slots}):
+            seat, level = bool(card.seat) or (second and not game), "Hard"
+            if players_of(card.env_id) > 1 and (game or (versus, depth, seconds) == (None, None, None)):
+                level = home.choose_level(card, _LEVELS, bests)
+            if level:
+                run(
+                    loading(
+                        window, partial(setup_for, card.env_id, dict(card.options), seat, not game, level)
+                    )
+                )
 
 
 def _slots(pages: "list[Page]") -> dict[str, str]:

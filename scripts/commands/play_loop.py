@@ -34,6 +34,13 @@ class Setup(NamedTuple):
         against = f" in seat {self.seat} against {self.opponent_name}" if self.opponent else ""
         return slot_for(self.env_id, self.rules) + " timed" * self.timed + against
 
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The name of the player in each seat."""
+        if not self.opponent:
+            return ("You",)
+        return (self.opponent_name, "You") if self.seat else ("You", self.opponent_name)
+
     def get_ready(self) -> None:
         """Check the setup, and do all its compiling, before the board shows."""
         if make_view(self.rules).hesitation_action is None and self.timed:
@@ -65,6 +72,7 @@ class PlayLoop:
             seat=setup.seat,
         )
         self._screen = self._batch.screen()
+        self._screen.stage.view.name_players(setup.players)
 
     def run(self, seed: int | None, replay_path: Path | None) -> None:
         batch, slot = self._batch, self._setup.slot

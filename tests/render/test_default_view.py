@@ -59,8 +59,8 @@ def test_a_tap_plays_the_tile_that_it_is_on():
 def test_every_action_has_a_button(actions):
     controls, played = make_view(Pays(actions)).controls(), set()
     for _ in range(4):
-        played |= {tap(controls, x, 584) for x in range(80, 290, 10)}
-        played |= {tap(controls, x, 584) for x in ([320] if actions > 6 else [40, 320])}
+        played |= {tap(controls, x, 610) for x in range(80, 290, 10)}
+        played |= {tap(controls, x, 610) for x in ([320] if actions > 6 else [40, 320])}
     assert played - {None} == {*range(actions)}
     assert keys(make_view(Pays(actions)).controls(), "left confirm") == actions - 1
 

@@ -1,5 +1,6 @@
 """What tells a player that something has happened, in pictures and in sound."""
 
+import colorsys
 from unittest import mock
 
 import numpy as np
@@ -13,6 +14,7 @@ from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import play_move
 from swipegym.render.camera import Camera, _painter
 from swipegym.render.controls import Input
+from swipegym.render.games.black_to_white.motion import blocked_lanes
 from swipegym.render.games.bubble_shooter import view as bubble_shooter
 from swipegym.render.sound import effects
 from swipegym.render.stage import make_view
@@ -71,13 +73,42 @@ def test_a_nearly_full_board_warns_as_it_fills():
     assert len(reddish(camera.frame(9))) > calm + 1000
 
 
-def test_a_level_gets_a_banner():
-    batch, camera = staged("black-to-white-grid", [1, 1, 0, 0, 0])
+def test_a_level_and_a_new_best_are_announced_in_turn_and_cover_nothing():
+    batch, camera = staged("black-to-white-grid", [1, 1, 0, 0, 0], best=5)
     batch.states["cleared"] = 19
     camera.stage.play(play_move(batch, DOWN), 0)
-    assert [camera.frame(camera.stage.rests_at + age)[240, 50].min() for age in (0.8, 3)] == pytest.approx(
-        [255, 0], abs=30
-    )
+    level, best, after = (camera.frame(camera.stage.rests_at + age) for age in (1.2, 3, 6))
+    box, widths = camera.stage.view.message_box, []
+    for frame in (level, best):
+        changed = np.argwhere((frame != after).any(axis=2))
+        assert all(box._replace(height=box.height + 2).holds(x, y) for y, x in changed)
+        widths.append(np.ptp(changed[:, 1]))
+    assert widths[0] > 250 > 100 > widths[1] > 60
+
+
+@pytest.mark.parametrize("name", ["black-to-white", "black-to-white-grid"])
+def test_a_lane_with_no_room_is_marked(name):
+    stack = [[1 + row % 2, 0, 0, 3 + row % 2, 0] for row in range(5)]
+    stack[0][3] = 0
+    batch, camera = staged(name, *stack)
+    assert blocked_lanes(batch.states[0]) == [True, False, False, False, False]
+    assert [camera.frame(0)[192, 180 + 60 * lane - 15, 0] > 200 for lane in range(-2, 3)] == [
+        True,
+        *[False] * 4,
+    ]
+
+
+@pytest.mark.parametrize("name", ["black-to-white", "black-to-white-grid"])
+def test_no_tile_pokes_through_the_box(name):
+    replay = play_one(load(name, "random"), 3, 400)
+    camera = Camera(replay.game)
+    camera.stage.show(replay.start[0])
+    white = np.argwhere(camera.frame(0)[202:545, :, 0] > 240)
+    (top, left), (bottom, right) = np.add(white.min(axis=0), (202, 0)), np.add(white.max(axis=0), (202, 0))
+    for move in [*replay.moves()][-40:-1]:
+        outside = camera.still(move.after)[..., 0].copy()
+        outside[top - 1 : bottom + 2, left - 1 : right + 2] = 0
+        assert outside[202:540].max() < 90, "only the frame's glow"
 
 
 def test_words_marks_exactly_the_words_that_stand():
@@ -96,12 +127,25 @@ def test_words_marks_exactly_the_words_that_stand():
     ]
 
 
-def test_pale_digits_have_a_dark_edge_on_yellow():
-    _, camera = staged("2048", [7, 9, 11, 0])
-    for cell in range(3):
+def contrast(first, second):
+    """The ratio of the web's accessibility guidelines."""
+    darker, lighter = sorted(
+        ((np.divide(each, 255) + 0.055) / 1.055) ** 2.4 @ (0.2126, 0.7152, 0.0722) for each in (first, second)
+    )
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def test_the_golds_are_shaded_so_that_digits_stand_out_with_no_outline():
+    _, camera = staged("2048", [7, 8, 9, 10], [11, 0, 0, 0])
+    frame, paints = camera.frame(0).astype(int), []
+    for cell in range(5):
         x, y = map(round, camera.stage.view.layout.face_centre(cell))
-        face = camera.frame(0)[y - 12 : y + 12, x - 26 : x + 26].mean(axis=2)
-        assert face.max() > 2 * np.quantile(face, 0.05)
+        face, paint = frame[y - 12 : y + 12, x - 24 : x + 24].reshape(-1, 3), frame[y - 22, x]
+        assert contrast(face.max(axis=0), paint) > 1.95, "the original's golds give 1.4 to 1.6"
+        assert (face >= paint - 1).all(), "nothing on the face is darker than the tile"
+        assert 36 < 360 * colorsys.rgb_to_hsv(*paint)[0] < 48, "it is still gold"
+        paints.append(paint.sum())
+    assert paints == sorted({*paints}, reverse=True)
 
 
 @pytest.mark.parametrize("size", [(900, 320), (180, 700)])

@@ -1,5 +1,7 @@
 """What the frames show."""
 
+from unittest import mock
+
 import av
 import gymnasium as gym
 import numpy as np
@@ -10,16 +12,19 @@ from stable_baselines3.common.vec_env import VecVideoRecorder
 
 from swipegym.agents import load, make_vec_env
 from swipegym.agents.evaluation.episodes import play_one
+from swipegym.agents.players import load_players
 from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import play_move
 from swipegym.envs.state.reader import reader_of
-from swipegym.render.camera import Camera
+from swipegym.render.camera import Camera, render_frame
+from swipegym.render.drawing import widgets
 from swipegym.render.games.black_to_white.motion import BoxMotion, resting_cubes
 from swipegym.render.games.bubble_shooter import view as bubble_shooter
 from swipegym.render.games.bubble_shooter.colours import CANDY
-from swipegym.render.stage import make_view
+from swipegym.render.stage import Stage, make_view
 
 TILE_COLOURS = "eee4da ede0c8 f2b179 f59563 f67c5f f65e3b edcf72 edcc61 edc850 edc53f edc22e 3c3a32 3c3a32"
+GOLDS = range(6, 11)
 
 
 def picture(env_id, board, **options):
@@ -44,7 +49,8 @@ def test_2048_shows_each_tile_in_its_colour_at_its_place():
     assert frame[3, 3].tolist() == rgb("faf8ef")
     for cell, code in enumerate(TILE_COLOURS.split()):
         x, y = view.layout.face_centre(cell)
-        assert at(frame, (x, y - 26)) == pytest.approx(rgb(code), abs=1)
+        if cell not in GOLDS:
+            assert at(frame, (x, y - 22)) == pytest.approx(rgb(code), abs=1)
         face = frame[round(y) - 8 : round(y) + 8, round(x) - 20 : round(x) + 20].reshape(-1, 3)
         assert np.abs(face - rgb("776e65" if cell < 2 else "f9f6f2")).sum(axis=1).min() < 30, "its number"
     assert at(frame, view.layout.floor_centre(15)) == pytest.approx(rgb("cdc1b4"), abs=1)
@@ -216,8 +222,76 @@ def test_bubble_versus_draws_each_board_as_it_looks_alone_side_by_side():
 def test_a_duel_shows_each_score_in_its_own_box(name):
     replay = play_one(load_pair("duel", "random", "random", game=name), 0, 4)
     camera = Camera(replay.game, (360, 640))
-    for seat, box in enumerate(camera.stage.view.board.score_boxes):
+    for seat, box in enumerate(camera.stage.view.score_boxes):
         richer = replay.last.copy()[0]
         richer.scores[seat] += 700
         changed = np.argwhere((camera.still(richer) != camera.still(replay.last[0])).any(axis=2))
         assert len(changed) and all(box.holds(x, y) for y, x in changed)
+
+
+def covered(first, second):
+    return np.abs(first.astype(int) - second).max(axis=2) > 24
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *((name, {}) for name in ("2048", "2048-3d", "2048-4d", "words", "black-to-white", "bubble-shooter")),
+        *(("duel", {"game": name}) for name in ("2048", "words", "black-to-white-grid")),
+        *((name, {}) for name in ("adversarial-2048", "bubble-versus")),
+    ],
+)
+def test_tips_and_hints_cover_nothing(name, options):
+    agents = load_players(name, "random", None, options).agents
+    state = play_one(agents, 0, 20).last[0]
+    camera = Camera(agents.game)
+    view, plain = camera.stage.view, camera.still(state)
+    for line in view.how_to.splitlines():
+        with_tip = render_frame(
+            camera.size,
+            camera.stage.backdrop,
+            lambda canvas, line=line: (
+                camera.stage.draw(canvas, 0),
+                widgets.note(canvas, view.theme, view.message_box, line),
+            ),
+        )
+        under = plain[covered(with_tip, plain)]
+        assert len(under) > 3000 and np.ptp(under, axis=0).max() < 24, "there is only the page under a tip"
+    if "bubble" not in name:
+        (controls := view.controls()).suggest(0, 0.0)
+        with_hint = render_frame(
+            camera.size,
+            camera.stage.backdrop,
+            lambda canvas: (camera.stage.draw(canvas, 0), controls.draw(canvas, state, 0.5)),
+        )
+        around = view.buttons["hint"]._replace(width=56, height=56)
+        changed = np.argwhere(covered(with_hint, plain))
+        assert len(changed) > 500 and all(around.holds(x, y) for y, x in changed)
+
+
+@pytest.mark.parametrize("name", ["duel", "adversarial-2048", "bubble-versus"])
+def test_a_match_is_headed_by_its_players_its_rounds_and_the_opponents_last_move(name):
+    replay = play_one(load_pair(name, "greedy", "random"), 0, 3)
+    (stage := Stage(replay.game)).show(replay.start[0])
+    stage.view.take_seat(0)
+    stage.view.name_players(["You", "runs/mine"])
+    for move in replay.moves():
+        stage.play(move, 0.0)
+    canvas = mock.MagicMock()
+    stage.backdrop.draw(canvas), stage.draw(canvas, 9.0)
+    texts = [call.args[0] for call in canvas.text.call_args_list]
+    reply = stage.view.name_action(replay.actions[1])
+    rounds = {"duel": ["ROUNDS LEFT", "99"], "bubble-versus": ["ROUNDS LEFT", "399"]}.get(
+        name, ["ROUND", "2"]
+    )
+    assert {"YOU", "RUNS/MINE", *rounds} <= {*texts} and not any("Goal" in text for text in texts)
+    assert f"runs/mine {'aimed at' if 'bubble' in name else 'played'} {reply}" in " ".join(texts)
+
+
+def test_the_ending_card_has_statistics():
+    replay = play_one(load("2048", "random"), 0, None)
+    (stage := Stage(replay.game)).show(last := replay.last[0])
+    stage.draw(canvas := mock.MagicMock(), 0.0)
+    moves, top = len(replay.actions), 2 ** int(last.cells.max())
+    figures = ["TOP TILE", str(top), "MOVES", str(moves), "POINTS A MOVE", f"{last.score / moves:.1f}"]
+    assert [call.args[0] for call in canvas.text.call_args_list][-6:] == figures

@@ -64,6 +64,8 @@ class DuelProfile(MatchProfile):
 
 class AdversarialProfile(MatchProfile):
     networks = Profile.networks
+    # As the placer, `greedy` is no better than `random`.
+    opponents = {**Profile.opponents, "Medium": ("search", 2)}  # noqa: RUF012
 
     def search_plan(self) -> SearchPlan:
         return SearchPlan(4, (1,), _sliders_room, weight=60.0, loss=10_000.0, zero_sum=True)

@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from ....envs.black_to_white import bodies
 from ....envs.black_to_white.bodies import cell_centre
 from ....envs.black_to_white.levels import SIZE, TURN_SECONDS, BoxEvent, turn_angle, turn_left
+from ....envs.compiling import from_python
 from ....envs.events import Event, Kind
 from ....envs.state.records import Record
 from ...drawing.easing import ease_out, progress
@@ -14,6 +17,7 @@ from ...drawing.easing import ease_out, progress
 _FLASH_SECONDS, _BURST_SECONDS, _ENTRY_SECONDS = 0.13, 0.04, 0.07
 _HIT_SECONDS, _BOUNCE = 0.05, 0.16
 _STILL, _FURTHEST = 0.004, bodies.BOX / 2 - 0.46
+_measure_room = from_python(bodies.measure_room)
 
 
 class Cube(NamedTuple):
@@ -53,6 +57,15 @@ def resting_cubes(state: Record) -> Cubes:
         rows = zip(state.patterns.tolist(), state.poses.tolist(), strict=True)
         return {body: Cube(pattern, *pose) for body, (pattern, pose) in enumerate(rows) if pattern}
     return {cell: Cube(value, *cell_centre(cell)) for cell, value in enumerate(state.cells.tolist()) if value}
+
+
+def blocked_lanes(state: Record) -> list[bool]:
+    """Say of each lane whether it has no room for a new tile, as the box stands."""
+    patterns, poses, room = np.zeros(bodies.BODIES, "u1"), np.zeros((bodies.BODIES, 3)), np.empty(SIZE, "u1")
+    for body, cube in resting_cubes(state).items():
+        patterns[body], poses[body] = cube.pattern, (cube.x, cube.y, cube.angle)
+    _measure_room(patterns, poses, room)
+    return (room == 0).tolist()
 
 
 class BoxMotion:

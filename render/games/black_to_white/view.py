@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from functools import partial
 
-from ....envs.black_to_white.bodies import BOX, CORNER_RADIUS
+from ....envs.black_to_white.bodies import BOX, CORNER_RADIUS, LANE
 from ....envs.black_to_white.levels import LEVELS, PATTERNS, TILE_POINTS, TILES_PER_LEVEL, BoxEvent
 from ....envs.events import Event, Kind
 from ....envs.sliding import DOWN
@@ -14,14 +14,14 @@ from ...controls.swipes import SwipeControls
 from ...drawing import marks
 from ...drawing.canvas import LEFT, RIGHT, Canvas
 from ...drawing.colours import BLACK, WHITE, Colour, Theme, faded, glow, mixed
-from ...drawing.easing import ease_out, popping_in
-from ...drawing.flourishes import Flourish, banner, burst, rising_text
-from ...drawing.geometry import WIDTH, Point, Rect, Space
+from ...drawing.easing import ease_out, popping_in, progress
+from ...drawing.flourishes import Flourish, burst, rising_text
+from ...drawing.geometry import WIDTH, Point, Rect, Space, turned
 from ...sound import effects
 from ...sound.cues import Cue
 from ...view import Motion, View
 from .cards import CARD
-from .motion import BoxMotion, Cube, Match, resting_cubes
+from .motion import BoxMotion, Cube, Match, blocked_lanes, resting_cubes
 from .sounds import CLACK, DRONE, GLASS, PULSE
 
 
@@ -33,9 +33,12 @@ _UNIT, _DEPTH = 56.0, 50.0
 _TILE = _grey(0.96)
 _FACES = {value: (marks.icon, name, 0.62) for value, name in enumerate(PATTERNS, 1)}
 _CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
-_BAR = Rect(WIDTH / 2, 566, 296, 3)
+_BAR = Rect(WIDTH / 2, 572, 316, 3)
 _SECONDS_BETWEEN_CLACKS = 0.035
 _NEARLY_FULL = 19
+_LANES_Y, _LANES_SECONDS = 192, 0.1
+# The box widens toward the viewer, so that the tiles' sides stay inside its front frame.
+_FLARE = 8
 _shards = partial(burst, icon="shard", count=16, speed=520, size=30, spread=10, gravity=620, seconds=0.7)
 
 
@@ -51,21 +54,23 @@ def _is_nearly_full(state: Record) -> bool:
 class BoxView(View):
     theme = Theme(BLACK, WHITE, _grey(0.04), WHITE, BLACK, faded(BLACK, 0.66))
     buttons = {"hint": Rect(38, 42, 46, 46), "pause": Rect(322, 42, 46, 46)}  # noqa: RUF012
-    score_boxes = (Rect(125, 100, 102, 56), Rect(235, 100, 102, 56))
+    heading_box, message_box = Rect(WIDTH / 2, 104, 316, 56), Rect(WIDTH / 2, 160, 328, 28)
+    board_box = Rect(WIDTH / 2, 356, 352, 356)
     sprites = "swipegym.render.games.black_to_white.sprites:BoxSprites"
     events = (*Kind, *BoxEvent)
     endings = {"no_room": "No room left"}  # noqa: RUF012
     cards = (CARD,)
     how_to = "Swipe at a wall to make it the floor. Match tiles."
-    note_height = 164
-    best_height = 176
     hesitation_action = DOWN
     music = PULSE
     game_over_sound = DRONE
-    space = Space.viewed_from((WIDTH / 2 + 4, 352), tilt=-11, swing=10)
+    space = Space.tilted((WIDTH / 2, 360), -9)
 
     def controls(self) -> Controls:
-        return SwipeControls(self.game, self.theme)
+        return SwipeControls(self.game, self.theme, self.buttons["hint"])
+
+    def prepare(self, state: Record) -> None:
+        blocked_lanes(state)
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         for name, rect in self.buttons.items():
@@ -85,19 +90,35 @@ class BoxView(View):
             canvas.shape((left + _BAR.width * share / 2, _BAR.y, _BAR.width * share, 3), 1.5, WHITE)
         canvas.text(f"LEVEL {level + 1}", (left, _BAR.y - 17), 13, WHITE, LEFT)
         pace = f"{drops} NEW TILE{'S' * (drops > 1)} A MOVE"
-        canvas.text(pace, (left + _BAR.width, _BAR.y - 17), 13, _grey(0.55), RIGHT)
         if _is_nearly_full(state):
-            canvas.shape((WIDTH / 2, 166, 128, 26), 13, WHITE)
-            canvas.text("NEARLY FULL", (WIDTH / 2, 166), 13, BLACK)
+            canvas.shape((left + _BAR.width - 54, _BAR.y - 18, 108, 22), 11, WHITE)
+            canvas.text("NEARLY FULL", (left + _BAR.width - 54, _BAR.y - 18), 13, BLACK)
+        else:
+            canvas.text(pace, (left + _BAR.width, _BAR.y - 17), 13, _grey(0.55), RIGHT)
         for index, name in enumerate(PATTERNS):
             at = (left + 10 + index * (_BAR.width - 20) / (len(PATTERNS) - 1), _BAR.y + 27)
             canvas.icon(name, at, 20, WHITE if index < patterns else _grey(0.17))
 
     def draw_board(self, canvas: Canvas, state: Record) -> None:
         self._draw_box(canvas, resting_cubes(state).values(), 0.0)
+        self._draw_lanes(canvas, blocked_lanes(state), 1.0)
+
+    def _draw_lanes(self, canvas: Canvas, blocked: list[bool], alpha: float) -> None:
+        """Mark each lane above the lid: with a cross if it has no room for a tile, or else with an arrow."""
+        for lane, is_blocked in enumerate(blocked):
+            x = WIDTH / 2 + (lane - (len(blocked) - 1) / 2) * LANE * _UNIT
+            if is_blocked:
+                canvas.shape((x, _LANES_Y, _UNIT - 6, 14), 7, faded(WHITE, alpha))
+                canvas.icon("cross", (x, _LANES_Y), 12, faded(BLACK, alpha), axes=turned(math.pi / 4))
+            else:
+                canvas.icon("triangle", (x, _LANES_Y), 10, faded(_grey(0.36), alpha), axes=turned(math.pi))
+
+    def statistics(self, state: Record) -> dict[str, str]:
+        return {"tiles cleared": f"{state.cleared:,}"} | super().statistics(state)
 
     def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
         self._draw_box(canvas, popping_in(resting_cubes(state).values(), share), 0.0)
+        self._draw_lanes(canvas, blocked_lanes(state), share)
 
     def face_centre(self, cube: Cube, turn: float = 0.0) -> Point:
         unit = _UNIT * _zoom(turn)
@@ -106,9 +127,9 @@ class BoxView(View):
     def _draw_box(self, canvas: Canvas, cubes: Iterable[Cube], turn: float) -> None:
         zoom = _zoom(turn)
         space, unit, depth = self.space.turned(turn), _UNIT * zoom, _DEPTH * zoom
-        half = BOX * unit / 2 + 2
         back, front = (
-            [space.project(x * half, y * half, z) for x, y in _CORNERS] for z in (-depth / 2, depth / 2)
+            [space.project(x * half, y * half, z) for x, y in _CORNERS]
+            for half, z in ((BOX * unit / 2, -depth / 2), (BOX * unit / 2 + _FLARE * zoom, depth / 2))
         )
         visible = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y))
 
@@ -139,11 +160,15 @@ class BoxView(View):
             canvas.line(front[corner - 1], front[corner], 2.2, WHITE)
 
     def animate(self, before: Record, action: float, events: list[Event], after: Record) -> Motion:
-        box = BoxMotion(before, events)
+        box, lanes = BoxMotion(before, events), (blocked_lanes(before), blocked_lanes(after))
 
         def draw(canvas: Canvas, time: float) -> None:
             cubes, turn = box.at(time)
             self._draw_box(canvas, cubes.values(), turn)
+            if (gone := progress(time, 0, _LANES_SECONDS)) < 1:
+                self._draw_lanes(canvas, lanes[0], 1 - gone)
+            elif back := progress(time, box.seconds - _LANES_SECONDS, _LANES_SECONDS):
+                self._draw_lanes(canvas, lanes[1], back)
 
         motion = Motion(box.seconds, draw)
         if events[0].value:
@@ -160,8 +185,8 @@ class BoxView(View):
             motion.awards.append((match.time, len(match.cubes) * TILE_POINTS * match.place_in_chain))
             motion.flourishes += self._shatter(match)
         if (level := int(after.extras[0])) > before.extras[0] and not after.ending:
-            line = "{} patterns, and {} new a move".format(*LEVELS[level])
-            motion.flourishes.append(banner(motion.seconds, self.theme, 262, f"Level {level + 1}", line))
+            news = "Level {}: {} patterns, and {} new a move".format(level + 1, *LEVELS[level])
+            motion.news.append((motion.seconds, news))
             motion.cues.append(Cue(motion.seconds, effects.CASCADE, 4))
         if _is_nearly_full(after) and not (_is_nearly_full(before) or after.ending):
             motion.cues.append(Cue(motion.seconds, effects.DANGER))

@@ -25,7 +25,7 @@ from ...drawing import marks, widgets
 from ...drawing.canvas import LEFT, RIGHT, Canvas
 from ...drawing.colours import WHITE, Theme, colour, faded, mixed
 from ...drawing.easing import ease_in_out, ease_out, overshoot, progress, swell
-from ...drawing.flourishes import Flourish, banner, burst, rising_text
+from ...drawing.flourishes import Flourish, burst, rising_text
 from ...drawing.geometry import WIDTH, Point, Rect, turned
 from ...sound import effects
 from ...sound.cues import Cue
@@ -42,7 +42,7 @@ _VIOLET = colour("#7a62c9")
 _UNIT, _CEILING = 29.2, 84.0
 _RADIUS = _UNIT / 2 - 0.35
 _LEFT_WALL = (WIDTH - field.WIDTH * _UNIT) / 2
-_FLOOR = 566.0
+_FLOOR, _MISSES_Y = 566.0, 586
 _SHOT_SPEED = 46.0
 _POP_SECONDS, _POP_STAGGER, _PUSH_SECONDS, _DEAL_SECONDS, _RELOAD_SECONDS = 0.09, 0.025, 0.28, 0.7, 0.16
 _DANGER_ROWS = 2
@@ -82,14 +82,13 @@ class BubbleView(View):
     game: BubbleShooter
     theme = Theme(LAVENDER, DEEP, colour("#f6f2ff"), _VIOLET, WHITE, faded(DEEP, 0.5))
     buttons = {"hint": Rect(37, 603, 46, 46), "pause": Rect(323, 603, 46, 46)}  # noqa: RUF012
-    score_boxes = (Rect(66, 43, 108, 56), Rect(294, 43, 108, 56))
+    heading_box = Rect(WIDTH / 2, 43, 336, 56)
+    message_box, board_box = Rect(WIDTH / 2, 617, 228, 36), Rect(WIDTH / 2, 325, 352, 500)
     cards = (CARD,)
     how_to = "Drag to aim, let go to shoot. Join 3 of a colour."
-    note_height = 418
     sprites = "swipegym.render.games.bubble_shooter.sprites:BubbleSprites"
     events = (Kind.POPPED, *BubbleEvent)
     endings = {"danger_line": "Over the line", "out_of_shots": "Out of shots"}  # noqa: RUF012
-    best_height = 120
     has_symbols = True
     music = BOSSA
 
@@ -113,11 +112,12 @@ class BubbleView(View):
             canvas.dot(at, rng.uniform(8, 30), faded(WHITE, rng.uniform(0.06, 0.15)), blur=3)
         for dash in range(21):
             canvas.shape((20 + dash * 16, _DANGER_Y, 9, 2.5), 1.25, faded(ALARM, 0.6))
-        widgets.raised(canvas, Rect(WIDTH / 2, 43, 92, 36), 18, _VIOLET)
+        if not self.in_match:
+            widgets.raised(canvas, Rect(WIDTH / 2, 43, 92, 36), 18, _VIOLET)
         canvas.dot(_NEXT, 17, faded(DEEP, 0.14))
         canvas.text("NEXT", (_NEXT[0] - 24, _NEXT[1]), 11, faded(DEEP, 0.7), RIGHT)
         canvas.text("SHOTS", (CANNON[0] + 84, _NEXT[1] - 13), 11, faded(DEEP, 0.7))
-        canvas.text("MISSES TO A NEW ROW", (WIDTH / 2, 589), 11, faded(DEEP, 0.7))
+        canvas.text("MISSES TO A NEW ROW", (198, _MISSES_Y), 11, faded(DEEP, 0.7), RIGHT)
         x, y = CANNON
         canvas.shape((x, y + 50, 96, 10), 5, faded(DEEP, 0.3), blur=10)
         canvas.shape((x, y + 28, 44, 36), 12, colour("#54409c"), bottom=colour("#6a54b8"))
@@ -134,12 +134,19 @@ class BubbleView(View):
         left = FOULS_PER_ROW - int(state.extras[FOULS])
         for foul in range(FOULS_PER_ROW):
             paint = faded(DEEP, 0.2) if foul >= left else ALARM if left == 1 else WHITE
-            canvas.dot((WIDTH / 2 + (foul - 2) * 22, 611), 7, paint)
+            canvas.dot((213 + foul * 17, _MISSES_Y), 6.5, paint)
         if (closeness := int(state.depth) - (SAFE_ROWS - _DANGER_ROWS)) > 0:
             warning = faded(ALARM, 0.16 * min(closeness, 2))
             canvas.shape((WIDTH / 2, _DANGER_Y + 14, WIDTH - 22, 28), 0, warning, bottom=faded(ALARM, 0))
-        canvas.text(f"Level {state.extras[LEVEL] + 1}", (WIDTH / 2, 41.5), 16, WHITE)
+        if not self.in_match:
+            canvas.text(f"Level {state.extras[LEVEL] + 1}", (WIDTH / 2, 41.5), 16, WHITE)
         canvas.text(str(state.shots), (CANNON[0] + 84, _NEXT[1] + 7), 21, DEEP)
+
+    def name_action(self, action: float) -> str:
+        return f"{90 + math.degrees(self.game.aim_of(action) * WIDEST_AIM):.0f}°"
+
+    def statistics(self, state: Record) -> dict[str, str]:
+        return {"level": str(state.extras[LEVEL] + 1)} | super().statistics(state)
 
     def bubble(self, canvas: Canvas, at: Point, value: int, zoom: float = 1.0, whiten: float = 0.0) -> None:
         if zoom > 0.02:
@@ -281,8 +288,8 @@ class BubbleView(View):
             for y, text in ((270, "Level clear!"), (315, f"+{cleared[0].value}")):
                 motion.flourishes.append(rising_text(settles_at, (WIDTH / 2, y), text, 36, WHITE, DEEP))
             if after.extras[LEVEL] > before.extras[LEVEL]:
-                title, line = f"Level {after.extras[LEVEL] + 1}", f"{len(set(after.cells) - {0})} colours"
-                motion.flourishes.append(banner(shifts_at + 0.1, self.theme, 420, title, line))
+                news = f"Level {after.extras[LEVEL] + 1}: {len(set(after.cells) - {0})} colours"
+                motion.news.append((shifts_at + 0.1, news))
         if pushed:
             motion.cues.append(Cue(shifts_at, effects.STONE, 0, 0.7))
         if after.depth > SAFE_ROWS - _DANGER_ROWS and not after.ending:

@@ -1,1 +1,1 @@
-"""How 2048 looks. It has the sprites and sounds that every merging game has."""
+"""How 2048 looks. It has the sounds that every merging game has."""

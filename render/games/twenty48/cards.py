@@ -2,15 +2,16 @@
 
 from ...drawing import emblems, marks
 from ...drawing.canvas import Canvas
+from ...drawing.colours import colour
 from ...drawing.geometry import Point
 from ...tabletop.view import DARK_INK, LIGHT_INK, PAGE
 from ...view import Card
 
+_GOLD = colour("#d89005")
+
 
 def tile(canvas: Canvas, at: Point, zoom: float) -> None:
-    emblems.block(
-        canvas, at, 58 * zoom, emblems.BLOCK_COLOURS[2], (marks.outlined_face, "2048"), LIGHT_INK, -6
-    )
+    emblems.block(canvas, at, 58 * zoom, _GOLD, (marks.face, "2048"), LIGHT_INK, -6)
 
 
 def _cube(canvas: Canvas, at: Point, zoom: float) -> None:

@@ -7,16 +7,17 @@ from ...controls import POINTER, STEPS, Controls, Input
 from ...controls.taps import stepped
 from ...drawing.canvas import Canvas
 from ...drawing.colours import faded
-from ...drawing.geometry import WIDTH, Rect
+from ...drawing.geometry import Rect
 from ...sound import effects
 from ...sound.cues import Cue
+from ...tabletop.grid import name_cell
 from ...tabletop.merging import MergeView
 from ...tabletop.view import POP_SECONDS
 from ...view import Motion
 from .cards import ADVERSARIAL_CARDS
 from .view import MatchView
 
-_CHOICE_Y, _CHOICE_SIDE, _CHOICE_PITCH = 610, 46, 56
+_CHOICE_SIDE, _CHOICE_PITCH = 46, 56
 
 
 class AdversarialView(MatchView):
@@ -25,12 +26,14 @@ class AdversarialView(MatchView):
     cards = ADVERSARIAL_CARDS
     names = ("Slider", "Placer")
     how_to = "Swipe to merge. Your opponent picks each new tile."
+    chosen = 0
+    """Which of the tiles to choose from a person will place."""
 
     def __init__(self, game: Adversarial) -> None:
         super().__init__(game)
-        kinds = len(game.placeable)
+        kinds, (x, y, *_) = len(game.placeable), self.board.layout.status
         self.choices = [
-            Rect(WIDTH / 2 + (kind - (kinds - 1) / 2) * _CHOICE_PITCH, _CHOICE_Y, _CHOICE_SIDE, _CHOICE_SIDE)
+            Rect(x + (kind - (kinds - 1) / 2) * _CHOICE_PITCH, y, _CHOICE_SIDE, _CHOICE_SIDE)
             for kind in range(kinds)
         ]
 
@@ -38,13 +41,29 @@ class AdversarialView(MatchView):
         super().take_seat(seat)
         if seat == PLACER:
             self.how_to = "Tap a cell to place a tile. Jam the board."
-            self.note_height = _CHOICE_Y - _CHOICE_SIDE
 
     def controls(self) -> Controls:
         return self.board.with_camera(PlaceControls(self)) if self.seat == PLACER else super().controls()
 
     def draw_controls(self, canvas: Canvas, controls: Controls, state: Record, now: float) -> None:
-        controls.draw(canvas, state if self.seat == PLACER else state.boards[0], now)
+        if state.turn == self.seat:
+            super().draw_controls(canvas, controls, state, now)
+
+    def draw_status(self, canvas: Canvas, state: Record) -> None:
+        """Show a person who places the tiles to choose from, in place of the board's status."""
+        if self.seat != PLACER:
+            return super().draw_status(canvas, state)
+        for box, tile in zip(self.choices, self.game.placeable.tolist(), strict=True):
+            paint, ink = self.board.looks[tile][:2]
+            is_chosen = box == self.choices[self.chosen]
+            canvas.shape(box, 11, self.theme.button if is_chosen else paint)
+            canvas.text(self.board.game.label(tile), box[:2], 22, self.theme.button_ink if is_chosen else ink)
+
+    def name_action(self, action: float) -> str:
+        if action < len(self.game.base.action_names):
+            return super().name_action(action)
+        (cell, kind), base = self.game.placing_of(action), self.game.base
+        return f"{base.label(self.game.placeable[kind])} at {name_cell(base, cell)}"
 
     def scores(self, state: Record, total: int) -> list[int]:
         return [total, -total]
@@ -71,22 +90,18 @@ class AdversarialView(MatchView):
         return Motion(POP_SECONDS, draw, [Cue(0, effects.THUD, 1, 0.5)])
 
     def draw_cursor(self, canvas: Canvas, state: Record, cell: int | None, kind: int) -> None:
-        """Draw the row of tiles to choose from, and the cursor, which is on that row if `cell` is None."""
-        board, theme = self.board, self.theme
-        for place, (box, tile) in enumerate(zip(self.choices, self.game.placeable.tolist(), strict=True)):
-            paint, ink = (theme.button, theme.button_ink) if place == kind else board.looks[tile][:2]
-            canvas.shape(box, 11, paint)
-            canvas.text(board.game.label(tile), box[:2], 22, ink)
+        """Draw the cursor, which is on the row of tiles to choose from if `cell` is None."""
+        board, theme, self.chosen = self.board, self.theme, kind
         if cell is None:
             canvas.shape(
                 (*self.choices[kind][:2], _CHOICE_SIDE + 8, _CHOICE_SIDE + 8), 15, theme.ink, outline=2
             )
-        elif state.turn == PLACER:
-            if not (taken := state.boards[0].cells[cell]):
+        else:
+            if not (taken := state.cells[cell]):
                 look = board.looks[self.game.placeable[kind]]
                 ghost = board.layout.tile(cell, look._replace(colour=faded(look.colour, 0.6)))
                 board.layout.draw_tiles(canvas, [ghost._replace(zoom=0.7)])
-            board.layout.draw_cursor(canvas, theme, state.boards[0], cell, not taken)
+            board.layout.draw_cursor(canvas, theme, state, cell, not taken)
 
 
 class PlaceControls(Controls):

@@ -34,6 +34,10 @@ class BubbleVersusView(MatchView):
     def __init__(self, game: BubbleVersus) -> None:
         super().__init__(game)
         self._sides = [BubbleView(game.base), BubbleView(game.base)]
+        for side in self._sides:
+            side.in_match = True
+        self.board_box = self.board_box._replace(width=self.board_box.width + WIDTH)
+        self.message_box = self.message_box._replace(x=self.message_box.x - WIDTH / 2)
         self._shifts = [-WIDTH / 2, WIDTH / 2]
         self.buttons = {name: box._replace(x=box.x - WIDTH / 2) for name, box in self.buttons.items()}
 
@@ -67,10 +71,18 @@ class BubbleVersusView(MatchView):
             side.draw_status(canvas, state.boards[seat])
 
     def draw_scores(self, canvas: Canvas, state: Record, score: int, best: int) -> None:
-        for seat, side in self._each_side(canvas):
-            own, queue = side.score_boxes
+        own, queue = self.score_boxes
+        for seat, _ in self._each_side(canvas):
+            self.draw_rounds(canvas, state)
             self.draw_tally(canvas, own, self.names[seat], state.scores[seat], seat == self.seat)
             self.draw_tally(canvas, queue, "Incoming", state.queues[seat], state.queues[seat] > 0)
+
+    def caption(self, before: Record, action: float) -> str | None:
+        """Tell of the shots once both are fired, but not of the person's own."""
+        if before.turn == 0:
+            return None
+        aims = enumerate(map(self.name_action, (before.waiting_action, action)))
+        return ", ".join(f"{self.names[seat]} aimed at {aim}" for seat, aim in aims if seat != self.seat)
 
     def aim_toward(self, x: float, y: float) -> float | None:
         return self._sides[0].aim_toward(x + WIDTH / 2, y)

@@ -1,4 +1,4 @@
-"""The view of a user's two-player game: the board's own scene, with both players' scores."""
+"""The view of a game in which two players take turns on one board, such as a user's own."""
 
 from ....envs.events import Event
 from ....envs.state.records import Record

@@ -28,7 +28,7 @@ from .sounds import WALTZ, WORD
 _READY, _MUTED_INK = colour("#ffdd80"), colour("#6f9a90")
 _CHIP = {3: colour("#d3e9de"), 4: colour("#f7d9a8"), 5: colour("#f8cd5a")}
 _LIGHT_SECONDS, _VANISH_SECONDS = 0.34, 0.14
-_CHIP_COLUMNS, _CHIP_ROWS, _CHIP_WIDTH, _CHIP_HEIGHT, _CHIPS_TOP = 3, 2, 102, 32, 568
+_CHIP_COLUMNS, _CHIP_ROWS, _CHIP_WIDTH, _CHIP_HEIGHT, _CHIPS_TOP = 3, 2, 102, 32, 572
 _sparkles = partial(burst, icon="sparkle", count=6, speed=200, size=20, spread=8, gravity=80)
 
 
@@ -69,9 +69,13 @@ class WordsView(TabletopView):
     def look(self, value: int) -> Look:
         return Look(CREAM, LETTER_INK, (marks.face, self.game.label(value), str(LETTER_VALUES[value])))
 
+    def statistics(self, state: Record) -> dict[str, str]:
+        words = recent_words(state, 1)
+        return ({"last word": words[0][0].upper()} if words else {}) | super().statistics(state)
+
     def draw_backdrop(self, canvas: Canvas) -> None:
         super().draw_backdrop(canvas)
-        canvas.text("RECENT WORDS", (WIDTH / 2, _CHIPS_TOP - 32), 11, _MUTED_INK)
+        canvas.text("RECENT WORDS", (WIDTH / 2, _CHIPS_TOP - 29), 11, _MUTED_INK)
         for index in range(_CHIP_COLUMNS * _CHIP_ROWS):
             canvas.shape(self._chip(index), 10, colour("#c3ddd1"), outline=1.5)
 

@@ -10,7 +10,7 @@ flat PASS vec4 ink;     // and the darkening of the sides
 flat PASS vec4 bounds;
 flat PASS vec4 sweep;   // the side corner that leads the outline, and depth for each unit along the travel
 flat PASS vec4 walls;   // depth at which the ray meets each wall: for each unit of `point`, and at its origin
-flat PASS vec4 tone;    // 1 / height, warmth, whether the mark is outlined
+flat PASS vec2 tone;    // 1 / height, warmth
 
 #ifdef VERTEX
 layout(location = 0) in vec4 frame;     // centre of the top face on screen, half size
@@ -19,7 +19,7 @@ layout(location = 2) in vec4 solid;     // its z on screen, height, radius
 layout(location = 3) in vec4 colour;
 layout(location = 4) in vec4 finish;    // ink, chamfer
 layout(location = 5) in vec4 region;    // the face's mark in the atlas
-layout(location = 6) in vec4 lighting;  // contrast, how much darker the sides are, whether the mark is outlined
+layout(location = 6) in vec4 lighting;  // contrast, how much darker the sides are
 
 void main() {
     vec2 travel = inverse(mat2(axes)) * solid.xy;
@@ -38,7 +38,7 @@ void main() {
     paint = colour;
     sweep = vec4(box.xy * sign(vec2(ray.y, -ray.x)), ray.xy / dot(ray.xy, ray.xy));
     walls = vec4(-1.0 / ray.xy, -(box.xy + 0.8 * box.z) / abs(ray.xy));
-    tone = vec4(1.0 / solid.z, clamp((colour.r - colour.b) * 6.0, 0.0, 1.0), lighting.z, 0.0);
+    tone = vec2(1.0 / solid.z, clamp((colour.r - colour.b) * 6.0, 0.0, 1.0));
     ink = vec4(finish.rgb, lighting.y);
 }
 #else
@@ -80,9 +80,8 @@ void main() {
     float darkening = 0.75 * ink.a + (0.08 - 0.3 * ink.a) * depth * tone.x;
     vec3 colour = lit(facing + on_chamfer * (lamp.z * 0.85 - 0.2 * facing)) * (1.0 - darkening * (1.0 - on_chamfer));
 
-    float mark = texture(image, clamp(texel, bounds.xy, bounds.zw)).r * (1.0 + tone.z);
-    vec3 behind = mix(paint.rgb, paint.rgb * paint.rgb * vec3(0.66, 0.56, 0.4), min(mark, tone.z));
-    colour = mix(colour, mix(behind, ink.rgb, max(mark - tone.z, 0.0)), cover(from_top, ray.w));
+    float mark = texture(image, clamp(texel, bounds.xy, bounds.zw)).r;
+    colour = mix(colour, mix(paint.rgb, ink.rgb, mark), cover(from_top, ray.w));
     result = vec4(colour, 1.0) * (paint.a * cover(min(from_top, min(from_rim, from_side)), ray.w));
 }
 #endif

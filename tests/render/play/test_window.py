@@ -66,12 +66,14 @@ def move(app):
     return json.loads(app.line())
 
 
-def row(index, count, has_line=False):
-    return Menu("", "line" * has_line, [None] * count).rects[index]
+def row(index, count, has_line=False, is_ending=False):
+    return Menu("", "line" * (has_line or is_ending), [None] * count, {"": ""} if is_ending else {}).rects[
+        index
+    ]
 
 
-def menu_is_open(app, theme, count, has_line=False):
-    first = row(0, count, has_line)
+def menu_is_open(app, theme, count, has_line=False, is_ending=False):
+    first = row(0, count, has_line, is_ending)
     return app.shows((first.x - 100, first.y + 8), theme.button)
 
 
@@ -161,14 +163,14 @@ def test_keep_playing_goes_on_past_2048_and_play_again_restarts(display):
         assert move(app) == {"action": DOWN, "score": 2048, "cause": None}
     with loop(display, "swipegym/2048-v0", [[0, 3, 4, 5], [6, 7, 8, 9], [3, 4, 5, 6], [7, 8, 9, 3]]) as app:
         app.keys("Left")
-        eventually(lambda: menu_is_open(app, theme, 2, has_line=True))
+        eventually(lambda: menu_is_open(app, theme, 2, is_ending=True))
         time.sleep(0.6)
-        app.click(row(1, 2, has_line=True))
+        app.click(row(1, 2, is_ending=True))
         eventually(
-            lambda: app.shows((8, 8), theme.page, 1) and not menu_is_open(app, theme, 2, has_line=True)
+            lambda: app.shows((8, 8), theme.page, 1) and not menu_is_open(app, theme, 2, is_ending=True)
         )
         app.keys("Escape", "Up")
-        eventually(lambda: menu_is_open(app, theme, 2, has_line=True))
+        eventually(lambda: menu_is_open(app, theme, 2, is_ending=True))
         app.keys("Return")
         assert move(app)["cause"] == "no_moves"
 
@@ -180,14 +182,12 @@ def test_every_button_works(display):
         eventually(lambda: app.shows((320, PLACES[0].y + 30), view.theme.page))
         app.click(PLACES[0])
         app.window("2048")
-        eventually(lambda: app.shows((40, view.note_height + 11), view.theme.ink))  # The how-to.
+        eventually(lambda: app.shows((180, view.message_box.y + 11), view.theme.ink))  # The how-to.
         app.keys(*["Left", "Down", "Right", "Up"] * 4)
-        eventually(lambda: saved(env_id)[1] and not app.shows((40, view.note_height + 11), view.theme.ink))
+        eventually(lambda: saved(env_id)[1] and not app.shows((180, view.message_box.y + 11), view.theme.ink))
 
         app.click(view.buttons["hint"])
-        eventually(
-            lambda: (np.abs(app.picture()[300:450, 130:280] - [145, 125, 106]).sum(axis=2) < 25).sum() > 2000
-        )
+        eventually(lambda: app.shows(np.add(view.buttons["hint"][:2], (0, -24.5)), view.theme.ink))
 
         def choose(index):
             eventually(
@@ -276,7 +276,7 @@ def test_a_seeded_game_and_an_idle_window_cost_no_saved_game_or_replay(display, 
     with App(display, *PLAY, env_id, "--seed", 1) as app:
         app.window(" - swipegym")
         app.keys("Left")
-        eventually(lambda: not app.shows((40, view.note_height + 11), view.theme.ink) and saved(env_id)[2])
+        eventually(lambda: not app.shows((180, view.message_box.y + 11), view.theme.ink) and saved(env_id)[2])
         app.keys("p")
         eventually(lambda: menu_is_open(app, view.theme, 7))
         assert moves_saved(env_id) == first.actions
@@ -487,10 +487,12 @@ def test_a_cube_is_played_by_mouse_and_keys_from_any_side(display):
             lambda: app.keys("a"),
             lambda: (app.drag(-112, 0, view.layout.dial[:2]), app.drag(60, 0)),
             lambda: (app.click(view.layout.dial), app.drag(60, 0)),
+            lambda: app.drag(0, -60),
+            lambda: app.drag(-45, 45),
         ):
             gesture()
             actions.append(move(app)["action"])
-        assert actions == [4, 5, 4, 5, LEFT, UP, RIGHT]
+        assert actions == [4, 5, 4, 5, LEFT, UP, RIGHT, 4, DOWN]
         time.sleep(1)
         before = app.picture()
         app.xdotool("keydown", "j")
@@ -557,8 +559,12 @@ def test_the_home_menu_has_matches_and_imported_games(display):
         app.window()
         eventually(lambda: app.shows((320, PLACES[0].y + 30), CARD.colours[0]))
         app.click(home.tabs(3)[1])
-        app.keys("Return")
+        app.keys("Return", "Escape", "Return", "Up", "Return")  # Back from the levels, and then Easy.
         app.window("2048 duel")
+        app.keys("Left", "Down")
+        with closing(Saves()) as saves:
+            slot = slot_for("swipegym/Duel-v0", make_game("duel")) + " in seat 0 against random"
+            eventually(lambda: saves.episode_in_progress(slot))
         app.keys("p", "Up", "Return")
         eventually(lambda: app.shows((320, PLACES[2].y + 30), (0, 0, 0)))
         app.keys("Right", "Return")
