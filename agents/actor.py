@@ -27,23 +27,30 @@ def by_seat(agents: Agent | Pair) -> tuple[Agent, ...]:
     return agents if isinstance(agents, Pair) else (agents,)
 
 
-def act_of(agent: Agent) -> Callable[[Turn], Any]:
+def _blamed(agent: Agent, method: Callable[[Turn], Any]) -> Callable[[Turn], Any]:
     """An error in a user's own subclass of `Agent` is shown with its traceback."""
-    return (
-        agent.act if type(agent).__module__.startswith("swipegym.") else partial(call_users_code, agent.act)
-    )
+    return method if type(agent).__module__.startswith("swipegym.") else partial(call_users_code, method)
+
+
+def act_of(agent: Agent) -> Callable[[Turn], Any]:
+    return _blamed(agent, agent.act)
 
 
 class Actor:
     """Asks an agent for its moves in a batch of envs, or each agent of a pair for those of its own seat.
 
     With `transcribe(agent, turn, seat, moves_so_far)`, an agent that reads prompts is asked through that.
+    With `on_values(values)`, an agent that ranks its moves is first asked for its action values.
     """
 
     def __init__(
-        self, agents: Agent | Pair, num_envs: int, transcribe: Callable[..., Any] | None = None
+        self,
+        agents: Agent | Pair,
+        num_envs: int,
+        transcribe: Callable[..., Any] | None = None,
+        on_values: Callable[[np.ndarray], Any] | None = None,
     ) -> None:
-        self._agents, self._transcribe = by_seat(agents), transcribe
+        self._agents, self._transcribe, self._on_values = by_seat(agents), transcribe, on_values
         self._observer_notes = np.zeros((len(self._agents), num_envs))
         self._recurrent = [np.zeros((num_envs, agent.recurrent_size), np.float32) for agent in self._agents]
 
@@ -87,6 +94,10 @@ class Actor:
         observer = agent.observer
         notes = all_notes[envs] if observer.keeps_notes else all_notes[: len(envs)]
         recurrent = all_recurrent[envs] if agent.recurrent_size else all_recurrent[: len(envs)]
+        if self._on_values and agent.values_are and not agent.game.continuous:
+            obs = observe(agent, cells.copy(), states, notes.copy())
+            values = _blamed(agent, agent.rank)(Turn(obs, masks != 0, keys, envs.copy(), recurrent.copy()))
+            self._on_values(np.where(masks, values, -np.inf))
         turn = Turn(observe(agent, cells, states, notes), masks.view(bool), keys, envs.copy(), recurrent)
         if self._transcribe and observer.is_text:
             answer = self._transcribe(agent, turn, seat, states["steps"])

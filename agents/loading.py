@@ -163,13 +163,16 @@ def load_pair(first: AgentSource, second: AgentSource, request: Request) -> Pair
     return Pair(agent, opponent)
 
 
-def hint_agent(game: Game) -> Agent:
-    """Load the strongest agent that can give a move in a moment. No shipped network knows a user's game."""
+def hint_agent(game: Game, seconds: float | None = HINT_SECONDS) -> Agent:
+    """Load the strongest agent that can give a move in a moment. No shipped network knows a user's game.
+
+    With no `seconds`, the agent searches to its usual depth.
+    """
     profile, path = profile_of(game), f"{type(game).__module__}:{type(game).__qualname__}"
     ids = [each for each in registered_ids() if find_spec(each).kwargs["rules"] == path]
     if profile.hint != "search" and path.startswith("swipegym.") and ids:
-        return load(ids[0], OURS + profile.hint, seconds=HINT_SECONDS, **game.options)
-    return resolve_factory(profile.agents["search"].factory)(game, None, HINT_SECONDS)
+        return load(ids[0], OURS + profile.hint, seconds=seconds, **game.options)
+    return resolve_factory(profile.agents["search"].factory)(game, None, seconds)
 
 
 def agent_names(env_id: str) -> list[str]:

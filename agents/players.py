@@ -7,7 +7,16 @@ from ..envs import checks
 from ..envs.registry import find_spec, players_of, with_opponent
 from .actor import Pair, by_seat
 from .agent import Agent
-from .loading import OURS, AgentSource, Request, load_agent, load_pair, require_observation, split_observation
+from .loading import (
+    OURS,
+    AgentSource,
+    Request,
+    load_agent,
+    load_pair,
+    name_of,
+    require_observation,
+    split_observation,
+)
 from .wrapping import Wrappers
 
 
@@ -15,6 +24,8 @@ class Players(NamedTuple):
     env_id: str
     agents: Agent | Pair
     max_steps: int | None
+    names: tuple[str, ...]
+    """The name of the agent in each seat."""
 
 
 def pop_time_limit(env_id: str, options: dict[str, Any]) -> int | None:
@@ -40,6 +51,7 @@ def load_players(
         env_id, options = with_opponent(env_id, options)
     max_steps = pop_time_limit(env_id, options)
     request = Request(env_id, options, observation, depth, seconds, wrappers)
+    sources = (agent, f"{OURS}random" if versus is None else versus)[: players_of(env_id)]
     if players_of(env_id) == 1:
         agents = load_agent(agent, request)
     elif wrappers:
@@ -47,6 +59,6 @@ def load_players(
             "wrappers are for one-player games: in a match, apply them in a function of your own"
         )
     else:
-        agents = load_pair(agent, f"{OURS}random" if versus is None else versus, request)
+        agents = load_pair(agent, sources[-1], request)
     require_observation(observation, *by_seat(agents))
-    return Players(env_id, agents, max_steps)
+    return Players(env_id, agents, max_steps, tuple(map(name_of, sources)))

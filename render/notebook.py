@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import itertools
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from ..envs.replays.replay import Replay
 from .camera import Camera
 from .drawing.geometry import HEIGHT, WIDTH
 from .gl.context import RenderError
+from .scenes import EpisodeScene
 from .stage import Stage, make_view
 from .video import VideoWriter
 
@@ -69,11 +71,8 @@ def _last_moves(replay: Replay, count: int) -> Replay:
     """Return a replay of at most the last `count` moves."""
     if (first := len(replay.actions) - count) <= 0:
         return replay
-    batch = Batch(replay.game, when_over="refuse")
-    batch.restore(replay.rests[first - 1] if replay.rests else replay.start)
-    for action in () if replay.rests else replay.actions[:first]:
-        batch.step_one(action)
-    tail = Replay(replay.game, batch.states)
+    tail = Replay(replay.game, next(itertools.islice(replay.positions(), first - 1, None)))
+    tail.players = replay.players
     tail.actions, tail.rests, tail.last = replay.actions[first:], replay.rests[first:], replay.last
     return tail
 
@@ -106,7 +105,7 @@ def replay_html(replay: Replay) -> str:
     try:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "replay.mp4")
-            VideoWriter(path, (width, HEIGHT), _FPS, speed).write(_last_moves(tail, count))
+            VideoWriter(path, (width, HEIGHT), _FPS, speed).write(EpisodeScene(_last_moves(tail, count)))
             source = _data_url("video/mp4", path.read_bytes())
     except RenderError as error:
         return _as_text(game, replay.last, caption, error)

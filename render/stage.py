@@ -12,6 +12,7 @@ from .drawing.colours import faded
 from .drawing.dialog import Dialog
 from .drawing.easing import ease_out, progress
 from .drawing.flourishes import Flourish, confetti
+from .drawing.geometry import HEIGHT, WIDTH
 from .sound import effects
 from .sound.cues import Cue
 from .view import Motion, View
@@ -49,7 +50,8 @@ class Stage:
         self.view = make_view(game)
         self.view.symbols = symbols
         key = (type(self.view), game.title, game.board_shape)
-        self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop, self.view.screens)
+        extent = (WIDTH * self.view.screens, HEIGHT)
+        self.backdrop = Backdrop(key, self.view.theme.page, self.view.draw_backdrop, extent)
         self.best = 0
         """The best score so far. Beating it is announced."""
 

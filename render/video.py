@@ -1,8 +1,9 @@
-"""Turns a replay into an MP4 or a GIF, a frame at a time."""
+"""Turns a scene into an MP4 or a GIF, a frame at a time."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -14,22 +15,22 @@ from av.filter.context import FilterContext
 
 from ..envs import checks
 from ..envs.adapters.display import frame_size
-from ..envs.replays.replay import Replay
 from ..envs.system.files import replacing
-from .camera import Camera
+from .camera import render_frame
+from .scenes import Scene
 from .sound.cues import Cue
 from .sound.mixer import Mixer
 from .sound.synthesis import RATE
-from .stage import make_view
 
 OPENING_SECONDS, CLOSING_SECONDS, ENDING_SECONDS = 0.4, 0.8, 2.5
+SCREEN_SIZE, GRID_SIZE = (450, 800), (1280, 720)
 _PALETTE_FPS = 7
 # Video players guess any colour tag that is missing. These are FFmpeg's codes for sRGB's primaries and curve,
 # and for the converter's own matrix and range.
 _COLOUR_TAGS = {"color_primaries": 1, "color_trc": 13, "colorspace": 6, "color_range": 1}
 _FADE_SAMPLES = RATE // 2
 # GIF counts time in hundredths of a second.
-_DEFAULTS = {".mp4": ((450, 800), 60), ".gif": ((270, 480), 25)}
+_DEFAULTS = {".mp4": (1.0, 60), ".gif": (0.6, 25)}
 
 
 class Shot(NamedTuple):
@@ -41,18 +42,17 @@ class Shot(NamedTuple):
 
 
 class VideoWriter:
-    """Writes a replay as an MP4 with sound, or as a GIF, in constant memory.
+    """Writes a scene as an MP4 with sound, or as a GIF, in constant memory.
 
     The options are checked at once, so that a mistake shows before a long episode is played.
 
     Args:
         path: The file to write. Its suffix, .mp4 or .gif, picks the format.
-        size: The width and height, in pixels. The default for each screen is 450 × 800 in an MP4, and 270 ×
-            480 in a GIF.
+        size: The width and height, in pixels. The default is `usual_size` in an MP4, and three fifths of that
+            in a GIF.
         fps: Frames per second. The default is 60 in an MP4, and 25 in a GIF.
         speed: How many times faster than normal the moves play, from 0.05 to 1000.
-        symbols: Whether to mark colours with shapes too, for colour-blind players.
-        screens: The view's `screens`, which widens the default size.
+        usual_size: The size that suits the scene.
 
     Raises:
         ValueError: If the suffix is unknown, or an option is out of range.
@@ -64,14 +64,12 @@ class VideoWriter:
         size: tuple[int, int] | None = None,
         fps: int | None = None,
         speed: float = 1.0,
-        symbols: bool = False,
-        screens: int = 1,
+        usual_size: tuple[int, int] = SCREEN_SIZE,
     ) -> None:
-        self.symbols = symbols
         self.path = path
         self._kind = checks.one_of(f"the suffix of {path.name}", path.suffix.lower(), _DEFAULTS)
-        (width, height), default_fps = _DEFAULTS[self._kind]
-        self.size = frame_size(size or (width * screens, height), "size")
+        zoom, default_fps = _DEFAULTS[self._kind]
+        self.size = frame_size(size or [round(side * zoom) for side in usual_size], "size")
         self.fps = checks.whole_number(
             "fps", default_fps if fps is None else fps, 1, 50 if self._kind == ".gif" else 240
         )
@@ -81,65 +79,61 @@ class VideoWriter:
         if self._kind == ".mp4" and (self.size[0] % 2 or self.size[1] % 2):
             raise ValueError(f"an MP4's width and height must be even, not {self.size}")
 
-    def film(self, replay: Replay, fps: int, on_move: Callable[[], object] = lambda: None) -> Iterator[Shot]:
-        """Render a replay a frame at a time. Each move begins as the one before comes to rest.
+    def film(self, scene: Scene, fps: int, on_move: Callable[[], object] = lambda: None) -> Iterator[Shot]:
+        """Render a scene a frame at a time. Each move begins as the one before comes to rest.
 
         Args:
-            replay: The episode to render.
+            scene: What to render.
             fps: Frames per second.
             on_move: Called after each move, to show progress.
 
         Yields:
             Each frame, with its sounds.
         """
-        camera, speed = Camera(replay.game, self.size, self.symbols), self.speed
-        camera.stage.show(replay.start[0])
-        frame, cues = 0, []
+        scene.rewind()
+        speed, frame, cues = self.speed, 0, []
 
         def shoot_until(time: float) -> Iterator[Shot]:
             nonlocal frame, cues
-            while frame / fps * speed < time:
-                yield Shot(camera.frame(frame / fps * speed), cues)
+            while (moment := frame / fps * speed) < time:
+                yield Shot(render_frame(self.size, scene.backdrop, partial(scene.draw, now=moment)), cues)
                 frame, cues = frame + 1, []
 
-        now = OPENING_SECONDS * speed
-        for move in replay.moves():
-            yield from shoot_until(now)
-            cues += [cue._replace(time=cue.time / speed) for cue in camera.stage.play(move, now)]
-            now = camera.stage.rests_at
+        yield from shoot_until(now := OPENING_SECONDS * speed)
+        while (sounds := scene.play_next(now)) is not None:
+            cues += [cue._replace(time=cue.time / speed) for cue in sounds]
+            yield from shoot_until(now := scene.rests_at)
             on_move()
-        yield from shoot_until(
-            now + speed * (ENDING_SECONDS if camera.stage.state.ending else CLOSING_SECONDS)
-        )
+        yield from shoot_until(now + speed * (ENDING_SECONDS if scene.has_ended else CLOSING_SECONDS))
 
-    def write(self, replay: Replay, on_move: Callable[[], object] = lambda: None) -> None:
+    def write(self, scene: Scene, on_move: Callable[[], object] = lambda: None) -> None:
         """Write the video. An existing file is replaced only once the new one is complete.
 
         Args:
-            replay: The episode to render.
+            scene: What to render.
             on_move: Called after each move, to show progress.
         """
-        shots = self.film(replay, self.fps, on_move)
+        shots = self.film(scene, self.fps, on_move)
         # With its index first, an MP4 can play before it has been downloaded.
         options = {"movflags": "+faststart"} if self._kind == ".mp4" else {}
         with (
-            replacing(self.path) as partial,
-            av.open(str(partial.absolute()), "w", container_options=options) as container,
+            replacing(self.path) as part,
+            av.open(str(part.absolute()), "w", container_options=options) as container,
         ):
             write = self._write_gif if self._kind == ".gif" else self._write_mp4
-            write(container, replay, shots)
+            write(container, scene, shots)
 
     def _frame(self, index: int, shot: Shot) -> av.VideoFrame:
         frame = av.VideoFrame.from_ndarray(shot.picture, "rgb24")
         frame.pts, frame.time_base = index, Fraction(1, self.fps)
         return frame
 
-    def _write_mp4(self, container: OutputContainer, replay: Replay, shots: Iterator[Shot]) -> None:
+    def _write_mp4(self, container: OutputContainer, scene: Scene, shots: Iterator[Shot]) -> None:
         video = container.add_stream("libx264", self.fps, {"preset": "veryfast", "crf": "20"})
         video.width, video.height = self.size
         for name, code in _COLOUR_TAGS.items():
             setattr(video.codec_context, name, code)
-        audio, mixer = container.add_stream("aac", RATE, layout="stereo"), Mixer(make_view(replay.game).music)
+        audio, mixer = container.add_stream("aac", RATE, layout="stereo"), Mixer(scene.music)
 
         def sound_until(end: int, fade: bool = False) -> None:
             first, samples = mixer.position, mixer.read(end - mixer.position)
@@ -164,19 +158,19 @@ class VideoWriter:
         width, height = self.size
         return graph.add_buffer(width=width, height=height, format="rgb24", time_base=Fraction(1, self.fps))  # pyright: ignore
 
-    def _palette(self, replay: Replay) -> av.VideoFrame:
+    def _palette(self, scene: Scene) -> av.VideoFrame:
         """Choose the GIF's colours in a quick first pass. A single pass would keep every frame in memory."""
         graph = av.filter.Graph()
         graph.link_nodes(self._source(graph), graph.add("palettegen"), graph.add("buffersink")).configure()
-        for index, shot in enumerate(self.film(replay, _PALETTE_FPS)):
+        for index, shot in enumerate(self.film(scene, _PALETTE_FPS)):
             graph.push(self._frame(index, shot))
             with suppress(BlockingIOError):  # Frames pile up in a graph until something is asked of it.
                 graph.pull()
         graph.push(None)
         return cast(av.VideoFrame, graph.pull())
 
-    def _write_gif(self, container: OutputContainer, replay: Replay, shots: Iterator[Shot]) -> None:
-        palette = self._palette(replay)
+    def _write_gif(self, container: OutputContainer, scene: Scene, shots: Iterator[Shot]) -> None:
+        palette = self._palette(scene)
         graph = av.filter.Graph()
         pictures = self._source(graph)
         palettes = graph.add_buffer(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..envs.events import Event
 from ..envs.game import Game
 from ..envs.state.describer import describer_of
@@ -79,6 +81,8 @@ class View:
     """Where tips, notes and announcements show, one at a time. Nothing else should be drawn there."""
     heading_box = Rect(WIDTH / 2, 58, 320, 56)
     """Where a two-player game shows its players, their scores and the rounds that are left."""
+    default_names: Sequence[str] = ("Player",)
+    """What to call the player in each seat, where a replay does not name them."""
     in_match = False
     """Whether the view draws the board of a two-player game. It must then leave `heading_box` empty."""
     cards: Sequence[Card] = ()
@@ -143,6 +147,16 @@ class View:
             now: The time on the stage's clock, in seconds.
         """
         controls.draw(canvas, state, now)
+
+    def draw_values(self, canvas: Canvas, state: Record, shares: np.ndarray, played: int | None) -> None:
+        """Draw an agent's values behind the pieces, for the inspector. By default, only its panel has them.
+
+        Args:
+            canvas: The canvas to draw on.
+            state: The state in which the agent is to move.
+            shares: Each action's value, scaled from 0 to 1 for the best. An illegal action has NaN.
+            played: The index of the action that was played, if it is one of them.
+        """
 
     def draw_backdrop(self, canvas: Canvas) -> None:
         """Draw the part of the picture that never changes. It is drawn once for each size of frame.

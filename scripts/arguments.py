@@ -46,7 +46,22 @@ Versus = Annotated[
 ]
 _AGENT_HELP = "A name from `swipegym list`, a run's folder, or the MODULE:NAME of your own."
 AgentName = Annotated[str, typer.Option("--agent", help=_AGENT_HELP, callback=find_users_module)]
+AgentNames = Annotated[
+    list[str],
+    typer.Option(
+        "--agent",
+        help=f"{_AGENT_HELP} Repeat it to put agents side by side.",
+        callback=lambda names: [*map(find_users_module, names)],
+    ),
+]
 AnyAgent = Annotated[str | None, typer.Option("--agent", help=_AGENT_HELP, callback=find_users_module)]
+_JUDGE_HELP = "A stronger agent, whose values are shown, and who marks the worst moves."
+JudgeName = Annotated[
+    str | None, typer.Option("--judge", metavar="AGENT", help=_JUDGE_HELP, callback=find_users_module)
+]
+Overlay = Annotated[
+    bool, typer.Option("--overlay", help="Show the inspector's panel beside the game in a video.")
+]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option(
@@ -69,7 +84,7 @@ Size = Annotated[
         "--render-size",
         "--size",
         metavar="WxH",
-        help="The video's size. The default is 450x800, or 270x480 in a GIF.",
+        help="The video's size. The default is 450x800, or 1280x720 for a grid. A GIF is smaller.",
     ),
 ]
 Fps = Annotated[int | None, typer.Option(help="The video's frames a second: 60, or 25 in a GIF.")]

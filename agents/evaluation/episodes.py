@@ -1,7 +1,8 @@
 """Plays whole episodes with an agent."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from ...envs.game import NO_MOVE, PLAYING, TIME_LIMIT
 from ...envs.replays.replay import Replay
 from ...envs.state.stream import rngs_for, scramble
 from ...envs.system.blame import call_users_code
-from ..actor import Actor, Pair, act_of
+from ..actor import Actor, Pair, act_of, by_seat
 from ..agent import Agent, Turn, observe
 from ..chat.transcripts import Transcript
 from ..wrapping import EpisodeEnv, Wrappers, wrap
@@ -117,13 +118,20 @@ def play_out(
     return played._replace(moves=np.concatenate(moves)) if keep_moves else played
 
 
+def values_at(
+    agent: Agent, states: np.ndarray, cells: np.ndarray, masks: np.ndarray, keys: np.ndarray
+) -> np.ndarray:
+    """Find an agent's action values in some states, each by itself. An illegal action has minus infinity."""
+    count, obs = len(states), observe(agent, cells.copy(), states, np.zeros(len(states)))
+    turn = Turn(obs, masks != 0, keys, np.arange(count), np.zeros((count, 0), np.float32))
+    return np.where(masks, agent.rank(turn), -np.inf)
+
+
 def values_in_play(agent: Agent, seed: int, states: np.ndarray, step: Step) -> np.ndarray:
     """Find the action values that an agent had in each state of a seed's episode. The last has none."""
-    count, values = len(states) - 1, np.full(step.masks.shape, -np.inf, np.float32)
-    keys = scramble(_first_keys(range(seed, seed + 1)) + np.arange(count, dtype=np.uint64))
-    obs, masks = observe(agent, step.obs[:-1].copy(), states[:-1], np.zeros(count)), step.masks[:-1] != 0
-    turn = Turn(obs, masks.copy(), keys, np.arange(count), np.zeros((count, 0), np.float32))  # pyright: ignore
-    values[:-1] = np.where(masks, agent.rank(turn), -np.inf)
+    values = np.full(step.masks.shape, -np.inf, np.float32)
+    keys: Any = scramble(_first_keys(range(seed, seed + 1)) + np.arange(len(states) - 1, dtype=np.uint64))
+    values[:-1] = values_at(agent, states[:-1], step.obs[:-1], step.masks[:-1], keys)
     return values
 
 
@@ -192,17 +200,60 @@ def play_here(
         yield play(agents, part, on_progress=on_progress)
 
 
-def play_one(agent: Agent | Pair, seed: int, max_steps: int | None) -> Replay:
-    """Play one episode and return its replay, which leaves out any reply that names no move."""
-    seed, replays = checks.whole_number("seed", seed, 0), []
+def start_episode(
+    agents: Agent | Pair,
+    seed: int,
+    max_steps: int | None,
+    names: Sequence[str] = (),
+    with_values: bool = False,
+) -> tuple[Replay, Iterator[np.ndarray]]:
+    """Begin the episode that `play_out` would play with a seed, to be played a move at a time.
 
-    def note(games: np.ndarray, states: np.ndarray, actions: Any) -> None:
-        if actions is None:
-            replays.append(Replay(agent.game, states))
-        elif agent.game.continuous or actions.item() != NO_MOVE:
-            replays[0].add(actions.item(), states)
+    Args:
+        agents: Who plays.
+        seed: The episode's seed.
+        max_steps: The time limit, if there is one.
+        names: The name of the agent in each seat, for the replay to keep.
+        with_values: Whether the replay keeps the action values of agents that rank their moves.
 
-    play_out(agent, range(seed, seed + 1), max_steps, on_move=note)
-    if (last := replays[0].last)["ending"][0] == TIME_LIMIT:  # A replay has no limit, and only stops.
-        last["ending"] = PLAYING
-    return replays[0]
+    Returns:
+        The replay, and an iterator that plays a move, adds it to the replay, and gives the state after it. A
+        reply that names no move is left out of both.
+    """
+    seeds, envs, values = range(checks.whole_number("seed", seed, 0), seed + 1), np.arange(1), []
+    batch = Batch(agents.game, max_episode_steps=max_steps, when_over="wait", takes_no_move=True)
+    first_step, actor = batch.reset(seed), Actor(agents, 1, on_values=values.extend if with_values else None)
+    replay = Replay(agents.game, batch.states)
+    replay.seed, replay.players = seed, names
+    replay.values_are = [agent.values_are for agent in by_seat(agents)]
+
+    def positions(step: Step) -> Iterator[np.ndarray]:
+        first_keys = _first_keys(seeds)
+        for move in itertools.count():
+            if step.endings[0]:
+                return
+            values.clear()
+            actions = actor.act(envs, step.obs, step.masks, _keys(first_keys, envs, move), batch.states)
+            step = batch.step(actions)
+            if agents.game.continuous or actions.item() != NO_MOVE:
+                if values:
+                    replay.values[len(replay.actions)] = values[0]
+                replay.add(actions.item(), batch.states)
+                if step.endings[0] == TIME_LIMIT:  # A replay has no limit, and only stops.
+                    replay.last["ending"] = PLAYING
+                yield replay.last
+
+    return replay, positions(first_step)
+
+
+def play_one(
+    agents: Agent | Pair,
+    seed: int,
+    max_steps: int | None,
+    names: Sequence[str] = (),
+    with_values: bool = False,
+) -> Replay:
+    """Play one whole episode, as `start_episode` does, and return its replay."""
+    replay, positions = start_episode(agents, seed, max_steps, names, with_values)
+    deque(positions, 0)
+    return replay

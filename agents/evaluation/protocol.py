@@ -91,16 +91,16 @@ def evaluate(
     if is_served and versus is None and players_of(env_id) == 1:
         options = {"max_episode_steps": MODEL_MOVES} | options
     episodes = (MODEL_EPISODES if is_served else 1000) if episodes is None else episodes
-    env_id, agents, max_steps = load_players(env_id, agent, versus, options, depth, seconds, wrappers)
+    env_id, agents, max_steps, seats = load_players(env_id, agent, versus, options, depth, seconds, wrappers)
     if isinstance(agents, Pair) and not (judge is None and starts is None):
         raise ValueError("judge and starts are for one-player games")
     agreement = None
     if judge is not None:
         judging = load_agent(judge, Request(env_id, agents.game.options, {}, None, None, wrappers=[]))
         agreement = Agreement(judging, name_of(judge), checks.whole_number("seed", seed, 0))
-    names = {"game": env_id, "agent": name_of(agent), **by_seat(agents)[0].search_limits()}
+    names = {"game": env_id, "agent": seats[0], **by_seat(agents)[0].search_limits()}
     if isinstance(agents, Pair):
-        names["rival"] = "random" if versus is None else name_of(versus)
+        names["rival"] = seats[1]
     most = _most_turns(agents, checks.whole_number("episodes", episodes, 1, MAX_EPISODES), max_steps)
     terms = names | {"options": agents.game.options, "seed": checks.whole_number("seed", seed, 0)}
     with (

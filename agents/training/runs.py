@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -23,6 +24,7 @@ from .weights import Weights, read_weights, write_weights
 WEIGHTS_FILE, CONFIG_FILE, COMPACT_FILE = "weights.safetensors", "config.json", "compact.safetensors"
 ENV_OPTIONS = ("illegal_reward", "illegal_move", "max_episode_steps", *OBSERVATION_OPTIONS)
 _LOCK_FILE, _PROGRESS_FILE, _INITIAL_FILE = ".lock", "progress.csv", "initial.safetensors"
+_SNAPSHOTS_FOLDER = "snapshots"
 _FIRST_CHECKPOINT_SECONDS, _SECONDS_BETWEEN_CHECKPOINTS = 5, 30
 _MOST_SHARE_FOR_CHECKPOINTS = 0.1
 
@@ -147,7 +149,7 @@ class Run:
     def __init__(self, folder: Path, config: Config, history: list[Progress]) -> None:
         self.folder, self.config, self.history = folder, config, history
         self.weights, self._saved_config = folder / WEIGHTS_FILE, config
-        self._next_checkpoint = time.monotonic() + _FIRST_CHECKPOINT_SECONDS
+        self._next_checkpoint, self._wants_snapshot = time.monotonic() + _FIRST_CHECKPOINT_SECONDS, False
 
     @classmethod
     def create(cls, folder: Path, config: Config, initial: Weights | None = None) -> Self:
@@ -221,13 +223,26 @@ class Run:
 
     @property
     def checkpoint_is_due(self) -> bool:
-        return time.monotonic() > self._next_checkpoint
+        return self._wants_snapshot or time.monotonic() > self._next_checkpoint
+
+    def ask_for_snapshot(self) -> None:
+        """Make a checkpoint due at once, and keep a copy of its weights."""
+        self._wants_snapshot = True
+
+    def snapshots(self) -> dict[int, Path]:
+        """Return the weights that have been kept, by their steps of training, in order."""
+        paths = (self.folder / _SNAPSHOTS_FOLDER).glob("*.safetensors")
+        return dict(sorted((int(path.stem), path) for path in paths if path.stem.isdecimal()))
 
     @contextmanager
     def saving(self) -> Iterator[None]:
         """Time the writing of a checkpoint and weights, so that slow checkpoints come less often."""
         began = time.monotonic()
         yield
+        if self._wants_snapshot:
+            self._wants_snapshot, steps = False, self.history[-1].steps if self.history else 0
+            with replacing(self.folder / _SNAPSHOTS_FOLDER / f"{steps}.safetensors") as partial:
+                shutil.copyfile(self.weights, partial)
         self._save_config()
         self.save_report(_PROGRESS_FILE, self._write_history)
         took = time.monotonic() - began

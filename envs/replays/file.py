@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import math
 import zlib
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from ..registry import from_saved
 from ..system.files import replacing
 from .replay import Replay
 
-FORMAT, FORMAT_VERSION = "swipegym-replay", 1
+FORMAT, FORMAT_VERSION = "swipegym-replay", 2
 MAX_BYTES = 200_000_000
 MAX_MOVES = 1_000_000
 _WORKED_OUT = ("legal", "stage")
@@ -56,6 +57,10 @@ def _states(game: Game, fields: dict[str, Any]) -> np.ndarray:
     return batch.states
 
 
+def _rounded(value: float) -> float | None:
+    return float(f"{value:.7g}") if math.isfinite(value) else None
+
+
 def encode(env_id: str, replay: Replay) -> bytes:
     """Return the contents of a replay's file."""
     content = {
@@ -67,6 +72,10 @@ def encode(env_id: str, replay: Replay) -> bytes:
         "actions": replay.actions,
         "rests": [_fields(states) for states in replay.rests],
         "score": int(replay.last["score"][0]),
+        "players": replay.players,
+        "seed": replay.seed,
+        "values": {move: [*map(_rounded, values.tolist())] for move, values in replay.values.items()},
+        "values_are": replay.values_are,
     }
     return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), compresslevel=4, mtime=0)
 
@@ -122,7 +131,28 @@ def _rebuild(content: dict[str, Any]) -> Replay:
         replay.add(action, batch.states)
     if replay.last["score"][0] != content["score"]:
         raise ValueError(f"its moves score {replay.last['score'][0]}, not {checks.show(content['score'])}")
+    if content["format_version"] > 1:
+        _read_players(replay, content)
     return replay
+
+
+def _read_players(replay: Replay, content: dict[str, Any]) -> None:
+    """Read who played, and their action values."""
+    game, seed, kinds = replay.game, content["seed"], content["values_are"]
+    replay.seed = None if seed is None else checks.whole_number("its seed", seed, 0)
+    for key, allowed in (("players", str), ("values_are", str | None)):
+        each_seat = content[key]
+        fits = isinstance(each_seat, list) and len(each_seat) in (0, game.players)
+        if not (fits and all(isinstance(each, allowed) for each in each_seat)):
+            raise ValueError(f"its {key} must be text for each seat, not {checks.show(each_seat)}")
+    replay.players, replay.values_are = tuple(content["players"]), tuple(kinds)
+    for move, row in content["values"].items():
+        values = np.nan_to_num(np.array(row, float), nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+        if values.shape != (len(game.action_names),) or game.continuous or not kinds:
+            raise ValueError(f"its values for move {checks.show(move)} do not fit the game's actions")
+        replay.values[checks.whole_number("a move with values", int(move), 0, len(replay.actions) - 1)] = (
+            values
+        )
 
 
 def write_replay(path: Path, env_id: str, replay: Replay) -> None:

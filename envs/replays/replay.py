@@ -1,7 +1,7 @@
 """`Replay` stores an episode as its first state and its actions, so that it can be played again."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,10 @@ class Replay:
         last: The state after the latest action, as an array of one record.
         rests: The state after each move, if the game's rules are plain Python. Physics repeats exactly only
             on one platform, so the actions alone would not be enough.
+        players: The name of the player in each seat, or nothing if they are not known.
+        seed: The episode's seed, if it is known.
+        values: The mover's action values for each move that has them, by the move's index.
+        values_are: What the values of each seat's player mean, or None for a player with none.
     """
 
     def __init__(self, game: Game, start: np.ndarray) -> None:
@@ -53,6 +57,10 @@ class Replay:
         self.start = self.last = start.copy()
         self.actions: list[float] = []
         self.rests: list[np.ndarray] = []
+        self.players: Sequence[str] = ()
+        self.seed: int | None = None
+        self.values: dict[int, np.ndarray] = {}
+        self.values_are: Sequence[str | None] = ()
 
     def add(self, action: float, after: np.ndarray) -> None:
         """Append a move.
@@ -76,9 +84,37 @@ class Replay:
         Returns:
             A replay that later calls to `add` on this one do not change.
         """
-        frozen = copy.copy(self)
-        frozen.actions, frozen.rests = [*self.actions], [*self.rests]
-        return frozen
+        return self.until(len(self.actions), self.last)
+
+    def until(self, moves: int, last: np.ndarray) -> "Replay":
+        """Copy the start of the replay.
+
+        Args:
+            moves: How many moves to keep.
+            last: The state after that many moves, as `positions` gives it.
+
+        Returns:
+            A replay to which other moves can be added.
+        """
+        start = copy.copy(self)
+        start.actions, start.rests, start.last = self.actions[:moves], self.rests[:moves], last
+        start.values = {move: values for move, values in self.values.items() if move < moves}
+        return start
+
+    def positions(self) -> Iterator[np.ndarray]:
+        """Find the state after each move. This is much faster than `moves`.
+
+        Returns:
+            An iterator over the states, each as an array of one record.
+        """
+        if self.rests:
+            yield from self.rests
+            return
+        batch = Batch(self.game, when_over="refuse")
+        batch.restore(self.start)
+        for action in self.actions:
+            batch.step_one(action)
+            yield batch.states.copy()
 
     def moves(self) -> Iterator[Move]:
         """Play the episode again from its first state.

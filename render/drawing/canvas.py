@@ -10,12 +10,14 @@ from typing import NamedTuple
 from . import marks
 from .atlas import Atlas
 from .colours import BLACK, Colour
-from .geometry import UPRIGHT, Axes, Point, Rect, Space, turned
+from .geometry import HEIGHT, UPRIGHT, WIDTH, Axes, Point, Rect, Space, turned
 from .marks import Mark
 
 # A face is foreshortened and swells, so its mark is drawn finer than the screen.
 _FACE_DETAIL = 1.4
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+CLIP = "clip"
+"""The kind of a run that holds the left, top, width and height to clip to, or nothing to stop clipping."""
 
 
 @lru_cache(maxsize=1024)
@@ -59,6 +61,18 @@ class Canvas:
         self._shift, self._drop = self._shift + across, self._drop + down
         yield
         self._shift, self._drop = before
+
+    @contextmanager
+    def clipped(self, rect: Rect) -> Iterator[None]:
+        """Keep everything that is drawn inside a `with` block within a rectangle. Such blocks do not nest.
+
+        Args:
+            rect: The rectangle.
+        """
+        x, y, width, height = rect
+        self.runs.append((CLIP, [x + self._shift - width / 2, y + self._drop - height / 2, width, height]))
+        yield
+        self.runs.append((CLIP, []))
 
     def _run(self, shader: str) -> list[float]:
         if not self.runs or self.runs[-1][0] != shader:
@@ -260,4 +274,5 @@ class Backdrop(NamedTuple):
     key: Hashable
     page: Colour
     draw: Draw
-    screens: int = 1
+    extent: Point = (WIDTH, HEIGHT)
+    """The width and height of the picture, in logical pixels."""

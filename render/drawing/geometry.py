@@ -32,8 +32,8 @@ class Rect(NamedTuple):
 class Letterbox(NamedTuple):
     """Where the logical screen lies in a frame of real pixels.
 
-    A picture of several screens spreads evenly to both sides, so its middle is where one screen's middle
-    would be.
+    A picture that is larger than one screen spreads evenly to all sides, so its middle is where one screen's
+    middle would be.
     """
 
     scale: float
@@ -41,8 +41,8 @@ class Letterbox(NamedTuple):
     top: int
 
     @classmethod
-    def fit(cls, width: int, height: int, screens: int = 1) -> Self:
-        scale = min(width / WIDTH / screens, height / HEIGHT)
+    def fit(cls, width: int, height: int, extent: Point = (WIDTH, HEIGHT)) -> Self:
+        scale = min(width / extent[0], height / extent[1])
         return cls(scale, round((width - WIDTH * scale) / 2), round((height - HEIGHT * scale) / 2))
 
     def logical(self, x: float, y: float) -> Point:

@@ -17,8 +17,8 @@ from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 
 from ..drawing.atlas import Atlas, AtlasFullError
-from ..drawing.canvas import Backdrop, Canvas, Draw
-from ..drawing.geometry import Letterbox
+from ..drawing.canvas import CLIP, Backdrop, Canvas, Draw
+from ..drawing.geometry import Letterbox, Point
 
 _SHADERS = Path(__file__).parent / "shaders"
 # For each kind of piece: its shader's file, and the macro that selects it.
@@ -131,7 +131,7 @@ class Painter:
         """Draw a frame off screen, and return it as a new RGB array."""
         width, height = size
         still = self._still(size, backdrop)
-        frame = self._paint(still, self._runs(size, draw, backdrop.screens), backdrop.screens)
+        frame = self._paint(still, self._runs(size, draw, backdrop.extent), backdrop.extent)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, frame.buffer)
         read, pixels = np.empty((height, width, 4), np.uint8), np.empty((height, width, 3), np.uint8)
         gl.glReadPixels(
@@ -147,17 +147,17 @@ class Painter:
         The first runs of a frame are often the same as in the last frame, so their pixels are kept.
         """
         still, kept = self._still(size, backdrop), self._target((backdrop.key, size, "kept"), size)
-        runs = self._runs(size, draw, backdrop.screens)
+        runs = self._runs(size, draw, backdrop.extent)
         if self._kept_on != (kept, self._atlas) or runs[: len(self._kept_runs)] != self._kept_runs:
             self._kept_on, self._kept_runs = (kept, self._atlas), []
         alike = len([*takewhile(bool, map(eq, runs, self._last_runs))])
         if alike > len(self._kept_runs):
             if not self._kept_runs:
                 still.copy_to(kept.buffer)
-            self._draw(kept, runs[len(self._kept_runs) : alike], backdrop.screens)
+            self._draw(kept, runs[len(self._kept_runs) : alike], backdrop.extent)
             self._kept_runs = runs[:alike]
         self._last_runs, done = runs, len(self._kept_runs)
-        self._paint(kept if done else still, runs[done:], backdrop.screens).copy_to(0, flipped=True)
+        self._paint(kept if done else still, runs[done:], backdrop.extent).copy_to(0, flipped=True)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
 
     def delete(self) -> None:
@@ -174,16 +174,16 @@ class Painter:
             gl.glClearColor(*backdrop.page)
             gl.glClear(gl.GL_COLOR_BUFFER_BIT)
             try:
-                self._draw(still, self._runs(size, backdrop.draw, backdrop.screens), backdrop.screens)
+                self._draw(still, self._runs(size, backdrop.draw, backdrop.extent), backdrop.extent)
             except BaseException:
                 self._targets.pop((backdrop.key, size)).delete()
                 raise
         return still
 
-    def _paint(self, under: _Target, runs: _Runs, screens: int) -> _Target:
+    def _paint(self, under: _Target, runs: _Runs, extent: Point) -> _Target:
         frame = self._target(under.size, under.size)
         under.copy_to(frame.buffer)
-        self._draw(frame, runs, screens)
+        self._draw(frame, runs, extent)
         return frame
 
     def _target(self, key: Hashable, size: tuple[int, int]) -> _Target:
@@ -197,8 +197,8 @@ class Painter:
         gl.glDeleteTextures(1, gl.GLuint(self._atlas_texture))
         self._atlas, self._atlas_texture = Atlas(side), _new_texture(gl.GL_R8, side, side)
 
-    def _runs(self, size: tuple[int, int], draw: Draw, screens: int) -> _Runs:
-        cleared, scale = False, Letterbox.fit(*size, screens).scale
+    def _runs(self, size: tuple[int, int], draw: Draw, extent: Point) -> _Runs:
+        cleared, scale = False, Letterbox.fit(*size, extent).scale
         while True:
             canvas = Canvas(self._atlas, scale)
             try:
@@ -209,8 +209,8 @@ class Painter:
             else:
                 return canvas.runs
 
-    def _draw(self, target: _Target, runs: _Runs, screens: int) -> None:
-        letterbox = Letterbox.fit(*target.size, screens)
+    def _draw(self, target: _Target, runs: _Runs, extent: Point) -> None:
+        letterbox = Letterbox.fit(*target.size, extent)
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._atlas_texture)
         while self._atlas.unsent:
             x, y, image = self._atlas.unsent.pop()
@@ -220,7 +220,14 @@ class Painter:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.buffer)
         gl.glViewport(0, 0, *target.size)
         for kind, values in runs:
-            self._program(kind).draw(values, target.size, letterbox)
+            if kind != CLIP:
+                self._program(kind).draw(values, target.size, letterbox)
+            elif values:
+                x, y, width, height = (round(length * letterbox.scale) for length in values)
+                gl.glEnable(gl.GL_SCISSOR_TEST)
+                gl.glScissor(letterbox.left + x, letterbox.top + y, width, height)
+            else:
+                gl.glDisable(gl.GL_SCISSOR_TEST)
 
     def _program(self, kind: str) -> _Program:
         if kind not in self._programs:

@@ -32,6 +32,18 @@ class Frontend:
         self.saves.set_switch(switch, self._switches[switch])
         self.play_music(self._music)
 
+    @property
+    def has_sound(self) -> bool:
+        """Whether the music or the effects are switched on."""
+        return any(map(self.is_on, _DEFAULT_SWITCHES))
+
+    def toggle_sound(self) -> None:
+        """Switch both the music and the effects off, or both on."""
+        had_sound = self.has_sound
+        for switch in _DEFAULT_SWITCHES:
+            if self.is_on(switch) == had_sound:
+                self.toggle(switch)
+
     def play_music(self, tune: Tune | None) -> None:
         """Loop a tune whenever the music is switched on. None stops the music."""
         self._music = tune

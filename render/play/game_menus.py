@@ -15,6 +15,8 @@ from .frontend import Frontend
 _FADE_SECONDS = 0.18
 # A menu that comes up by itself waits this long, so that a tap meant for the game does not answer it.
 _GRACE_SECONDS = 0.5
+TO_HOME, TO_INSPECTOR = "All Games", "Back to Inspector"
+"""The labels of the choice that leaves the game."""
 
 OtherEpisode = tuple[Callable[[], bool], Callable[[], object]]
 """Two functions: one says whether another episode is saved, and one makes it the next to be played."""
@@ -26,15 +28,16 @@ class GameMenus:
         frontend: Frontend,
         stage: Stage,
         save_replay: Callable[[], object] | None,
-        can_leave: bool,
+        way_out: str | None,
         other_episode: OtherEpisode | None,
+        review: Callable[[], object] | None,
     ) -> None:
         self._frontend, self._stage, self._other_episode = frontend, stage, other_episode
         self._last_choices = [Choice("Save Replay", save_replay)] if save_replay else []
-        self._last_choices += [Choice("All Games", self.leave)] if can_leave else []
+        self._last_choices += [Choice(way_out, self.leave)] if way_out else []
         self.open: Menu | None = None
         self._came_from: Menu | None = None
-        self._can_leave, self._viewing_board = can_leave, False
+        self._way_out, self._review, self._viewing_board = way_out, review, False
         self.left = self.new_game_wanted = False
         self._opened_at = self._ignores_input_until = 0.0
 
@@ -49,6 +52,10 @@ class GameMenus:
 
     def leave(self) -> None:
         self.left = True
+
+    def quit(self) -> None:
+        """Answer Esc outside a menu: go back to the inspector, or else close the window."""
+        (self.leave if self._way_out == TO_INSPECTOR else self._frontend.window.close)()
 
     def new_game(self) -> None:
         self.open, self.new_game_wanted = None, True
@@ -94,6 +101,7 @@ class GameMenus:
         state, view = self._stage.state, self._stage.view
         line = view.ending_line(state, state.score > best_before)
         choices = [Choice("Play Again", self.resume), Choice("See the Board", self._view_board)]
+        choices += [Choice("Review", self._review)] if self._review else []
         choices += self._last_choices
         self._show(Menu(view.ending_title(state), line, choices, view.statistics(state)), _GRACE_SECONDS)
 
@@ -105,7 +113,7 @@ class GameMenus:
         if self._came_from or self._stage.state.ending == PLAYING:
             self.open, self._came_from = self._came_from, None
         else:
-            (self.leave if self._can_leave else self._frontend.window.close)()
+            (self.leave if self._way_out else self._frontend.window.close)()
 
     def feed(self, event: Input) -> None:
         if not self.open or (time.perf_counter() < self._ignores_input_until and event.kind != "escape"):

@@ -11,7 +11,7 @@ from .hints import Hints
 from .notes import Notes
 from .playback import Playback
 
-WATCHING_NOTE = "Space pauses. The arrows change the speed."
+_WATCHING_NOTE = "Space pauses. The arrows change the speed."
 _WHILE_WATCHING = {"confirm": "pause", "up": "faster", "right": "faster", "down": "slower", "left": "slower"}
 
 
@@ -39,7 +39,7 @@ class InputRouter:
         elif self._menus.open:
             self._menus.feed(event)
         elif event.kind == "escape":
-            self._frontend.window.close()
+            self._menus.quit()
         elif event.kind in POINTER:
             on_button = self.taps.pressed
             if tapped := self.taps.feed(event, self._stage.view.buttons):
@@ -64,7 +64,7 @@ class InputRouter:
         elif name == "hint" and self.by_hand:
             self._hints.ask(self._stage.state)
         elif name == "hint":
-            self._notes.say(WATCHING_NOTE)
+            self._notes.say(_WATCHING_NOTE)
         elif name == "new_game":
             (self._menus.confirm_new_game if self.by_hand else self._menus.new_game)()
         elif name in ("faster", "slower") and not self.by_hand:

@@ -25,15 +25,25 @@ class Playback:
 
     def show(self, state: Record, opening: bool) -> None:
         self._stage.show(state, self.now if opening else -math.inf)
+        self.forget_cues()
+
+    def add(self, cues: list[Cue]) -> None:
+        self._cues += cues
+
+    def forget_cues(self) -> None:
         self._cues.clear()
+
+    @property
+    def next_start(self) -> float:
+        """When an agent's next move begins: as the last one rests, but at most one frame ago."""
+        return min(max(self._stage.rests_at, self.now - self.speed * FRAME_SECONDS), self.now)
 
     def nudge(self, action: int) -> None:
         self._cues += self._stage.nudge(action, self.now)
 
     def begin(self, move: Move, by_hand: bool) -> None:
         """Begin a move's animation one frame in the past, so that the very next frame shows it moving."""
-        start = max(self._stage.rests_at, self.now - self.speed * FRAME_SECONDS)
-        self._cues += self._stage.play(move, self.now - FRAME_SECONDS if by_hand else start)
+        self._cues += self._stage.play(move, self.now - FRAME_SECONDS if by_hand else self.next_start)
 
     def advance(self, seconds: float, hurried: bool) -> None:
         """Advance the clock. With `hurried`, a move plays faster, because another is waiting."""
@@ -44,6 +54,10 @@ class Playback:
             self.speed = next((speed for speed in SPEEDS if speed > self.speed), SPEEDS[-1])
         else:
             self.speed = next((speed for speed in SPEEDS[::-1] if speed < self.speed), SPEEDS[0])
+
+    def cycle_speed(self) -> None:
+        """Go one speed faster, or from the fastest to the slowest."""
+        self.speed = next((speed for speed in SPEEDS if speed > self.speed), SPEEDS[0])
 
     def sound_due_cues(self) -> None:
         due = [cue for cue in self._cues if cue.time <= self.now]

@@ -16,9 +16,9 @@ from ..stage import Stage
 from . import background
 from .background import Result
 from .frontend import Frontend
-from .game_menus import GameMenus, OtherEpisode
+from .game_menus import TO_HOME, TO_INSPECTOR, GameMenus, OtherEpisode
 from .hints import AgentFactory, Hints
-from .input_router import WATCHING_NOTE, InputRouter
+from .input_router import InputRouter
 from .notes import Notes
 from .playback import Playback
 
@@ -45,11 +45,12 @@ class Screen:
         symbols: Whether to mark colours with shapes too, for colour-blind players.
         best: The best score so far.
         timed: Whether the view's `hesitation_action` is played for a person who waits too long.
-        speed: How many times faster than normal the moves play.
         on_move: Called with each move, before the move is animated.
         save_replay: Saves the replay and returns a message to show. It adds Save Replay to the menus.
         can_leave: Whether there is a home menu to go back to, as in `swipegym play`. The menus then offer All
             Games, episodes open with an animation, and hints are prepared at once.
+        is_detour: Whether the person came from the inspector. Esc and the menus then lead back to it.
+        review: Shows the episode in the inspector. It adds Review to the game-over menu.
         other_episode: Adds Other Saved Game to the pause menu.
         seat: The person's seat, in a two-player game.
     """
@@ -63,10 +64,11 @@ class Screen:
         symbols: bool = False,
         best: int = 0,
         timed: bool = False,
-        speed: float = 1.0,
         on_move: Callable[[Move], object] = lambda move: None,
         save_replay: Callable[[], str] | None = None,
         can_leave: bool = False,
+        is_detour: bool = False,
+        review: Callable[[], object] | None = None,
         other_episode: OtherEpisode | None = None,
         seat: int | None = None,
     ) -> None:
@@ -76,10 +78,12 @@ class Screen:
         self._view, stage.best = stage.view, best
         if seat is not None:
             self._view.take_seat(seat)
-        self._notes, self._playback = Notes(), Playback(stage, frontend, speed)
+        self._notes, self._playback = Notes(), Playback(stage, frontend, 1.0)
         self._hints = Hints(game, make_agent, self._notes.say)
         tell_of_replay = save_replay and (lambda: self._notes.say(save_replay()))
-        self._menus = GameMenus(frontend, stage, tell_of_replay, can_leave, other_episode)
+        way_out = TO_INSPECTOR if is_detour else TO_HOME if can_leave else None
+        review = review and partial(self._visit, review)
+        self._menus = GameMenus(frontend, stage, tell_of_replay, way_out, other_episode, review)
         self._input = InputRouter(frontend, stage, self._playback, self._menus, self._hints, self._notes)
         self._input.by_hand = seat is not None
         self._learnt_switch = f"learnt {game.title}{self._input.controls.how_to_key}"
@@ -87,8 +91,19 @@ class Screen:
         if can_leave:
             self._hints.prepare(daemon=True)
         self._ticked = self._drawn = self._active_at = time.perf_counter()
-        self._window.set_title(f"{game.title} - swipegym")
-        frontend.play_music(self._view.music)
+        self._claim_window()
+        if is_detour:
+            self._notes.say("Your move. Esc goes back to the inspector.")
+
+    def _claim_window(self) -> None:
+        self._window.set_title(f"{self._view.game.title} - swipegym")
+        self._frontend.play_music(self._view.music)
+
+    def _visit(self, other_screen: Callable[[], object]) -> None:
+        """Lend the window to another screen, and take it back unless it was closed there."""
+        other_screen()
+        if not self.closed:
+            self._claim_window()
 
     @property
     def closed(self) -> bool:
@@ -200,20 +215,6 @@ class Screen:
                 return None
             self._frame()
         return future.result()
-
-    def explain_watching(self) -> None:
-        """Show for a moment which keys pause and change the speed."""
-        self._notes.say(WATCHING_NOTE)
-
-    def linger(self, note: str) -> None:
-        """Keep drawing until the screen is closed or the person asks for a new episode.
-
-        Args:
-            note: A message to show for a moment.
-        """
-        self._notes.say(note)
-        while not self.closed and not self.take_new_game_request():
-            self._frame()
 
     @property
     def _has_action(self) -> bool:

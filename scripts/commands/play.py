@@ -8,7 +8,7 @@ import typer
 
 from ...envs.registry import find_spec, make_game, players_of, with_opponent
 from ...envs.system.files import check_new_file
-from ..arguments import AnyGame, Depth, Force, GameOptions, Import, Seconds, Versus, parse_options
+from ..arguments import AnyGame, Depth, Force, GameOptions, Import, JudgeName, Seconds, Versus, parse_options
 
 if TYPE_CHECKING:
     from ...envs.game import Game
@@ -24,6 +24,7 @@ def play(
     second: Annotated[
         bool, typer.Option("--second", help="The opponent moves first. In adversarial-2048, you place.")
     ] = False,
+    judge: JudgeName = None,
     depth: Depth = None,
     seconds: Seconds = None,
     timed: Annotated[
@@ -48,6 +49,7 @@ def play(
         """Set a game up. The command's opponent applies only to the game that the command `asked` for."""
         from ...agents.loading import OURS
         from ...agents.profiles import profile_of
+        from ..judges import load_judge
         from .play_loop import Setup
 
         opponent, limits = (versus, (depth, seconds)) if asked else (None, (None, None))
@@ -65,19 +67,21 @@ def play(
             raise ValueError("--second, --depth and --seconds need an opponent: add --versus AGENT")
         else:
             setup = Setup(env_id, _rules_for_people(env_id, options))
-        (setup := setup._replace(timed=timed and asked)).get_ready()
+        judging = load_judge(env_id, setup.rules, judge if asked else None)
+        (setup := setup._replace(timed=timed and asked, judge=judging)).get_ready()
         return setup
 
     def run(setup: "Setup | None") -> None:
         if setup:
+            from .inspector_loop import review
             from .play_loop import PlayLoop
 
-            PlayLoop(frontend, setup).run(seed, save_replay)
+            PlayLoop(frontend, setup, partial(review, frontend, setup)).run(seed, save_replay)
 
     if save_replay:
         check_new_file(save_replay, force)
-    if game is None and (option or timed):
-        raise ValueError("--option and --timed need a GAME")
+    if game is None and (option or timed or judge):
+        raise ValueError("--option, --timed and --judge need a GAME")
     with window_for(lambda: setup_for(game, parse_options(option), second, True) if game else None) as (
         frontend,
         first,

@@ -6,13 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from ..arguments import (
-    AgentName,
+    AgentNames,
     Depth,
     Force,
     Fps,
     GameName,
     GameOptions,
     Import,
+    JudgeName,
+    Overlay,
     Seconds,
     Size,
     Symbols,
@@ -24,11 +26,17 @@ from ..arguments import (
 
 def record(
     game: GameName,
-    agent: AgentName,
+    agent: AgentNames,
     out: Annotated[Path, typer.Option(help="An .mp4, .gif or .replay file.")],
     versus: Versus = None,
     seed: Annotated[int, typer.Option(help="The episode's own seed.")] = 0,
     steps: Annotated[int | None, typer.Option(help="Stop after this many moves.")] = None,
+    episodes: Annotated[
+        int | None, typer.Option(help="Show a grid of this many episodes, on the seeds from --seed up.")
+    ] = None,
+    grid_columns: Annotated[int | None, typer.Option(help="The number of columns in the grid.")] = None,
+    overlay: Overlay = False,
+    judge: JudgeName = None,
     size: Size = None,
     fps: Fps = None,
     speed: Annotated[float, typer.Option(help="How many times faster than life the video plays.")] = 1.0,
@@ -39,10 +47,11 @@ def record(
     force: Force = False,
     module: Import = None,
 ) -> None:
-    """Record an agent playing one episode."""
+    """Record an agent playing an episode, several agents side by side, or a grid of episodes."""
     from .. import recording
 
     video: dict[str, Any] = {"render_size": parse_size(size), "fps": fps, "speed": speed, "symbols": symbols}
+    video |= {"episodes": episodes, "grid_columns": grid_columns, "overlay": overlay, "judge": judge}
     play: dict[str, Any] = {
         "versus": versus,
         "seed": seed,
@@ -51,5 +60,6 @@ def record(
         "seconds": seconds,
     }
     options = parse_options(option, recording.record)
-    replay = recording.record(game, agent, out, force=force, **video, **play, **options)
-    print(f"Recorded {len(replay.actions):,} moves in {out}")
+    replays = recording.record(game, agent, out, force=force, **video, **play, **options)
+    moves = sum(len(replay.actions) for replay in replays)
+    print(f"Recorded {moves:,} moves{f' of {len(replays)} episodes' * (len(replays) > 1)} in {out}")

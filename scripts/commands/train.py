@@ -39,6 +39,9 @@ def train(
         int | None, typer.Option(help="How many episodes to evaluate the trained agent on.")
     ] = None,
     video: Annotated[bool, typer.Option(help="Record the trained agent playing.")] = True,
+    film: Annotated[
+        bool, typer.Option("--film", help="Record how the agent's play improves, in the run's progress.mp4.")
+    ] = False,
     device: Annotated[
         str, typer.Option(help="Where torch trains, such as cuda, cuda:1, mps or auto.")
     ] = "cpu",
@@ -49,7 +52,7 @@ def train(
 
     run: dict[str, Any] = {"minutes": minutes, "steps": steps, "out": out, "resume": resume, "seed": seed}
     run |= {"settings": parse_pairs(settings), "episodes": episodes, "video": video, "device": device}
-    run |= {"seeds": None if seeds is None else parse_seeds(seeds), "init": init}
+    run |= {"seeds": None if seeds is None else parse_seeds(seeds), "init": init, "film": film}
     try:
         training.train(game, agent, **run, **parse_options(option, training.train))
     except training.TrainingStopped as stop:

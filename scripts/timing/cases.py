@@ -104,8 +104,10 @@ def cases_for(env_id: str, game: str) -> list[Case]:
         for width, height in ((360, 640), (84, 84)):
             rows.add(f"rgb_array, {width} × {height}", "pictures:frames", "frames/s", size=(width, height))
     rows.add("MP4 with sound", "pictures:video", "frames/s")
+    rows.add("MP4 of 16 episodes, 1280 × 720", "pictures:video", "frames/s", episodes=16)
     if has_display():
         rows.add("window, aiming at 60", "pictures:window", "frames/s")
+        rows.add("inspector's window, aiming at 60", "pictures:inspector", "frames/s")
     peers = [case.against for case in rows if case.against and case.against.function.startswith("peers")]
     return rows + peers + (_OTHER_PEERS if env_id == _PEERS_GAME else [])
 

@@ -9,17 +9,23 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ...agents.evaluation.episodes import play_one
+from ...agents.evaluation.episodes import play_one, start_episode
+from ...agents.loading import OURS
+from ...agents.players import load_players
 from ...agents.scripted import RandomAgent
 from ...envs.batch import Batch
 from ...envs.game import Game
 from ...envs.registry import find_spec, make_game
 from ...envs.state.actions import random_legal_actions
-from ...render.camera import Camera
+from ...render.controls import Input
+from ...render.inspector.timeline import Timeline
 from ...render.play.devices.window import Window
-from ...render.stage import make_view
+from ...render.play.frontend import Frontend
+from ...render.play.inspector import Inspector
+from ...render.play.loading import warm_up
 from ...render.video import VideoWriter
 from ..human import in_a_window
+from ..videos import Video
 from .method import Stopwatch, repeat_for
 
 
@@ -42,18 +48,17 @@ def frames(game: str, size: list[int], seconds: float) -> float:
     return watch.calls / watch.seconds
 
 
-def video(game: str, seconds: float) -> float:
+def video(game: str, seconds: float, episodes: int = 1) -> float:
     """Time a video of random play at `swipegym record`'s default size and rate: drawn, mixed and encoded."""
     agent = RandomAgent(make_game(game))
     with tempfile.TemporaryDirectory() as folder:
-        writer, watch = (
-            VideoWriter(Path(folder, "game.mp4"), screens=make_view(agent.game).screens),
-            Stopwatch(),
-        )
-        writer.write(play_one(agent, 0, 1))
-        watch.time(Camera, "frame")
-        replay, began = play_one(agent, 0, round(6 * seconds) + 2), perf_counter()
-        writer.write(replay)
+        video, watch = Video(Path(folder, "game.mp4"), agent.game, episodes), Stopwatch()
+        labels = [f"seed {seed}" for seed in range(episodes)]
+        video.write([play_one(agent, seed, 1) for seed in range(episodes)], labels)
+        watch.time(VideoWriter, "_frame")
+        replays = [play_one(agent, seed, round(6 * seconds) + 2) for seed in range(episodes)]
+        began = perf_counter()
+        video.write(replays, labels)
         return watch.calls / (perf_counter() - began)
 
 
@@ -69,4 +74,24 @@ def window(game: str, seconds: float) -> float:
             step = batch.step(random_legal_actions(step.masks, rng))
 
     elapsed = repeat_for(3 * seconds, play_a_move, watch)
+    return watch.calls / elapsed
+
+
+def inspector(game: str, seconds: float) -> float:
+    """Measure the frame rate of `swipegym watch`, while `greedy` plays ahead of the move that is shown."""
+    _, agents, max_steps, names = load_players(game, f"{OURS}greedy")
+    replay, upcoming = start_episode(agents, 0, max_steps, names, with_values=True)
+    warm_up(replay.game)
+    frontend, watch = Frontend(), Stopwatch()
+    viewer = Inspector(frontend, Timeline(replay, None, upcoming).begin())
+    watch.time(Window, "show")
+
+    def frame() -> None:
+        frontend.window.wait_for_frame()
+        frontend.window.poll()
+        if not viewer.is_playing:
+            viewer.handle(Input("pause"))
+        viewer.frame()
+
+    elapsed = repeat_for(3 * seconds, frame, watch)
     return watch.calls / elapsed

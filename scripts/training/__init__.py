@@ -39,6 +39,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     episodes: int | None = None,
     video: bool = True,
+    film: bool = False,
     device: str = "cpu",
     **options: Any,
 ) -> Path:
@@ -62,6 +63,8 @@ def train(
         settings: Hyperparameters that differ from the game's defaults, such as `{"gamma": 0.995}`.
         episodes: How many episodes to evaluate on. The default is 1,000, or 100 on physics.
         video: Whether to record the trained agent, in the run's `play.mp4`.
+        film: Whether to keep the weights at six points in the training, and record them side by side in the
+            run's `progress.mp4`. A resumed run goes on as it began.
         device: Where torch trains, such as `"cuda"`, `"mps"` or `"auto"`.
         **options: The game's options, `obs_type` with the options that go with it, `illegal_reward`,
             `illegal_move` and `max_episode_steps`.
@@ -88,7 +91,7 @@ def train(
         raise ValueError("resume needs out, and takes the seed, init, options and settings from that run")
     else:
         configs = resumed_runs(folder, env_id, agent, seeds, budget, device)
-    jobs = [Job(*run, device, episodes, video) for run in configs.items()]
+    jobs = [Job(*run, device, episodes, video, film) for run in configs.items()]
     if not train_all(jobs):
         raise TrainingStopped(folder)
     return folder

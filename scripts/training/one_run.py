@@ -20,6 +20,7 @@ from ...envs.system.signals import HANG_UP, STOPS, handling
 from ...render.gl.context import RenderError
 from ...render.stage import make_view
 from ..recording import record
+from .film import SnapshotSchedule, film_progress
 
 _VIDEO_MOVES = 600
 _SECONDS_BETWEEN_LINES = 15
@@ -33,6 +34,7 @@ class Job(NamedTuple):
     device: str
     episodes: int | None
     video: bool
+    film: bool
 
 
 @contextmanager
@@ -86,22 +88,27 @@ def carry_out(job: Job, report: Callable[[Progress], None] | None = None) -> boo
     with Run.resume(job.folder) as run:
         run.config = job.config
         print(f"Training {run.config.agent} on {run.config.env_id} in {run.folder}", flush=True)
+        snapshots = SnapshotSchedule(run) if job.film or run.snapshots() else None
         if report:
-            finished = _train_until_stopped(run, job.device, report)
+            finished = _train_until_stopped(run, job.device, report, snapshots)
         else:
             with progress_display([run.config]) as show:
-                finished = _train_until_stopped(run, job.device, partial(show, 0))
+                finished = _train_until_stopped(run, job.device, partial(show, 0), snapshots)
         if finished:
             _evaluate_and_record(run, job.episodes, job.video)
     return finished
 
 
-def _train_until_stopped(run: Run, device: str, report: Callable[[Progress], None]) -> bool:
+def _train_until_stopped(
+    run: Run, device: str, report: Callable[[Progress], None], snapshots: SnapshotSchedule | None
+) -> bool:
     """Train until the budget is spent or a signal comes, and save. Return whether the budget was spent."""
     stops: list[bool] = []
 
     def keep_going(progress: Progress) -> bool:
         report(progress)
+        if snapshots:
+            snapshots.note(progress)
         return not stops
 
     with stopping_by_signal(lambda: stops.append(True)):
@@ -122,16 +129,18 @@ def _evaluate_and_record(run: Run, episodes: int | None, video: bool) -> None:
         run.save_json(name, result)
         print(result, flush=True)
 
-    def film(path: Path) -> None:
-        seed, size = evaluation_seeds(TUNING_SEED, 1)[0], (360 * make_view(game).screens, 640)
+    seed, versus = evaluation_seeds(TUNING_SEED, 1)[0], [*opponents.values()][-1]
+
+    def record_play(path: Path) -> None:
+        size = (360 * make_view(game).screens, 640)
         shape = {"steps": _VIDEO_MOVES, "render_size": size, "fps": 30, "speed": 2.0, "force": True}
-        replay = record(
-            env_id, folder, path, versus=[*opponents.values()][-1], seed=seed, depth=depth, **shape
-        )
+        replay = record(env_id, folder, path, versus=versus, seed=seed, depth=depth, **shape)
         print(f"Recorded {len(replay.actions):,} moves in {path}")
 
     try:
         if video:
-            run.save_report("play.mp4", film)
+            run.save_report("play.mp4", record_play)
+        if run.snapshots():
+            run.save_report("progress.mp4", lambda path: film_progress(run, path, seed, versus, depth))
     except RenderError as error:
         print(f"The run is saved, but has no video: {error}", file=sys.stderr)

@@ -87,7 +87,7 @@ class App:
         return int(found.split()[0])
 
     def pixel(self, x, y):
-        scale, left, top = Letterbox.fit(*self.size, self.screens)
+        scale, left, top = Letterbox.fit(*self.size, (360 * self.screens, 640))
         return int(left + x * scale), int(top + y * scale)
 
     def click(self, point):

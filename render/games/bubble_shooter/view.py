@@ -3,12 +3,12 @@
 import itertools
 import math
 import random
+from collections.abc import Sequence
 
-from ....envs.batch import Batch
+import numpy as np
+
 from ....envs.bubble_shooter import BubbleShooter, field
 from ....envs.bubble_shooter.field import (
-    CANNON_X,
-    CANNON_Y,
     CELLS,
     COLUMNS,
     ROW_HEIGHT,
@@ -33,49 +33,23 @@ from ...view import Motion, View
 from .cards import CARD
 from .colours import ALARM, CANDY, DEEP, LAVENDER
 from .controls import AimControls
+from .flights import CANNON, CEILING, LEFT_WALL, PLACES, UNIT, Path, on_screen, trial_shots
 from .sounds import BOSSA, WHOOSH
 
 _SYMBOL_NAMES = ("cross", "triangle", "circle", "flower", "square", "diamond")
 _SYMBOLS = {value: (marks.icon, name, 0.5) for value, name in enumerate(_SYMBOL_NAMES, 1)}
 _VIOLET = colour("#7a62c9")
 
-_UNIT, _CEILING = 29.2, 84.0
-_RADIUS = _UNIT / 2 - 0.35
-_LEFT_WALL = (WIDTH - field.WIDTH * _UNIT) / 2
+_RADIUS = UNIT / 2 - 0.35
 _FLOOR, _MISSES_Y = 566.0, 586
 _SHOT_SPEED = 46.0
 _POP_SECONDS, _POP_STAGGER, _PUSH_SECONDS, _DEAL_SECONDS, _RELOAD_SECONDS = 0.09, 0.025, 0.28, 0.7, 0.16
 _DANGER_ROWS = 2
-_MUZZLE, _DOT_SPACING = 50, 15
+_MUZZLE, _DOT_SPACING, _LONGEST_RAY = 50, 15, 130
 
 
-def on_screen(x: float, y: float) -> Point:
-    return _LEFT_WALL + x * _UNIT, _CEILING + y * _UNIT
-
-
-PLACES = [
-    [on_screen(*field.centre(*divmod(cell, COLUMNS), stagger)) for cell in range(CELLS)] for stagger in (0, 1)
-]
-CANNON = on_screen(CANNON_X, CANNON_Y)
 _NEXT = (CANNON[0] - 70, CANNON[1] + 30)
 _DANGER_Y = on_screen(0, 1 + (SAFE_ROWS - 1) * ROW_HEIGHT)[1] + 2
-
-
-class Path:
-    """A shot's flight on screen."""
-
-    def __init__(self, events: list[Event]) -> None:
-        flights = [event for event in events if event.kind == BubbleEvent.FLEW]
-        self.points = [CANNON, *(on_screen(event.x, event.y) for event in flights)]
-        self._legs = [*itertools.pairwise(self.points)]
-        self.lengths = [*itertools.accumulate(itertools.starmap(math.dist, self._legs), initial=0.0)]
-
-    def at(self, flown: float) -> Point:
-        for (start, end), (before, after) in zip(self._legs, itertools.pairwise(self.lengths), strict=True):
-            if flown < after:
-                share = (flown - before) / (after - before)
-                return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
-        return self.points[-1]
 
 
 class BubbleView(View):
@@ -94,6 +68,8 @@ class BubbleView(View):
 
     aim = 0.0
     """Where the cannon points while the board is at rest."""
+    _fanned: object = None
+    _fan: Sequence[Path] = ()
 
     def controls(self) -> Controls:
         return AimControls(self, self.game)
@@ -102,13 +78,13 @@ class BubbleView(View):
         self._flight(state, 0.0)  # The aiming guide plays a trial shot, on this board alone.
 
     def draw_backdrop(self, canvas: Canvas) -> None:
-        width, height = field.WIDTH * _UNIT + 4, _FLOOR - _CEILING + 2
-        well = (WIDTH / 2, _CEILING - 2 + height / 2, width, height)
+        width, height = field.WIDTH * UNIT + 4, _FLOOR - CEILING + 2
+        well = (WIDTH / 2, CEILING - 2 + height / 2, width, height)
         canvas.shape((*well[:2], width + 7, height + 7), 19, colour("#a294cd"), bottom=colour("#cfc6ea"))
         canvas.shape(well, 16, colour("#c8bee6"), bottom=colour("#e0daf3"))
         rng = random.Random(3)
         for _ in range(16):
-            at = (rng.uniform(50, WIDTH - 50), rng.uniform(_CEILING + 60, _FLOOR - 50))
+            at = (rng.uniform(50, WIDTH - 50), rng.uniform(CEILING + 60, _FLOOR - 50))
             canvas.dot(at, rng.uniform(8, 30), faded(WHITE, rng.uniform(0.06, 0.15)), blur=3)
         for dash in range(21):
             canvas.shape((20 + dash * 16, _DANGER_Y, 9, 2.5), 1.25, faded(ALARM, 0.6))
@@ -196,12 +172,21 @@ class BubbleView(View):
         return min(max(math.atan2(x - CANNON[0], CANNON[1] - y) / WIDEST_AIM, -1.0), 1.0)
 
     def _flight(self, state: Record, aim: float) -> tuple[Path, Point]:
-        """Play a trial shot with the game's rules, and return its path and where it lands."""
-        trial = Batch(self.game)
-        trial.restore(state)
-        events = trial.events(self.game.action_for(aim))
-        cell = next(event.target for event in events if event.kind == BubbleEvent.STUCK)
-        return Path(events), PLACES[state.extras[STAGGER]][cell]
+        return trial_shots(self.game, state, [aim])[0]
+
+    def draw_values(self, canvas: Canvas, state: Record, shares: np.ndarray, played: int | None) -> None:
+        """Draw a fan of aims. A better aim has a longer and darker ray, which stops short of any bubble."""
+        if self._fanned != (key := (state.tobytes(), len(shares))):
+            shots = trial_shots(self.game, state, np.linspace(-1, 1, len(shares)).tolist())
+            self._fanned, self._fan = key, [path for path, _ in shots]
+        for path, share in zip(self._fan, shares.tolist(), strict=True):
+            if (reach := min(_MUZZLE + 10 + _LONGEST_RAY * share, path.lengths[1] - 2)) > _MUZZLE:
+                paint = faded(mixed(WHITE, _VIOLET, min(2 * share, 1)), 0.55 + 0.45 * share)
+                canvas.line(path.at(_MUZZLE), path.at(reach), 1.4 + 1.2 * share, paint)
+        if played is not None:
+            path = self._fan[played]
+            for start, end in itertools.pairwise([path.at(_MUZZLE), *path.points[1:]]):
+                canvas.line(start, end, 2.4, ALARM)
 
     def draw_guide(self, canvas: Canvas, state: Record, aim: float, time: float) -> None:
         """Draw dots along a shot's path, to its second wall. If the shot lands by then, mark its cell."""
@@ -230,7 +215,7 @@ class BubbleView(View):
         old_aim, aim = self.aim, self.game.aim_of(action)
         self.aim = aim
         fires_at = min(abs(aim - old_aim) * 0.4, 0.14)
-        speed = max(_SHOT_SPEED * _UNIT, path.lengths[-1] / 0.7)
+        speed = max(_SHOT_SPEED * UNIT, path.lengths[-1] / 0.7)
         lands_at = fires_at + path.lengths[-1] / speed
         stagger = min(_POP_STAGGER, 0.25 / max(len(of_kind[Kind.POPPED]), 1))
         bursts = {e.target: lands_at + _POP_SECONDS + stagger * e.source for e in of_kind[Kind.POPPED]}
@@ -280,7 +265,7 @@ class BubbleView(View):
             motion.flourishes.append(self._fall(settles_at, [(places[e.target], e.value) for e in dropped]))
         if points := len(bursts) * POP_POINTS + len(dropped) * DROP_POINTS:
             motion.awards.append((lands_at + _POP_SECONDS, points))
-            at = (min(max(impact[0], 45), WIDTH - 45), max(impact[1], _CEILING + 40))
+            at = (min(max(impact[0], 45), WIDTH - 45), max(impact[1], CEILING + 40))
             motion.flourishes.append(rising_text(lands_at + _POP_SECONDS, at, f"+{points}", 24, WHITE, DEEP))
         if cleared:
             motion.awards.append((shifts_at, cleared[0].value))
@@ -297,7 +282,7 @@ class BubbleView(View):
         return motion
 
     def _draw_arrivals(self, canvas: Canvas, state: Record, share: float, dealt: bool, pushed: bool) -> None:
-        rise = (1 - overshoot(share)) * ROW_HEIGHT * _UNIT if pushed else 0.0
+        rise = (1 - overshoot(share)) * ROW_HEIGHT * UNIT if pushed else 0.0
         for cell, value in enumerate(state.cells.tolist()):
             if value:
                 x, y = PLACES[state.extras[STAGGER]][cell]
@@ -323,7 +308,7 @@ class BubbleView(View):
 
 def between_walls(x: float) -> float:
     """Return the x position of a bubble that has drifted to `x`, after any bounces off the walls."""
-    least = _LEFT_WALL + _RADIUS
+    least = LEFT_WALL + _RADIUS
     room = WIDTH - 2 * least
     return least + room - abs((x - least) % (2 * room) - room)
 
@@ -336,7 +321,7 @@ def _jostled(place: Point, impact: Point, contact: Point, share: float) -> Point
     if distance == 0:
         left = 1 - ease_out(share)
         return place[0] + (contact[0] - place[0]) * left, place[1] + (contact[1] - place[1]) * left
-    push = swell(share) * max(1 - distance / (3.5 * _UNIT), 0) * 5 / distance
+    push = swell(share) * max(1 - distance / (3.5 * UNIT), 0) * 5 / distance
     return place[0] + (place[0] - impact[0]) * push, place[1] + (place[1] - impact[1]) * push
 
 

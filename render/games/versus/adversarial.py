@@ -1,5 +1,7 @@
 """The view and controls of Adversarial 2048, in which placing a tile is a move of its own."""
 
+from collections.abc import Sequence
+
 from ....envs.events import Event
 from ....envs.state.records import Record
 from ....envs.versus.adversarial import PLACER, SLIDER, Adversarial
@@ -24,7 +26,7 @@ class AdversarialView(MatchView):
     game: Adversarial  # pyright: ignore[reportIncompatibleVariableOverride]
     board: MergeView
     cards = ADVERSARIAL_CARDS
-    names = ("Slider", "Placer")
+    default_names = ("Slider", "Placer")
     how_to = "Swipe to merge. Your opponent picks each new tile."
     chosen = 0
     """Which of the tiles to choose from a person will place."""
@@ -58,6 +60,11 @@ class AdversarialView(MatchView):
             is_chosen = box == self.choices[self.chosen]
             canvas.shape(box, 11, self.theme.button if is_chosen else paint)
             canvas.text(self.board.game.label(tile), box[:2], 22, self.theme.button_ink if is_chosen else ink)
+
+    def name_players(self, names: Sequence[str]) -> None:
+        """Add each player's role to their name, since the two seats play by different rules."""
+        roles = zip(names, self.default_names, strict=True)
+        super().name_players([name if name == role else f"{name} ({role.lower()})" for name, role in roles])
 
     def name_action(self, action: float) -> str:
         if action < len(self.game.base.action_names):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ....envs.bubble_shooter.levels import UNUSED_SHOT_POINTS
 from ....envs.bubble_shooter.rules import CLEARED, DANGER_LINE, STAGGER
 from ....envs.events import Event, Kind
@@ -17,7 +19,8 @@ from ...sound import effects
 from ...sound.cues import Cue
 from ...view import Motion
 from ..bubble_shooter.controls import AimControls
-from ..bubble_shooter.view import CANNON, PLACES, BubbleView
+from ..bubble_shooter.flights import CANNON, PLACES
+from ..bubble_shooter.view import BubbleView
 from .cards import BUBBLE_VERSUS_CARD
 from .view import MatchView
 
@@ -96,6 +99,10 @@ class BubbleVersusView(MatchView):
         seat = self.seat or 0
         with canvas.shifted(self._shifts[seat]):
             self._sides[seat].draw_hint(canvas, state.boards[seat], aim)
+
+    def draw_values(self, canvas: Canvas, state: Record, shares: np.ndarray, played: int | None) -> None:
+        with canvas.shifted(self._shifts[seat := int(state.turn)]):
+            self._sides[seat].draw_values(canvas, state.boards[seat], shares, played)
 
     def draw_opening(self, canvas: Canvas, state: Record, share: float) -> None:
         for seat, side in self._each_side(canvas):

@@ -27,12 +27,13 @@ class MatchView(View):
     """
 
     game: Match
-    names: Sequence[str] = ("Player 1", "Player 2")
+    default_names = ("Player 1", "Player 2")
     seat: int | None = None
     """The person's seat, or None if two agents are playing."""
 
     def __init__(self, game: Match) -> None:
         super().__init__(game)
+        self.names = self.default_names
         self.board = board = make_view(game.base)
         self.theme, self.buttons, board.in_match = board.theme, board.buttons, True
         self.board_box, self.message_box = board.board_box, board.message_box
@@ -40,7 +41,7 @@ class MatchView(View):
         self.events = (*self.events, *board.events)
 
     def take_seat(self, seat: int) -> None:
-        self.seat, self.names = seat, ("Opponent", "You") if seat else ("You", "Opponent")
+        self.seat = seat
 
     def name_players(self, names: Sequence[str]) -> None:
         is_mirror = names[0] == names[1]

@@ -7,7 +7,7 @@ import pyglet
 
 from ...controls import Input
 from ...drawing.canvas import Backdrop, Draw
-from ...drawing.geometry import Letterbox
+from ...drawing.geometry import HEIGHT, WIDTH, Letterbox, Point
 from ...gl.context import RenderError, claim, has_display, open_window
 from .gamepads import Gamepads
 
@@ -25,6 +25,8 @@ _KEYS = {
     **dict.fromkeys(("MINUS", "NUM_SUBTRACT"), "slower"),
     **{"Q": "front", "E": "back", "I": "look_up", "L": "look_right", "K": "look_down", "J": "look_left"},
     **{"P": "pause", "H": "hint", "N": "new_game", "M": "music", "ESCAPE": "escape"},
+    **{"HOME": "first", "END": "last", "T": "take_over", "BACKSPACE": "erase"},
+    **{f"{prefix}_{digit}": f"digit {digit}" for digit in range(10) for prefix in ("", "NUM")},
 }
 
 
@@ -60,7 +62,8 @@ class Window:
         self._main_button = mouse.LEFT
         self._inputs: list[Input] = []
         self._pressed_at: tuple[float, float] | None = None
-        self._frame_due, self._screens = 0.0, 1
+        self._frame_due = 0.0
+        self._extent: Point = (WIDTH, HEIGHT)
         self.held: set[str] = set()
         self.closed = False
         self.gamepads = Gamepads(self._on_down, self.held.discard)
@@ -94,17 +97,17 @@ class Window:
         self._frame_due = max(self._frame_due + FRAME_SECONDS, time.perf_counter())
 
     def show(self, backdrop: Backdrop, draw: Draw) -> None:
-        """Draw a frame, first resizing the window if the number of screens has changed.
+        """Draw a frame, first resizing the window if the picture's width has changed.
 
         Args:
             backdrop: The part of the frame that never changes.
             draw: Draws the rest of the frame.
         """
         if not self.closed:
-            if backdrop.screens != self._screens:
+            if backdrop.extent != self._extent:
                 width, height = self._window.get_size()
-                self._window.set_size(*self._fitted(width * backdrop.screens / self._screens, height))
-                self._screens = backdrop.screens
+                self._window.set_size(*self._fitted(width * backdrop.extent[0] / self._extent[0], height))
+                self._extent = backdrop.extent
             self._window.switch_to()
             self._painter.present(self._window.get_framebuffer_size(), backdrop, draw)
             self._window.flip()
@@ -129,7 +132,7 @@ class Window:
             self._pressed_at = (x, y)
         from_x, from_y = self._pressed_at or (x, y)
         pulled = ((x - from_x) / self._scale, (y - from_y) / self._scale)
-        at = Letterbox.fit(size[0], size[1], self._screens).logical(x, y)
+        at = Letterbox.fit(size[0], size[1], self._extent).logical(x, y)
         self._inputs.append(Input(kind, *at, pulled))
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
