@@ -1,5 +1,6 @@
 """Renders a stage off screen, to arrays of pixels."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -23,22 +24,30 @@ def _painter() -> "Painter":
     return Painter()
 
 
-def render_frame(size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
-    """Render one frame in the process's hidden OpenGL context.
+def render_frames(size: tuple[int, int], backdrop: Backdrop, draws: Iterable[Draw]) -> Iterator[np.ndarray]:
+    """Render frames in the process's hidden OpenGL context. Render nothing else until the last is given.
 
     Args:
-        size: The frame's width and height, in pixels.
-        backdrop: The part of the frame that never changes.
-        draw: Draws the rest of the frame.
+        size: The frames' width and height, in pixels.
+        backdrop: The part of a frame that never changes.
+        draws: Each draws the rest of one frame.
 
     Returns:
-        A new `uint8` RGB array of shape (height, width, 3).
+        An iterator of new `uint8` RGBA arrays of shape (height, width, 4).
 
     Raises:
         RenderError: If OpenGL cannot start, or belongs to another thread or to a parent process.
     """
     use_hidden_context()
-    return _painter().picture(size, backdrop, draw)
+    return _painter().pictures(size, backdrop, draws)
+
+
+def render_frame(size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
+    """Render one frame as `render_frames` does, and return a new RGB array of shape (height, width, 3)."""
+    (rgba,), rgb = render_frames(size, backdrop, [draw]), np.empty((*size[::-1], 3), np.uint8)
+    for channel in range(3):  # Mesa takes four times as long to leave the alpha out.
+        rgb[..., channel] = rgba[..., channel]
+    return rgb
 
 
 class Camera:

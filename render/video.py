@@ -16,7 +16,8 @@ from av.filter.context import FilterContext
 from ..envs import checks
 from ..envs.adapters.display import frame_size
 from ..envs.system.files import replacing
-from .camera import render_frame
+from .camera import render_frames
+from .drawing.canvas import Draw
 from .scenes import Scene
 from .sound.cues import Cue
 from .sound.mixer import Mixer
@@ -37,6 +38,7 @@ class Shot(NamedTuple):
     """One frame of a video, with its sounds."""
 
     picture: np.ndarray
+    """The pixels, as RGBA."""
     cues: list[Cue]
     """The sounds that were cued since the last shot, on the video's clock."""
 
@@ -90,21 +92,30 @@ class VideoWriter:
         Yields:
             Each frame, with its sounds.
         """
+        cues: list[Cue] = []
+        for picture in render_frames(self.size, scene.backdrop, self._draws(scene, fps, cues, on_move)):
+            yield Shot(picture, [*cues])
+            cues.clear()
+
+    def _draws(
+        self, scene: Scene, fps: int, cues: list[Cue], on_move: Callable[[], object]
+    ) -> Iterator[Draw]:
+        """Give what draws each frame, and add each move's sounds to `cues` as the move begins."""
         scene.rewind()
-        speed, frame, cues = self.speed, 0, []
+        speed, frame = self.speed, 0
 
-        def shoot_until(time: float) -> Iterator[Shot]:
-            nonlocal frame, cues
+        def until(time: float) -> Iterator[Draw]:
+            nonlocal frame
             while (moment := frame / fps * speed) < time:
-                yield Shot(render_frame(self.size, scene.backdrop, partial(scene.draw, now=moment)), cues)
-                frame, cues = frame + 1, []
+                yield partial(scene.draw, now=moment)
+                frame += 1
 
-        yield from shoot_until(now := OPENING_SECONDS * speed)
+        yield from until(now := OPENING_SECONDS * speed)
         while (sounds := scene.play_next(now)) is not None:
             cues += [cue._replace(time=cue.time / speed) for cue in sounds]
-            yield from shoot_until(now := scene.rests_at)
+            yield from until(now := scene.rests_at)
             on_move()
-        yield from shoot_until(now + speed * (ENDING_SECONDS if scene.has_ended else CLOSING_SECONDS))
+        yield from until(now + speed * (ENDING_SECONDS if scene.has_ended else CLOSING_SECONDS))
 
     def write(self, scene: Scene, on_move: Callable[[], object] = lambda: None) -> None:
         """Write the video. An existing file is replaced only once the new one is complete.
@@ -124,13 +135,14 @@ class VideoWriter:
             write(container, scene, shots)
 
     def _frame(self, index: int, shot: Shot) -> av.VideoFrame:
-        frame = av.VideoFrame.from_ndarray(shot.picture, "rgb24")
+        frame = av.VideoFrame.from_numpy_buffer(shot.picture, "rgba")
         frame.pts, frame.time_base = index, Fraction(1, self.fps)
         return frame
 
     def _write_mp4(self, container: OutputContainer, scene: Scene, shots: Iterator[Shot]) -> None:
         video = container.add_stream("libx264", self.fps, {"preset": "veryfast", "crf": "20"})
         video.width, video.height = self.size
+        video.thread_type = "FRAME"  # One frame is encoded while the next is drawn.
         for name, code in _COLOUR_TAGS.items():
             setattr(video.codec_context, name, code)
         audio, mixer = container.add_stream("aac", RATE, layout="stereo"), Mixer(scene.music)
@@ -156,7 +168,7 @@ class VideoWriter:
 
     def _source(self, graph: av.filter.Graph) -> FilterContext:
         width, height = self.size
-        return graph.add_buffer(width=width, height=height, format="rgb24", time_base=Fraction(1, self.fps))  # pyright: ignore
+        return graph.add_buffer(width=width, height=height, format="rgba", time_base=Fraction(1, self.fps))  # pyright: ignore
 
     def _palette(self, scene: Scene) -> av.VideoFrame:
         """Choose the GIF's colours in a quick first pass. A single pass would keep every frame in memory."""

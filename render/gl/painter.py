@@ -6,9 +6,8 @@ be copied, closed and collected at any moment.
 
 import ctypes
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import takewhile
-from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +62,14 @@ class _Target:
         gl.glBlitFramebuffer(
             0, 0, width, height, 0, first, width, last, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
         )
+
+    def read(self) -> np.ndarray:
+        pixels = np.empty((*self.size[::-1], 4), np.uint8)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.buffer)
+        gl.glReadPixels(
+            0, 0, *self.size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, ctypes.c_void_p(pixels.ctypes.data)
+        )
+        return pixels
 
     def delete(self) -> None:
         gl.glDeleteFramebuffers(1, gl.GLuint(self.buffer))
@@ -127,37 +134,28 @@ class Painter:
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
 
-    def picture(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> np.ndarray:
-        """Draw a frame off screen, and return it as a new RGB array."""
-        width, height = size
-        still = self._still(size, backdrop)
-        frame = self._paint(still, self._runs(size, draw, backdrop.extent), backdrop.extent)
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, frame.buffer)
-        read, pixels = np.empty((height, width, 4), np.uint8), np.empty((height, width, 3), np.uint8)
-        gl.glReadPixels(
-            0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, ctypes.c_void_p(read.ctypes.data)
-        )
-        for channel in range(3):  # Mesa takes four times as long to leave the alpha out.
-            pixels[..., channel] = read[..., channel]
-        return pixels
+    def pictures(
+        self, size: tuple[int, int], backdrop: Backdrop, draws: Iterable[Draw]
+    ) -> Iterator[np.ndarray]:
+        """Draw frames off screen, and give each as a new RGBA array.
+
+        OpenGL fills one frame while Python lays out the next, so draw nothing else until the last is given.
+        """
+        frame = None
+        for draw in draws:
+            still, runs = self._still(size, backdrop), self._runs(size, draw, backdrop.extent)
+            finished = frame and frame.read()
+            frame = self._paint(still, runs, backdrop)
+            if finished is not None:
+                gl.glFlush()
+                yield finished
+        if frame:
+            yield frame.read()
 
     def present(self, size: tuple[int, int], backdrop: Backdrop, draw: Draw) -> None:
-        """Draw a frame into the window's back buffer.
-
-        The first runs of a frame are often the same as in the last frame, so their pixels are kept.
-        """
-        still, kept = self._still(size, backdrop), self._target((backdrop.key, size, "kept"), size)
-        runs = self._runs(size, draw, backdrop.extent)
-        if self._kept_on != (kept, self._atlas) or runs[: len(self._kept_runs)] != self._kept_runs:
-            self._kept_on, self._kept_runs = (kept, self._atlas), []
-        alike = len([*takewhile(bool, map(eq, runs, self._last_runs))])
-        if alike > len(self._kept_runs):
-            if not self._kept_runs:
-                still.copy_to(kept.buffer)
-            self._draw(kept, runs[len(self._kept_runs) : alike], backdrop.extent)
-            self._kept_runs = runs[:alike]
-        self._last_runs, done = runs, len(self._kept_runs)
-        self._paint(kept if done else still, runs[done:], backdrop.extent).copy_to(0, flipped=True)
+        """Draw a frame into the window's back buffer."""
+        still = self._still(size, backdrop)
+        self._paint(still, self._runs(size, draw, backdrop.extent), backdrop).copy_to(0, flipped=True)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
 
     def delete(self) -> None:
@@ -180,10 +178,21 @@ class Painter:
                 raise
         return still
 
-    def _paint(self, under: _Target, runs: _Runs, extent: Point) -> _Target:
-        frame = self._target(under.size, under.size)
-        under.copy_to(frame.buffer)
-        self._draw(frame, runs, extent)
+    def _paint(self, still: _Target, runs: _Runs, backdrop: Backdrop) -> _Target:
+        """Draw runs over a backdrop. The first are often the last frame's, so their pixels are kept."""
+        kept = self._target((backdrop.key, still.size, "kept"), still.size)
+        if self._kept_on != (kept, self._atlas) or runs[: len(self._kept_runs)] != self._kept_runs:
+            self._kept_on, self._kept_runs = (kept, self._atlas), []
+        pairs = zip(runs, self._last_runs, strict=False)
+        alike = [run for run, _ in takewhile(lambda pair: pair[0] == pair[1] and pair[0][0] != CLIP, pairs)]
+        if len(alike) > len(self._kept_runs):
+            if not self._kept_runs:
+                still.copy_to(kept.buffer)
+            self._draw(kept, alike[len(self._kept_runs) :], backdrop.extent)
+            self._kept_runs = alike
+        self._last_runs, frame = runs, self._target(still.size, still.size)
+        (kept if self._kept_runs else still).copy_to(frame.buffer)
+        self._draw(frame, runs[len(self._kept_runs) :], backdrop.extent)
         return frame
 
     def _target(self, key: Hashable, size: tuple[int, int]) -> _Target:

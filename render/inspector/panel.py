@@ -48,7 +48,7 @@ class Opinion(NamedTuple):
 def figure(value: float, values_are: str) -> str:
     """Write a value with about as many digits as tell moves apart."""
     if values_are == "probabilities":
-        return f"{value:.0%}" if not 0 < value < 0.095 else f"{value:.1%}"
+        return "<0.1%" if 0 < value < 0.001 else f"{value:.{int(0 < value < 0.095)}%}"
     digits = f"{value + 0:,.0f}" if abs(value) >= 1000 else f"{value + 0:.4g}"
     return (f"{value:.1e}" if len(digits) > 9 else digits).replace("-", "−")
 
@@ -161,16 +161,16 @@ class Panel:
         actions = _listed(opinions, played)
         names, pitch = [*map(self._name, actions)], min(_ROWS_HEIGHT / len(actions), 40)
         left = _LEFT + 26 + min(max(map(text_width, names)) * 14, 130)
-        width, height = (_RIGHT - left) / len(opinions), min(pitch - 4, 26)
+        width = (_RIGHT - left) / len(opinions)
         heights = [_ROWS_TOP + (row + 0.5) * pitch for row in range(len(actions))]
         # All the shapes come before all the text, since each change of kind costs a draw call.
         for column, opinion in enumerate(opinions):
             shares, x = opinion.shares(), left + column * width
             for action, y in zip(actions, heights, strict=True):
                 if not np.isnan(shares[action]):
-                    length = 6 + (width - 12) * float(shares[action])
-                    paint = faded(opinion.colour, 0.48 if shares[action] == 1 else 0.2)
-                    canvas.shape((x + length / 2, y, length, height), 3, paint)
+                    length = 3 + (width - 13) * float(shares[action])
+                    paint = faded(opinion.colour, 1 if shares[action] == 1 else 0.5)
+                    canvas.shape((x + length / 2, y + 7.5, length, 3.5), 1.5, paint)
         for column, (name, values_are, values, ink) in enumerate(opinions):
             x = left + column * width
             canvas.text(name, (x, 120), 14, ink, LEFT, max_width=width - 8)
@@ -178,14 +178,8 @@ class Panel:
             for action, y in zip(actions, heights, strict=True):
                 is_legal = np.isfinite(values[action])
                 text = figure(values[action], values_are) if is_legal else "illegal"
-                canvas.text(
-                    text,
-                    (x + 10, y),
-                    13,
-                    WHITE if is_legal else faded(MUTED, 0.7),
-                    LEFT,
-                    max_width=width - 14,
-                )
+                paint = WHITE if is_legal else faded(MUTED, 0.7)
+                canvas.text(text, (x, y - 2), 13, paint, LEFT, max_width=width - 10)
         canvas.text("Next", (_LEFT + 2, 120), 14, WHITE, LEFT)
         for action, name, y in zip(actions, names, heights, strict=True):
             canvas.text(name, (_LEFT + 16, y), 14, WHITE if action == played else MUTED, LEFT, max_width=130)

@@ -121,20 +121,28 @@ class Lattice(Plate):
             self.draw_cursor(canvas, theme._replace(ink=faded(theme.ink, 0.75)), state, each, True)
 
     def draw_board(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
-        space, pitch, tiles = self.space, self.pitch, [*tiles]
+        levels, tiles = range(self.shape[0]), [*tiles]
+        # A tray hides only a tile that is passing it. Trays that come first need no drawing in most frames.
+        has_passing = any(tile.lift % 1 for tile in tiles)
+        for level in levels:
+            self._draw_tray(canvas, level)
+            if has_passing:
+                self.draw_tiles(canvas, [tile for tile in tiles if tile.lift == level])
+                self.draw_tiles(canvas, [tile for tile in tiles if level < tile.lift < level + 1])
+        if not has_passing:
+            self.draw_tiles(canvas, tiles)
+
+    def _draw_tray(self, canvas: Canvas, level: int) -> None:
+        space, pitch = self.space, self.pitch
         (plate, slot), places = self.colours, self.places[: self.shape[1] * self.shape[2]]
         size = (self._tray[0] * pitch, self._tray[1] * pitch, _TRAY_HEIGHT * pitch)
-        rod = faded(SHADOW, min(0.34, 3 / len(places)))
-        for level in range(self.shape[0]):
-            base = self._point(0, 0, level, -_TRAY_HEIGHT)
-            canvas.block(space, base, size, plate, radius=0.2 * pitch, chamfer=1.2, edge=0.25)
-            feet = [space.project(*self._point(*place, level)) for place in places]
-            for foot in feet:
-                canvas.shape((*foot, 0.9 * pitch, 0.9 * pitch), 0.16 * pitch, slot, axes=space.axes)
-            for x, y in feet if level + 1 < self.shape[0] else ():
-                canvas.line((x, y), (x, y - self._spacing * pitch), 2.2, rod)
-            self.draw_tiles(canvas, [tile for tile in tiles if tile.lift == level])
-            self.draw_tiles(canvas, [tile for tile in tiles if level < tile.lift < level + 1])
+        base, rod = self._point(0, 0, level, -_TRAY_HEIGHT), faded(SHADOW, min(0.34, 3 / len(places)))
+        canvas.block(space, base, size, plate, radius=0.2 * pitch, chamfer=1.2, edge=0.25)
+        feet = [space.project(*self._point(*place, level)) for place in places]
+        for foot in feet:
+            canvas.shape((*foot, 0.9 * pitch, 0.9 * pitch), 0.16 * pitch, slot, axes=space.axes)
+        for x, y in feet if level + 1 < self.shape[0] else ():
+            canvas.line((x, y), (x, y - self._spacing * pitch), 2.2, rod)
 
     def draw_tiles(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         space, side = self.space, self.tile_size[0]

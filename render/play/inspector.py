@@ -29,7 +29,7 @@ BUTTONS = {
     **{name: Rect(WIDTH / 2 + 85 * (place - 1.5), 582, 81, 44) for place, name in enumerate(_LABELS)},
 }
 """The panel's buttons, by the kind of input that each stands for."""
-_ALIASES = {"confirm": "pause", "up": "faster", "down": "slower", "hint": "take_over"}
+_ALIASES = {"confirm": "pause", "up": "faster", "down": "slower"}
 _HELP = "Space pauses. Arrows step. Type a number to jump."
 _MIRRORED = (-1.0, 0.0, 0.0, 1.0)
 # Work on a thread slows the window's own, so it is done in slices that fit between two frames.
@@ -93,6 +93,7 @@ class Inspector:
             "speed": self.playback.cycle_speed,
             "sound": frontend.toggle_sound,
             "music": partial(frontend.toggle, "music"),
+            "hint": lambda: self.scene.stage.announce("Take over to get hints.", self.playback.now),
             "take_over": partial(self._stop, Exit.TAKE_OVER),
             "new_game": partial(self._stop, Exit.NEXT_EPISODE) if is_live else self._play_again,
             "leave": partial(self._stop, Exit.NEXT_EPISODE if is_live else Exit.LEFT),
@@ -148,7 +149,7 @@ class Inspector:
             **{name: box._replace(x=box.x + scene.panel_shift) for name, box in BUTTONS.items()},
             **{
                 f"game {name}": own[name]._replace(x=own[name].x + scene.game_shift)
-                for name in own.keys() & {"pause", "new_game"}
+                for name in own.keys() & {"pause", "new_game", "hint"}
             },
         }
 
@@ -246,7 +247,7 @@ class Inspector:
             self._cut_to(self.scene.position + way)
 
     def _draw(self, canvas: Canvas) -> None:
-        # What changes least is drawn first, since the window keeps those pixels from frame to frame.
+        # What changes least is drawn first, since those pixels are kept from frame to frame.
         with canvas.shifted(self.scene.panel_shift):
             self._draw_buttons(canvas)
         self.scene.draw(canvas, self.playback.now)

@@ -1,5 +1,6 @@
 """Films how a run's play improves: its weights at several points in training, side by side on one seed."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -40,5 +41,6 @@ def film_progress(run: Run, path: Path, seed: int, versus: str | None, depth: in
         replays.append(play_one(players.agents, seed, _MOST_MOVES))
         labels.append(f"after {steps:,} steps")
     speed = max(_LEAST_SPEED, max(len(replay.actions) for replay in replays) / _MOVES_AT_LIFE_SPEED)
-    Video(path, replays[0].game, len(replays), fps=30, speed=speed).write(replays, labels)
+    columns = len(replays) if len(replays) < 4 else math.ceil(len(replays) / 2)
+    Video(path, replays[0].game, len(replays), fps=30, speed=speed, columns=columns).write(replays, labels)
     print(f"Recorded {len(replays)} snapshots of the training in {path}")

@@ -1,5 +1,6 @@
 """The view of Black To White, on physics and on the grid: white cubes in a wireframe box, on black."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from functools import partial
@@ -100,15 +101,18 @@ class BoxView(View):
             canvas.icon(name, at, 20, WHITE if index < patterns else _grey(0.17))
 
     def draw_board(self, canvas: Canvas, state: Record) -> None:
-        self._draw_box(canvas, resting_cubes(state).values(), 0.0)
+        # What changes least comes first, since those pixels are kept from frame to frame.
+        self._draw_back(canvas, 0.0)
         self._draw_lanes(canvas, blocked_lanes(state), 1.0)
+        self._draw_front(canvas, resting_cubes(state).values(), 0.0)
 
     def _draw_lanes(self, canvas: Canvas, blocked: list[bool], alpha: float) -> None:
         """Mark each lane above the lid: with a cross if it has no room for a tile, or else with an arrow."""
-        for lane, is_blocked in enumerate(blocked):
-            x = WIDTH / 2 + (lane - (len(blocked) - 1) / 2) * LANE * _UNIT
+        xs = [WIDTH / 2 + (lane - (len(blocked) - 1) / 2) * LANE * _UNIT for lane in range(len(blocked))]
+        for x in itertools.compress(xs, blocked):
+            canvas.shape((x, _LANES_Y, _UNIT - 6, 14), 7, faded(WHITE, alpha))
+        for x, is_blocked in zip(xs, blocked, strict=True):
             if is_blocked:
-                canvas.shape((x, _LANES_Y, _UNIT - 6, 14), 7, faded(WHITE, alpha))
                 canvas.icon("cross", (x, _LANES_Y), 12, faded(BLACK, alpha), axes=turned(math.pi / 4))
             else:
                 canvas.icon("triangle", (x, _LANES_Y), 10, faded(_grey(0.36), alpha), axes=turned(math.pi))
@@ -124,19 +128,29 @@ class BoxView(View):
         unit = _UNIT * _zoom(turn)
         return self.space.turned(turn).project(cube.x * unit, cube.y * unit, _DEPTH / 2)
 
-    def _draw_box(self, canvas: Canvas, cubes: Iterable[Cube], turn: float) -> None:
-        zoom = _zoom(turn)
-        space, unit, depth = self.space.turned(turn), _UNIT * zoom, _DEPTH * zoom
-        back, front = (
-            [space.project(x * half, y * half, z) for x, y in _CORNERS]
-            for half, z in ((BOX * unit / 2, -depth / 2), (BOX * unit / 2 + _FLARE * zoom, depth / 2))
-        )
-        visible = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y))
+    def _frames(self, turn: float) -> list[list[Point]]:
+        """Return the corners of the box's back frame and of its front frame."""
+        zoom, space = _zoom(turn), self.space.turned(turn)
+        return [
+            [space.project(x * half * zoom, y * half * zoom, z * zoom) for x, y in _CORNERS]
+            for half, z in ((BOX * _UNIT / 2, -_DEPTH / 2), (BOX * _UNIT / 2 + _FLARE, _DEPTH / 2))
+        ]
 
+    def _draw_box(self, canvas: Canvas, cubes: Iterable[Cube], turn: float) -> None:
+        self._draw_back(canvas, turn)
+        self._draw_front(canvas, cubes, turn)
+
+    def _draw_back(self, canvas: Canvas, turn: float) -> None:
+        back, front = self._frames(turn)
         for corner in range(4):
             canvas.line(back[corner - 1], back[corner], 1.2, _grey(0.34))
             canvas.line(back[corner], front[corner], 1.4, _grey(0.62))
             canvas.line(front[corner - 1], front[corner], 4, glow(WHITE, 0.3), blur=16)
+
+    def _draw_front(self, canvas: Canvas, cubes: Iterable[Cube], turn: float) -> None:
+        zoom = _zoom(turn)
+        space, unit, depth = self.space.turned(turn), _UNIT * zoom, _DEPTH * zoom
+        visible = sorted(cubes, key=lambda cube: space.nearness(cube.x, cube.y))
         for cube in visible:
             side = unit * cube.zoom * (1.12 + 0.3 * cube.flash)
             bloom = (*space.project(cube.x * unit, cube.y * unit, depth / 6), side, side)
@@ -156,6 +170,7 @@ class BoxView(View):
                 contrast=2.1,
                 edge=0.62,
             )
+        front = self._frames(turn)[1]
         for corner in range(4):
             canvas.line(front[corner - 1], front[corner], 2.2, WHITE)
 

@@ -184,7 +184,7 @@ class BubbleView(View):
                 paint = faded(mixed(WHITE, _VIOLET, min(2 * share, 1)), 0.55 + 0.45 * share)
                 canvas.line(path.at(_MUZZLE), path.at(reach), 1.4 + 1.2 * share, paint)
         if played is not None:
-            path = self._fan[played]
+            path, self.aim = self._fan[played], 2 * played / (len(shares) - 1) - 1
             for start, end in itertools.pairwise([path.at(_MUZZLE), *path.points[1:]]):
                 canvas.line(start, end, 2.4, ALARM)
 
