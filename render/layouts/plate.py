@@ -1,5 +1,6 @@
 """The layout of a board of two axes, and the tiles that every layout draws."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from ..drawing.geometry import WIDTH, Point, Rect, Space
 from ..drawing.marks import Mark
 
 PLATE, SLOT, SHADOW = colour("#bbada0"), colour("#cdc1b4"), colour("#4a3826")
-_RIM, _SLOT_DEPTH = 8, 3.5
+_RIM, _SLOT_DEPTH, _WARNING_RADIUS = 8, 3.5, 12
 # These lengths are in cells. The plate reaches further at the back, so that no tile's top overhangs it.
 _TILE, _TILE_HEIGHT, _SLOT, _BACK = 0.82, 0.26, 0.88, 0.15
 
@@ -143,13 +144,19 @@ class Plate:
 
     def draw_warning(self, canvas: Canvas, paint: Colour) -> None:
         """Mark the board's rim, to warn that the board is nearly full. Call this before drawing the tiles."""
-        across, down = (side / 2 - 4 for side in self._sides)
+        across, down = (side / 2 - 4 - _WARNING_RADIUS for side in self._sides)
+        rim = [
+            (
+                sign_x * across + _WARNING_RADIUS * math.cos(angle),
+                sign_y * down + _WARNING_RADIUS * math.sin(angle),
+            )
+            for quarter, (sign_x, sign_y) in enumerate(((1, 1), (-1, 1), (-1, -1), (1, -1)))
+            for angle in (math.radians(90 * quarter + 30 * part) for part in range(4))
+        ]
         for x, y in self._centres:  # Lines are cheaper than an outline, which costs its whole area.
-            for sign in (-1, 1):
-                left, right = ((x + way * (across - 9), y + sign * down) for way in (-1, 1))
-                top, bottom = ((x + sign * across, y + way * (down - 9)) for way in (-1, 1))
-                for start, end in ((left, right), (top, bottom)):
-                    canvas.line(self.space.project(*start), self.space.project(*end), 5, paint)
+            points = [self.space.project(x + right, y + below) for right, below in rim]
+            for start, end in itertools.pairwise([points[-1], *points]):
+                canvas.line(start, end, 5, paint)
 
     def draw_board(self, canvas: Canvas, tiles: Iterable[Tile]) -> None:
         """Draw the tiles, and any part of the board that is not in the backdrop."""

@@ -25,7 +25,7 @@ from ..view import Motion, View
 PAGE = colour("#faf8ef")
 DARK_INK, LIGHT_INK = colour("#776e65"), colour("#f9f6f2")
 MUTED_INK = colour("#a2968a")
-_LABEL_INK, _WARNING = colour("#f3ebe1"), colour("#f0482a", 0.85)
+_LABEL_INK, _WARNING = colour("#f3ebe1"), colour("#e8573c")
 
 POP_SECONDS = 0.2
 _POINTS_AT = (192, 128)

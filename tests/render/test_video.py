@@ -2,6 +2,7 @@
 
 import pkgutil
 from importlib import import_module
+from pathlib import Path
 
 import av
 import numpy as np
@@ -10,6 +11,7 @@ from desktop import linux_only
 from harness import run_python
 from PIL import Image
 
+import swipegym
 from swipegym.agents import load
 from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.batch import Batch
@@ -17,6 +19,7 @@ from swipegym.envs.registry import make_game
 from swipegym.envs.replays.replay import Replay
 from swipegym.render import games
 from swipegym.render.camera import Camera
+from swipegym.render.scenes import EpisodeScene, GridScene
 from swipegym.render.sound import effects, library
 from swipegym.render.sound.cues import Effect
 from swipegym.render.sound.synthesis import RATE
@@ -59,7 +62,7 @@ def find(effect, sound, near, within=0.02):
 
 def test_an_mp4_has_every_frame_upright_and_its_sound_in_step(tmp_path):
     replay = scripted("2048", [[5, 0, 0, 5]], [3, 2, 1])
-    VideoWriter(path := tmp_path / "new" / "game.mp4", (360, 640)).write(replay)
+    VideoWriter(path := tmp_path / "new" / "game.mp4", (360, 640)).write(EpisodeScene(replay))
     frames, sound = decode(path)
     seconds = 0.4 + 3 * 0.3 + 0.8
     assert len(frames) == pytest.approx(seconds * 60, abs=1)
@@ -80,7 +83,9 @@ def test_an_mp4_has_every_frame_upright_and_its_sound_in_step(tmp_path):
 
 
 def test_an_mp4_can_be_streamed_and_states_its_colours(tmp_path):
-    VideoWriter(path := tmp_path / "game.mp4", (36, 64), 5).write(scripted("2048", [[5, 0, 0, 5]], [3]))
+    VideoWriter(path := tmp_path / "game.mp4", (36, 64), 5).write(
+        EpisodeScene(scripted("2048", [[5, 0, 0, 5]], [3]))
+    )
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
     with av.open(path) as file:
         codec = file.streams.video[0].codec_context
@@ -100,9 +105,9 @@ def test_each_kind_of_effect_is_audible_at_its_event(tmp_path):
     heard = set()
     for replay in replays():
         writer = VideoWriter(tmp_path / "game.mp4", (36, 64), fps=10)
-        writer.write(replay)
+        writer.write(EpisodeScene(replay))
         sound = effects_heard(decode(writer.path)[1], replay.game)
-        for cue in (cue for shot in writer.film(replay, 10) for cue in shot.cues):
+        for cue in (cue for shot in writer.film(EpisodeScene(replay), 10) for cue in shot.cues):
             time, gain = find(library.effect(cue.sound, cue.variant), sound, cue.time)
             if abs(time - cue.time) < 0.002 and gain > 0.7 * cue.gain:
                 heard.add(cue.sound)
@@ -113,7 +118,7 @@ def test_each_kind_of_effect_is_audible_at_its_event(tmp_path):
 
 def test_a_gif_keeps_its_colours_and_its_pace(tmp_path):
     replay = scripted("2048", [[5, 0, 0, 5]], [3, 2, 1])
-    VideoWriter(path := tmp_path / "game.GIF").write(replay)
+    VideoWriter(path := tmp_path / "game.GIF").write(EpisodeScene(replay))
     with Image.open(path) as gif:
         assert (gif.n_frames, gif.info["duration"], gif.info["loop"]) == (53, 40, 0)
         gif.seek(52)
@@ -124,24 +129,76 @@ def test_a_gif_keeps_its_colours_and_its_pace(tmp_path):
 def test_a_failed_recording_leaves_the_old_file(tmp_path):
     (path := tmp_path / "game.mp4").write_bytes(b"old")
     with pytest.raises(ValueError, match="not 9"):
-        VideoWriter(path, (36, 64)).write(scripted("2048", [[5, 0, 0, 5]], [3, 9]))
+        VideoWriter(path, (36, 64)).write(EpisodeScene(scripted("2048", [[5, 0, 0, 5]], [3, 9])))
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
 
 
+def shots(scene, size, fps=2):
+    return [shot.picture[..., :3] for shot in VideoWriter(Path("a.mp4"), size, speed=20).film(scene, fps)]
+
+
+@pytest.mark.parametrize("name", ["2048", "bubble-shooter"])
+def test_each_pane_of_a_grid_shows_its_own_episode_and_nothing_else(name):
+    replays = [play_one(load(name, "random"), seed, moves) for seed, moves in enumerate((9, 3, 6, 9, 5))]
+
+    def last_frame(*order):
+        scenes = [EpisodeScene(replays[index]) for index in order]
+        return shots(GridScene(scenes, [""] * 4, (640, 640), columns=2), (640, 640), fps=10)[-1]
+
+    changed = (last_frame(0, 1, 2, 3) != last_frame(0, 4, 2, 3)).any(axis=2)
+    assert changed[:320, 320:].sum() == changed.sum() > 300
+
+
+def test_record_plays_every_agent_on_every_seed(tmp_path):
+    video = {"render_size": (320, 180), "fps": 2, "speed": 20}
+    replays = swipegym.record(
+        "2048", ["random", "greedy"], tmp_path / "a.mp4", seed=5, episodes=2, steps=20, **video
+    )
+    expected = [(agent, seed) for seed in (5, 6) for agent in ("random", "greedy")]
+    assert [(*replay.players, replay.seed) for replay in replays] == expected
+    assert [replay.actions for replay in replays] == [
+        swipegym.record("2048", agent, seed=seed, steps=20).actions for agent, seed in expected
+    ]
+    assert decode(tmp_path / "a.mp4")[0][0].shape == (180, 320, 3)
+
+
+def test_the_overlay_stands_beside_the_game(tmp_path):
+    for name, options in (("plain", {}), ("judged", {"judge": "greedy"})):
+        swipegym.record("2048", "search", tmp_path / f"{name}.mp4", steps=2, fps=1, **options)
+    plain, judged = (decode(tmp_path / f"{name}.mp4")[0][0] for name in ("plain", "judged"))
+    assert judged.shape == (800, 900, 3)
+    assert np.abs(judged[:, :450] - plain).mean() < 1 and judged[:, 450:].mean() < 90
+
+
+@pytest.mark.parametrize(
+    ("agent", "out", "options", "message"),
+    [
+        ("random", "a.mp4", {"episodes": 65}, "episodes .* 64"),
+        (["random", "greedy"], "a.mp4", {"episodes": 33}, "agents times episodes .* 64"),
+        ([], "a.mp4", {}, "agents times episodes"),
+        ("random", "a.replay", {"episodes": 2}, "holds one episode"),
+        ("random", "a.replay", {"overlay": True}, "are for a video"),
+        ("random", "a.mp4", {"episodes": 2, "grid_columns": 3}, "grid_columns"),
+        ("random", "a.mp4", {"judge": "random"}, "cannot judge"),
+    ],
+)
+def test_a_video_that_cannot_be_made_is_refused(tmp_path, agent, out, options, message):
+    with pytest.raises(ValueError, match=message):
+        swipegym.record("2048", agent, tmp_path / out, **options)
+    assert not [*tmp_path.iterdir()]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("suffix", ["mp4", "gif"])
+@pytest.mark.parametrize(("suffix", "episodes"), [("mp4", None), ("gif", None), ("mp4", 16)])
 @linux_only
-def test_recording_takes_constant_memory(tmp_path, suffix):
+def test_recording_takes_constant_memory(tmp_path, suffix, episodes):
     code = f"""
-        import pathlib
-        from swipegym.agents import load
-        from swipegym.agents.evaluation.episodes import play_one
-        from swipegym.render.video import VideoWriter
+        import swipegym
         for moves in (25, 250):
-            replay = play_one(load("words", "greedy"), 2, moves)
-            assert len(replay.actions) == moves
-            VideoWriter(pathlib.Path("game.{suffix}"), (360, 640), 25).write(replay)
+            video = dict(fps=25, episodes={episodes}, force=True)
+            replays = swipegym.record("words", "search", "game.{suffix}", seed=2, steps=moves, **video)
+            assert len((replays[0] if {episodes} else replays).actions) == moves
             print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
     """
     short, long = map(int, run_python(code, cwd=tmp_path).split())
-    assert long - short < 60_000, "kilobytes, where the extra frames alone would take over a gigabyte"
+    assert long - short < 60_000, "kilobytes, where the extra frames alone would take over 500 megabytes"

@@ -20,6 +20,7 @@ from sb3_contrib import MaskablePPO
 from swipegym.agents.games.twenty48.ntuple.learning import Learner
 from swipegym.agents.training.runs import Run
 from swipegym.envs.batch import Batch
+from swipegym.scripts.videos import Video
 
 GRID = "black-to-white-grid"
 QUICK = "--set n_envs=8 --set n_steps=16 --set batch_size=64 --episodes 2 --no-video"
@@ -176,3 +177,17 @@ def test_runs_with_neighbouring_seeds_share_no_stream(swipegym, monkeypatch, set
         swipegym(f"train 2048 --steps 128 --seed {seed} {settings}")
     swipegym(f"train 2048 --steps 256 --out {min(Path('runs').iterdir())} --resume --episodes 2 --no-video")
     assert len(set(rngs)) == len(rngs) >= 12
+
+
+@pytest.mark.parametrize("learner", [QUICK, SMALL_NTUPLE], ids=["ppo", "ntuple"])
+def test_a_film_keeps_weights_from_the_start_to_the_end_even_across_a_resume(swipegym, monkeypatch, learner):
+    filmed = []
+    monkeypatch.setattr(Video, "write", lambda video, replays, labels: filmed.append((replays, labels)))
+    swipegym(f"train 2048 --out run --steps 512 --film {learner}")
+    swipegym(f"train 2048 {RESUME} --steps {2 * Run.open(Path('run')).history[-1].steps}")
+    run, (replays, labels) = Run.open(Path("run")), filmed[-1]
+    snapshots = run.snapshots()
+    assert len(filmed) == 2 and len(filmed[0][1]) < len(labels) <= 6
+    assert (labels[0], labels[-1]) == ("after 0 steps", f"after {run.history[-1].steps:,} steps")
+    assert snapshots[0].read_bytes() != snapshots[max(snapshots)].read_bytes() == run.weights.read_bytes()
+    assert len({replay.start.tobytes() for replay in replays}) == 1

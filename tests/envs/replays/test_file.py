@@ -43,6 +43,14 @@ def test_a_whole_game_comes_back_exactly_from_a_small_file(env_id, tmp_path):
     assert (tmp_path / "game.replay").stat().st_size < (1000 if replay.game.compiled else 60_000)
 
 
+def test_a_replay_keeps_who_played_and_their_values():
+    replay = play_one(load("2048", "search"), 7, 30, ["=mine <b>"], with_values=True)
+    found = decode(encode("swipegym/2048-v0", replay), "it")[1]
+    assert (found.players, found.seed, found.values_are) == (("=mine <b>",), 7, ("points",))
+    assert len(found.values) == 30 and np.isinf([*found.values.values()]).any()
+    np.testing.assert_allclose([*found.values.values()], [*replay.values.values()], rtol=1e-6)
+
+
 def test_a_replay_holds_its_word_list_and_starting_board(tmp_path):
     (words := tmp_path / "words.txt").write_text("ZZZ\n")
     batch = Batch(make_game("words", size=4, words=words))
@@ -65,7 +73,11 @@ def test_physics_replays_on_a_machine_that_computes_otherwise(monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "has format version 2, and this swipegym reads 1"),
+        ({"format_version": 3}, "has format version 3, and this swipegym reads .*2"),
+        ({"players": ["a", "b"]}, "its players must be text for each seat"),
+        ({"seed": -1}, "its seed"),
+        ({"values": {"0": [1, 2]}}, "do not fit the game's actions"),
+        ({"values": {"5": [1, 2, 3, 4]}}, "a move with values"),
         ({"format": "other"}, "its format must be"),
         ({"game": "swipegym/2048-v9"}, "its game must be one of .* not 'swipegym/2048-v9'"),
         ({"game": "antigravity:swipegym/2048-v0"}, "its game must be"),

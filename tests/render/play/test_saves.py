@@ -116,7 +116,7 @@ def test_a_damaged_game_is_set_aside_and_the_best_score_stays(folder):
 
 def test_what_a_later_version_wrote_is_left_alone(folder, capsys):
     store(game(10))
-    later = gzip.compress(json.dumps({"format": "swipegym-replay", "format_version": 2}).encode())
+    later = gzip.compress(json.dumps({"format": "swipegym-replay", "format_version": 3}).encode())
     sql(folder, "UPDATE games SET replay = ?", later)
     with closing(Saves()) as saves:
         assert saves.episode_in_progress(SLOT) is None

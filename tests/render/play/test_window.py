@@ -18,11 +18,14 @@ from harness import environment, example, run
 from swipegym.agents import load
 from swipegym.agents.evaluation.episodes import play_one
 from swipegym.envs.registry import make_game
-from swipegym.envs.replays.file import read_replay
+from swipegym.envs.replays.file import read_replay, write_replay
+from swipegym.render.camera import Camera
 from swipegym.render.games.bubble_shooter.view import CANNON
 from swipegym.render.games.twenty48.cards import CARD
+from swipegym.render.inspector.panel import AGENT
 from swipegym.render.play import home
 from swipegym.render.play.choices import Menu
+from swipegym.render.play.inspector import BUTTONS
 from swipegym.render.play.saves import Saves, slot_for
 from swipegym.render.stage import make_view
 
@@ -331,39 +334,92 @@ def test_timed_play_plays_down_for_you(display):
         eventually(lambda: actions()[:2] == [LEFT, DOWN])
 
 
-def test_watch_pauses_and_replay_shows_to_the_end(display, tmp_path):
-    def changes(app):
-        first = app.picture()
-        time.sleep(0.7)
-        return (app.picture() != first)[200:550].any()
+def inspecting(display, *arguments):
+    app = App(display, "-m", "swipegym.scripts", *arguments, size=(810, 720))
+    app.screens = 2
+    return app
 
-    theme = make_view(make_game("2048")).theme
-    with App(display, "-m", "swipegym.scripts", "watch", "2048", "--agent", "greedy", "-o", "size=6") as app:
+
+def panel_shows(app):
+    pause = BUTTONS["pause"]
+    return app.shows((pause.x + 180 - 17, pause.y), AGENT)
+
+
+def test_watch_pauses_on_the_board_and_taking_over_saves_nothing(display):
+    def board():
+        return app.picture()[220:560, :405]
+
+    def changes():
+        first = board()
+        time.sleep(0.5)
+        return (board() != first).any()
+
+    with closing(Saves()) as saves:
+        mine = play_one(load("2048", "random", size=6), 5, 4)
+        saves.save_episode(slot_for("swipegym/2048-v0", mine.game), "swipegym/2048-v0", mine)
+    before = saved("swipegym/2048-v0", size=6)
+    with inspecting(display, "watch", "2048", "--agent", "greedy", "--seed", 0, "-o", "size=6") as app:
         app.window("2048")
-        eventually(lambda: changes(app))
-        app.keys("Right", "space")
-        eventually(lambda: menu_is_open(app, theme, 4))
-        eventually(lambda: not changes(app))
+        eventually(changes)
+        app.keys("9", "0", "Return")
+        eventually(lambda: not changes())
+        states = [*play_one(load("2048", "greedy", size=6), 0, 91).positions()][-3:]
+        stills = [Camera(mine.game, (405, 720)).still(each[0])[220:560] for each in states]
+        before_it, at_it, after_it = (np.abs(board() - still).mean() for still in stills)
+        assert 2 * at_it < min(before_it, after_it)
+        app.keys("t")
+        eventually(lambda: not panel_shows(app))
+        time.sleep(0.5)
+        app.keys("Left", "Down", "Right", "Up", "p")
+        app.screens, app.size = 1, (405, 720)
+        eventually(lambda: menu_is_open(app, make_view(mine.game).theme, 6))
+        app.click(row(4, 6))
+        mixed = read_replay(Path(app.line().removeprefix("Saved ")))[1]
+        assert len(mixed.actions) > 90 and [*mixed.positions()][89] == states[1]
+        app.click(row(5, 6))
+        app.screens, app.size = 2, (810, 720)
+        eventually(lambda: panel_shows(app))
         app.keys("space")
-        eventually(lambda: changes(app))
+        eventually(changes)
+        app.keys("Escape")
+        assert app.ends() == (0, "")
+    after = saved("swipegym/2048-v0", size=6)
+    assert (after[0].actions, after[1]) == (mine.actions, before[1])
+
+
+def test_replay_shows_to_the_end_and_stops(display, tmp_path):
+    write_replay(path := tmp_path / "a.replay", "swipegym/2048-v0", play_one(load("2048", "random"), 0, None))
+    with inspecting(display, "replay", path, "--speed", 64) as app:
+        app.window("2048")
+        left, top = app.pixel(330, 143)
+        # "THE END" is the only yellow in that part of the panel.
+        eventually(lambda: (np.abs(app.picture()[top : top + 16, left:] - (255, 214, 10)).max(2) < 30).any())
         app.keys("Escape")
         assert app.ends() == (0, "")
 
-    run(
-        "-m",
-        "swipegym.scripts",
-        "record",
-        "2048",
-        "--agent",
-        "random",
-        "--out",
-        path := tmp_path / "a.replay",
-    )
-    with App(display, "-m", "swipegym.scripts", "replay", path, "--speed", 64) as app:
+
+def test_the_game_over_card_leads_to_a_review_and_back(display):
+    theme = make_view(make_game("2048")).theme
+    with App(display, *PLAY, "2048", "--seed", 1, "-o", "size=3") as app:
         app.window("2048")
-        eventually(lambda: app.shows((70, 370), theme.panel, within=2))
+        app.keys(*["Left", "Down", "Right", "Up"] * 4)
+        eventually(lambda: app.keys("Left", "Up", "Right", "Down") or ending_card_shows(app, theme))
+        time.sleep(0.6)
+        best = saved("swipegym/2048-v0", size=3)[1]
+        app.click(row(2, 5, is_ending=True))
+        app.screens, app.size = 2, (810, 720)
+        eventually(lambda: panel_shows(app))
         app.keys("Escape")
+        app.screens, app.size = 1, (405, 720)
+        eventually(lambda: ending_card_shows(app, theme))
+        app.press_close_button()
         assert app.ends() == (0, "")
+    assert saved("swipegym/2048-v0", size=3)[1] == best > 0
+
+
+def ending_card_shows(app, theme):
+    rows = (row(index, 5, is_ending=True) for index in range(5))
+    return all(app.shows((each.x - each.width / 2 - 12, each.y), theme.panel, 3) for each in rows)
 
 
 def test_closing_a_watched_window_does_not_stop_the_loop(display):
