@@ -284,7 +284,8 @@ def test_a_match_is_headed_by_its_players_its_rounds_and_the_opponents_last_move
     rounds = {"duel": ["ROUNDS LEFT", "99"], "bubble-versus": ["ROUNDS LEFT", "399"]}.get(
         name, ["ROUND", "2"]
     )
-    assert {"YOU", "RUNS/MINE", *rounds} <= {*texts} and not any("Goal" in text for text in texts)
+    players = ["YOU (SLIDER)", "RUNS/MINE (PLACER)"] if "adversarial" in name else ["YOU", "RUNS/MINE"]
+    assert {*players, *rounds} <= {*texts} and not any("Goal" in text for text in texts)
     assert f"runs/mine {'aimed at' if 'bubble' in name else 'played'} {reply}" in " ".join(texts)
 
 
