@@ -135,6 +135,17 @@ class Profile:
         """
         return actions
 
+    def rule_of_thumb(self, afterstates: np.ndarray) -> np.ndarray:
+        """Rate positions for the `rule` agent, by a rule that fits in a sentence. By default, all are alike.
+
+        Args:
+            afterstates: State records, of shape (states, actions).
+
+        Returns:
+            What each is worth in points, besides the points of its move.
+        """
+        return np.zeros(afterstates.shape)
+
     def search_plan(self) -> SearchPlan | None:
         """Return how `search` plays. In a match, `None` has each player search their own board alone."""
         return SearchPlan(1, (4,), "swipegym.agents.search.heuristics:rollouts", weight=32, cost=32 * 40)
@@ -150,19 +161,20 @@ class Profile:
     def _untuned_variants(self) -> list[str]:
         return ["untuned", *["many_actions"] * (len(self.game.action_names) > _FEW_ACTIONS)]
 
-    def hyperparameters(self, agent: str, obs_type: str = "cells") -> dict[str, Any]:
+    def hyperparameters(self, agent: str, obs_type: str = "cells", network: str = "") -> dict[str, Any]:
         """Read an agent's hyperparameters for this game from the TOML files.
 
         Args:
             agent: The name of an agent that can be trained.
             obs_type: The observations that it learns from.
+            network: The name of a network that is chosen in place of the default.
 
         Returns:
             The values by name, with the game's own over the shared ones.
         """
         files = filter(None, (_SHARED_HYPERPARAMETERS, self.hyperparameter_file))
         tables = [tomllib.loads(path.read_text("utf-8")).get(agent, {}) for path in files]
-        variants = [*self.variants(), *["other_observations"] * (obs_type != "cells")]
+        variants = [*self.variants(), *["other_observations"] * (obs_type != "cells"), f"{network}_network"]
         tables += [table[variant] for variant in variants for table in tables if variant in table]
         return {key: value for table in tables for key, value in table.items() if not isinstance(value, dict)}
 

@@ -24,6 +24,7 @@ class AgentSpec(NamedTuple):
 AGENTS = {
     "random": AgentSpec("swipegym.agents.scripted:RandomAgent"),
     "greedy": AgentSpec("swipegym.agents.scripted:GreedyAgent"),
+    "rule": AgentSpec("swipegym.agents.scripted:RuleAgent"),
     "search": AgentSpec("swipegym.agents.search.sampling:search_agent", searches=True),
     "ppo": AgentSpec("swipegym.agents.sb3.ppo:load", "swipegym.agents.sb3.ppo"),
     "dqn": AgentSpec("swipegym.agents.sb3.dqn:load", "swipegym.agents.sb3.dqn"),

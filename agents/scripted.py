@@ -1,7 +1,8 @@
-"""The two simplest agents, which play every game."""
+"""The simplest agents, which play every game."""
 
 import numpy as np
 
+from ..envs.boards import lines_along
 from ..envs.game import Game
 from .agent import Agent, Turn
 
@@ -44,3 +45,21 @@ class GreedyAgent(RankingAgent):
 
     def rank(self, turn: Turn) -> np.ndarray:
         return self.planner.act_every_way(self.roots(turn.obs, turn.keys))[1]
+
+
+class RuleAgent(GreedyAgent):
+    """Adds the game's rule of thumb to `greedy`'s points, and breaks a tie by taking the first action."""
+
+    def rank(self, turn: Turn) -> np.ndarray:
+        afterstates, points = self.planner.act_every_way(self.roots(turn.obs, turn.keys))
+        return points + self.profile.rule_of_thumb(afterstates)
+
+    def act(self, turn: Turn) -> np.ndarray:
+        return self.profile.from_twin(np.where(turn.masks, self.rank(turn), -np.inf).argmax(axis=1))
+
+
+def neighbours(boards: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Take boards' cells on the last axis, and return the first and the second of each two that touch."""
+    lines = [lines_along(shape, axis) for axis in range(len(shape))]
+    firsts, seconds = (np.concatenate([each[:, part].ravel() for each in lines]) for part in np.s_[:-1, 1:])
+    return boards[..., firsts], boards[..., seconds]

@@ -38,7 +38,7 @@ from .policy_choice import STOCK, PolicyChooser
 from .threads import sharing_cores, use_free_cores
 
 CHECKPOINT_FILE = "checkpoint.zip"
-_SECONDS_BETWEEN_ROWS = 0.5
+_SECONDS_BETWEEN_ROWS, _RESUMED_EPISODES = 0.5, 2
 _COUNTERS = ("num_timesteps", "_n_updates", "_episode_num", "_n_calls")
 _OFF_BY_DEFAULT = ("clip_range_vf", "target_kl")
 _NOT_HYPERPARAMETERS = ("verbose", "stats_window_size", "_init_setup_model")
@@ -146,6 +146,8 @@ class _RunKeeper(BaseCallback):
         self._noted_at = 0.0
         self._began = time.monotonic() - (run.history[-1].seconds if run.history else 0)
         self._going = True
+        # All episodes start afresh in a resumed run, and the first to end are the short ones.
+        self._episodes_to_skip = _RESUMED_EPISODES * run.config.settings["n_envs"] if run.history[1:] else 0
 
     def _on_rollout_start(self) -> None:
         use_free_cores(self._most_threads)
@@ -157,7 +159,9 @@ class _RunKeeper(BaseCallback):
             return
         self._noted_at = now
         scores = [each.get("score", each["r"]) for each in self.model.ep_info_buffer or ()]
-        mean_score = round(float(np.mean(scores)), 4) if scores else float("nan")
+        mean_score = (
+            round(float(np.mean(scores)), 4) if scores and self._episodes_to_skip <= 0 else float("nan")
+        )
         run.history.append(Progress(steps, round(now - self._began, 2), mean_score))
         self._going = self._keep_going(run.history[-1]) and share < 1
         if not self._going or run.checkpoint_is_due:
@@ -165,6 +169,8 @@ class _RunKeeper(BaseCallback):
                 self._save()
 
     def _on_step(self) -> bool:
+        if self._episodes_to_skip > 0:
+            self._episodes_to_skip -= self.locals["dones"].sum()
         return self._going
 
     def _save(self) -> None:

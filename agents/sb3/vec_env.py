@@ -55,7 +55,7 @@ class GameVecEnv(VecEnv):
         super().__init__(n_envs, self._envs.single_observation_space, self._envs.single_action_space)
         self.metadata = {**self._envs.metadata}
         self._returns = np.zeros(n_envs)
-        self._began = time.time()
+        self._began, self._total_steps = time.time(), 0
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy writes nothing to this env's monitor file."""
@@ -83,9 +83,12 @@ class GameVecEnv(VecEnv):
         if folder is not None:
             path = Path(folder, f"0.{Monitor.EXT}")
             header = {"t_start": self._began, "env_id": self.get_attr("spec", 0)[0].id}
-            self._writer = ResultsWriter(
-                str(path), header, self._info_keywords, override_existing or not path.exists()
-            )
+            columns = (*self._info_keywords, *self._clock())
+            self._writer = ResultsWriter(str(path), header, columns, override_existing or not path.exists())
+
+    def _clock(self) -> dict[str, int]:
+        """With several envs in one file, the finished episodes' lengths do not add up to the steps taken."""
+        return {"total_steps": self._total_steps} if self.num_envs > 1 else {}
 
     def _repr_html_(self) -> str:
         return self._envs._repr_html_()
@@ -127,6 +130,7 @@ class GameVecEnv(VecEnv):
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         step = self._advance()
         self._returns += step.rewards
+        self._total_steps += self.num_envs
         dones, masks = step.terminated | step.truncated, step.masks.copy()
         make = partial(make_infos, step._replace(masks=masks), self._envs.batch.last_moves, True)
         infos: Any = LazyInfos(make, masks) if self._is_lazy else make(slice(None))
@@ -152,7 +156,7 @@ class GameVecEnv(VecEnv):
             if self._info_keywords:
                 info["episode"] |= {key: infos[env][key] for key in self._info_keywords}
             if self._writer:
-                self._writer.write_row(info["episode"])
+                self._writer.write_row(info["episode"] | self._clock())
         self._returns[envs] = 0
         batch.restart(step, envs)
         self._open(step, envs)

@@ -34,6 +34,11 @@ def trainer(agent: str, game: Game) -> Trainer:
 
 def settings_for(agent: str, game: Game, changes: dict[str, Any], obs_type: str = "cells") -> dict[str, Any]:
     settings = trainer(agent, game).default_settings(game, obs_type)
+    if changes.get("network", default := settings.get("network")) != default:
+        usual, own = (
+            profile_of(game).hyperparameters(agent, obs_type, each) for each in ("", changes["network"])
+        )
+        settings |= {name: value for name, value in own.items() if usual.get(name) != value}
     for name, value in changes.items():
         default = settings[checks.one_of(f"a setting of {agent}", name, settings)]
         if value is default is None:

@@ -9,6 +9,7 @@ import pytest
 from harness import every_case, every_id, run_python
 from safetensors.numpy import save
 
+from swipegym import Simulator
 from swipegym.agents import load
 from swipegym.agents.evaluation.episodes import play_one, play_out
 from swipegym.agents.evaluation.protocol import score_agent
@@ -121,3 +122,36 @@ def test_a_game_goes_the_same_way_whichever_others_are_played_beside_it(name):
     apart = [play_one(agent, seed, 40).last[0] for seed in range(7, 12)]
     assert together["score"].tolist() == [state.score for state in apart]
     assert together["cells"].tolist() == [state.cells.tolist() for state in apart]
+
+
+def touching(board):
+    return [
+        pair for lines in (board, board.T) for line in lines.tolist() for pair in itertools.pairwise(line)
+    ]
+
+
+def alternation(first, second):
+    vowels = [chr(96 + letter) in "aeiou" for letter in (first, second) if letter]
+    return 0 if len(vowels) < 2 else 0.25 if vowels[0] != vowels[1] else -0.25
+
+
+@pytest.mark.parametrize(
+    ("name", "worth_of_pair"),
+    [
+        ("2048", lambda first, second: -abs((first and 2**first) - (second and 2**second))),
+        ("words", alternation),
+        ("black-to-white-grid", lambda first, second: 0),
+    ],
+)
+def test_rule_plays_by_its_one_sentence_and_breaks_ties_toward_up(name, worth_of_pair):
+    agent, simulator = load(name, "rule"), Simulator(name, seed=0)
+    states, game = simulator.reset(1), agent.game
+    for _ in range(40):
+        legal, values = np.flatnonzero(simulator.masks(states)[0]), []
+        for action in legal:
+            after, (points,) = simulator.afterstates(states, [action])
+            board = simulator.observe(after)[0, : game.cell_count].reshape(game.board_shape)
+            values.append(points + sum(itertools.starmap(worth_of_pair, touching(board))))
+        action = agent.predict(simulator.observe(states)[0])[0]
+        assert action == legal[values.index(max(values))]
+        states = simulator.step(states, [action])[0]

@@ -4,6 +4,7 @@ import base64
 import errno
 import io
 import json
+import math
 import os
 import pickle
 import shutil
@@ -19,7 +20,9 @@ from sb3_contrib import MaskablePPO
 
 from swipegym.agents.games.twenty48.ntuple.learning import Learner
 from swipegym.agents.training.runs import Run
+from swipegym.agents.training.trainers import settings_for
 from swipegym.envs.batch import Batch
+from swipegym.envs.registry import make_game
 from swipegym.scripts.videos import Video
 
 GRID = "black-to-white-grid"
@@ -191,3 +194,24 @@ def test_a_film_keeps_weights_from_the_start_to_the_end_even_across_a_resume(swi
     assert (labels[0], labels[-1]) == ("after 0 steps", f"after {run.history[-1].steps:,} steps")
     assert snapshots[0].read_bytes() != snapshots[max(snapshots)].read_bytes() == run.weights.read_bytes()
     assert len({replay.start.tobytes() for replay in replays}) == 1
+
+
+def test_a_resumed_runs_curve_waits_until_long_episodes_can_have_ended(swipegym, monkeypatch):
+    monkeypatch.setattr("swipegym.agents.sb3.trainer._SECONDS_BETWEEN_ROWS", 0)
+    swipegym(f"train 2048 --out run --steps 2048 {QUICK} --set learning_rate=0")
+    before = len(Run.open(Path("run")).history)
+    swipegym(f"train 2048 {RESUME} --steps 6144")
+    scored = [row for row in Run.open(Path("run")).history[before:] if not math.isnan(row.mean_score)]
+    # Random play lasts 118 moves on average, and each of the 8 envs first plays about two episodes.
+    assert 200 < (scored[0].steps - 2048) / 8 < 400
+
+
+def test_a_chosen_network_brings_its_own_defaults():
+    words = make_game("words")
+    usual, stock = (settings_for("ppo", words, changes) for changes in ({}, {"network": "mlp"}))
+    assert {name: value for name, value in stock.items() if usual[name] != value} == {
+        "network": "mlp",
+        "layers": [128, 64],
+        "learning_rate": 0.0007,
+    }
+    assert settings_for("ppo", words, {"learning_rate": 1, "network": "mlp"})["learning_rate"] == 1

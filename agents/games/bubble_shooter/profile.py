@@ -14,6 +14,8 @@ from ....envs.compiling import rule
 from ....envs.registry import resolve
 from ....envs.state.records import Record
 from ...profiles import ExpertPlan, Profile, SearchPlan
+from ...registry import AgentSpec
+from ...search.sampling import SearchAgent
 from .features import FEATURES
 
 
@@ -31,7 +33,13 @@ def _bubbles_left(rules: Any, state: Record, tables: Record, model: Any) -> floa
     return -work * model.weight
 
 
+def tidiest_shot(game: BubbleShooter) -> SearchAgent:
+    """Make the `rule` agent. `search`'s own heuristic, with no search, is the best simple rule."""
+    return SearchAgent(game, depth=1)
+
+
 class BubbleProfile(Profile):
+    agents = {**Profile.agents, "rule": AgentSpec(f"{__name__}:tidiest_shot")}  # noqa: RUF012
     hyperparameter_file = Path(__file__).with_name("hyperparameters.toml")
     networks = {"aims": "swipegym.agents.games.bubble_shooter.network:Aims", **Profile.networks}  # noqa: RUF012
     afterstate_networks = {  # noqa: RUF012

@@ -8,6 +8,7 @@ from ....envs.merging import MergeGame
 from ....envs.twenty48 import Twenty48
 from ...profiles import Profile, SearchPlan
 from ...registry import AgentSpec
+from ...scripted import neighbours
 from ...search.heuristics import empty_cells
 
 _SYMMETRIC = {
@@ -53,6 +54,11 @@ class MergeProfile(OwnRulesProfile):
         super().__init__(game)
         if len(game.board_shape) > 2 and game.board_shape == game.default_shape:
             self.hint = "expert"
+
+    def rule_of_thumb(self, afterstates: np.ndarray) -> np.ndarray:
+        """Charge for the difference between the numbers in each two neighbouring cells."""
+        first, second = neighbours(np.array(self.game.numbers)[afterstates["cells"]], self.game.board_shape)
+        return -np.abs(first - second).sum(axis=-1)
 
     def search_plan(self) -> SearchPlan:
         depth = 4 if len(self.game.board_shape) == 2 else 3  # More axes give more moves to try.
