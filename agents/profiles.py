@@ -98,7 +98,9 @@ class Profile:
     }
     """The agent, and its depth of search, for each level in the home menu of a two-player game."""
     networks: Mapping[str, str] = {"mlp": "swipegym.agents.sb3.networks.dense:Dense"}
-    """The model-free networks for `"cells"`, as `ppo` and `dqn` name them. The first is the default."""
+    """The model-free networks for `"cells"`, by name. Saved models that name none have the first."""
+    tuned_network = ""
+    """The network whose table of hyperparameters applies by default. That table can choose the network."""
     afterstate_networks: Mapping[str, str] = {
         "patterns": "swipegym.agents.sb3.networks.patterns:local_patterns",
         "reading_patterns": "swipegym.agents.sb3.networks.patterns:reading_patterns",
@@ -174,6 +176,7 @@ class Profile:
         """
         files = filter(None, (_SHARED_HYPERPARAMETERS, self.hyperparameter_file))
         tables = [tomllib.loads(path.read_text("utf-8")).get(agent, {}) for path in files]
+        network = network or (self.tuned_network if obs_type == "cells" else "")
         variants = [*self.variants(), *["other_observations"] * (obs_type != "cells"), f"{network}_network"]
         tables += [table[variant] for variant in variants for table in tables if variant in table]
         return {key: value for table in tables for key, value in table.items() if not isinstance(value, dict)}

@@ -67,7 +67,7 @@ class OwnNetworkPolicy(BasePolicy):
         self._choice: dict[str, Any] = {"game": game, "network": network, "layers": layers, **optimizer}
         super().__init__(*args, **{name: kwargs[name] for name in _POSITIONAL if name in kwargs}, **optimizer)
 
-    def _new_network(self) -> nn.Module:
+    def _new_network(self) -> Network:
         game, network, layers, *_ = self._choice.values()
         return profile_of(game).network(self.observation_space, network, layers)
 
@@ -152,10 +152,8 @@ class BinnedPolicy(_ActorCritic, ActorCriticPolicy):  # pyright: ignore
         )
 
 
-class _Duelling(nn.Module):
-    """A duelling head: an action is worth the state's value, plus how far its logit is above the mean."""
-
-    def __init__(self, network: nn.Module) -> None:
+class _QNetwork(nn.Module):
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
@@ -163,8 +161,7 @@ class _Duelling(nn.Module):
         self.train(mode)
 
     def forward(self, obs: torch.Tensor) -> torch.Tensor:
-        scores, values = self.network(obs)
-        return scores + (values - scores.mean(1))[:, None]
+        return self.network.action_values(obs)
 
     def _predict(self, obs: torch.Tensor, deterministic: bool = True) -> torch.Tensor:
         return self(obs).argmax(1)
@@ -176,4 +173,4 @@ class QPolicy(OwnNetworkPolicy, DQNPolicy):  # pyright: ignore
     _adam_kwargs: ClassVar[dict[str, Any]] = {"fused": True}
 
     def make_q_net(self) -> Any:
-        return _Duelling(self._new_network())
+        return _QNetwork(self._new_network())

@@ -1,4 +1,4 @@
-"""Black To White's model-free network."""
+"""The model-free network for Black To White that a duel uses, and that policies have by default."""
 
 import math
 from typing import Any, cast

@@ -14,7 +14,12 @@ from .features import FEATURES
 
 class BoxProfile(Profile):
     hyperparameter_file = Path(__file__).with_name("hyperparameters.toml")
-    networks = {"line_pairs": "swipegym.agents.games.black_to_white.network:LinePairs", **Profile.networks}  # noqa: RUF012
+    networks = {  # noqa: RUF012
+        "line_pairs": "swipegym.agents.games.black_to_white.network:LinePairs",
+        "like_pairs": "swipegym.agents.games.black_to_white.like_pairs:LikePairs",
+        **Profile.networks,
+    }
+    tuned_network = "like_pairs"
     afterstate_networks = {  # noqa: RUF012
         "likeness": "swipegym.agents.games.black_to_white.afterstate_network:Likeness",
         **Profile.afterstate_networks,

@@ -18,7 +18,12 @@ _NEIGHBOUR_POINTS = 0.25
 
 class WordsProfile(Profile):
     hyperparameter_file = Path(__file__).with_name("hyperparameters.toml")
-    networks = {"trigrams": "swipegym.agents.games.words.network:Trigrams", **Profile.networks}  # noqa: RUF012
+    networks = {  # noqa: RUF012
+        "trigrams": "swipegym.agents.games.words.network:Trigrams",
+        "ngrams": "swipegym.agents.games.words.network:Ngrams",
+        **Profile.networks,
+    }
+    tuned_network = "ngrams"
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)

@@ -36,6 +36,18 @@ class Network(nn.Module):
         super().__init__()
         self.actions = BINS if game.continuous else len(game.action_names)
 
+    def action_values(self, obs: torch.Tensor) -> torch.Tensor:
+        """Value each action for DQN. By default, this is a duelling head on the logits and the value.
+
+        Args:
+            obs: A batch of observations.
+
+        Returns:
+            Values of shape (batch, actions).
+        """
+        logits, values = self(obs)
+        return logits + (values - logits.mean(1))[:, None]
+
     def constant(self, array: ArrayLike) -> torch.Tensor:
         """Wrap a table that must follow the network's device, but is no part of its weights.
 
@@ -46,6 +58,11 @@ class Network(nn.Module):
             A buffer, to assign to an attribute of the network.
         """
         return nn.Buffer(torch.from_numpy(np.array(array)), persistent=False)
+
+
+def mean_under(logits: torch.Tensor, action_values: torch.Tensor) -> torch.Tensor:
+    """Value each state by its actions' values, so that the critic's loss teaches those values too."""
+    return (logits.detach().softmax(1) * action_values).sum(1)
 
 
 class Layers(nn.Sequential):

@@ -21,6 +21,8 @@ Finder = Callable[[torch.Tensor, int], tuple[np.ndarray, np.ndarray]]
 _Inputs = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 _LANES = 32
+# Weights are transposed this many rows at a time, which stay in the nearest cache meanwhile.
+_CACHED_ROWS = 128
 _NONE, _NO_BIAS = np.empty((0, 0), np.float32), np.empty(0, np.float32)
 
 # Once glibc has freed a block this large, it keeps smaller ones. Otherwise it may return the layers' arrays
@@ -129,11 +131,14 @@ def _lay_rows(weight: np.ndarray, transposed: bool, bias: np.ndarray, first: int
     for lane in range(np.uint64(_LANES)):
         output = np.uint64(first) + lane
         rows[-1, lane] = bias[output] if output < len(bias) else 0
-        is_used = output < weight.shape[1 if transposed else 0]
-        for index in range(np.uint64(len(rows) - 1)):
-            rows[index, lane] = (
-                (weight[index, output] if transposed else weight[output, index]) if is_used else 0
-            )
+    for start in range(0, len(rows) - 1, _CACHED_ROWS):
+        for lane in range(np.uint64(_LANES)):
+            output = np.uint64(first) + lane
+            is_used = output < weight.shape[1 if transposed else 0]
+            for index in range(np.uint64(start), np.uint64(min(start + _CACHED_ROWS, len(rows) - 1))):
+                rows[index, lane] = (
+                    (weight[index, output] if transposed else weight[output, index]) if is_used else 0
+                )
 
 
 @in_parts
@@ -206,7 +211,9 @@ def _collect_grads(part: int, parts: int, totals: np.ndarray, weight: np.ndarray
         for other in range(1, len(totals)):
             for index in range(len(rows)):
                 _add_to(rows[index], 1, load(totals[other, block, index], _LANES))
+        for start in range(0, weight.shape[1], _CACHED_ROWS):
+            for lane in range(min(_LANES, len(bias) - first)):
+                for index in range(np.uint64(start), np.uint64(min(start + _CACHED_ROWS, weight.shape[1]))):
+                    weight[first + lane, index] = rows[index, lane]
         for lane in range(min(_LANES, len(bias) - first)):
-            for index in range(np.uint64(weight.shape[1])):
-                weight[first + lane, index] = rows[index, lane]
             bias[first + lane] = rows[-1, lane]

@@ -73,11 +73,11 @@ def test_layers(widths, batch, rectify):
         assert layers(torch.full_like(inputs, torch.nan)).isnan().all()
 
 
-def trigrams(net, obs):
+def trigram_sums(net, obs, gain):
     size = int(obs.shape[1] ** 0.5)
     worth = pad(net.worth + net.pair_worth[0, ..., None] + net.pair_worth[1], (1, 0) * 3)
-    slots, along, rows = (net.across * 3).softmax(2), (net.along * 3).sigmoid(), obs.view(-1, size, size)
-    worths, layouts = [], []
+    slots, along, rows = (net.across * gain).softmax(2), (net.along * 3).sigmoid(), obs.view(-1, size, size)
+    worths, layouts, all_links = [], [], []
     for lines in (rows, rows.mT):
         gaps, flipped = (((each > 0) * 2 ** torch.arange(size)).sum(2) for each in (lines, lines.flip(2)))
         triples = enumerate(itertools.combinations(range(size), 3))
@@ -88,11 +88,48 @@ def trigrams(net, obs):
         across = worth[lines[:, :-2, :, None, None], lines[:, 1:-1, None, :, None], lines[:, 2:, None, None]]
         for places in (slots[gaps], slots[flipped].flip(2)):
             links = places[:, :-1] @ places[:, 1:].mT
-            worths.append(2 * (own + torch.einsum("nlijk,nlij,nljk->n", across, links[:, :-1], links[:, 1:])))
+            worths.append(own + torch.einsum("nlijk,nlij,nljk->n", across, links[:, :-1], links[:, 1:]))
+            all_links.append((lines, gaps, links))
         layouts.append(net.lines[gaps].flatten(1))
     worths = torch.stack(worths, dim=1)[:, [2, 1, 3, 0]]
     outputs = dense(net.heads, torch.cat([*layouts, one_hot(obs, 27).sum(1) / size], dim=1))
-    return outputs[:, 1:] + worths, outputs[:, 0] + net.value_of_worth * worths.logsumexp(1)
+    return worths, outputs, all_links
+
+
+def trigrams(net, obs):
+    worths, outputs, _ = trigram_sums(net, obs, 3)
+    return outputs[:, 1:] + 2 * worths, outputs[:, 0] + net.value_of_worth * (2 * worths).logsumexp(1)
+
+
+def ngrams(net, obs):
+    worths, outputs, all_links = trigram_sums(net, obs, 9)
+    worth, size, sums = pad(net.bigrams + net.kinds[0] @ net.kinds[1].T, (1, 0) * 2), len(net.across[0]), []
+    along = (net.pairs_along * 3).sigmoid().view(size, size, -1).permute(2, 0, 1).triu(1)
+    for lines, gaps, links in all_links:
+        own = worth[lines[..., None], lines[..., None, :]] * along[gaps]
+        across = worth[lines[:, :-1, :, None], lines[:, 1:, None]] * links
+        sums.append(own.sum((1, 2, 3)) + across.sum((1, 2, 3)))
+    values = (worths + torch.stack(sums, dim=1)[:, [2, 1, 3, 0]]) / 2 + outputs[:, 1:] + outputs[:, :1]
+    logits = 10 * net.log_sharpness.exp() * values
+    return logits, (logits.softmax(1).detach() * values).sum(1)
+
+
+def like_pairs(net, obs):
+    cells, (line, place) = obs[:, np.array(boards.lines((5, 5)))], np.indices((5, 5)).reshape(2, 25)
+    bits = ((cells > 0) * 2 ** torch.arange(5)).cumsum(3)
+    slots, tiles = (net.slots * 3).softmax(1)[bits.flatten(2) - 1], cells.flatten(2)
+    alike = (tiles[..., None] == tiles[..., None, :]) & (tiles[..., None] > 0)
+    apart, found = np.abs(line[:, None] - line), 0
+    for lines in range(4):
+        counts = alike & torch.tensor((apart == lines) & ((place[:, None] < place) | (lines > 0)))
+        weights = net.by_slots[:, lines] + net.by_offset[:, lines, np.arange(5)[:, None] - np.arange(5) + 4]
+        found += torch.einsum("nsia,cab,nsib->nsic", slots, weights, counts.float() @ slots)
+    places = 32 + 8 * torch.tensor([0, 1, 2, 1, 0]) + obs[:, 25:, None]
+    found = found.unflatten(2, (5, 5)).sum(3) + net.by_line.T[bits[..., -1]] + net.by_line.T[places]
+    found = found + net.by_tiles.T[(cells > 0).sum(3)] + net.by_tiles[:, 0] + net.bias
+    values, scores = dense(net.heads, found.relu().flatten(2)).unbind(2)
+    logits = scores + 3 * net.log_sharpness.exp() * values.detach()
+    return logits, (logits.softmax(1).detach() * values).sum(1)
 
 
 def line_pairs(net, obs):
@@ -147,7 +184,8 @@ def patches(net, pictures):
     ("reference", "name", "options", "observation"),
     [
         *((trigrams, "words", {"size": size}, {}) for size in (5, 4)),
-        (line_pairs, "black-to-white-grid", {"start_level": 4}, {}),
+        *((ngrams, "words", {"size": size}, {}) for size in (5, 6)),
+        *((each, "black-to-white-grid", {"start_level": 4}, {}) for each in (line_pairs, like_pairs)),
         (aims, "bubble-shooter", {}, {}),
         (patches, "2048", {}, {"obs_type": "pixels", "pixel_size": 32}),
         (patches, "2048", {}, {"obs_type": "pixels", "pixel_size": 36, "grayscale": True}),
@@ -155,9 +193,17 @@ def patches(net, pictures):
 )
 def test_a_games_network(reference, name, options, observation):
     observer = make_observer(game := make_game(name, **options), **observation)
-    network, (batch, obs) = randomised(profile_of(game).network(observer.space())), played(game)
+    network = profile_of(game).network(observer.space(), None if observation else reference.__name__)
+    network, (batch, obs) = randomised(network), played(game)
     obs = torch.tensor(observer.encode(obs, batch.states), dtype=None if observation else torch.int64)
     assert_alike(network(obs), reference(network, obs), [*network.parameters()])
+
+
+def test_like_pairs_has_room_for_a_board_of_one_pattern():
+    game = make_game("black-to-white-grid")
+    network = randomised(profile_of(game).network(make_observer(game).space(), "like_pairs"))
+    obs = torch.tensor([[8] * 25 + [7], [0] * 26] * 2)
+    assert_alike(network(obs), like_pairs(network, obs), [*network.parameters()])
 
 
 def test_patterns():
@@ -188,10 +234,17 @@ def test_an_afterstate_has_the_value_in_a_batch_that_it_has_alone(name):
     torch.testing.assert_close(network(afterstates)[::23], alone)
 
 
-@pytest.mark.parametrize("name", ["words", "black-to-white-grid", "bubble-shooter"])
+@pytest.mark.parametrize(
+    ("name", "choice"),
+    [
+        *(("words", each) for each in ("trigrams", "ngrams")),
+        *(("black-to-white-grid", each) for each in ("line_pairs", "like_pairs")),
+        ("bubble-shooter", "aims"),
+    ],
+)
 @pytest.mark.filterwarnings("ignore:.*torch.jit.trace", "ignore::torch.jit.TracerWarning")
-def test_compiled_loops_refuse_what_they_cannot_take(name):
-    network = profile_of(game := make_game(name)).network(make_observer(game).space())
+def test_compiled_loops_refuse_what_they_cannot_take(name, choice):
+    network = profile_of(game := make_game(name)).network(make_observer(game).space(), choice)
     obs = torch.tensor(played(game, 2)[1])
     for wrong in (obs[:, 1:], obs + 30, obs - 1, obs + 0.5):
         with pytest.raises(ValueError, match='not "cells" observations'):

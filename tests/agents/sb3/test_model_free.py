@@ -25,6 +25,7 @@ from swipegym.agents.sb3 import ppo
 from swipegym.agents.sb3.masked_dqn import MaskedDQN
 from swipegym.agents.sb3.networks import parts
 from swipegym.agents.sb3.policies import BinnedPolicy, NetworkPolicy, QPolicy
+from swipegym.agents.training.trainers import settings_for
 from swipegym.envs.adapters.observations import make_observer
 from swipegym.envs.batch import Batch
 from swipegym.envs.bubble_shooter import field
@@ -37,9 +38,9 @@ GAMES = ["2048", "words", GRID, BUBBLES]
 QUICK = "--steps 128 --set n_envs=8 --set batch_size=64 --episodes 2 --no-video --out run"
 
 
-def random_network(name):
+def random_network(name, choice=None):
     game = make_game(name)
-    network = profile_of(game).network(make_observer(game).space())
+    network = profile_of(game).network(make_observer(game).space(), choice)
     torch.manual_seed(0)
     for weights in network.parameters():
         torch.nn.init.normal_(weights, std=0.3)
@@ -96,23 +97,45 @@ def test_a_call_of_a_rule_is_noticed_however_it_is_made():
     assert rules_called_by(lambda: loop(1, np.zeros(1))) == {b"swipegym.envs.bubble_shooter.field.centre"}
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(
+    ("name", "choice"), [*((name, None) for name in GAMES), ("words", "ngrams"), (GRID, "like_pairs")]
+)
 @pytest.mark.parametrize("policy", [NetworkPolicy, QPolicy])
-def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, policy):
+def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, choice, policy):
     obs, game = met(name), make_game(name)
     observer = make_observer(game)
-    new_policy = partial(policy, observer.space(), observer.action_space(), lambda _: 0.0, game=game)
-    network = random_network(name)  # This imports its module, which defines rules and calls none.
+    new_policy = partial(
+        policy, observer.space(), observer.action_space(), lambda _: 0.0, game=game, network=choice
+    )
+    network = random_network(name, choice)  # This imports its module, which defines rules and calls none.
     assert rules_called_by(lambda: new_policy().predict(obs)) == set()
     for together, alone in zip(network(obs), network(obs[7:8]), strict=True):
         assert together.std() > 0
         assert alone == pytest.approx(together[7:8], rel=1e-3, abs=1e-3)
 
 
-def test_black_to_whites_network_is_the_same_with_patterns_renamed():
-    network, obs = random_network(GRID), met(GRID)
+@pytest.mark.parametrize("choice", ["line_pairs", "like_pairs"])
+def test_black_to_whites_network_is_the_same_with_patterns_renamed(choice):
+    network, obs = random_network(GRID, choice), met(GRID)
     renamed = np.column_stack([-obs[:, :25] % 9, obs[:, 25:]])
     assert all(map(np.array_equal, network(obs), network(renamed)))
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "tuned"), [("words", "trigrams", "ngrams"), (GRID, "line_pairs", "like_pairs")]
+)
+def test_ppo_trains_the_tuned_network_and_a_model_that_names_none_keeps_the_first(name, first, tuned):
+    game, duel = make_game(name), make_game("duel", game=name)
+    settings, asked = settings_for("ppo", game, {}), settings_for("ppo", game, {"network": first})
+    assert (settings["network"], asked["network"]) == (tuned, first)
+    # The tuned network's hyperparameters reach no other network.
+    others = [asked, settings_for("ppo", game, {"network": "mlp"}), settings_for("ppo", game, {}, "pixels")]
+    assert (
+        {each["vf_coef"] for each in (*others, settings_for("ppo", duel, {}))} == {1} != {settings["vf_coef"]}
+    )
+    profile, space = profile_of(game), make_observer(game).space()
+    unnamed, board = profile.network(space), profile_of(duel).network(make_observer(duel).space()).board
+    assert type(unnamed) is type(board) is profile.networks_for(space)[first]
 
 
 def test_bubble_shooters_network_is_the_same_in_a_mirror_and_with_colours_renamed():
