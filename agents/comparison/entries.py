@@ -1,4 +1,4 @@
-"""Reads results and runs, and groups them into an entry for each agent on each task."""
+"""Reads results, runs and curves, and groups them into an entry for each agent on each task."""
 
 import json
 import os
@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs import checks
-from ...envs.registry import short_name
+from ...envs.registry import find_spec, make_game, short_name
 from ..evaluation.protocol import evaluate
 from ..training.runs import Progress, Run, runs_in
+from .curves import Curve, holds_curves, read_curves
 
 _MAX_BYTES = 500_000_000
 _KEYS = ("game", "agent", "options", "max_episode_steps", "seed", "seeds", "scores")
 
 Result = Mapping[str, Any]
 Source = Result | str | os.PathLike[str]
-"""A result, a JSON file of one, or a run's folder."""
+"""A result, a JSON file of one, a run's folder, or a file or folder of learning curves."""
 
 
 class Task(NamedTuple):
@@ -38,9 +39,15 @@ class Task(NamedTuple):
             result["game"], options, result["max_episode_steps"], result.get("rival"), result.get("starts")
         )
 
+    @staticmethod
+    def usual(game: str) -> "Task":
+        """Return a one-player game's task with its default options and time limit."""
+        options, spec = json.dumps(make_game(game).options, sort_keys=True), find_spec(game)
+        return Task(spec.id, options, spec.max_episode_steps, None)
+
 
 class Entry(NamedTuple):
-    """One agent on one task, with a result for each of its runs."""
+    """One agent on one task, with a result for each of its runs. An agent may have only curves."""
 
     label: str
     task: Task
@@ -79,10 +86,10 @@ def _differences(own: dict[str, Any], others: Sequence[dict[str, Any]]) -> list[
 def read_result(path: Path) -> Result:
     if path.stat().st_size > _MAX_BYTES:
         raise ValueError(f"{path} is over the limit of {_MAX_BYTES // 10**6} MB")
-    return _checked_result(path.read_bytes(), path)
+    return checked_result(path.read_bytes(), path)
 
 
-def _checked_result(given: bytes | Mapping[str, Any], name: Path | str) -> Result:
+def checked_result(given: bytes | Mapping[str, Any], name: Path | str) -> Result:
     try:
         result = json.loads(given) if isinstance(given, bytes) else dict(given)
         if missing := [key for key in _KEYS if key not in result]:
@@ -172,7 +179,7 @@ def _labelled(given: Any, label: str | None = None) -> Iterator[tuple[str | None
     elif isinstance(given, str | os.PathLike):
         yield from ((label, path) for path in runs_in(Path(given)))
     elif isinstance(given, Mapping) and (label is not None or given.keys() >= {"game", "agent"}):
-        yield label, _checked_result(given, label or "a dict")
+        yield label, checked_result(given, label or "a dict")
     elif isinstance(given, Mapping):
         for name, sources in given.items():
             yield from _labelled(sources, str(name))
@@ -183,23 +190,57 @@ def _labelled(given: Any, label: str | None = None) -> Iterator[tuple[str | None
         raise ValueError(f"compare takes results, their files and runs' folders, not {checks.show(given)}")
 
 
-def read_entries(sources: Sequence[Any]) -> list[Entry]:
+def _task_of(curve: Curve, label: str, game: str | None, entries: Sequence[Entry]) -> Task:
+    """Find a curve's task: that of its label's results, or else of the others', or else its game's own."""
+    if curve.game and game and find_spec(curve.game).id != find_spec(game).id:
+        raise ValueError(f"the curve {label} is of {curve.game}, not of {game}")
+    name = curve.game or game
+    if name:
+        entries = [entry for entry in entries if entry.task.env_id == find_spec(name).id]
+    tasks = {entry.task for entry in [each for each in entries if each.label == label] or entries}
+    if name and not tasks:
+        return Task.usual(name)
+    if len(tasks) != 1:
+        raise ValueError(
+            f"which game is the curve {label} of? Give `game`, a column named game, or a result's label"
+        )
+    return tasks.pop()
+
+
+def _with_curves(
+    entries: Sequence[Entry], label: str, curves: Sequence[Curve], game: str | None
+) -> list[Entry]:
+    """Add curves to the entries of a label, making new entries where it has none."""
+    found = {(entry.label, entry.task): entry for entry in entries}
+    for curve in curves:
+        key = label, _task_of(curve, label, game, entries)
+        found.setdefault(key, Entry(*key, [], [])).curves.append(curve.points)
+    return [*found.values()]
+
+
+def read_entries(
+    sources: Sequence[Any], game: str | None = None, score_key: str | None = None
+) -> list[Entry]:
     """Read whatever `compare` was given, and score any runs' folders."""
     if not (labelled := [*_labelled(sources)]):
         raise ValueError("there is nothing to compare: give results, their files or runs' folders")
     identities = [each.resolve() if isinstance(each, Path) else each for _, each in labelled]
-    runs, results = {}, {}
+    runs, results, curves = {}, {}, {}
     for place, (_, source) in enumerate(labelled):  # Every source is checked before any run is scored.
         if isinstance(source, Path) and identities[place] in identities[:place]:
             raise ValueError(f"{source} is given twice")
         if not isinstance(source, Path):
             results[place] = source
+        elif holds_curves(source):
+            curves[place] = read_curves(source, score_key)
         elif source.is_dir():
             runs[place] = Run.open(source)
         else:
             results[place] = read_result(source)
     scored = []
     for place, (label, source) in enumerate(labelled):
+        if place in curves:
+            continue
         run = runs.get(place)
         result = _score_run(run, [*results.values()]) if run else results[place]
         name = (
@@ -215,4 +256,7 @@ def read_entries(sources: Sequence[Any]) -> list[Entry]:
         entry.results.append(source.result)
         if source.curve is not None:
             entry.curves.append(source.curve)
-    return [*entries.values()]
+    found = [*entries.values()]
+    for place, own in curves.items():
+        found = _with_curves(found, labelled[place][0] or str(labelled[place][1]), own, game)
+    return found

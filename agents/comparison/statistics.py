@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..evaluation.references import reference_scores
+from ..evaluation.references import PROTOCOL, normalised, reference_scores
 from ..registry import AGENTS
 from .entries import Entry, Task, task_names
 from .intervals import (
@@ -55,20 +55,25 @@ def difference(first: Entry, second: Entry) -> dict[str, Any]:
     return _estimate(mean, interval) | {"paired_games": len(gaps) if len(gaps) > 1 else 0}
 
 
-def _is_scripted(entry: Entry) -> bool:
+def is_scripted(entry: Entry) -> bool:
     scripted = [name for name, spec in AGENTS.items() if not spec.trainer]
     return all(result["agent"] in scripted and "training" not in result for result in entry.results)
 
 
-def _overall(entries: Sequence[Entry], references: Sequence[tuple[float, float]]) -> dict[str, Any]:
+def _overall(entries: Sequence[Entry], references: dict[str, tuple[float, float]]) -> dict[str, Any]:
     """One training seed says nothing of how far others would differ, so it gives no `interval_95`."""
     means, scores = [], []
-    for entry, (low, high) in zip(entries, references, strict=True):
-        means.append((np.array(run_means(entry)) - low) / (high - low))
-        scores.append((np.array([*_over_runs(entry).values()]) - low) / (high - low))
-    has_seeds = all(len(entry.results) > 1 or _is_scripted(entry) for entry in entries)
+    for entry, reference in zip(entries, references.values(), strict=True):
+        means.append(normalised(run_means(entry), reference))
+        # It is the mean that is normalised, so the episodes count by the slope at their mean.
+        episodes = np.array([*_over_runs(entry).values()])
+        scores.append(
+            episodes * np.diff(normalised(episodes.mean() + np.array([-0.005, 0.005]), reference)) / 0.01
+        )
+    has_seeds = all(len(entry.results) > 1 or is_scripted(entry) for entry in entries)
     return {
         "iqm": float(interquartile_mean(means)),
+        "normalised": {name: each.tolist() for name, each in zip(references, means, strict=True)},
         "interval_95": interquartile_interval(means, scores, over_runs=True) if has_seeds else None,
         "episodes_interval_95": interquartile_interval(means, scores, over_runs=False),
     }
@@ -76,7 +81,8 @@ def _overall(entries: Sequence[Entry], references: Sequence[tuple[float, float]]
 
 def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str, Any]:
     """Aggregate the normalised scores of the agents that played every one-player task."""
-    tasks = [task for task in names if not (task.opponent or task.starts)]
+    scored = {entry.task for entry in entries}
+    tasks = [task for task in names if task in scored and not (task.opponent or task.starts)]
     played = {(entry.label, entry.task): entry for entry in entries}
     labels = [*dict.fromkeys(entry.label for entry in entries)]
     complete = [label for label in labels if all((label, task) in played for task in tasks)]
@@ -84,13 +90,15 @@ def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str,
         return {}
     references, scores = {}, {}
     for task in tasks if complete else ():
-        low, high = references[task] = reference_scores(task.env_id, json.loads(task.options), task.max_steps)
+        low, high = references[names[task]] = reference_scores(
+            task.env_id, json.loads(task.options), task.max_steps
+        )
         if high <= low:
             raise ValueError(f"{names[task]} cannot be normalised, since search does not beat random on it")
     for label in complete:
-        scores[label] = _overall([played[label, task] for task in tasks], [*references.values()])
+        scores[label] = _overall([played[label, task] for task in tasks], references)
     return {
-        "reference_scores": {names[task]: [*pair] for task, pair in references.items()},
+        "reference_scores": {name: [*pair] for name, pair in references.items()},
         "agents": scores,
         "left_out": [label for label in labels if label not in complete],
     }
@@ -99,6 +107,7 @@ def _across_games(entries: Sequence[Entry], names: dict[Task, str]) -> dict[str,
 def statistics_of(entries: Sequence[Entry]) -> dict[str, Any]:
     """Work out the content of a `Comparison`."""
     names, tasks = task_names([entry.task for entry in entries]), {}
+    entries = [entry for entry in entries if entry.results]
     for task, name in names.items():
         own = [entry for entry in entries if entry.task == task]
         tasks[name] = {
@@ -109,4 +118,4 @@ def statistics_of(entries: Sequence[Entry]) -> dict[str, Any]:
                 for first, second in itertools.combinations(own, 2)
             ],
         }
-    return {"games": tasks, "across_games": _across_games(entries, names)}
+    return {"protocol": PROTOCOL, "games": tasks, "across_games": _across_games(entries, names)}

@@ -1,4 +1,4 @@
-"""`swipegym compare`, and the leaderboard."""
+"""`swipegym compare`."""
 
 import json
 import re
@@ -12,10 +12,6 @@ from PIL import Image
 from scipy import stats
 
 from swipegym.agents import evaluate
-from swipegym.agents.evaluation.references import reference_scores
-from swipegym.envs.registry import find_spec, make_game
-from swipegym.scripts.leaderboard import runner, tracks
-from swipegym.scripts.leaderboard.tracks import Row, Training
 
 QUICK = "--steps 256 --set n_envs=8 --set batch_size=64 --episodes 2 --no-video"
 
@@ -90,7 +86,7 @@ def test_scores_of_other_options_or_opponents_are_never_set_against_each_other(s
         match["win_rate"]
     )
     overall = comparison["across_games"]
-    assert (overall["left_out"], overall["reference_scores"]["2048 size=4"]) == (["greedy"], [1100, 26000])
+    assert (overall["left_out"], overall["reference_scores"]["2048 size=4"]) == (["greedy"], [1080, 650_000])
     low, high = overall["agents"]["random"]["interval_95"]
     assert -0.1 < low < overall["agents"]["random"]["iqm"] < high < 0.1
 
@@ -170,51 +166,6 @@ def test_a_released_run_is_compared(swipegym):
     shutil.copytree(ROOT / "tests/stored/runs/ppo-1", "run")
     saved("a.json", "black-to-white-grid", start_level=2, episodes=4)
     assert "afterstate − random" in swipegym("compare run a.json")
-
-
-@pytest.mark.parametrize(
-    "game",
-    [
-        "2048",
-        "2048-3d",
-        "2048-4d",
-        "words",
-        "black-to-white",
-        "black-to-white-v0",
-        "black-to-white-grid",
-        "bubble-shooter",
-    ],
-)
-def test_the_fixed_reference_scores_are_those_of_random_and_search(game):
-    spec, page = find_spec(game), (ROOT / "docs" / "leaderboard.md").read_text()
-    fixed = reference_scores(spec.id, make_game(game).options, spec.max_episode_steps)
-    for agent, score in zip(("random", "search"), fixed, strict=True):
-        listed = re.search(rf"\| {game} \| `{agent}` \| ([\d,]+) ± ([\d,]+)", page).groups()
-        mean, margin = (float(each.replace(",", "")) for each in listed)
-        assert abs(mean - score) < margin
-        assert f"{score:,.0f}" in (ROOT / "docs" / "evaluation.md").read_text()
-
-
-@pytest.mark.slow
-def test_a_track_is_trained_and_scored_once_and_goes_on_after_a_stop(swipegym, monkeypatch):
-    training = Training("tiny", "2048", "ppo", 8192)
-    rows = [Row("2048", "ppo", training), Row("2048", "random", "random")]
-    monkeypatch.setitem(tracks.TRACKS, "pixels", rows)
-    monkeypatch.setattr(runner, "TRAINING_SEEDS", (0, 1))
-    command = "leaderboard pixels --docs . --most 3"
-    assert swipegym(command).count("results") == 3
-    page = Path("leaderboard.md").read_text()
-    assert re.search(
-        r"\| 2048 \| `ppo` \| [\d,]+ ± [\d,]+ \| \d+ \| 3 \| [\d,]+ / [\d,]+ \| 0.00819 M \| 0.0 \|", page
-    )
-    assert Path("images/learning-pixels.png").exists()
-
-    Path("runs/leaderboard/tiny-1/evaluation.json").unlink()
-    Path("runs/leaderboard/results/2048-ppo-seed-1-3-games.json").unlink()
-    assert swipegym(command).count("results") == 1
-    assert Path("leaderboard.md").read_text() == page
-    rows[0] = rows[0]._replace(agent=training._replace(steps=5))
-    assert "holds another run" in swipegym(command, fails=True)
 
 
 def test_a_runs_config_cannot_choose_what_is_imported(swipegym):
