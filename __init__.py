@@ -27,12 +27,13 @@ if TYPE_CHECKING:
     from .agents.datasets import collect
     from .agents.evaluation.protocol import evaluate
     from .agents.exact.optimal import solve
+    from .agents.leaderboard.suite import evaluate_suite
     from .agents.loading import load
     from .agents.puzzles.files import Puzzle
     from .agents.puzzles.making import make_puzzles
     from .agents.puzzles.rewards import format_reward, value_reward
     from .agents.puzzles.scoring import evaluate_puzzles
-    from .agents.results import Comparison, Result, Solution
+    from .agents.results import Comparison, Result, Solution, SuiteResult
     from .agents.search.tree import SearchResult, TreeSearch
     from .envs.planning.simulator import Simulator
     from .envs.prompts import prompt_for, read_move
@@ -52,12 +53,14 @@ __all__ = [
     "SearchResult",
     "Simulator",
     "Solution",
+    "SuiteResult",
     "TreeSearch",
     "Turn",
     "collect",
     "compare",
     "evaluate",
     "evaluate_puzzles",
+    "evaluate_suite",
     "format_reward",
     "load",
     "make_puzzles",
@@ -78,6 +81,7 @@ _NAMES_BY_MODULE = {
     ".agents.datasets": ("collect",),
     ".agents.evaluation.protocol": ("evaluate",),
     ".agents.exact.optimal": ("solve",),
+    ".agents.leaderboard.suite": ("evaluate_suite",),
     ".agents.loading": ("load",),
     ".agents.chat.server": ("ChatModel",),
     ".agents.puzzles.files": ("Puzzle",),
@@ -85,7 +89,7 @@ _NAMES_BY_MODULE = {
     ".agents.puzzles.rewards": ("format_reward", "value_reward"),
     ".agents.puzzles.scoring": ("evaluate_puzzles",),
     ".envs.prompts": ("prompt_for", "read_move"),
-    ".agents.results": ("Comparison", "Result", "Solution"),
+    ".agents.results": ("Comparison", "Result", "Solution", "SuiteResult"),
     ".agents.search.tree": ("SearchResult", "TreeSearch"),
     ".envs.planning.simulator": ("Simulator",),
     ".envs.replays.replay": ("Replay",),

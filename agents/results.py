@@ -186,11 +186,13 @@ class OverallScore(TypedDict):
 
     Attributes:
         iqm: The interquartile mean of its runs' normalised scores.
+        normalised: For each game, the normalised mean score of each run.
         interval_95: The 95% interval over training seeds and episodes, or `None` with one training seed.
         episodes_interval_95: The 95% interval over episodes alone.
     """
 
     iqm: float
+    normalised: dict[str, list[float]]
     interval_95: list[float] | None
     episodes_interval_95: list[float] | None
 
@@ -213,14 +215,30 @@ class Comparison(TypedDict):
     """Results side by side. It is a plain dict to `json`, prints as tables, and is plotted in a notebook.
 
     Attributes:
+        protocol: The version of the protocol by which scores are normalised.
         games: The comparison on each game, by the game's name.
         across_games: The interquartile means.
         plot: The path of the plot, if one was written.
     """
 
+    protocol: int
     games: dict[str, GameComparison]
     across_games: AcrossGames
     plot: NotRequired[str]
+
+
+class SuiteResult(Comparison):
+    """Agents on the whole suite. It has a `Comparison`'s keys, and prints as one table.
+
+    Attributes:
+        table: The leaderboard's table whose learners stand beside the agents, or `None`.
+        departures: For each agent that does not meet the protocol, the ways in which it does not.
+        results: For each agent and game, the result of each run.
+    """
+
+    table: str | None
+    departures: dict[str, list[str]]
+    results: dict[str, dict[str, list[Result]]]
 
 
 class BriefDict(dict[str, Any]):

@@ -59,6 +59,9 @@ _JUDGE_HELP = "A stronger agent, whose values are shown, and who marks the worst
 JudgeName = Annotated[
     str | None, typer.Option("--judge", metavar="AGENT", help=_JUDGE_HELP, callback=find_users_module)
 ]
+ScoreKey = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column or TensorBoard tag with the curves' scores.")
+]
 Overlay = Annotated[
     bool, typer.Option("--overlay", help="Show the inspector's panel beside the game in a video.")
 ]

@@ -26,6 +26,7 @@ from .commands import (
     record,
     replay,
     solve,
+    suite,
     train,
     watch,
 )
@@ -43,6 +44,7 @@ for command in (
     train.train,
     evaluate.evaluate,
     compare.compare,
+    suite.suite,
     collect.collect,
     puzzles.puzzles,
     solve.solve,

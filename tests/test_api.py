@@ -34,7 +34,11 @@ def test_a_commands_options_have_the_names_and_defaults_of_its_functions(name):
     parameters = inspect.signature(getattr(api, name)).parameters
     for option in typer.main.get_command(app).commands[name].params:
         flag = option.opts[0].removeprefix("--").replace("-", "_")
-        flag = {"game": "env_id", "option": "options", "set": "settings"}.get(flag, flag)
+        flag = {
+            "game": "game" if name == "compare" else "env_id",
+            "option": "options",
+            "set": "settings",
+        }.get(flag, flag)
         if option.rich_help_panel and flag not in parameters:  # These make the agent.
             assert {"model": "name"}.get(flag, flag) in inspect.signature(api.ChatModel).parameters
         elif flag not in ("json", "import", "puzzles"):

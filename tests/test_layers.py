@@ -15,7 +15,7 @@ MAY_IMPORT = {"envs": {"envs"}, "render": {"envs", "render"}, "agents": {"envs",
 ORDER = {
     "agents": """registry features profiles seeds results wrapping training agent actor scripted custom
         chat matches search expert exact loading players sb3 games evaluation puzzles comparison
-        dataset_writer datasets ship""",
+        leaderboard dataset_writer datasets ship""",
     "render": """drawing sound gl layouts controls diagram view stage inspector scenes camera video
         notebook sprites tabletop games play""",
     "scripts": """arguments pages human judges videos recording training timing leaderboard commands main

@@ -7,31 +7,39 @@ import typer
 
 from ...envs import checks
 from ...envs.registry import make_game
-from ..leaderboard.tracks import GAMES, TRACKS
 
 
 def leaderboard(
-    tracks: Annotated[
+    tables: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TRACK]...", help=f"Of {', '.join(TRACKS)}. By default, all."),
+        typer.Argument(metavar="[TABLE]...", help="Such as 1M, 10M, pixels or agents. By default, all."),
     ] = None,
-    runs: Annotated[Path, typer.Option(help="The folder for its runs and results.")] = Path(
-        "runs/leaderboard"
-    ),
+    game: Annotated[
+        list[str] | None, typer.Option(help="Run only the rows of this game. Repeatable.")
+    ] = None,
+    results: Annotated[
+        Path | None, typer.Option(help="The folder of stored results. By default, the package's own.")
+    ] = None,
+    runs: Annotated[Path, typer.Option(help="The folder for its runs.")] = Path("runs/leaderboard"),
     docs: Annotated[Path, typer.Option(help="The folder to write its page in.")] = Path("docs"),
-    most: Annotated[int, typer.Option(min=2, help="At most this many episodes for each row.")] = GAMES,
+    most: Annotated[int, typer.Option(min=2, help="At most this many episodes for each row.")] = 1000,
 ) -> None:
-    """Train and score a track's agents, and write its table. Run it again to resume after a stop."""
+    """Train and score the rows that have no stored result, and write their tables. It can resume."""
+    from ...agents.leaderboard.stored import FOLDER, Store
+    from ...agents.leaderboard.tables import TABLES
     from ...agents.training.trainers import trainer
     from ..leaderboard.page import PAGE, publish
     from ..leaderboard.runner import Runner
 
-    tracks = [checks.one_of("a track", track, TRACKS) for track in tracks or TRACKS]
+    tables = [checks.one_of("a table", table, TABLES) for table in tables or TABLES]
+    known = dict.fromkeys(row.game for table in tables for row in TABLES[table])
+    games = [checks.one_of("--game", each, known) for each in game or known]
     trainer("ppo", make_game("2048"))  # Without the train extra, fail now and not halfway.
     if not docs.is_dir():
         raise ValueError(f"there is no folder {docs}: run this in a checkout, or pass --docs")
-    runner = Runner(runs)
-    for track in tracks:
-        runner.run(rows := [row._replace(games=min(row.games, most)) for row in TRACKS[track]])
-        publish(runner, track, rows, docs)
-        print(f"Wrote the {track} track in {docs / PAGE}", flush=True)
+    runner = Runner(store := Store(results or FOLDER), runs)
+    for table in tables:
+        rows = [row._replace(episodes=min(row.episodes, most)) for row in TABLES[table]]
+        runner.run([row for row in rows if row.game in games])
+        publish(table, store.entries(rows), docs)
+        print(f"Wrote the table {table} in {docs / PAGE}", flush=True)

@@ -1,1 +1,1 @@
-"""The leaderboard: its rows, the running of them, and its page."""
+"""Runs the leaderboard's rows, and writes its page."""

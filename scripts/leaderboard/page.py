@@ -1,34 +1,26 @@
-"""Writes a finished track into the manual."""
+"""Writes the leaderboard's tables and figures into the manual, from stored results."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from ...agents.comparison import plots, statistics
-from ...agents.comparison.entries import Entry, Result, Task, read_result
-from ...agents.loading import SHIPPED
-from ...agents.training.runs import Progress, Run
+from ...agents.comparison import statistics
+from ...agents.comparison.entries import Entry, Result
+from ...agents.leaderboard import report
+from ...agents.leaderboard.tables import BUDGETS, REFERENCES, SUITE, TABLES
 from ...envs.registry import short_name
 from ..pages import fill_blocks, table, write_chart, write_page
-from .runner import Runner, seeds_of
-from .tracks import TRACKS, Row, Training
 
 PAGE = "leaderboard.md"
+_GAME_PAGES = {game: f"{game.removesuffix('-grid')}.md" for game in SUITE}
 _TILES_SHOWN, _RAREST_TILE = 2, 0.01
 
 
-def _entry(runner: Runner, row: Row) -> Entry:
-    results = [read_result(runner.result_file(row, seed)) for seed in seeds_of(row)]
-    if isinstance(row.agent, Training):
-        curves = [Run.open(runner.run_folder(row.agent, seed)).history for seed in seeds_of(row)]
-    else:
-        shipped = SHIPPED.glob(f"{row.game}.{row.agent}.json")
-        curves = [[Progress(*each) for each in json.loads(path.read_text())["history"]] for path in shipped]
-    return Entry(row.label, Task.of(results[0]), results, curves)
+def _marked(label: str) -> str:
+    name, comma, rest = label.partition(",")
+    return f"`{name}`{comma}{rest}"
 
 
 def _remarks(results: Sequence[Result]) -> str:
@@ -49,9 +41,7 @@ def _remarks(results: Sequence[Result]) -> str:
 def _scores(entry: Entry) -> dict[str, str]:
     mean = statistics.mean_of(entry)
     return {
-        "agent": f"`{entry.label}`"
-        if "," not in entry.label
-        else "`{}`,{}".format(*entry.label.split(",", 1)),
+        "agent": _marked(entry.label),
         "score": f"{mean['mean']:,.0f} ± {mean['margin_95']:,.0f}",
         "mean moves": f"{np.mean([each['mean_steps'] for each in entry.results]):,.0f}",
         "episodes": f"{mean['games']:,}",
@@ -73,13 +63,11 @@ def _against_optimal(entry: Entry) -> dict[str, str]:
 
 
 def _training(entry: Entry) -> dict[str, str]:
-    if not entry.curves:
-        return dict.fromkeys(("score of each run", "training steps", "training minutes"), "")
-    steps, seconds, _ = np.mean([history[-1] for history in entry.curves], axis=0)
+    if "training" not in entry.results[0]:
+        return {}
     return {
         "score of each run": " / ".join(f"{mean:,.0f}" for mean in statistics.run_means(entry)),
-        "training steps": f"{float(f'{steps / 1e6:.3g}'):,g} M",
-        "training minutes": f"{seconds / 60:.1f}",
+        "minutes a run": f"{np.mean([each['training']['minutes'] for each in entry.results]):.1f}",
     }
 
 
@@ -92,8 +80,8 @@ def _one_player_table(entries: Sequence[Entry]) -> str:
                 "game": short_name(each.task.env_id),
                 **_scores(each),
                 **_against_optimal(each),
-                **_training(each),
                 "notes": _remarks(each.results),
+                **_training(each),
             }
             for each in ranked
         ]
@@ -110,32 +98,44 @@ def _match_table(entries: Sequence[Entry]) -> str:
     return table([*rows.values()])
 
 
-def _curves(rows: Sequence[Row], entries: Sequence[Entry]) -> Figure | None:
-    """Each training once, under the game that it was on."""
-    trained: dict[str, dict[Training, Entry]] = {}
-    for row, entry in zip(rows, entries, strict=True):
-        if isinstance(row.agent, Training):
-            trained.setdefault(row.agent.game, {}).setdefault(row.agent, entry)
-    if not trained:
-        return None
-    across = 3 if len(trained) > 4 else min(len(trained), 2)
-    down, colours = (
-        -(-len(trained) // across),
-        plots.colours_of([e for own in trained.values() for e in own.values()]),
-    )
-    figure = Figure((max(4.4 * across, 6), 3 * down), dpi=90, layout="constrained")
-    for place, (game, own) in enumerate(trained.items(), 1):
-        plots.draw_curves(figure.add_subplot(down, across, place), [*own.values()], colours, game)
-    return figure
+def _suite_blocks(name: str, entries: Sequence[Entry], docs: Path) -> dict[str, str]:
+    """Draw a suite table's figure, and return the table with it, and the table of each run."""
+    figures = report.suite_statistics(entries)
+    write_chart(docs / "images" / f"suite-{name}.png", report.plot_suite(entries, figures))
+    text = table([row | {"agent": _marked(row["agent"])} for row in report.table_rows(figures)])
+    return {
+        name: f"{text}\n\n![Normalised scores and learning curves](images/suite-{name}.png)",
+        f"{name} runs": _one_player_table([each for each in entries if "training" in each.results[0]]),
+    }
 
 
-def publish(runner: Runner, track: str, rows: Sequence[Row], docs: Path) -> None:
-    entries = [_entry(runner, row) for row in rows]
-    text = (_match_table if entries[0].task.opponent else _one_player_table)(entries)
-    if figure := _curves(rows, entries):
-        write_chart(docs / "images" / f"learning-{track}.png", figure)
-        text += f"\n\n![Learning curves](images/learning-{track}.png)"
+def _write_headroom(entries: Sequence[Entry], docs: Path) -> None:
+    """Say on each game's page how the best learner of a table compares with `rule` and `expert`."""
+    for game, page in _GAME_PAGES.items():
+        own = [entry for entry in entries if report.game_of(entry.task) == game]
+        means = {entry.label: statistics.mean_of(entry)["mean"] for entry in own}
+        best = max(mean for label, mean in means.items() if label not in REFERENCES)
+        stock = max(mean for label, mean in means.items() if "stock" in label)
+        text = (
+            f"Headroom{' on the grid' * game.endswith('grid')}: `expert` scores {means['expert'] / best:.1f} "
+            "times as much as the best model-free learner [after 10 M steps](leaderboard.md#10-m-steps), and "
+            f"{means['expert'] / stock:,.0f} times as much as a stock network. That best learner has "
+            f"{best / means['rule']:.0%} of the score of `rule`."
+        )
+        if (docs / page).exists():
+            fill_blocks(docs / page, "headroom", {game: text})
+
+
+def publish(name: str, entries: Sequence[Entry], docs: Path) -> None:
+    """Write one table. A suite table with a game that has no results yet is written as a plain list."""
+    if name in BUDGETS and {report.game_of(entry.task) for entry in entries} >= {*SUITE}:
+        blocks = _suite_blocks(name, entries, docs)
+        if name == "10M":
+            _write_headroom(entries, docs)
+    else:
+        blocks = {name: (_match_table if entries[0].task.opponent else _one_player_table)(entries)}
     if not (docs / PAGE).exists():
-        blocks = (f"## {name.title()}\n\n<!-- track: {name} -->\n<!-- end -->\n" for name in TRACKS)
-        write_page(docs / PAGE, "\n".join(["# Leaderboard\n", *blocks]))
-    fill_blocks(docs / PAGE, "track", {track: text})
+        names = [*TABLES, *(f"{each} runs" for each in BUDGETS)]
+        empty = (f"## {each}\n\n<!-- table: {each} -->\n<!-- end -->\n" for each in names)
+        write_page(docs / PAGE, "\n".join(["# Leaderboard\n", *empty]))
+    fill_blocks(docs / PAGE, "table", blocks)

@@ -296,7 +296,7 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train 2048 --set network=aims", "one of 'relations', 'mlp', 'stock', not 'aims'"),
         ("train bubble-shooter -o continuous=true --set use_sde=true", "needs a Gaussian policy"),
         ("evaluate 2048 --agent nowhere:policy", "No module named 'nowhere'"),
-        ("leaderboard fastest", "a track must be one of 'observations'"),
+        ("leaderboard fastest", "a table must be one of '1M'"),
         ("compare nowhere.json", "No such file"),
         ("compare nowhere.json --out plot.txt", "suffix of plot.txt"),
         ("train duel -o illegal_reward=-1", "forfeits"),

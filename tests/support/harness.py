@@ -147,3 +147,11 @@ def has_ended(pid):
         return "zombie" in Path(f"/proc/{pid}/status").read_text()
     except (FileNotFoundError, ProcessLookupError):
         return True
+
+
+def listed_score(game, agent):
+    """A built-in agent's mean score on the leaderboard."""
+    from swipegym.agents.leaderboard import stored, tables
+
+    rows = [row for row in tables.TABLES["agents"] if (row.game, row.label) == (game, agent)]
+    return stored.Store().entries(rows)[0].results[0]["mean_score"]

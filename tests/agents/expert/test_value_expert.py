@@ -1,12 +1,11 @@
 """`expert` as a learnt value with a search over it."""
 
 import pickle
-import re
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from harness import ROOT, example
+from harness import example, listed_score
 
 from swipegym import Simulator, evaluate, load, train
 from swipegym.agents.expert.network import WIDTH
@@ -20,7 +19,6 @@ from swipegym.envs.compiling import from_python
 from swipegym.envs.registry import find_spec, make_game
 from swipegym.envs.state.actions import random_legal_actions
 
-LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text("utf-8")
 GRID = "black-to-white-grid"
 
 
@@ -116,7 +114,7 @@ def test_on_physics_it_foresees_a_moves_points_from_the_bodies():
     [("words", 60, 0.4), (GRID, 100, 0.6), ("bubble-shooter", 12, 0.75), ("2048-4d", 20, 0.35)],
 )
 def test_a_shipped_network_plays_well_with_no_search_and_an_untrained_one_does_not(name, episodes, share):
-    listed = float(re.search(rf"\| {name} \| `expert` \| ([\d,]+)", LEADERBOARD)[1].replace(",", ""))
+    listed = listed_score(name, "expert")
     agent = load(name, "expert", depth=1)
     assert evaluate(name, pickle.loads(pickle.dumps(agent)), episodes)["mean_score"] > share * listed
     agent._weights[:] = 0

@@ -1,16 +1,13 @@
 """The shipped networks play as the leaderboard says."""
 
-import re
-
 import pytest
 import torch
-from harness import ROOT
+from harness import listed_score
 
 from swipegym.agents import evaluate, load
 from swipegym.agents.loading import SHIPPED, agent_names
 from swipegym.envs.registry import find_spec
 
-LEADERBOARD = (ROOT / "docs" / "leaderboard.md").read_text("utf-8")
 # How many games to play, and the share of its listed score that a network must reach in so few.
 GAMES = {
     "2048": (100, 0.85),
@@ -21,10 +18,6 @@ GAMES = {
     "bubble-shooter": (10, 0.75),
     "words": (40, 0.7),
 }
-
-
-def listed_score(game, name):
-    return float(re.search(rf"\| {game} \| `{name}` \| ([\d,]+)", LEADERBOARD)[1].replace(",", ""))
 
 
 def test_every_game_ships_both_small_networks():

@@ -1,0 +1,1 @@
+"""The benchmark suite: its tables, their stored results, and `evaluate_suite`."""
