@@ -114,6 +114,8 @@ def _write_headroom(entries: Sequence[Entry], docs: Path) -> None:
     for game, page in _GAME_PAGES.items():
         own = [entry for entry in entries if report.game_of(entry.task) == game]
         means = {entry.label: statistics.mean_of(entry)["mean"] for entry in own}
+        if not (docs / page).exists() or len(own) < sum(row.game == game for row in TABLES["10M"]):
+            continue
         best = max(mean for label, mean in means.items() if label not in REFERENCES)
         stock = max(mean for label, mean in means.items() if "stock" in label)
         text = (
@@ -122,8 +124,7 @@ def _write_headroom(entries: Sequence[Entry], docs: Path) -> None:
             f"{means['expert'] / stock:,.0f} times as much as a stock network. That best learner has "
             f"{best / means['rule']:.0%} of the score of `rule`."
         )
-        if (docs / page).exists():
-            fill_blocks(docs / page, "headroom", {game: text})
+        fill_blocks(docs / page, "headroom", {game: text})
 
 
 def publish(name: str, entries: Sequence[Entry], docs: Path) -> None:

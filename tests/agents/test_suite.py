@@ -146,6 +146,15 @@ def test_the_page_is_generated_from_the_stored_results(tmp_path):
     assert {name: (tmp_path / name).read_text("utf-8") for name in written} == written
 
 
+@pytest.mark.parametrize("name", BUDGETS)
+def test_a_table_is_written_while_only_one_game_has_its_learners(name, tmp_path):
+    (tmp_path / "words.md").write_text(untouched := "<!-- headroom: words -->\n<!-- end -->\n")
+    rows = [row for row in TABLES[name] if row.game == "2048" or not isinstance(row.agent, Training)]
+    publish(name, Store().entries(rows), tmp_path)
+    assert "| 2048 | `ppo`, stock" in (tmp_path / "leaderboard.md").read_text("utf-8")
+    assert (tmp_path / "words.md").read_text() == untouched
+
+
 @pytest.mark.parametrize("game", SUITE)
 def test_a_stored_result_is_what_the_agent_scores_today(game):
     (entry,) = Store().entries([Row(game, "rule", "rule")])

@@ -29,8 +29,8 @@ def test_every_game_ships_both_small_networks():
 @pytest.mark.parametrize(
     ("game", "name"),
     [
-        *((game, name) for game in GAMES for name in ("ppo", "afterstate") if game != "black-to-white"),
-        *(("black-to-white", name) for name in ("ppo-grid", "afterstate", "afterstate-grid")),
+        *((game, name) for game in GAMES for name in ("ppo", "afterstate")),
+        ("black-to-white", "afterstate-grid"),
     ],
 )
 def test_a_network_still_plays_at_its_level_and_an_untrained_one_does_not(game, name):
