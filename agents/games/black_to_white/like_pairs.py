@@ -17,7 +17,7 @@ from ...sb3.networks.network import Heads, Network, mean_under
 from ...sb3.networks.parts import in_parts, share_of
 from ...sb3.networks.rows import run_layers
 
-_CHANNELS, _CELLS, _LEVEL_COUNT = 32, SIZE * SIZE, len(LEVELS)
+_CELLS, _LEVEL_COUNT = SIZE * SIZE, len(LEVELS)
 # Two like tiles are a pair if they are fewer than this many lines apart.
 _REACH = 4
 # A tile's footing is which cells are filled from the wall up to the tile, read as bits, less one.
@@ -84,6 +84,7 @@ class LikePairs(Network):
     "Under" means toward the wall that a swipe points at, and the four swipes share all their weights. The
     network is not told where a tile falls or what matches. It learns attention from what lies under a tile
     to a few slots, and weights for each two slots. It values each swipe, and adds that value to the logit.
+    The first of `layers` is the number of channels for each line, and any others read all the lines.
     """
 
     default_layers = [32]  # noqa: RUF012
@@ -92,15 +93,16 @@ class LikePairs(Network):
         super().__init__(game, space, layers)
         self._swipes = np.array(boards.lines(game.board_shape), np.uint8)
         self._counts = game.value_counts.astype(np.int64)
+        channels, *dense = layers
         self.slots = nn.Parameter(torch.zeros(_FOOTINGS, SIZE))
-        self.by_slots = nn.Parameter(torch.randn(_CHANNELS, _REACH, SIZE, SIZE) / 10)
-        self.by_offset = nn.Parameter(torch.zeros(_CHANNELS, _REACH, 2 * SIZE - 1))
-        self.by_line = nn.Parameter(torch.randn(_CHANNELS, _INPUTS - _GAPS) / 10)
-        self.by_tiles = nn.Parameter(torch.zeros(_CHANNELS, SIZE + 1))
-        self.bias = nn.Parameter(torch.full([_CHANNELS], 0.1))
+        self.by_slots = nn.Parameter(torch.randn(channels, _REACH, SIZE, SIZE) / 10)
+        self.by_offset = nn.Parameter(torch.zeros(channels, _REACH, 2 * SIZE - 1))
+        self.by_line = nn.Parameter(torch.randn(channels, _INPUTS - _GAPS) / 10)
+        self.by_tiles = nn.Parameter(torch.zeros(channels, SIZE + 1))
+        self.bias = nn.Parameter(torch.full([channels], 0.1))
         self.offsets = self.constant(np.subtract.outer(range(SIZE), range(SIZE)) + SIZE - 1)
         self.tiles = self.constant([*map(int.bit_count, range(2**SIZE)), *[0] * (_INPUTS - _PLACES)])
-        self.heads = Heads(SIZE * _CHANNELS, layers, 1, rectify=True)
+        self.heads = Heads(SIZE * channels, dense, 1, rectify=True)
         self.log_sharpness = nn.Parameter(torch.zeros(()))
 
     def _find(self, obs: torch.Tensor, parts: int) -> tuple[np.ndarray, np.ndarray]:
@@ -116,7 +118,7 @@ class LikePairs(Network):
         pairs = (self.by_slots + self.by_offset[..., self.offsets]).flatten(2) @ slot_pairs
         weight = torch.cat([pairs.flatten(1), self.by_line + self.by_tiles[:, self.tiles]], dim=1)
         lines = run_layers(obs, self._find, (weight, self.bias))
-        scores, values = self.heads(lines.view(-1, SIZE * _CHANNELS))
+        scores, values = self.heads(lines.view(-1, SIZE * len(weight)))
         return scores.view(-1, self.actions), values.view(-1, self.actions)
 
     def action_values(self, obs: torch.Tensor) -> torch.Tensor:

@@ -80,14 +80,16 @@ class Layers(nn.Sequential):
         later = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
         super().__init__(first, *(part for layer in later for part in (nn.ReLU(inplace=True), layer)))
         self._first = inputs.find if is_sparse else rectify
-        self._is_small = all(layer.weight.numel() <= _MOST_WEIGHTS for layer in (first, *later)[is_sparse:])
+        is_small = all(layer.weight.numel() <= _MOST_WEIGHTS for layer in (first, *later)[is_sparse:])
+        # Torch is quicker for a lone dense layer, which has a few outputs where the rows would have 32.
+        self._suits_rows = is_small and (is_sparse or bool(later))
 
     def forward(self, input: torch.Tensor, weight: torch.Tensor | None = None) -> Any:
         """Run the layers. A `weight` stands in for the first layer's, as for inputs in another order."""
         first, *later = self
         parameters: Any = [each for layer in (first, *later[1::2]) for each in (layer.weight, layer.bias)]
         parameters[0] = parameters[0] if weight is None else weight
-        if self._is_small and runs_in_rows(input, parameters[0]):
+        if self._suits_rows and runs_in_rows(input, parameters[0]):
             return run_layers(input, self._first, parameters)
         outputs = input.relu() if self._first is True else input
         outputs = first(outputs) if weight is None else nn.functional.linear(outputs, *parameters[:2])
