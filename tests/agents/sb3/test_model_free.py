@@ -130,9 +130,9 @@ def test_ppo_trains_the_tuned_network_and_a_model_that_names_none_keeps_the_firs
     assert (settings["network"], asked["network"]) == (tuned, first)
     # The tuned network's hyperparameters reach no other network.
     others = [asked, settings_for("ppo", game, {"network": "mlp"}), settings_for("ppo", game, {}, "pixels")]
-    assert (
-        {each["vf_coef"] for each in (*others, settings_for("ppo", duel, {}))} == {1} != {settings["vf_coef"]}
-    )
+    assert settings["gae_lambda"] not in {
+        each["gae_lambda"] for each in (*others, settings_for("ppo", duel, {}))
+    }
     profile, space = profile_of(game), make_observer(game).space()
     unnamed, board = profile.network(space), profile_of(duel).network(make_observer(duel).space()).board
     assert type(unnamed) is type(board) is profile.networks_for(space)[first]
