@@ -44,10 +44,15 @@ def check(config: Config, device: str, policy_for: PolicyChooser = policy_for) -
         raise ValueError(f"use_sde needs a Gaussian policy: set network={STOCK}")
     if (game := make_game(config.env_id, **config.options)).players > 1 and game.continuous:
         raise ValueError("self-play needs discrete actions: leave continuous off")
+    if game.players > 1 and settings.get("retries"):
+        raise ValueError("retries are for one-player games: leave retries at 0")
     check_shared(config, policy_for, device)
 
 
 def train(run: Run, keep_going: Callable[[Progress], bool], device: str) -> None:
-    train_model(
-        run, algorithm_for(make_game(run.config.env_id, **run.config.options)), policy_for, keep_going, device
-    )
+    settings, algorithm = run.config.settings, algorithm_for(run.config.make_game())
+
+    def cool(model: PPO | MaskedPPO, share: float) -> None:
+        model.ent_coef = settings["ent_coef"] * (1 - settings.get("ent_decay", 0.0) * share)
+
+    train_model(run, algorithm, policy_for, keep_going, device, cool)

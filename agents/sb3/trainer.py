@@ -35,6 +35,7 @@ from ..training.weights import MAX_WEIGHTS_BYTES, Weights, write_weights
 from .match_vec_env import MatchVecEnv, vec_env_for
 from .network_agent import load_arrays
 from .policy_choice import STOCK, PolicyChooser
+from .retries import RetryingVecEnv
 from .threads import sharing_cores, use_free_cores
 
 CHECKPOINT_FILE = "checkpoint.zip"
@@ -49,6 +50,8 @@ _SHARES = (
     "final_exploration",
     "exploration_fraction",
     "exploration_initial_eps",
+    "ent_decay",
+    "retries",
 )
 
 
@@ -88,24 +91,32 @@ def with_reward_scale(settings: dict[str, Any], game: Game) -> dict[str, Any]:
 class _ScaledRewards(VecEnvWrapper):
     """Keeps values in a range that a network can learn. Episode statistics still count the real score."""
 
-    def __init__(self, env: VecEnv, scale: float, power: float) -> None:
+    def __init__(self, env: VecEnv, settings: dict[str, Any]) -> None:
         super().__init__(env)
-        self._scale, self._power = scale, power
+        self._scale, self._power = settings["reward_scale"], settings.get("reward_power", 1.0)
+        self._loss_penalty = settings.get("loss_penalty", 0.0)
 
     def reset(self) -> Any:
         return self.venv.reset()
 
     def step_wait(self) -> Any:
         observations, rewards, dones, infos = self.venv.step_wait()
-        return observations, np.sign(rewards) * np.abs(rewards) ** self._power * self._scale, dones, infos
+        rewards = np.sign(rewards) * np.abs(rewards) ** self._power * self._scale
+        for env in np.flatnonzero(dones).tolist() if self._loss_penalty else ():
+            if not (infos[env]["won"] or infos[env]["TimeLimit.truncated"]):
+                rewards[env] -= self._loss_penalty
+        return observations, rewards, dones, infos
 
 
 def make_env(config: Config) -> VecEnv:
-    settings = config.settings
-    env = vec_env_for(config.env_id, settings["n_envs"], **config.options, **config.env_options)
+    settings, options = config.settings, config.options | config.env_options
+    if retries := settings.get("retries"):
+        env = RetryingVecEnv(config.env_id, settings["n_envs"], retries, **options)
+    else:
+        env = vec_env_for(config.env_id, settings["n_envs"], **options)
     if is_image_space(env.observation_space):
         env = VecTransposeImage(env, skip=settings["network"] != STOCK)
-    return _ScaledRewards(env, settings["reward_scale"], settings.get("reward_power", 1.0))
+    return _ScaledRewards(env, settings)
 
 
 def new_model(
