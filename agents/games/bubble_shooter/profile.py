@@ -41,7 +41,11 @@ def tidiest_shot(game: BubbleShooter) -> SearchAgent:
 class BubbleProfile(Profile):
     agents = {**Profile.agents, "rule": AgentSpec(f"{__name__}:tidiest_shot")}  # noqa: RUF012
     hyperparameter_file = Path(__file__).with_name("hyperparameters.toml")
-    networks = {"aims": "swipegym.agents.games.bubble_shooter.network:Aims", **Profile.networks}  # noqa: RUF012
+    networks = {  # noqa: RUF012
+        "aims": "swipegym.agents.games.bubble_shooter.network:Aims",
+        "landings": "swipegym.agents.games.bubble_shooter.landings:Landings",
+        **Profile.networks,
+    }
     afterstate_networks = {  # noqa: RUF012
         "pile": "swipegym.agents.games.bubble_shooter.afterstate_network:Pile",
         **Profile.afterstate_networks,

@@ -78,6 +78,7 @@ class SixteenValuesProfile(MergeProfile):
         self._is_classic = type(game) is Twenty48 and game.board_shape == (4, 4)
         if self._is_classic:
             self.hint, self.agents = "ntuple", {**self.agents, "expert": _EXPERT}
+            self.networks = {**self.networks, "cornered": "swipegym.agents.games.twenty48.cornered:Cornered"}
 
     def variants(self) -> list[str]:
         return [*super().variants(), *["classic"] * self._is_classic]

@@ -168,6 +168,70 @@ def aims(net, obs):
     return torch.where(staggered, scores.flip(1), scores), value
 
 
+def cornered(net, obs):
+    """Turn each board with numpy, and let a probe of one tile show what becomes of each swipe."""
+    turns = [lambda each, k=k, t=t: np.rot90(each.T if t else each, k) for k in range(4) for t in (0, 1)]
+    walls = np.zeros((4, 4), int)
+    walls[0, 1:3], walls[1:3, 3], walls[3, 1:3], walls[1:3, 0] = range(4)
+    cells, rows, swipes = [*np.ndindex(4, 4)], [], []
+    pairs = [(a, b, abs(a[0] - b[0]) + abs(a[1] - b[1])) for a, b in itertools.combinations(cells, 2)]
+    for board in obs.view(-1, 4, 4).numpy():
+        turn = max(turns, key=lambda turn: (2.0 ** (turn(board).ravel() - np.arange(16))).sum())
+        board, marks = turn(board), []
+        marks += [np.arange(16) == tile for tile in board.flat]
+        for a, b in (pair[:2] for pair in pairs if pair[2] == 1):
+            marks.append(
+                (np.arange(-3, 4) == np.clip(board[a] - board[b], -3, 3)) & (board[a] * board[b] > 0)
+            )
+        for a, b in (pair[:2] for pair in pairs if pair[2] in (2, 3)):
+            marks.append((np.arange(-1, 2) == board[a] - board[b]) & (board[a] * board[b] > 0))
+        for line in (*board.T, *board):
+            repeats = iter(np.diff(line[line > 0], prepend=0) == 0)
+            shape = "".join(str(1 + next(repeats)) if tile else "0" for tile in line)
+            marks.append(np.arange(81) == int(shape, 3))
+        rows.append(np.concatenate(marks))
+        swipes.append(np.argsort(turn(walls)[[0, 1, 3, 1], [1, 3, 1, 0]]))
+    outputs = dense(net.heads, torch.tensor(np.array(rows)).float())
+    return outputs[:, 1:].gather(1, torch.tensor(np.array(swipes))), outputs[:, 0]
+
+
+def landings(net, obs):
+    """Find where each aim lands with the game's own flight, and the cells around it by their distances."""
+    logits, values, neighbours = [], [], field.neighbour_table()
+    # The field, with two more cells on every side.
+    places = np.indices((19, 15)).reshape(2, -1).T - 2
+    for entries in obs.numpy():
+        cells, (loaded, coming, stagger, fouls, level, _) = entries[:165].astype(np.uint8), entries[165:]
+        board = np.pad(cells.reshape(15, 11), 2).ravel()
+        kinds = np.select(
+            [places[:, 0] < 0, abs(places[:, 1] - 5) > 5, board == 0, board == loaded, board == coming],
+            [5, 4, 0, 1, 2],
+            3,
+        )
+        centres = places[:, ::-1] * [1, 3**0.5 / 2] + (places[:, :1] + stagger) % 2 * [0.5, 0]
+
+        def around(cell, centres=centres):
+            own = centres[(cell // 11 + 2) * 15 + cell % 11 + 2]
+            return np.argsort(np.hypot(*(centres - own).T).round(3), kind="stable")[1:19]
+
+        filled = np.flatnonzero(cells)
+        facts = [(filled[-1] // 11 + 1) * 6 + fouls, 96 + level, 104 + min(len(filled) // 4, 31)]
+        facts += [136 + min((cells == loaded).sum(), 31), 168 + (loaded == coming)]
+        shapes = [
+            (board[at := around(cell)[:6]] > 0) + 0 + (kinds[at] == 5) + (board[at] == cells[cell])
+            for cell in filled
+        ]
+        marks = np.bincount([*facts, *(170 + np.array(shapes) @ 3 ** np.arange(5, -1, -1))], minlength=899)
+        values.append(dense(net.critic, torch.tensor(marks).float())[0])
+        stops = [field.fly(cells, stagger, 15, aim, None) for aim in np.linspace(-1, 1, 81)]
+        lands = np.array([field.landing_cell(cells, neighbours[stagger], stagger, *stop) for stop in stops])
+        marks = torch.zeros(81, 293)
+        for aim, cell in enumerate(lands):
+            marks[aim, [*facts, 170 + cell // 11, *(185 + 6 * np.arange(18) + kinds[around(cell)])]] = 1
+        logits.append(dense(net.actor, marks)[:, 0] - torch.tensor(np.bincount(lands)[lands]).log())
+    return torch.stack(logits), torch.stack(values)
+
+
 def patches(net, pictures):
     channels, extra = pictures.shape[3], -pictures.shape[1] % 8
     pictures = pad(pictures.permute(0, 3, 1, 2).float(), (0, extra, 0, extra))
@@ -186,7 +250,8 @@ def patches(net, pictures):
         *((trigrams, "words", {"size": size}, {}) for size in (5, 4)),
         *((ngrams, "words", {"size": size}, {}) for size in (5, 6)),
         *((each, "black-to-white-grid", {"start_level": 4}, {}) for each in (line_pairs, like_pairs)),
-        (aims, "bubble-shooter", {}, {}),
+        *((each, "bubble-shooter", {}, {}) for each in (aims, landings)),
+        (cornered, "2048", {}, {}),
         (patches, "2048", {}, {"obs_type": "pixels", "pixel_size": 32}),
         (patches, "2048", {}, {"obs_type": "pixels", "pixel_size": 36, "grayscale": True}),
     ],
@@ -239,7 +304,8 @@ def test_an_afterstate_has_the_value_in_a_batch_that_it_has_alone(name):
     [
         *(("words", each) for each in ("trigrams", "ngrams")),
         *(("black-to-white-grid", each) for each in ("line_pairs", "like_pairs")),
-        ("bubble-shooter", "aims"),
+        *(("bubble-shooter", each) for each in ("aims", "landings")),
+        ("2048", "cornered"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*torch.jit.trace", "ignore::torch.jit.TracerWarning")

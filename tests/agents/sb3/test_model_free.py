@@ -98,7 +98,11 @@ def test_a_call_of_a_rule_is_noticed_however_it_is_made():
 
 
 @pytest.mark.parametrize(
-    ("name", "choice"), [*((name, None) for name in GAMES), ("words", "ngrams"), (GRID, "like_pairs")]
+    ("name", "choice"),
+    [
+        *((name, None) for name in GAMES),
+        *zip(GAMES, ["cornered", "ngrams", "like_pairs", "landings"], strict=True),
+    ],
 )
 @pytest.mark.parametrize("policy", [NetworkPolicy, QPolicy])
 def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, choice, policy):
@@ -107,7 +111,8 @@ def test_a_network_calls_no_rule_and_scores_each_row_by_itself(name, choice, pol
     new_policy = partial(
         policy, observer.space(), observer.action_space(), lambda _: 0.0, game=game, network=choice
     )
-    network = random_network(name, choice)  # This imports its module, which defines rules and calls none.
+    # This imports its module, and `landings` tabulates the field's geometry, before any board is seen.
+    network = random_network(name, choice)
     assert rules_called_by(lambda: new_policy().predict(obs)) == set()
     for together, alone in zip(network(obs), network(obs[7:8]), strict=True):
         assert together.std() > 0
