@@ -16,7 +16,9 @@ from ..comparison.tables import as_text, new_table
 from ..evaluation.references import normalised, reference_scores
 from .tables import PHYSICS, REFERENCES, SUITE
 
-TITLES = dict(zip((*SUITE, PHYSICS), ("2048", "Words", "Grid", "Bubble Shooter", "Physics"), strict=True))
+TITLES: dict[str, str] = dict(
+    zip((*SUITE, PHYSICS), ("2048", "Words", "Grid", "Bubble Shooter", "Physics"), strict=True)
+)
 _REFERENCE_LINES = dict(zip(REFERENCES, ("-", "--", ":"), strict=True))
 _GREY, _TEXT_WIDTH = "#6b6b6b", 160
 
@@ -36,15 +38,16 @@ def _ranked(statistics: Mapping[str, Any]) -> dict[str, Any]:
     return dict(sorted(statistics["across_games"]["agents"].items(), key=lambda item: -item[1]["iqm"]))
 
 
-def _interval(overall: Mapping[str, Any]) -> list[float]:
-    return overall["interval_95"] or overall["episodes_interval_95"] or [overall["iqm"]] * 2
+def _span(overall: Mapping[str, Any]) -> tuple[float, float, float]:
+    low, high = overall["interval_95"] or overall["episodes_interval_95"] or [overall["iqm"]] * 2
+    return overall["iqm"], low, high
 
 
 def table_rows(statistics: Mapping[str, Any]) -> list[dict[str, str]]:
     """Return a row for each agent, with the best first: its mean on each game, and its overall score."""
     rows = []
     for label, overall in _ranked(statistics).items():
-        shown = [round(each, 2) + 0.0 for each in (overall["iqm"], *_interval(overall))]
+        shown = [round(each, 2) + 0.0 for each in _span(overall)]
         row = {"agent": label, "interquartile mean": "{:.2f} ({:.2f} to {:.2f})".format(*shown)}
         for game in filter(statistics["games"].__contains__, TITLES):
             mean = statistics["games"][game]["agents"].get(label)
@@ -75,9 +78,7 @@ def plot_suite(entries: Sequence[Entry], statistics: Mapping[str, Any]) -> Figur
     figure = Figure((2.5 * len(games) + 3.4, sum(heights)), dpi=100, layout="constrained")
     grid = figure.add_gridspec(len(heights), 1 + len(games), height_ratios=heights)
     overall = figure.add_subplot(grid[0, 0])
-    plots.draw_intervals(
-        overall, {name: (each["iqm"], *_interval(each)) for name, each in ranked.items()}, colours
-    )
+    plots.draw_intervals(overall, {name: _span(each) for name, each in ranked.items()}, colours)
     plots.tidy(overall, "Interquartile mean", xlabel="normalised score")
     handles = {}
     for column, game in enumerate(games, 1):
@@ -103,5 +104,7 @@ def plot_suite(entries: Sequence[Entry], statistics: Mapping[str, Any]) -> Figur
         (key := figure.add_subplot(grid[1, 0])).axis("off")
         order = [label for label in ranked if label in handles]
         title = "Mean score of\ntraining episodes"
-        key.legend([*map(handles.get, order)], order, title=title, loc="center", frameon=False, fontsize=9)
+        key.legend(
+            [handles[label] for label in order], order, title=title, loc="center", frameon=False, fontsize=9
+        )
     return figure

@@ -57,7 +57,7 @@ class RetryingVecEnv(GameVecEnv):
         batch, fresh, again = self._envs.batch, envs[~self._is_retry[envs]], envs[self._is_retry[envs]]
         self._memory[:, fresh] = batch.states[fresh]
         if len(again):
-            earlier = self._memory[self._rng.integers(_REMEMBERED, size=len(again)), again]
+            earlier: Any = self._memory[self._rng.integers(_REMEMBERED, size=len(again)), again]
             earlier["stream"] = batch.states["stream"][again]
             batch.states[again] = earlier
             seen = batch.look()

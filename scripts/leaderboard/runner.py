@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from ...agents.evaluation.protocol import evaluate
 from ...agents.exact.optimal import solve
@@ -27,7 +28,12 @@ def _work(parent: Parent) -> None:
     game, agent, history = rows[0].game, rows[0].agent, []
     with redirect_stdout(io.StringIO()):
         if isinstance(agent, Training):
-            terms = {"steps": agent.steps, "seed": seed, "settings": agent.settings, **agent.options}
+            terms: dict[str, Any] = {
+                "steps": agent.steps,
+                "seed": seed,
+                "settings": agent.settings,
+                **agent.options,
+            }
             terms = {"resume": True} if (folder / CONFIG_FILE).exists() else terms
             if not (folder / "evaluation.json").exists():
                 train(game, agent.agent, out=folder, video=False, episodes=2, **terms)

@@ -130,20 +130,30 @@ def touching(board):
     ]
 
 
+def meeting_at_a_corner(board):
+    cells = itertools.combinations(np.ndindex(board.shape), 2)
+    return [(board[a], board[b]) for a, b in cells if abs(a[0] - b[0]) == abs(a[1] - b[1]) == 1]
+
+
+def smoothness(first, second):
+    first, second = first and 2**first, second and 2**second
+    return first if first == second else -abs(first - second) / 4
+
+
 def alternation(first, second):
     vowels = [chr(96 + letter) in "aeiou" for letter in (first, second) if letter]
     return 0 if len(vowels) < 2 else 0.25 if vowels[0] != vowels[1] else -0.25
 
 
 @pytest.mark.parametrize(
-    ("name", "worth_of_pair"),
+    ("name", "pairs_of", "worth_of_pair"),
     [
-        ("2048", lambda first, second: -abs((first and 2**first) - (second and 2**second))),
-        ("words", alternation),
-        ("black-to-white-grid", lambda first, second: 0),
+        ("2048", touching, smoothness),
+        ("words", touching, alternation),
+        ("black-to-white-grid", meeting_at_a_corner, lambda first, second: (first == second > 0) / 128),
     ],
 )
-def test_rule_plays_by_its_one_sentence_and_breaks_ties_toward_up(name, worth_of_pair):
+def test_rule_plays_by_its_one_sentence_and_breaks_ties_toward_up(name, pairs_of, worth_of_pair):
     agent, simulator = load(name, "rule"), Simulator(name, seed=0)
     states, game = simulator.reset(1), agent.game
     for _ in range(40):
@@ -151,7 +161,7 @@ def test_rule_plays_by_its_one_sentence_and_breaks_ties_toward_up(name, worth_of
         for action in legal:
             after, (points,) = simulator.afterstates(states, [action])
             board = simulator.observe(after)[0, : game.cell_count].reshape(game.board_shape)
-            values.append(points + sum(itertools.starmap(worth_of_pair, touching(board))))
+            values.append(points + sum(itertools.starmap(worth_of_pair, pairs_of(board))))
         action = agent.predict(simulator.observe(states)[0])[0]
         assert action == legal[values.index(max(values))]
         states = simulator.step(states, [action])[0]

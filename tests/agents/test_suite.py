@@ -51,7 +51,7 @@ def test_the_constants_are_the_scores_of_random_and_expert(game):
         in (ROOT / "docs/evaluation.md").read_text()
     )
     assert means["random"] < means["rule"] < means["expert"]
-    assert means["greedy"] < means["rule"] or game == PHYSICS, "only on contact do ties not matter"
+    assert means["greedy"] < means["rule"]
 
 
 def test_the_interquartile_mean_is_of_each_runs_log_score_on_each_game(tmp_path):

@@ -3,6 +3,8 @@
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from ....envs.black_to_white.physics import drop_tiles
 from ....envs.game import Game
 from ....envs.registry import make_game
@@ -10,6 +12,8 @@ from ....envs.state.game_options import all_options
 from ...profiles import ExpertPlan, Profile, SearchPlan
 from ...search.heuristics import empty_cells
 from .features import FEATURES
+
+_TIE_BREAK = 1 / 64
 
 
 class BoxProfile(Profile):
@@ -26,6 +30,12 @@ class BoxProfile(Profile):
     }
     unnamed_network = "likeness"
     hint = "expert"
+
+    def rule_of_thumb(self, afterstates: np.ndarray) -> np.ndarray:
+        """Break ties by counting the like tiles that meet at a corner."""
+        tiles = afterstates["cells"].reshape(*afterstates.shape, *self.game.board_shape)
+        diagonals = [(each[..., :-1, :-1], each[..., 1:, 1:]) for each in (tiles, tiles[..., ::-1])]
+        return _TIE_BREAK * np.sum([(one == other) & (one > 0) for one, other in diagonals], axis=(0, -2, -1))
 
     def search_plan(self) -> SearchPlan:
         return SearchPlan(2, (32, 4), empty_cells, weight=100.0, loss=10_000.0)

@@ -47,7 +47,7 @@ def _best_symmetry(cells: np.ndarray) -> int:
 def _mark_board(cells: Any, active: np.ndarray) -> int:
     for cell in range(_CELLS):
         active[cell] = _TILE + cell * _VALUES + cells[cell]
-    count = _CELLS
+    count: Any = _CELLS
     for pair in range(len(_TOUCHING)):
         first, second = np.int64(cells[_TOUCHING[pair, 0]]), np.int64(cells[_TOUCHING[pair, 1]])
         active[count] = _STEP + pair * (2 * _STEPS + 1) + max(-_STEPS, min(first - second, _STEPS)) + _STEPS

@@ -20,6 +20,7 @@ _EXPERT = AgentSpec(
     "swipegym.agents.games.twenty48.expert.trainer",
     searches=True,
 )
+_DIFFERENCE_COST = 0.25
 
 
 class OwnRulesProfile(Profile):
@@ -56,9 +57,9 @@ class MergeProfile(OwnRulesProfile):
             self.hint = "expert"
 
     def rule_of_thumb(self, afterstates: np.ndarray) -> np.ndarray:
-        """Charge for the difference between the numbers in each two neighbouring cells."""
+        """Add the number of each two equal neighbours, and charge for the difference between any others."""
         first, second = neighbours(np.array(self.game.numbers)[afterstates["cells"]], self.game.board_shape)
-        return -np.abs(first - second).sum(axis=-1)
+        return (first * (first == second) - _DIFFERENCE_COST * np.abs(first - second)).sum(axis=-1)
 
     def search_plan(self) -> SearchPlan:
         depth = 4 if len(self.game.board_shape) == 2 else 3  # More axes give more moves to try.
