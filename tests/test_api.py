@@ -50,7 +50,9 @@ def test_a_commands_options_have_the_names_and_defaults_of_its_functions(name):
 def test_no_parameter_hides_an_option_of_a_game(name):
     rules = [resolve(find_spec(env_id).kwargs["rules"]) for env_id in all_ids()]
     options = {option for each in rules for option in inspect.signature(each).parameters} - {"options"}
-    assert "size" in options and not options & inspect.signature(getattr(api, name)).parameters.keys()
+    parameters = inspect.signature(getattr(api, name)).parameters.keys()
+    assert "size" in options and ("options" in parameters) == (name != "compare")
+    assert name == "compare" or not options & parameters
 
 
 def test_results_are_plain_json_with_their_types_keys_and_print_briefly(tmp_path):

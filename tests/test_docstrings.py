@@ -65,7 +65,8 @@ def test_a_docstring_describes_each_argument_and_the_result(member):
     assert re.match(r"[A-Z`][^\n]*\.(\n|$)", doc), "it begins with a whole sentence"
     described = set(re.findall(r"^    \*{0,2}(\w+): ", doc, re.MULTILINE))
     if typing.is_typeddict(member):
-        assert described == member.__annotations__.keys()
+        inherited = swipegym.Comparison.__annotations__.keys() if member is swipegym.SuiteResult else set()
+        assert described == member.__annotations__.keys() - inherited
         return
     signature = inspect.signature(member)
     assert signature.parameters.keys() - {"self"} <= described

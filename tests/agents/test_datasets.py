@@ -66,7 +66,8 @@ def test_the_command_writes_a_dataset_that_minari_lists_and_never_replaces_it(sw
     assert "moves of 130 episodes" in swipegym(command)
     assert "minari delete" in swipegym(command, fails=True)
     assert minari.list_local_datasets()[NAME]["algorithm_name"] == "search (depth 1)"
-    assert minari.get_normalized_score(minari.load_dataset(NAME), np.array([1100, 26000])).tolist() == [0, 1]
+    references = np.array([1080, 650_000])
+    assert minari.get_normalized_score(minari.load_dataset(NAME), references).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(

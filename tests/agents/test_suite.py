@@ -77,13 +77,14 @@ def test_the_interquartile_mean_is_of_each_runs_log_score_on_each_game(tmp_path)
         assert figure.width > 1000
 
 
-def test_the_command_takes_runs_results_and_curves_by_a_pattern(swipegym):
+def test_the_command_takes_runs_results_and_curves_by_a_pattern(swipegym, capsys):
     for game in SUITE:
         later_level = {"start_level": 2} if game == "bubble-shooter" else {}
         api.train(game, steps=64, out=f"runs/{game}", settings=QUICK, episodes=1, video=False, **later_level)
         for seed, agent in enumerate((first_legal, last_legal)):
             Path(f"{game}-{seed}.json").write_text(json.dumps(api.evaluate(game, agent, 4)))
         Path(f"{game}.csv").write_text("steps,score\n1,10\n900000,2000\n")
+    capsys.readouterr()
     command = "suite trained=runs/{game} saved={game}-{seed}.json --curves saved={game}.csv --episodes 4"
     suite = json.loads(swipegym(f"{command} --table 10M --json"))
     agents = suite["games"]["bubble-shooter"]["agents"]

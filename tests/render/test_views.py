@@ -286,7 +286,8 @@ def test_a_match_is_headed_by_its_players_its_rounds_and_the_opponents_last_move
     )
     players = ["YOU (SLIDER)", "RUNS/MINE (PLACER)"] if "adversarial" in name else ["YOU", "RUNS/MINE"]
     assert {*players, *rounds} <= {*texts} and not any("Goal" in text for text in texts)
-    assert f"runs/mine {'aimed at' if 'bubble' in name else 'played'} {reply}" in " ".join(texts)
+    told = f"{players[1].lower()} {'aimed at' if 'bubble' in name else 'played'} {reply}"
+    assert told in " ".join(texts)
 
 
 def test_the_ending_card_has_statistics():

@@ -293,7 +293,7 @@ def test_a_run_leaves_a_whole_folder_and_is_never_overwritten(swipegym):
         ("train 2048 --agent ntuple -o obs_type=planes", "takes no obs_type"),
         ("train 2048 -o obs_type=text", "take arrays, and no text"),
         ("train 2048 -o themes=0..9", "themes goes with"),
-        ("train 2048 --set network=aims", "one of 'relations', 'mlp', 'stock', not 'aims'"),
+        ("train 2048 --set network=aims", "one of 'relations', 'mlp', 'cornered', 'stock', not 'aims'"),
         ("train bubble-shooter -o continuous=true --set use_sde=true", "needs a Gaussian policy"),
         ("evaluate 2048 --agent nowhere:policy", "No module named 'nowhere'"),
         ("leaderboard fastest", "a table must be one of '1M'"),

@@ -209,9 +209,7 @@ def test_a_resumed_runs_curve_waits_until_long_episodes_can_have_ended(swipegym,
 def test_a_chosen_network_brings_its_own_defaults():
     words = make_game("words")
     usual, stock = (settings_for("ppo", words, changes) for changes in ({}, {"network": "mlp"}))
-    assert {name: value for name, value in stock.items() if usual[name] != value} == {
-        "network": "mlp",
-        "layers": [128, 64],
-        "learning_rate": 0.0007,
-    }
+    names = ("network", "learning_rate", "vf_coef", "gamma")
+    assert [usual[name] for name in names] == ["ngrams", 0.005, 100, 0.9]
+    assert [stock[name] for name in names] == ["mlp", 0.0007, 1, 0.9] and stock["layers"] == [128, 64]
     assert settings_for("ppo", words, {"learning_rate": 1, "network": "mlp"})["learning_rate"] == 1

@@ -22,7 +22,7 @@ GAMES = {
 
 def test_every_game_ships_both_small_networks():
     assert all({"ppo", "afterstate"} <= {*agent_names(find_spec(game).id)} for game in GAMES)
-    networks = [path for path in SHIPPED.iterdir() if path.name.split(".")[1] not in ("ntuple", "expert")]
+    networks = [path for path in SHIPPED.glob("*.*.*") if path.name.split(".")[1] not in ("ntuple", "expert")]
     assert sum(path.stat().st_size for path in networks) <= 5e6
 
 
