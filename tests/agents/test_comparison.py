@@ -168,6 +168,18 @@ def test_a_released_run_is_compared(swipegym):
     assert "afterstate − random" in swipegym("compare run a.json")
 
 
+@pytest.mark.parametrize("name", ["ppo-2", "dqn-2", "ntuple-2", "ppo-pixels-2", "self-play-2"])
+def test_a_released_result_is_compared(name, swipegym):
+    path = ROOT / "tests" / "stored" / "runs" / name / "evaluation.json"
+    then, (game,) = (
+        json.loads(path.read_text()),
+        json.loads(swipegym("compare", path, "--json"))["games"].values(),
+    )
+    (agent,) = game["agents"].values()
+    assert then["version"] == "0.3.0"
+    assert agent["mean"] == pytest.approx(then.get("win_rate" if "rival" in then else "mean_score"))
+
+
 def test_a_runs_config_cannot_choose_what_is_imported(swipegym):
     shutil.copytree(ROOT / "tests/stored/runs/ppo-1", "run")
     config = json.loads(Path("run/config.json").read_text())

@@ -45,11 +45,21 @@ def stubborn(observations):
 )
 def test_each_episode_is_what_the_recovered_env_gives(game, agent, options):
     dataset = collect(game, agent, NAME, 3, **options)
-    env, seeds = (
-        dataset.recover_environment(),
-        [each["seed"] for each in dataset.storage.get_episode_metadata(range(3))],
-    )
-    assert (seeds, dataset.observation_space) == ([*dataset_seeds(0, 3)], env.observation_space)
+    assert len(dataset) == 3
+    assert_replays(dataset)
+
+
+def test_a_released_dataset_opens_whole(root):
+    shutil.copytree(ROOT / "tests" / "stored" / "datasets", root)
+    dataset = minari.load_dataset("released/2048/greedy-v0")
+    assert (len(dataset), dataset.total_steps) == (2, 81)
+    assert_replays(dataset)
+
+
+def assert_replays(dataset):
+    env, count = dataset.recover_environment(), len(dataset)
+    seeds = [each["seed"] for each in dataset.storage.get_episode_metadata(range(count))]
+    assert (seeds, dataset.observation_space) == ([*dataset_seeds(0, count)], env.observation_space)
     for episode, seed in zip(dataset, seeds, strict=True):
         first, info = env.reset(seed=int(seed))
         observations, *columns, infos = zip(*(env.step(action) for action in episode.actions), strict=True)

@@ -167,6 +167,8 @@ def test_bubble_shooters_network_is_the_same_in_a_mirror_and_with_colours_rename
                 (GRID, "ppo", 500_000, 1.5),
                 (f"{BUBBLES} -o continuous=true", "ppo", 100_000, 10),
                 ("2048 -o obs_type=pixels", "ppo", 1_200_000, 1.2),
+                ("2048 --set network=cornered", "ppo", 3_000_000, 2),
+                (f"{BUBBLES} --set network=landings", "ppo", 300_000, 10),
                 ("words", "dqn", 300_000, 2),
                 ("2048", "afterstate", 500_000, 2),
             ]
