@@ -7,10 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..envs.registry import family_name
+from .leaderboard.stored import thinned
 from .loading import SHIPPED
 from .training.runs import COMPACT_FILE, Run
-
-_CURVE_POINTS = 80
 
 
 def ship(run: Run) -> None:
@@ -18,9 +17,8 @@ def ship(run: Run) -> None:
     compact = run.folder / COMPACT_FILE
     SHIPPED.mkdir(exist_ok=True)
     shutil.copyfile(compact if compact.exists() else run.weights, SHIPPED / f"{name}.safetensors")
-    scored = [row for row in run.history if row.mean_score == row.mean_score]
-    curve = scored[:: -max(len(scored) // _CURVE_POINTS, 1)][::-1]
-    (SHIPPED / f"{name}.json").write_text(json.dumps({**asdict(run.config), "history": curve}) + "\n")
+    described = {**asdict(run.config), "history": thinned(run.history)}
+    (SHIPPED / f"{name}.json").write_text(json.dumps(described) + "\n")
 
 
 if __name__ == "__main__":

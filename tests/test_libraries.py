@@ -55,13 +55,13 @@ def test_rl_zoos_own_scripts_train_an_agent_that_beats_random(tmp_path):
     assert 0.5 * random < score_after(1) < 1.5 * random < score_after(1_000_000) / 1.2
 
 
-def test_the_benchmarks_jax_peer_has_our_network_and_learns():
+def test_the_benchmarks_jax_peer_has_our_network_and_learns(tmp_path):
     import jax
 
     from swipegym.agents.sb3.ppo import default_settings
     from swipegym.scripts.timing import jax_ppo
 
-    agent = swipegym.load("2048", "ppo")
+    agent = swipegym.load("2048", swipegym.train("2048", steps=1, out=tmp_path, episodes=2, video=False))
     settings = default_settings(agent.game)
     theirs = jax.tree.leaves(jax_ppo.new_weights(settings["layers"], jax.random.PRNGKey(0)))
     assert [each.size for each in theirs] == [each.numel() for each in agent.policy.parameters()]

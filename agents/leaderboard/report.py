@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import LogLocator
 
 from ...envs.registry import short_name
 from ...envs.system.figures import with_margin
@@ -75,7 +75,8 @@ def plot_suite(entries: Sequence[Entry], statistics: Mapping[str, Any]) -> Figur
     learners = [entry for entry in entries if entry.label not in REFERENCES]
     colours = plots.colours_of(learners) | dict.fromkeys(REFERENCES, _GREY)
     heights = [1 + 0.26 * len(ranked), *[2.7] * any(entry.curves for entry in learners)]
-    figure = Figure((2.5 * len(games) + 3.4, sum(heights)), dpi=100, layout="constrained")
+    figure = Figure((2.5 * len(games) + 3.4, sum(heights)), dpi=100)
+    figure.set_layout_engine("constrained", w_pad=0.08)
     grid = figure.add_gridspec(len(heights), 1 + len(games), height_ratios=heights)
     overall = figure.add_subplot(grid[0, 0])
     plots.draw_intervals(overall, {name: _span(each) for name, each in ranked.items()}, colours)
@@ -99,7 +100,10 @@ def plot_suite(entries: Sequence[Entry], statistics: Mapping[str, Any]) -> Figur
                 line = {"color": _GREY, "linestyle": _REFERENCE_LINES[label], "linewidth": 1}
                 handles[label] = axes.axhline(means[label]["mean"], **line)
             plots.tidy(axes, "", xlabel="steps (millions)", yscale="log", xlim=0)
-            axes.yaxis.set(major_formatter=StrMethodFormatter("{x:,.0f}"), minor_formatter="")
+            # The first episodes to end are the shortest, and their scores would stretch the axis.
+            axes.set_ylim(reference[0] / 3, 1.5 * max(reference[1], axes.dataLim.ymax))
+            axes.yaxis.set(major_locator=LogLocator(subs=(1, 3), numticks=20), minor_formatter="")
+            axes.yaxis.set_major_formatter("{x:,.0f}")
     if handles:
         (key := figure.add_subplot(grid[1, 0])).axis("off")
         order = [label for label in ranked if label in handles]

@@ -31,7 +31,8 @@ def _key(row: Row, seed: int | None) -> str:
     return json.dumps({"agent": agent, "seed": seed, "arguments": row.arguments}, sort_keys=True)
 
 
-def _thinned(history: Sequence[Progress]) -> list[Progress]:
+def thinned(history: Sequence[Progress]) -> list[Progress]:
+    """Keep enough of a learning curve to plot it, with its first and last scores."""
     scored = [row for row in history if not math.isnan(row.mean_score)]
     places = np.linspace(0, len(scored) - 1, min(len(scored), _CURVE_POINTS)).round().astype(int)
     return [scored[place]._replace(mean_score=round(scored[place].mean_score, 1)) for place in places]
@@ -63,7 +64,7 @@ class Store:
         kept = {name: value for name, value in result.items() if name != "seeds"}
         kept["agent"] = row.agent.agent if isinstance(row.agent, Training) else row.agent
         key = _key(row, seed)
-        self._lines(row.game)[key] = {"row": json.loads(key), "curve": _thinned(history), "result": kept}
+        self._lines(row.game)[key] = {"row": json.loads(key), "curve": thinned(history), "result": kept}
         self._write(row.game)
 
     def _write(self, game: str) -> None:

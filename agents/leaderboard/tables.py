@@ -91,6 +91,17 @@ def _3_by_3() -> list[Row]:
     return [row._replace(episodes=EPISODES, arguments={"size": 3}, solved=True) for row in rows]
 
 
+def _open() -> list[Row]:
+    """The shipped `ppo`, beside the stock network at its largest budget."""
+    stock = _learners(SUITE, ["ppo"], BUDGETS["10M"]) + _learners([PHYSICS], ["ppo"], BUDGETS["1M"])
+    rows = _built_in([*SUITE, PHYSICS], ["ppo", "greedy", *REFERENCES]) + _built_in([PHYSICS], ["ppo-grid"])
+    return rows + [
+        row._replace(label=f"{row.label}, {'1' if row.game == PHYSICS else '10'} M steps")
+        for row in stock
+        if "stock" in row.label
+    ]
+
+
 def _without_time_limit(rows: Sequence[Row]) -> list[Row]:
     """On more axes, a strong agent would survive to the time limit, which would cap its score."""
     return [
@@ -114,12 +125,13 @@ TABLES = {
     "1M": _learners([*SUITE, PHYSICS], ["ppo", "dqn"], BUDGETS["1M"]) + _built_in([*SUITE, PHYSICS]),
     "10M": _learners(SUITE, ["ppo"], BUDGETS["10M"]) + _built_in(SUITE),
     "pixels": [_from_pixels(game, "ppo, stock cnn") for game in SUITE] + _built_in(SUITE),
+    "open": _open(),
     "themes": _themes() + _built_in(["2048"]),
     "agents": [
         *_built_in([*SUITE, PHYSICS], _EVERY_AGENT),
         *_without_time_limit(_built_in(_MORE_AXES, _EVERY_AGENT)),
-        *_built_in([PHYSICS], ["afterstate-grid"]),
-        *_built_in([_AT_REST], [*REFERENCES, "greedy", "afterstate", "ppo-grid"]),
+        *_built_in([PHYSICS], ["afterstate-grid", "ppo-grid"]),
+        *_built_in([_AT_REST], [*REFERENCES, "greedy", "afterstate", "ppo", "ppo-grid"]),
         *_built_in(["2048"], ["ntuple"]),
         _at_depth("2048", "ntuple", 1, EPISODES),
         *(_at_depth(game, "expert", 1, SLOW_EPISODES) for game in SUITE),

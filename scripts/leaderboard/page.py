@@ -9,7 +9,7 @@ import numpy as np
 from ...agents.comparison import statistics
 from ...agents.comparison.entries import Entry, Result
 from ...agents.leaderboard import report
-from ...agents.leaderboard.tables import BUDGETS, REFERENCES, SUITE, TABLES
+from ...agents.leaderboard.tables import BUDGETS, SUITE, TABLES
 from ...envs.registry import short_name
 from ..pages import fill_blocks, table, write_chart, write_page
 
@@ -110,19 +110,19 @@ def _suite_blocks(name: str, entries: Sequence[Entry], docs: Path) -> dict[str, 
 
 
 def _write_headroom(entries: Sequence[Entry], docs: Path) -> None:
-    """Say on each game's page how the best learner of a table compares with `rule` and `expert`."""
+    """Say on each game's page how the open table's agents compare."""
     for game, page in _GAME_PAGES.items():
         own = [entry for entry in entries if report.game_of(entry.task) == game]
         means = {entry.label: statistics.mean_of(entry)["mean"] for entry in own}
-        if not (docs / page).exists() or len(own) < sum(row.game == game for row in TABLES["10M"]):
+        if not (docs / page).exists() or len(own) < sum(row.game == game for row in TABLES["open"]):
             continue
-        best = max(mean for label, mean in means.items() if label not in REFERENCES)
-        stock = max(mean for label, mean in means.items() if "stock" in label)
+        (stock,) = (mean for label, mean in means.items() if "stock" in label)
         text = (
-            f"Headroom{' on the grid' * game.endswith('grid')}: `expert` scores {means['expert'] / best:.1f} "
-            "times as much as the best model-free learner [after 10 M steps](leaderboard.md#10-m-steps), and "
-            f"{means['expert'] / stock:,.0f} times as much as a stock network. That best learner has "
-            f"{best / means['rule']:.0%} of the score of `rule`."
+            f"Headroom{' on the grid' * game.endswith('grid')}: `expert` scores "
+            f"{means['expert'] / means['ppo']:.1f} times as much as [the best model-free agent]"
+            f"(leaderboard.md#the-open-table), and {means['expert'] / stock:,.0f} times as much as a stock "
+            f"network after 10 M steps. That model-free agent scores {means['ppo'] / means['rule']:.1f} "
+            "times as much as `rule`."
         )
         fill_blocks(docs / page, "headroom", {game: text})
 
@@ -131,10 +131,10 @@ def publish(name: str, entries: Sequence[Entry], docs: Path) -> None:
     """Write one table. A suite table with a game that has no results yet is written as a plain list."""
     if name in BUDGETS and {report.game_of(entry.task) for entry in entries} >= {*SUITE}:
         blocks = _suite_blocks(name, entries, docs)
-        if name == "10M":
-            _write_headroom(entries, docs)
     else:
         blocks = {name: (_match_table if entries[0].task.opponent else _one_player_table)(entries)}
+    if name == "open":
+        _write_headroom(entries, docs)
     if not (docs / PAGE).exists():
         names = [*TABLES, *(f"{each} runs" for each in BUDGETS)]
         empty = (f"## {each}\n\n<!-- table: {each} -->\n<!-- end -->\n" for each in names)

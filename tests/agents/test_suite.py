@@ -18,6 +18,9 @@ from swipegym.agents.evaluation.references import normalised, reference_scores
 from swipegym.agents.leaderboard import tables
 from swipegym.agents.leaderboard.stored import Store
 from swipegym.agents.leaderboard.tables import BUDGETS, PHYSICS, SUITE, TABLES, Row, Training
+from swipegym.agents.loading import SHIPPED
+from swipegym.agents.training.trainers import settings_for
+from swipegym.envs.registry import make_game
 from swipegym.scripts.leaderboard.page import publish
 
 QUICK = {"n_envs": 8, "n_steps": 8, "batch_size": 64, "network": "mlp"}
@@ -147,7 +150,23 @@ def test_the_page_is_generated_from_the_stored_results(tmp_path):
     assert {name: (tmp_path / name).read_text("utf-8") for name in written} == written
 
 
-@pytest.mark.parametrize("name", BUDGETS)
+@pytest.mark.parametrize("game", [*SUITE, PHYSICS])
+def test_the_open_table_gives_the_command_that_trained_each_shipped_network(game):
+    shipped = json.loads((SHIPPED / f"{game}.ppo.json").read_text())
+    page = (ROOT / "docs" / "leaderboard.md").read_text("utf-8")
+    minutes = shipped["minutes"]
+    (options,) = re.findall(rf"^swipegym train {game} --minutes {minutes:g} (.*)", page, re.MULTILINE)
+    given = re.findall(r'--set "?(\w+)=([^\s"]+)', options)
+    changes = {name: value if name == "network" else json.loads(value) for name, value in given}
+    assert shipped["history"][-1][1] < (minutes + 0.1) * 60
+    if "--init" in options:
+        (earlier,) = re.findall(rf"--minutes (\d+) .* --out {shipped['init']}$", page, re.MULTILINE)
+        minutes += int(earlier)
+        changes |= {name: shipped["settings"][name] for name in ("layers", "reward_scale")}
+    assert settings_for("ppo", make_game(game), changes) == shipped["settings"] and minutes == 30
+
+
+@pytest.mark.parametrize("name", [*BUDGETS, "open"])
 def test_a_table_is_written_while_only_one_game_has_its_learners(name, tmp_path):
     (tmp_path / "words.md").write_text(untouched := "<!-- headroom: words -->\n<!-- end -->\n")
     rows = [row for row in TABLES[name] if row.game == "2048" or not isinstance(row.agent, Training)]

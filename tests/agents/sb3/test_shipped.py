@@ -31,6 +31,7 @@ def test_every_game_ships_both_small_networks():
     [
         *((game, name) for game in GAMES for name in ("ppo", "afterstate")),
         ("black-to-white", "afterstate-grid"),
+        ("black-to-white", "ppo-grid"),
     ],
 )
 def test_a_network_still_plays_at_its_level_and_an_untrained_one_does_not(game, name):
