@@ -286,7 +286,10 @@ def _from_weights(game: Any, saved: Weights, path: Path, name: str | Path, reque
     on_own_board = request.env_id not in (saved.env_id, board_ids[0])
     env_id, options = (board_ids[0], game.base.options) if on_own_board else (request.env_id, request.options)
     try:
-        played = _with_options(env_id, from_saved(env_id, saved.options), options)
+        played = _with_options(env_id, learnt := from_saved(env_id, saved.options), options)
+        if saved.settings.get("network") in {*profile_of(learnt).networks} - {*profile_of(played).networks}:
+            shapes = [boards.spelt(each.board_shape) for each in (learnt, played)]
+            raise ValueError("its network is only for {}, and does not fit {}".format(*shapes))
         trained = {key: spec for key, spec in profile_of(played).agents.items() if spec.trainer}
         spec = trained[checks.one_of("its agent", saved.agent, trained)]
         agent = resolve_factory(spec.factory)(played, saved, *request.limits_for(name, spec.searches))
