@@ -93,11 +93,12 @@ def _3_by_3() -> list[Row]:
 
 def _open() -> list[Row]:
     """The shipped `ppo`, beside the stock network at its largest budget."""
-    stock = _learners(SUITE, ["ppo"], BUDGETS["10M"]) + _learners([PHYSICS], ["ppo"], BUDGETS["1M"])
+    budgets = dict.fromkeys(SUITE, BUDGETS["10M"]) | {PHYSICS: BUDGETS["1M"]}
     rows = _built_in([*SUITE, PHYSICS], ["ppo", "greedy", *REFERENCES]) + _built_in([PHYSICS], ["ppo-grid"])
     return rows + [
-        row._replace(label=f"{row.label}, {'1' if row.game == PHYSICS else '10'} M steps")
-        for row in stock
+        row._replace(label=f"{row.label}, {steps // 10**6} M steps")
+        for game, steps in budgets.items()
+        for row in _learners([game], ["ppo"], steps)
         if "stock" in row.label
     ]
 

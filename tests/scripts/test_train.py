@@ -212,4 +212,6 @@ def test_a_chosen_network_brings_its_own_defaults():
     names = ("network", "learning_rate", "vf_coef", "gamma")
     assert [usual[name] for name in names] == ["ngrams", 0.005, 100, 0.9]
     assert [stock[name] for name in names] == ["mlp", 0.0007, 1, 0.9] and stock["layers"] == [128, 64]
+    changed = {name for name, value in stock.items() if usual[name] != value} - {*names}
+    assert changed == {"layers", "n_envs", "n_steps", "batch_size", "gae_lambda", "ent_coef"}
     assert settings_for("ppo", words, {"learning_rate": 1, "network": "mlp"})["learning_rate"] == 1
