@@ -15,7 +15,9 @@ from desktop import App, eventually, linux_only
 from harness import ROOT, embedded, environment
 from PIL import Image
 
+from swipegym.envs.registry import make_game
 from swipegym.envs.system.notices import COMPILING, notice
+from swipegym.render.stage import make_view
 
 pytestmark = [pytest.mark.slow, linux_only]
 
@@ -49,9 +51,11 @@ class Install:
         play = (self.python.with_name("swipegym"), "play", "2048", "--seed", 0, "--save-replay", replay)
         with App(display, *play, python=self.python, **self.variables) as app:
             app.window("2048")  # Keys that are pressed while it loads are dropped.
-            before = eventually(lambda: (picture := app.picture())[0, 0].min() > 200 and [picture])[0]
+            view = make_view(make_game("2048"))
+            how_to = (180, view.message_box.y + 11), view.theme.ink
+            eventually(lambda: app.shows(*how_to))
             app.keys("Left", "Down")
-            eventually(lambda: (app.picture() != before)[660:700].mean() > 0.2)  # The how-to line goes.
+            eventually(lambda: not app.shows(*how_to))
             app.keys("Escape")
             assert app.ends() == (0, "")
         assert "moves in" in self.swipegym("replay game.replay --size 90x160 --fps 5 --out game.gif")
