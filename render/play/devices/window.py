@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections import deque
+from collections.abc import Iterator
 
 import pyglet
 
@@ -60,7 +62,7 @@ class Window:
         self._commands = {getattr(key, name): command for name, command in _KEYS.items()}
         self._second_keys = {key.W, key.A, key.S, key.D}
         self._main_button = mouse.LEFT
-        self._inputs: list[Input] = []
+        self._inputs = deque[Input]()
         self._pressed_at: tuple[float, float] | None = None
         self._frame_due = 0.0
         self._extent: Point = (WIDTH, HEIGHT)
@@ -80,17 +82,23 @@ class Window:
         """Sleep until the next frame is due."""
         time.sleep(max(self._frame_due - time.perf_counter(), 0))
 
-    def poll(self) -> list[Input]:
-        """Return the inputs since the last call. The close button takes effect here."""
+    def poll(self) -> Iterator[Input]:
+        """Return the unread inputs. The close button takes effect here.
+
+        If the caller stops reading, as a menu does at a choice, the rest wait for the next call.
+        """
         claim()
         if not self.closed:
             self._window.dispatch_events()
             pyglet.app.platform_event_loop.step(0)  # Gamepads are read here.
             pyglet.clock.tick()
-        inputs, self._inputs = self._inputs, []
-        if any(each.kind == "quit" for each in inputs):
+        if any(each.kind == "quit" for each in self._inputs):
             self.close()
-        return inputs
+        return self._unread()
+
+    def _unread(self) -> Iterator[Input]:
+        while self._inputs:
+            yield self._inputs.popleft()
 
     def skip_frame(self) -> None:
         """Let a frame's time pass without drawing."""

@@ -615,7 +615,9 @@ def test_the_home_menu_has_matches_and_imported_games(display):
         app.window()
         eventually(lambda: app.shows((320, PLACES[0].y + 30), CARD.colours[0]))
         app.click(home.tabs(3)[1])
+        app.process.send_signal(signal.SIGSTOP)  # As on a busy machine, the keys all arrive in one frame.
         app.keys("Return", "Escape", "Return", "Up", "Return")  # Back from the levels, and then Easy.
+        app.process.send_signal(signal.SIGCONT)
         app.window("2048 duel")
         app.keys("Left", "Down")
         with closing(Saves()) as saves:
